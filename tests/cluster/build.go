@@ -1,0 +1,98 @@
+package cluster
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"sync/atomic"
+	"syscall"
+	"time"
+)
+
+const progressInterval = 10 * time.Second
+
+// goBuild builds pkg of the module in dir, and reports progress on standard error if that takes a while.
+func goBuild(ctx context.Context, dir, pkg, output, ldflags string) error {
+	// No -trimpath: with it, packages already compiled for the tests would be compiled again.
+	cmd := exec.CommandContext(ctx, "go", "build", "-v", "-buildvcs=false", "-ldflags="+ldflags, "-o", output, pkg)
+	cmd.Dir = dir
+	cmd.Env = append(os.Environ(), "CGO_ENABLED=0", "GOWORK=off", "GOOS="+runtime.GOOS, "GOARCH="+runtime.GOARCH)
+	cmd.SysProcAttr = dieWithParent()
+	stderr, err := cmd.StderrPipe()
+	if err != nil {
+		return err
+	}
+	if err := cmd.Start(); err != nil {
+		return fmt.Errorf("build %s: %w", pkg, err)
+	}
+
+	var downloaded, compiled atomic.Int64
+	done := make(chan struct{})
+	defer close(done)
+	go func() {
+		for start := time.Now(); ; {
+			select {
+			case <-done:
+				return
+			case <-time.After(progressInterval):
+				fmt.Fprintf(os.Stderr, "  %s: %d modules downloaded, %d packages compiled, %s\n",
+					strings.TrimSuffix(filepath.Base(output), ".partial"), downloaded.Load(), compiled.Load(), time.Since(start).Round(time.Second))
+			}
+		}
+	}()
+
+	var diagnostics []string
+	lines := bufio.NewScanner(stderr)
+	for lines.Scan() {
+		switch line := lines.Text(); {
+		case strings.HasPrefix(line, "go: downloading "):
+			downloaded.Add(1)
+		case !strings.ContainsAny(line, " \t"): // -v prints each import path
+			compiled.Add(1)
+		default:
+			diagnostics = append(diagnostics, line)
+		}
+	}
+	if err := errors.Join(lines.Err(), cmd.Wait()); err != nil {
+		return fmt.Errorf("build %s: %w\n%s", pkg, err, strings.Join(diagnostics, "\n"))
+	}
+	return nil
+}
+
+// lock gives one caller at a time, in any process, the right to write target.
+// The kernel releases the lock if its holder dies.
+func lock(ctx context.Context, target string) (unlock func(), err error) {
+	if err := os.MkdirAll(filepath.Dir(target), 0o750); err != nil {
+		return nil, err
+	}
+	file, err := os.OpenFile(target+".lock", os.O_CREATE|os.O_RDWR, 0o600)
+	if err != nil {
+		return nil, err
+	}
+	unlock = func() { _ = file.Close() }
+	for first := true; ; first = false {
+		err := syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB)
+		if err == nil {
+			return unlock, nil
+		}
+		if !errors.Is(err, syscall.EWOULDBLOCK) {
+			unlock()
+			return nil, fmt.Errorf("lock %s: %w", file.Name(), err)
+		}
+		if first {
+			fmt.Fprintf(os.Stderr, "Waiting for another build of %s\n", filepath.Base(target))
+		}
+		select {
+		case <-ctx.Done():
+			unlock()
+			return nil, ctx.Err()
+		case <-time.After(pollInterval):
+		}
+	}
+}

@@ -1,0 +1,78 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"time"
+
+	authenticationv1 "k8s.io/api/authentication/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	corev1ac "k8s.io/client-go/applyconfigurations/core/v1"
+	"k8s.io/client-go/rest"
+)
+
+// Where InstallChart puts the operator.
+const (
+	Release        = "appservice-operator"
+	Namespace      = "appservice-system"
+	ServiceAccount = Release
+)
+
+const apiGroup = "app.nebula.io"
+
+// InstallChart installs or upgrades deploy/chart with Helm, in a namespace that enforces restricted
+// Pod Security, and returns once AppServices can be used. The chart's own pod is only simulated:
+// [Cluster.StartOperator] runs the operator.
+func (c *Cluster) InstallChart(ctx context.Context, helmArgs ...string) error {
+	c.chartMu.Lock()
+	defer c.chartMu.Unlock()
+
+	namespace := corev1ac.Namespace(Namespace).
+		WithLabels(map[string]string{"pod-security.kubernetes.io/enforce": "restricted"})
+	if _, err := c.client.CoreV1().Namespaces().Apply(ctx, namespace, metav1.ApplyOptions{FieldManager: "harness"}); err != nil {
+		return fmt.Errorf("create the operator's namespace: %w", err)
+	}
+	args := []string{"upgrade", "--install", Release, filepath.Join(Root(), "deploy", "chart"), "--namespace", Namespace}
+	if _, err := c.Helm(ctx, append(args, helmArgs...)...); err != nil {
+		return err
+	}
+	if err := eventually(ctx, c.servesAppServices); err != nil {
+		return fmt.Errorf("wait for the AppService CRD: %w", err)
+	}
+	if c.options.Bare || c.crdKnown {
+		return nil
+	}
+	// The garbage collector looks for new kinds only every 30 seconds. A restart is quicker.
+	c.crdKnown = true
+	c.controllerManager.kill()
+	return c.startControllerManager(ctx)
+}
+
+func (c *Cluster) servesAppServices(ctx context.Context) error {
+	groups, err := c.client.Discovery().ServerGroups()
+	if err != nil {
+		return err
+	}
+	if !slices.ContainsFunc(groups.Groups, func(g metav1.APIGroup) bool { return g.Name == apiGroup }) {
+		return errors.New("discovery does not list " + apiGroup)
+	}
+	return c.client.CoreV1().RESTClient().Get().AbsPath("/apis", apiGroup, "v1", "appservices").Do(ctx).Error()
+}
+
+// OperatorConfig authenticates as the chart's ServiceAccount, and so has exactly the chart's rights.
+func (c *Cluster) OperatorConfig(ctx context.Context) (*rest.Config, error) {
+	const lifetime = 365 * 24 * time.Hour // `make cluster` may be left running
+	request := &authenticationv1.TokenRequest{
+		Spec: authenticationv1.TokenRequestSpec{ExpirationSeconds: new(int64(lifetime.Seconds()))},
+	}
+	response, err := c.client.CoreV1().ServiceAccounts(Namespace).CreateToken(ctx, ServiceAccount, request, metav1.CreateOptions{})
+	if err != nil {
+		return nil, fmt.Errorf("get a token for the operator (is the chart installed?): %w", err)
+	}
+	config := rest.AnonymousClientConfig(c.Config)
+	config.BearerToken = response.Status.Token
+	return config, nil
+}
