@@ -1,0 +1,62 @@
+package v1
+
+// FieldManager is the one field manager under which the operator applies.
+const FieldManager = "appservice-operator"
+
+// Labels that the operator sets.
+const (
+	// LabelApp is on every child, and selects the pods by default.
+	LabelApp = "app"
+	// LabelName is on every child and names its AppService.
+	LabelName = "app.nebula.io/name"
+	// LabelTrack is on pods and says what they are for.
+	LabelTrack = "app.nebula.io/track"
+)
+
+// Values of LabelTrack.
+const (
+	TrackStable = "stable"
+)
+
+// Condition types.
+const (
+	// ConditionReady is True when this generation is fully rolled out and every child is applied.
+	ConditionReady = "Ready"
+	// ConditionAvailable is True when the app serves traffic, perhaps on an older revision.
+	ConditionAvailable = "Available"
+	// ConditionReconciling is True while the app may still become ready unaided.
+	ConditionReconciling = "Reconciling"
+	// ConditionStalled is True when the app needs a person.
+	ConditionStalled = "Stalled"
+)
+
+// Reasons of conditions. The kubelet's own reasons for a waiting container,
+// such as CreateContainerConfigError, are passed on as well.
+const (
+	ReasonRolledOut                = "RolledOut"
+	ReasonRollingOut               = "RollingOut"
+	ReasonDeploymentPending        = "DeploymentPending"
+	ReasonDeploymentPaused         = "DeploymentPaused"
+	ReasonDeploymentAvailable      = "DeploymentAvailable"
+	ReasonDeploymentUnavailable    = "DeploymentUnavailable"
+	ReasonProgressDeadlineExceeded = "ProgressDeadlineExceeded"
+	ReasonPodsRefused              = "PodsRefused"
+	ReasonPodsNotReady             = "PodsNotReady"
+	ReasonUnschedulable            = "Unschedulable"
+	ReasonImagePullBackOff         = "ImagePullBackOff"
+	ReasonCrashLoopBackOff         = "CrashLoopBackOff"
+	ReasonOOMKilled                = "OOMKilled"
+	ReasonChildRejected            = "ChildRejected"
+	ReasonChildTerminating         = "ChildTerminating"
+	ReasonApplyFailed              = "ApplyFailed"
+	ReasonNameTaken                = "NameTaken"
+	ReasonFieldConflict            = "FieldConflict"
+	ReasonTerminating              = "Terminating"
+)
+
+// Reasons of Events. An app that turns Degraded also gets a warning with the
+// Ready condition's reason.
+const (
+	EventDriftRepaired = "DriftRepaired"
+	EventAdopted       = "Adopted"
+)

@@ -1,0 +1,93 @@
+// Command appservice-operator runs the AppService controller.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"net/http"
+	"os"
+	"syscall"
+
+	"k8s.io/klog/v2"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/healthz"
+	"sigs.k8s.io/controller-runtime/pkg/log/zap"
+	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
+
+	"nebula.io/appservice-operator/controllers/appservice"
+)
+
+// version is set by the linker.
+var version = "dev"
+
+func main() {
+	options := bindFlags(flag.CommandLine)
+	flag.Parse()
+	if options.printVersion {
+		fmt.Println("appservice-operator", version)
+		return
+	}
+	if err := run(ctrl.SetupSignalHandler(), options); err != nil {
+		fmt.Fprintln(os.Stderr, "appservice-operator:", err)
+		os.Exit(1)
+	}
+}
+
+func run(ctx context.Context, options *options) error {
+	if err := options.validate(flag.Args()); err != nil {
+		return err
+	}
+	connection, err := connect(options)
+	if err != nil {
+		return err
+	}
+	logger := zap.New(zap.UseFlagOptions(&options.log))
+	ctrl.SetLogger(logger)
+	klog.SetLogger(logger)
+
+	mgr, err := ctrl.NewManager(connection.config, ctrl.Options{
+		Scheme:                        appservice.NewScheme(),
+		Cache:                         options.controller.CacheOptions(),
+		HealthProbeBindAddress:        options.probeAddress,
+		Metrics:                       metricsserver.Options{BindAddress: options.metricsAddress},
+		LeaderElection:                options.leaderElect,
+		LeaderElectionID:              "appservice-operator.app.nebula.io",
+		LeaderElectionNamespace:       connection.leaseNamespace,
+		LeaderElectionReleaseOnCancel: true,
+	})
+	if errors.Is(err, syscall.EADDRINUSE) {
+		return portInUse("--health-probe-bind-address", options.probeAddress)
+	}
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(
+		appservice.Setup(ctx, mgr, options.controller),
+		mgr.AddHealthzCheck("ping", healthz.Ping),
+		mgr.AddReadyzCheck("cache", cacheSynced(mgr)),
+	); err != nil {
+		return err
+	}
+
+	logger.Info("Starting", "version", version)
+	err = mgr.Start(ctx)
+	if errors.Is(err, syscall.EADDRINUSE) {
+		return portInUse("--metrics-bind-address", options.metricsAddress)
+	}
+	return err
+}
+
+func cacheSynced(mgr ctrl.Manager) healthz.Checker {
+	return func(request *http.Request) error {
+		if !mgr.GetCache().WaitForCacheSync(request.Context()) {
+			return errors.New("the cache is still filling")
+		}
+		return nil
+	}
+}
+
+func portInUse(flagName, address string) error {
+	return fmt.Errorf("%s is in use: give %s another address, or 0 to turn it off", address, flagName)
+}

@@ -1,0 +1,64 @@
+// Package appservice is the AppService controller. One pass reads:
+//
+//	observe -> render.Objects -> Apply, Prune -> status.Compute -> ApplyStatus
+package appservice
+
+import (
+	"context"
+	"errors"
+
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	appv1ac "nebula.io/appservice-operator/applyconfig/app/v1"
+	"nebula.io/appservice-operator/controllers/render"
+	"nebula.io/appservice-operator/controllers/ssa"
+	"nebula.io/appservice-operator/controllers/status"
+	"nebula.io/appservice-operator/controllers/watch"
+)
+
+// Reconciler keeps each AppService's children and status right.
+type Reconciler struct {
+	cache      client.Reader
+	applier    *ssa.Client
+	children   *watch.Children
+	pods       *watch.Pods
+	references *watch.References
+	reporter   *reporter
+}
+
+// Reconcile makes one pass over one app. Whatever becomes of the children, it
+// applies the status, so that a failure is explained where people look.
+func (r *Reconciler) Reconcile(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
+	defer r.references.EndPass(request.NamespacedName)
+	p, err := r.observe(ctx, request.NamespacedName)
+	if p == nil {
+		return reconcile.Result{}, err
+	}
+
+	failure := untilCurrent(func() error { return r.converge(ctx, p) })
+	if errors.Is(failure, ssa.ErrOwnerChanged) {
+		return reconcile.Result{}, nil
+	}
+
+	outcome, err := r.observeOutcome(ctx, p, failure)
+	if err != nil {
+		return reconcile.Result{}, err
+	}
+	err = p.family.ApplyStatus(ctx, appv1ac.AppService(p.app.Name, p.app.Namespace).WithStatus(status.Compute(outcome)))
+	r.reporter.statusChanged(ctx, p.app, p.latest())
+	return r.nextPass(ctx, p, failure, err)
+}
+
+// converge submits every child that the app should have and deletes the rest. It
+// never asks what differs: the API server works that out.
+func (r *Reconciler) converge(ctx context.Context, p *pass) error {
+	if p.app.DeletionTimestamp != nil {
+		return nil
+	}
+	desired := render.Objects(render.Input{App: p.app, Live: p.family.Children})
+	if err := p.family.Apply(ctx, desired...); err != nil {
+		return err
+	}
+	return p.family.Prune(ctx, desired, p.stillNeeded)
+}

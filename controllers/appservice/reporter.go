@@ -1,0 +1,66 @@
+package appservice
+
+import (
+	"context"
+
+	"github.com/go-logr/logr"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/client-go/tools/events"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+
+	appv1 "nebula.io/appservice-operator/apis/app/v1"
+	"nebula.io/appservice-operator/controllers/object"
+	"nebula.io/appservice-operator/controllers/ownership"
+	"nebula.io/appservice-operator/controllers/status"
+)
+
+// reporter tells people what happened, in Events and the log. Both name fields,
+// never their values.
+type reporter struct {
+	recorder events.EventRecorder
+	log      logr.Logger
+}
+
+// Repaired implements ssa.Observer.
+func (r *reporter) Repaired(app, child client.Object, changes []ownership.Change) {
+	message := "Restored " + object.LiveRef(child).String()
+	separator := ": "
+	for _, change := range changes {
+		message, separator = message+separator+change.String(), "; "
+	}
+	r.event(app, child, corev1.EventTypeWarning, appv1.EventDriftRepaired, message)
+}
+
+// Adopted implements ssa.Observer.
+func (r *reporter) Adopted(app, child client.Object) {
+	r.event(app, child, corev1.EventTypeNormal, appv1.EventAdopted, "Took over "+object.LiveRef(child).String())
+}
+
+// statusChanged reports a new phase or reason, with an Event if it is a fault.
+func (r *reporter) statusChanged(ctx context.Context, before, after *appv1.AppService) {
+	reason := readyReason(after)
+	if after.Status.Phase == before.Status.Phase && reason == readyReason(before) {
+		return
+	}
+	log.FromContext(ctx).V(1).Info("Status changed", "phase", after.Status.Phase, "reason", reason)
+	if after.Status.Phase == appv1.PhaseDegraded {
+		r.event(after, nil, corev1.EventTypeWarning, reason, after.Status.Message)
+	}
+}
+
+// event names the child too, or the recorder would fold Events about different
+// children into one series with the first one's message.
+func (r *reporter) event(app, child client.Object, eventType, reason, message string) {
+	message = status.Truncate(message)
+	r.log.Info(message, "namespace", app.GetNamespace(), "name", app.GetName(), "reason", reason)
+	r.recorder.Eventf(app, child, eventType, reason, "Reconcile", "%s", message)
+}
+
+func readyReason(app *appv1.AppService) string {
+	if ready := meta.FindStatusCondition(app.Status.Conditions, appv1.ConditionReady); ready != nil {
+		return ready.Reason
+	}
+	return ""
+}

@@ -1,0 +1,91 @@
+package appservice
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/selection"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+	"k8s.io/client-go/util/workqueue"
+	"sigs.k8s.io/controller-runtime/pkg/builder"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	appv1 "nebula.io/appservice-operator/apis/app/v1"
+	"nebula.io/appservice-operator/controllers/ssa"
+	"nebula.io/appservice-operator/controllers/watch"
+)
+
+const (
+	// A refusal such as a quota's ends with no event that we watch, so it is retried.
+	firstRetry = 100 * time.Millisecond
+	maxRetry   = time.Minute
+	// passTimeout keeps an admission webhook that hangs from holding a worker for good.
+	passTimeout = 2 * time.Minute
+)
+
+// Options configure the controller.
+type Options struct {
+	// ApplyCache skips applies that are known to change nothing.
+	ApplyCache bool
+	// Workers is how many apps are worked on at once.
+	Workers int
+}
+
+// CacheOptions limit the manager's cache to AppServices and what is labelled as
+// theirs, so that its size does not depend on the rest of the cluster.
+func (o Options) CacheOptions() cache.Options {
+	return cache.Options{
+		ReaderFailOnMissingInformer: true,
+		DefaultLabelSelector:        hasLabel(appv1.LabelName),
+		ByObject: map[client.Object]cache.ByObject{
+			&appv1.AppService{}:  {Label: labels.Everything()},
+			&appsv1.ReplicaSet{}: {Label: hasLabel(appv1.LabelTrack), Transform: watch.SlimReplicaSet},
+			&corev1.Pod{}:        {Label: hasLabel(appv1.LabelTrack), Transform: watch.SlimPod},
+		},
+	}
+}
+
+func hasLabel(key string) labels.Selector {
+	requirement, err := labels.NewRequirement(key, selection.Exists, nil)
+	utilruntime.Must(err)
+	return labels.NewSelector().Add(*requirement)
+}
+
+// Setup adds the controller to a manager that was made with options.CacheOptions.
+func Setup(ctx context.Context, mgr manager.Manager, options Options) error {
+	r := &Reconciler{
+		cache:    mgr.GetCache(),
+		reporter: &reporter{recorder: mgr.GetEventRecorder(appv1.FieldManager), log: mgr.GetLogger()},
+	}
+	r.applier = ssa.NewClient(ssa.Options{
+		Client: mgr.GetClient(), APIReader: mgr.GetAPIReader(), Observer: r.reporter,
+		Manager: appv1.FieldManager, OwnerLabel: appv1.LabelName, Memo: options.ApplyCache,
+	})
+	c, err := builder.ControllerManagedBy(mgr).
+		For(&appv1.AppService{}).
+		WithOptions(controller.Options{
+			MaxConcurrentReconciles: options.Workers,
+			RateLimiter:             workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](firstRetry, maxRetry),
+			ReconciliationTimeout:   passTimeout,
+		}).
+		Build(r)
+	if err != nil {
+		return fmt.Errorf("making the controller: %w", err)
+	}
+	if r.children, err = watch.NewChildren(ctx, mgr, c, ChildKinds); err != nil {
+		return err
+	}
+	if r.pods, err = watch.NewPods(ctx, mgr, c); err != nil {
+		return err
+	}
+	r.references, err = watch.NewReferences(mgr, c, nil)
+	return err
+}

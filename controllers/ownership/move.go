@@ -1,0 +1,100 @@
+package ownership
+
+import (
+	"fmt"
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/structured-merge-diff/v4/fieldpath"
+)
+
+// Inherited returns what manager should inherit when it takes an object over:
+// all the fields of each manager whose job it takes. Those are the managers
+// that set any field that manager has in preview, a dry run of its apply.
+func Inherited(live, preview metav1.Object, manager string) Fields {
+	ours := appliedFields(preview, manager).Leaves()
+	inherited := fieldpath.NewSet()
+	for _, entry := range live.GetManagedFields() {
+		theirs := Of(entry).set
+		if entry.Subresource == "" && !theirs.Leaves().Intersection(ours).Empty() {
+			inherited = inherited.Union(theirs)
+		}
+	}
+	return Fields{inherited}
+}
+
+// Exclusive reports whether manager already owns all of fields, and alone.
+func Exclusive(live metav1.Object, fields Fields, manager string) bool {
+	for _, entry := range live.GetManagedFields() {
+		if !isApplyBy(entry, manager, "") && !Of(entry).set.Intersection(fields.set).Empty() {
+			return false
+		}
+	}
+	return fields.set.Difference(appliedFields(live, manager)).Empty()
+}
+
+// Move returns live's managedFields with fields given to manager alone. Its next
+// apply then removes those that it does not mention.
+func Move(live metav1.Object, fields Fields, manager, apiVersion string) ([]metav1.ManagedFieldsEntry, error) {
+	ours := metav1.ManagedFieldsEntry{
+		Manager: manager, Operation: metav1.ManagedFieldsOperationApply, APIVersion: apiVersion,
+		FieldsType: "FieldsV1", Time: new(metav1.Now()),
+	}
+	var entries []metav1.ManagedFieldsEntry
+	keep := func(entry metav1.ManagedFieldsEntry, set *fieldpath.Set) error {
+		if set.Empty() {
+			return nil
+		}
+		raw, err := set.ToJSON()
+		if err != nil {
+			return fmt.Errorf("encoding the fields of %s: %w", entry.Manager, err)
+		}
+		entry.FieldsV1 = metav1.NewFieldsV1(string(raw))
+		entries = append(entries, entry)
+		return nil
+	}
+	for _, entry := range live.GetManagedFields() {
+		if isApplyBy(entry, manager, "") {
+			continue
+		}
+		if err := keep(entry, Of(entry).set.Difference(fields.set)); err != nil {
+			return nil, err
+		}
+	}
+	err := keep(ours, appliedFields(live, manager).Union(fields.set))
+	return entries, err
+}
+
+// within returns the roots themselves and every owned field inside them.
+func within(live metav1.Object, roots []path) Fields {
+	set := fieldpath.NewSet()
+	for _, root := range roots {
+		set.Insert(root.elements())
+	}
+	for _, entry := range live.GetManagedFields() {
+		Of(entry).set.Iterate(func(field fieldpath.Path) {
+			inside := func(root path) bool { return len(field) > len(root) && field[:len(root)].Equals(root.elements()) }
+			if slices.ContainsFunc(roots, inside) {
+				set.Insert(field.Copy())
+			}
+		})
+	}
+	return Fields{set}
+}
+
+// path builds a fieldpath.Path without sharing memory between branches.
+type path fieldpath.Path
+
+func (p path) field(names ...string) path {
+	for _, name := range names {
+		p = append(slices.Clip(p), fieldpath.PathElement{FieldName: &name})
+	}
+	return p
+}
+
+// item selects a list's item by alternating key names and values.
+func (p path) item(keysAndValues ...any) path {
+	return append(slices.Clip(p), fieldpath.PathElement{Key: fieldpath.KeyByFields(keysAndValues...)})
+}
+
+func (p path) elements() fieldpath.Path { return fieldpath.Path(p) }

@@ -1,0 +1,128 @@
+// Package ownership reads and rewrites metadata.managedFields, the API server's
+// record of which manager set which field.
+package ownership
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/structured-merge-diff/v4/fieldpath"
+)
+
+// Fields is a set of fields of one object.
+type Fields struct{ set *fieldpath.Set }
+
+// Of returns the fields that an entry owns. The API server wrote the entry, and
+// itself treats one that it cannot read as owning nothing.
+func Of(entry metav1.ManagedFieldsEntry) Fields {
+	set := fieldpath.NewSet()
+	if entry.FieldsV1 != nil && set.FromJSON(entry.FieldsV1.GetRawReader()) != nil {
+		set = fieldpath.NewSet()
+	}
+	return Fields{set}
+}
+
+// Paths lists the fields, leaving out those inside another listed field.
+func (f Fields) Paths() []string {
+	var all []fieldpath.Path
+	f.set.Iterate(func(path fieldpath.Path) { all = append(all, path.Copy()) })
+	slices.SortFunc(all, fieldpath.Path.Compare)
+	var paths []string
+	var last fieldpath.Path
+	for _, path := range all {
+		if last != nil && len(path) > len(last) && path[:len(last)].Equals(last) {
+			continue
+		}
+		last = path
+		paths = append(paths, format(path))
+	}
+	return paths
+}
+
+// Empty reports whether there are no fields.
+func (f Fields) Empty() bool { return f.set == nil || f.set.Empty() }
+
+func format(path fieldpath.Path) string {
+	return strings.TrimPrefix(strings.ReplaceAll(path.String(), `"`, ""), ".")
+}
+
+// Applied returns manager's apply entry for a subresource ("" for the object
+// itself), or nil.
+func Applied(live metav1.Object, manager, subresource string) *metav1.ManagedFieldsEntry {
+	entries := live.GetManagedFields()
+	for i := range entries {
+		if isApplyBy(entries[i], manager, subresource) {
+			return &entries[i]
+		}
+	}
+	return nil
+}
+
+func isApplyBy(entry metav1.ManagedFieldsEntry, manager, subresource string) bool {
+	return entry.Manager == manager && entry.Operation == metav1.ManagedFieldsOperationApply &&
+		entry.Subresource == subresource
+}
+
+func appliedFields(live metav1.Object, manager string) *fieldpath.Set {
+	if entry := Applied(live, manager, ""); entry != nil {
+		return Of(*entry).set
+	}
+	return fieldpath.NewSet()
+}
+
+// Owns reports whether manager applied the field at a path of field names.
+func Owns(live metav1.Object, manager string, names ...string) bool {
+	return appliedFields(live, manager).Has(path(nil).field(names...).elements())
+}
+
+// Change is what one other manager had done to fields of ours.
+type Change struct {
+	// Manager is empty for removed fields: nothing records who removes one.
+	Manager string
+	Fields  []string
+}
+
+func (c Change) String() string {
+	if c.Manager == "" {
+		return "someone removed " + strings.Join(c.Fields, ", ")
+	}
+	return fmt.Sprintf("%s changed %s", c.Manager, strings.Join(c.Fields, ", "))
+}
+
+// TakenBack compares an object before and after manager's apply, and returns
+// the fields that the apply took from others. If the apply repeated the one
+// before it, any other field that it gained had been removed by someone.
+func TakenBack(before, after metav1.Object, manager string, repeated bool) []Change {
+	var changes []Change
+	var gained *fieldpath.Set
+	if repeated {
+		gained = appliedFields(after, manager).Difference(appliedFields(before, manager))
+	}
+	for _, entry := range before.GetManagedFields() {
+		if isApplyBy(entry, manager, "") || entry.Subresource == "status" {
+			continue
+		}
+		lost := Of(entry).set.Difference(remaining(after, entry))
+		if lost.Empty() {
+			continue
+		}
+		changes = append(changes, Change{Manager: entry.Manager, Fields: Fields{lost}.Paths()})
+	}
+	if len(changes) == 0 && gained != nil && !gained.Empty() {
+		changes = append(changes, Change{Fields: Fields{gained}.Paths()})
+	}
+	return changes
+}
+
+// remaining returns what the manager of an earlier entry owns in live.
+func remaining(live metav1.Object, earlier metav1.ManagedFieldsEntry) *fieldpath.Set {
+	for _, entry := range live.GetManagedFields() {
+		if entry.Manager == earlier.Manager && entry.Operation == earlier.Operation &&
+			entry.Subresource == earlier.Subresource && entry.APIVersion == earlier.APIVersion {
+			return Of(entry).set
+		}
+	}
+	return fieldpath.NewSet()
+}

@@ -1,0 +1,166 @@
+package ssa
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"nebula.io/appservice-operator/controllers/object"
+	"nebula.io/appservice-operator/controllers/ownership"
+)
+
+// Apply submits the desired children in order. It goes on past a refused child,
+// so that the others are still kept right, but not past one that the later ones
+// rely on: a prerequisite, or one whose name is held by a stranger.
+//
+// The error is ErrStale, ErrOwnerChanged, or the first *ChildError.
+func (f *Family) Apply(ctx context.Context, desired ...object.Config) error {
+	var first error
+	for _, config := range desired {
+		err := f.applyChild(ctx, config)
+		if err == nil {
+			continue
+		}
+		if errors.Is(err, ErrStale) || errors.Is(err, ErrOwnerChanged) {
+			return err
+		}
+		if first == nil {
+			first = &ChildError{GVK: object.GVK(config), Name: *config.GetName(), Err: err}
+		}
+		if _, taken := errors.AsType[*NameTakenError](err); taken || f.kinds[*config.GetKind()].Prerequisite {
+			break
+		}
+	}
+	return first
+}
+
+func (f *Family) applyChild(ctx context.Context, config object.Config) error {
+	ref := object.RefOf(config)
+	kind, served := f.kinds[ref.Kind]
+	if !served {
+		return ErrKindNotServed
+	}
+	live := f.Children[ref]
+	if live != nil && live.GetDeletionTimestamp() != nil && !kind.Retained {
+		return ErrTerminating
+	}
+	request, err := newRequest(f.client, config, "")
+	if err != nil {
+		return err
+	}
+	last := f.memo.entry(ref, "")
+	repeated := last.request == request.hash
+	if err := last.fight.holdOff(live, repeated); err != nil {
+		return err
+	}
+	if f.client.Memo && last.covers(request, live) {
+		return nil
+	}
+	if err := f.confirmOwnerIfInDoubt(ctx, config, live, last); err != nil {
+		return err
+	}
+
+	last.sending(request)
+	adopting := live != nil && ownership.Applied(live, f.client.Manager, "") == nil
+	applied, err := f.submit(ctx, request, live, adopting)
+	if apierrors.IsConflict(err) {
+		return f.catchUp(ctx, config, live, err)
+	}
+	if err != nil {
+		return err
+	}
+	last.sent(request, applied)
+	f.saw(sighting{applied, time.Now()})
+
+	switch {
+	case adopting:
+		f.client.Observer.Adopted(f.owner, applied)
+	case live != nil:
+		if changes := ownership.TakenBack(live, applied, f.client.Manager, repeated); len(changes) > 0 {
+			f.client.Observer.Repaired(f.owner, applied, changes)
+			return last.fight.round(changes[0])
+		}
+	}
+	return nil
+}
+
+// submit applies a child. Before that, an object that others made has their
+// fields moved to us, or what we later leave out would stay, as theirs.
+func (f *Family) submit(ctx context.Context, request *request, live client.Object, adopting bool) (client.Object, error) {
+	if adopting {
+		preview, unblocked, err := request.sendUnblocking(ctx, live, client.DryRunAll)
+		if err != nil {
+			return nil, err
+		}
+		live, err = request.moveFields(ctx, unblocked, ownership.Inherited(live, preview, f.client.Manager))
+		if err != nil {
+			return nil, err
+		}
+	}
+	applied, _, err := request.sendUnblocking(ctx, live)
+	return applied, err
+}
+
+// catchUp reads a child whose apply met a conflict. The cache was behind, or
+// does not hold the object as it lacks our label.
+func (f *Family) catchUp(ctx context.Context, config object.Config, observed client.Object, conflict error) error {
+	live, err := newOf[client.Object](f.client, object.GVK(config))
+	if err != nil {
+		return err
+	}
+	err = f.client.APIReader.Get(ctx, client.ObjectKey{Namespace: *config.GetNamespace(), Name: *config.GetName()}, live)
+	switch {
+	case apierrors.IsNotFound(err) && observed != nil:
+		f.lost(object.RefOf(config))
+		return ErrStale
+	case apierrors.IsNotFound(err):
+		return conflict
+	case err != nil:
+		return fmt.Errorf("reading it after a conflict: %w", err)
+	case observed != nil && observed.GetResourceVersion() == live.GetResourceVersion():
+		return conflict
+	}
+	if err := f.claim(ctx, live); err != nil {
+		f.lost(object.RefOf(config))
+		return err
+	}
+	f.Children[object.RefOf(config)] = live
+	return ErrStale
+}
+
+// ApplyOwner applies our part of the owner's metadata, such as a finalizer.
+func (f *Family) ApplyOwner(ctx context.Context, config object.Config) error {
+	return f.applyToOwner(ctx, config, "")
+}
+
+// ApplyStatus applies the owner's status. Like any apply it is our whole intent:
+// what it leaves out is removed.
+func (f *Family) ApplyStatus(ctx context.Context, config object.Config) error {
+	return f.applyToOwner(ctx, config, "status")
+}
+
+func (f *Family) applyToOwner(ctx context.Context, config object.Config, subresource string) error {
+	request, err := newRequest(f.client, config, subresource)
+	if err != nil {
+		return err
+	}
+	last := f.memo.entry(object.RefOf(config), subresource)
+	if f.client.Memo && last.covers(request, f.owner) {
+		return nil
+	}
+	last.sending(request)
+	applied, err := request.send(ctx, f.owner)
+	if apierrors.IsConflict(err) || apierrors.IsNotFound(err) {
+		return ErrOwnerChanged
+	}
+	if err != nil {
+		return fmt.Errorf("applying to %s: %w", object.RefOf(config), err)
+	}
+	last.sent(request, applied)
+	f.saw(sighting{applied, time.Now()})
+	return nil
+}

@@ -1,0 +1,90 @@
+package ssa
+
+import (
+	"crypto/sha256"
+	"time"
+
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"nebula.io/appservice-operator/controllers/object"
+	"nebula.io/appservice-operator/controllers/ownership"
+)
+
+// memoLifetime bounds how long a request goes unsent. It is well under the
+// cache's resync period, so a resync applies everything again.
+const memoLifetime = time.Hour
+
+// memo remembers the last request for each object of one owner, so that a pass
+// that would change nothing costs no request. It compares no fields.
+type memo struct {
+	owner   types.UID
+	entries map[memoKey]*memoEntry
+}
+
+type memoKey struct {
+	object.Ref
+	subresource string
+}
+
+type memoEntry struct {
+	request [sha256.Size]byte
+	// response is how the request left the object; zero while that is unknown.
+	response footprint
+	expires  time.Time
+	existed  bool
+	fight    fight
+}
+
+type footprint struct {
+	uid             types.UID
+	resourceVersion string
+	generation      int64
+	ourFields       [sha256.Size]byte
+}
+
+func newMemo(owner types.UID) *memo {
+	return &memo{owner: owner, entries: map[memoKey]*memoEntry{}}
+}
+
+func (m *memo) entry(ref object.Ref, subresource string) *memoEntry {
+	key := memoKey{ref, subresource}
+	if m.entries[key] == nil {
+		m.entries[key] = &memoEntry{}
+	}
+	return m.entries[key]
+}
+
+func (m *memo) forget(ref object.Ref) { delete(m.entries, memoKey{Ref: ref}) }
+
+// covers reports whether sending r to live is known to change nothing: it is the
+// last request, and live is as the last response left it.
+func (e *memoEntry) covers(r *request, live client.Object) bool {
+	if live == nil || e.request != r.hash || e.response.uid != live.GetUID() || time.Now().After(e.expires) {
+		return false
+	}
+	if e.response.resourceVersion == live.GetResourceVersion() {
+		return true
+	}
+	// Status and others' labels may move on. The generation vouches for the spec,
+	// order included, and our managedFields entry for our part of the metadata.
+	now := footprintOf(r, live)
+	return now.generation != 0 && now.generation == e.response.generation && now.ourFields == e.response.ourFields
+}
+
+// sending forgets the last response, as a request that times out may still land.
+func (e *memoEntry) sending(r *request) {
+	e.request, e.response = r.hash, footprint{}
+}
+
+func (e *memoEntry) sent(r *request, response client.Object) {
+	e.response, e.expires, e.existed = footprintOf(r, response), time.Now().Add(memoLifetime), true
+}
+
+func footprintOf(r *request, live client.Object) footprint {
+	mark := footprint{uid: live.GetUID(), resourceVersion: live.GetResourceVersion(), generation: live.GetGeneration()}
+	if entry := ownership.Applied(live, r.client.Manager, r.subresource); entry != nil && entry.FieldsV1 != nil {
+		mark.ourFields = sha256.Sum256(entry.FieldsV1.GetRawBytes())
+	}
+	return mark
+}

@@ -1,0 +1,54 @@
+package ssa
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"nebula.io/appservice-operator/controllers/object"
+	"nebula.io/appservice-operator/controllers/ownership"
+)
+
+// Prune deletes the children that are no longer desired, except those that spare
+// asks for. Call it only after an Apply of the same objects has succeeded.
+func (f *Family) Prune(ctx context.Context, desired []object.Config, spare func(Kind, client.Object) bool) error {
+	unwanted := maps.Clone(f.Children)
+	for _, config := range desired {
+		delete(unwanted, object.RefOf(config))
+	}
+	for _, ref := range slices.SortedFunc(maps.Keys(unwanted), object.Ref.Compare) {
+		live, kind := unwanted[ref], f.kinds[ref.Kind]
+		// A copy that someone made of a child has our label, but was never applied by us.
+		applied := ownership.Applied(live, f.client.Manager, "") != nil
+		if !applied || kind.Retained || live.GetDeletionTimestamp() != nil || spare(kind, live) {
+			continue
+		}
+		if err := f.Delete(ctx, live); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Delete deletes a child, unless it has changed since it was observed: then
+// its event is on the way, and the next pass decides again.
+func (f *Family) Delete(ctx context.Context, live client.Object) error {
+	ref := object.LiveRef(live)
+	// In the background, so that the garbage collector takes what the child owns.
+	// An orphaned ReplicaSet could be adopted by another Deployment.
+	err := f.client.Client.Delete(ctx, live, client.PropagationPolicy(metav1.DeletePropagationBackground),
+		client.Preconditions{UID: new(live.GetUID()), ResourceVersion: new(live.GetResourceVersion())})
+	if apierrors.IsConflict(err) {
+		return nil
+	}
+	if client.IgnoreNotFound(err) != nil {
+		return &ChildError{GVK: f.kinds[ref.Kind].GroupVersionKind, Name: ref.Name, Err: err}
+	}
+	f.lost(ref)
+	f.memo.forget(ref)
+	return nil
+}

@@ -1,0 +1,112 @@
+package status
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	appv1 "nebula.io/appservice-operator/apis/app/v1"
+)
+
+// A runtime may give any text as its reason, but a condition's reason is one word.
+var validReason = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9]{0,127}$`)
+
+// podsCause returns the first fault among pods, else what the first unready one waits for.
+func podsCause(pods []*corev1.Pod) *Cause {
+	var waiting *Cause
+	for _, pod := range pods {
+		cause := PodCause(pod)
+		if cause != nil && cause.Phase == appv1.PhaseDegraded {
+			return cause
+		}
+		if waiting == nil {
+			waiting = cause
+		}
+	}
+	return waiting
+}
+
+// PodCause says what keeps a pod from being ready, or returns nil if nothing
+// is known to.
+func PodCause(pod *corev1.Pod) *Cause {
+	// A failed pod has been replaced, and lingers only to be looked at.
+	if pod.DeletionTimestamp != nil || pod.Status.Phase == corev1.PodFailed {
+		return nil
+	}
+	if scheduled := podCondition(pod, corev1.PodScheduled); scheduled.Reason == corev1.PodReasonUnschedulable {
+		return degraded(appv1.ReasonUnschedulable, fmt.Sprintf("Pod %s cannot be scheduled: %s", pod.Name, scheduled.Message))
+	}
+	for _, container := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
+		if reason, detail := containerFault(container); reason != "" {
+			return degraded(reason, fmt.Sprintf("Container %s of pod %s %s", container.Name, pod.Name, detail))
+		}
+	}
+	ready := podCondition(pod, corev1.PodReady)
+	for _, container := range pod.Status.ContainerStatuses {
+		if container.Ready || container.State.Running == nil {
+			continue
+		}
+		subject := fmt.Sprintf("Container %s of pod %s", container.Name, pod.Name)
+		if container.RestartCount == 0 && ready.LastTransitionTime.After(container.State.Running.StartedAt.Time) {
+			return degraded(appv1.ReasonPodsNotReady, subject+" was ready, and now fails its readiness probe")
+		}
+		return progressing(appv1.ReasonPodsNotReady, subject+" runs, but has not passed its readiness probe")
+	}
+	return nil
+}
+
+// containerFault gives one steady reason for each of the kubelet's retry loops,
+// whichever step of the loop the container is in.
+func containerFault(container corev1.ContainerStatus) (reason, detail string) {
+	state, last := container.State, container.LastTerminationState.Terminated
+	switch {
+	case container.Ready:
+		return "", ""
+	case state.Terminated != nil && (state.Terminated.ExitCode != 0 || container.RestartCount > 1):
+		return crash(state.Terminated)
+	case state.Running != nil && container.RestartCount > 1 && last != nil:
+		return crash(last)
+	case state.Waiting == nil:
+		return "", ""
+	}
+	switch waiting := state.Waiting; waiting.Reason {
+	case "", "ContainerCreating", "PodInitializing":
+		return "", ""
+	case "ErrImagePull", appv1.ReasonImagePullBackOff:
+		return appv1.ReasonImagePullBackOff, "cannot pull its image: " + waiting.Message
+	case appv1.ReasonCrashLoopBackOff, "RunContainerError":
+		if last != nil {
+			return crash(last)
+		}
+		return appv1.ReasonCrashLoopBackOff, "keeps failing: " + waiting.Message
+	default:
+		if !validReason.MatchString(waiting.Reason) {
+			return appv1.ReasonPodsNotReady, "cannot start: " + waiting.Reason + " " + waiting.Message
+		}
+		return waiting.Reason, "cannot start: " + waiting.Message
+	}
+}
+
+// crash leaves out what the container itself wrote on exit, which may hold secrets.
+func crash(exit *corev1.ContainerStateTerminated) (reason, detail string) {
+	if exit.Reason == appv1.ReasonOOMKilled {
+		return appv1.ReasonOOMKilled, fmt.Sprintf("ran out of memory (exit code %d); raise resources.limits.memory", exit.ExitCode)
+	}
+	detail = fmt.Sprintf("keeps exiting with exit code %d", exit.ExitCode)
+	if _, command, found := strings.Cut(exit.Message, "exec: "); found && exit.Reason == "StartError" {
+		detail += ": " + command
+	}
+	return appv1.ReasonCrashLoopBackOff, detail
+}
+
+func podCondition(pod *corev1.Pod, conditionType corev1.PodConditionType) corev1.PodCondition {
+	for _, condition := range pod.Status.Conditions {
+		if condition.Type == conditionType {
+			return condition
+		}
+	}
+	return corev1.PodCondition{}
+}

@@ -1,0 +1,159 @@
+package watch
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+	"sigs.k8s.io/controller-runtime/pkg/source"
+
+	appv1 "nebula.io/appservice-operator/apis/app/v1"
+	"nebula.io/appservice-operator/controllers/object"
+	"nebula.io/appservice-operator/controllers/workload"
+)
+
+const controllerIndex = "controller"
+
+// Pods follows the ReplicaSets and pods below an app's children, where the root
+// cause of a failed rollout shows.
+type Pods struct {
+	cache client.Reader
+}
+
+// NewPods returns Pods that start passes of c.
+func NewPods(ctx context.Context, mgr manager.Manager, c controller.Controller) (*Pods, error) {
+	pods := &Pods{cache: mgr.GetCache()}
+	for _, kind := range []client.Object{&appsv1.ReplicaSet{}, &corev1.Pod{}} {
+		if err := mgr.GetFieldIndexer().IndexField(ctx, kind, controllerIndex, controllerUID); err != nil {
+			return nil, fmt.Errorf("indexing %T: %w", kind, err)
+		}
+		if err := c.Watch(source.Kind(mgr.GetCache(), kind, handler.EnqueueRequestsFromMapFunc(pods.appAbove))); err != nil {
+			return nil, fmt.Errorf("watching %T: %w", kind, err)
+		}
+	}
+	return pods, nil
+}
+
+func controllerUID(owned client.Object) []string {
+	if owner := metav1.GetControllerOfNoCopy(owned); owner != nil {
+		return []string{string(owner.UID)}
+	}
+	return nil
+}
+
+// appAbove maps a ReplicaSet or a pod to its app, unless the Deployment between
+// them has settled: then nothing below it is read, and it reports any change itself.
+func (p *Pods) appAbove(ctx context.Context, owned client.Object) []reconcile.Request {
+	owner := metav1.GetControllerOfNoCopy(owned)
+	if owner == nil {
+		return nil
+	}
+	name := owner.Name
+	if owner.Kind == "ReplicaSet" {
+		name = strings.TrimSuffix(name, "-"+owned.GetLabels()[appsv1.DefaultDeploymentUniqueLabelKey])
+	}
+	deployment := &appsv1.Deployment{}
+	err := p.cache.Get(ctx, types.NamespacedName{Namespace: owned.GetNamespace(), Name: name}, deployment, client.UnsafeDisableDeepCopy)
+	if err != nil || workload.RolledOut(deployment) {
+		return nil
+	}
+	return OwnerOf(ctx, deployment)
+}
+
+// Of returns the newest pods of each child that has not settled.
+func (p *Pods) Of(ctx context.Context, children object.Set) (workload.Pods, error) {
+	pods := workload.Pods{}
+	for _, deployment := range object.All[*appsv1.Deployment](children) {
+		if !workload.Observed(deployment) || workload.RolledOut(deployment) {
+			continue
+		}
+		group, err := p.newest(ctx, deployment)
+		if err != nil {
+			return nil, err
+		}
+		pods[deployment.UID] = group
+	}
+	return pods, nil
+}
+
+func (p *Pods) newest(ctx context.Context, deployment *appsv1.Deployment) (workload.Group, error) {
+	var replicaSets appsv1.ReplicaSetList
+	if err := p.listControlled(ctx, deployment, &replicaSets); err != nil {
+		return workload.Group{}, err
+	}
+	for i := range replicaSets.Items {
+		if replicaSet := &replicaSets.Items[i]; workload.IsNewest(replicaSet, deployment) {
+			pods, err := p.podsOf(ctx, replicaSet)
+			return workload.Group{ReplicaSet: replicaSet.Name, Pods: pods}, err
+		}
+	}
+	return workload.Group{}, nil
+}
+
+func (p *Pods) podsOf(ctx context.Context, owner client.Object) ([]*corev1.Pod, error) {
+	var list corev1.PodList
+	if err := p.listControlled(ctx, owner, &list); err != nil {
+		return nil, err
+	}
+	pods := make([]*corev1.Pod, len(list.Items))
+	for i := range list.Items {
+		pods[i] = &list.Items[i]
+	}
+	slices.SortFunc(pods, func(a, b *corev1.Pod) int { return cmp.Compare(a.Name, b.Name) })
+	return pods, nil
+}
+
+func (p *Pods) listControlled(ctx context.Context, owner client.Object, list client.ObjectList) error {
+	err := p.cache.List(ctx, list, client.InNamespace(owner.GetNamespace()),
+		client.MatchingFields{controllerIndex: string(owner.GetUID())}, client.UnsafeDisableDeepCopy)
+	if err != nil {
+		return fmt.Errorf("listing what %s controls: %w", owner.GetName(), err)
+	}
+	return nil
+}
+
+// SlimPod keeps what explains a pod's state, and drops its spec, the bulk of it.
+func SlimPod(in any) (any, error) {
+	pod, ok := in.(*corev1.Pod)
+	if !ok {
+		return in, nil
+	}
+	pod.ManagedFields, pod.Annotations, pod.Spec = nil, nil, corev1.PodSpec{}
+	for _, containers := range [][]corev1.ContainerStatus{pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses} {
+		for i, c := range containers {
+			containers[i] = corev1.ContainerStatus{
+				Name: c.Name, State: c.State, LastTerminationState: c.LastTerminationState, Ready: c.Ready, RestartCount: c.RestartCount,
+			}
+		}
+	}
+	return pod, nil
+}
+
+// SlimReplicaSet keeps only what ties a ReplicaSet to its Deployment.
+func SlimReplicaSet(in any) (any, error) {
+	if replicaSet, ok := in.(*appsv1.ReplicaSet); ok {
+		replicaSet.ManagedFields, replicaSet.Labels, replicaSet.Spec = nil, nil, appsv1.ReplicaSetSpec{}
+		replicaSet.Annotations = map[string]string{workload.RevisionAnnotation: replicaSet.Annotations[workload.RevisionAnnotation]}
+	}
+	return in, nil
+}
+
+// OwnerOf maps a child to its app.
+func OwnerOf(_ context.Context, child client.Object) []reconcile.Request {
+	name, labelled := child.GetLabels()[appv1.LabelName]
+	if !labelled {
+		return nil
+	}
+	return []reconcile.Request{{NamespacedName: types.NamespacedName{Namespace: child.GetNamespace(), Name: name}}}
+}

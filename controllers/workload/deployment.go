@@ -1,0 +1,59 @@
+// Package workload reads how far a Deployment or a Job has come. It is pure.
+package workload
+
+import (
+	"strconv"
+	"strings"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/ptr"
+)
+
+// RevisionAnnotation ties a Deployment to its newest ReplicaSet.
+const RevisionAnnotation = "deployment.kubernetes.io/revision"
+
+// Pods holds the pods of workloads, by the workload's UID.
+type Pods map[types.UID]Group
+
+// Group is the pods of a Job, or of a Deployment's newest ReplicaSet, by name.
+type Group struct {
+	ReplicaSet string
+	Pods       []*corev1.Pod
+}
+
+// Wanted returns how many pods a Deployment should have.
+func Wanted(deployment *appsv1.Deployment) int32 { return ptr.Deref(deployment.Spec.Replicas, 1) }
+
+// Observed reports whether a Deployment's status describes its current spec.
+func Observed(deployment *appsv1.Deployment) bool {
+	return deployment.Status.ObservedGeneration >= deployment.Generation
+}
+
+// RolledOut reports whether every pod is of the current template and available.
+func RolledOut(deployment *appsv1.Deployment) bool {
+	have, want := deployment.Status, Wanted(deployment)
+	return Observed(deployment) && deployment.DeletionTimestamp == nil &&
+		have.Replicas == want && have.UpdatedReplicas == want && have.AvailableReplicas == want
+}
+
+// DeadlineExceeded reports whether the rollout of the newest ReplicaSet ran out of
+// time. The condition outlives the rollout that caused it, so it counts only if it
+// names that ReplicaSet, or none at all.
+func DeadlineExceeded(deployment *appsv1.Deployment, newestReplicaSet string) bool {
+	for _, condition := range deployment.Status.Conditions {
+		if condition.Type == appsv1.DeploymentProgressing && condition.Reason == "ProgressDeadlineExceeded" {
+			return Observed(deployment) && (!strings.HasPrefix(condition.Message, "ReplicaSet ") ||
+				strings.Contains(condition.Message, strconv.Quote(newestReplicaSet)))
+		}
+	}
+	return false
+}
+
+// IsNewest reports whether a ReplicaSet runs a Deployment's current template.
+func IsNewest(replicaSet *appsv1.ReplicaSet, deployment *appsv1.Deployment) bool {
+	return metav1.IsControlledBy(replicaSet, deployment) &&
+		replicaSet.Annotations[RevisionAnnotation] == deployment.Annotations[RevisionAnnotation]
+}
