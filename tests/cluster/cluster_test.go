@@ -159,7 +159,7 @@ func summary(pod *corev1.Pod) string {
 	head := string(pod.Status.Phase)
 	for _, condition := range pod.Status.Conditions {
 		if condition.Type == corev1.PodReady && condition.Status == corev1.ConditionTrue {
-			head += " ready"
+			head = string(pod.Status.Phase) + " ready"
 		}
 	}
 	var states []string

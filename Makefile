@@ -1,0 +1,87 @@
+.DEFAULT_GOAL := help
+
+# Static binaries, no C compiler needed, and one set of compiled packages for every target.
+export CGO_ENABLED := 0
+
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
+NAMESPACE ?= appservice-system
+KUBECTL ?= kubectl
+HELM ?= helm
+TEST_TIMEOUT ?= 20m
+GOLANGCI_LINT_VERSION := v2.12.2
+
+RELEASE := appservice-operator
+CRD := appservices.app.nebula.io
+
+# The tag follows the last colon, unless that colon comes before a registry's port.
+IMG_TAG = $(word 2,$(subst :, ,$(notdir $(IMG))))
+IMG_REPOSITORY = $(patsubst %:$(IMG_TAG),%,$(IMG))
+
+# Some builds of golangci-lint report no version, but only v2 has formatters.
+PINNED_GOLANGCI_LINT := bin/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-lint
+GOLANGCI_LINT ?= $(shell golangci-lint --help 2>/dev/null | grep -q formatters && echo golangci-lint || echo $(PINNED_GOLANGCI_LINT))
+
+.PHONY: help demo cluster generate manifests build lint test install uninstall run deploy undeploy
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^##@ / { printf "\n%s\n", substr($$0, 5) } /^[a-z0-9-]+:.*## / { printf "  %-10s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+
+##@ Try it, on a local cluster (needs only Go; CLUSTER_BIN=folder takes prebuilt programs)
+
+demo: ## Show the operator at work, then clean up
+	@go build -o bin/demo ./tests/demo
+	@bin/demo
+
+cluster: ## Keep a cluster, the operator and the sample running until Ctrl-C
+	@go build -o bin/demo ./tests/demo
+	@bin/demo -keep
+
+##@ Develop
+
+generate: ## Generate deep copies and apply configurations
+	go tool controller-gen object applyconfiguration paths=./apis/...
+
+manifests: ## Generate the CRD and the operator's RBAC rules
+	go run ./deploy/generate
+
+build: ## Build bin/appservice-operator
+	go build -ldflags "-X main.version=$(VERSION)" -o bin/appservice-operator ./cmd/appservice-operator
+
+lint: ## Run golangci-lint
+	@test "$(GOLANGCI_LINT)" != $(PINNED_GOLANGCI_LINT) || $(MAKE) --no-print-directory $(PINNED_GOLANGCI_LINT)
+	$(GOLANGCI_LINT) run
+
+$(PINNED_GOLANGCI_LINT):
+	GOBIN="$(abspath $(@D))" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)
+
+# -p 1 runs one cluster at a time. -count=1, as Go's test cache does not see the operator binary or the chart.
+test: ## Run every test, on local clusters (TEST_FLAGS="-run Name -v")
+	go run ./tests/cluster/prepare
+	go test -p 1 -count=1 -timeout $(TEST_TIMEOUT) $(TEST_FLAGS) ./...
+
+##@ Use the cluster of your current kubeconfig
+
+install: ## Install the CRD alone, for `make run`
+	$(KUBECTL) apply -f deploy/chart/files/crd.yaml
+
+uninstall: ## Delete the CRD; refuses while any AppService exists
+	@set -e; \
+	crd=$$($(KUBECTL) get crd $(CRD) --ignore-not-found -o name); \
+	if [ -z "$$crd" ]; then echo "The CRD is not installed."; exit 0; fi; \
+	apps=$$($(KUBECTL) get $(CRD) --all-namespaces -o jsonpath='{range .items[*]}  {.metadata.namespace}/{.metadata.name}{"\n"}{end}'); \
+	if [ -n "$$apps" ]; then \
+		printf 'Deleting the CRD would delete these apps. Delete them yourself first:\n%s\n' "$$apps" >&2; exit 1; \
+	fi; \
+	$(KUBECTL) delete crd $(CRD)
+
+run: build ## Run the operator on this machine (ARGS="--apply-cache=false")
+	bin/appservice-operator $(ARGS)
+
+# --take-ownership lets the release adopt a CRD that `make install` applied.
+deploy: ## Install or upgrade the chart, with IMG=repository:tag
+	$(if $(IMG_TAG),,$(error Name the operator's image: make deploy IMG=repository:tag))
+	$(HELM) upgrade --install $(RELEASE) deploy/chart --namespace $(NAMESPACE) --create-namespace --take-ownership \
+		--set-string image.repository=$(IMG_REPOSITORY),image.tag=$(IMG_TAG) $(HELM_FLAGS)
+
+undeploy: ## Uninstall the chart; the CRD and the apps stay
+	$(HELM) uninstall $(RELEASE) --namespace $(NAMESPACE) --ignore-not-found

@@ -1,0 +1,2 @@
+{{- /* Not in crds/, which Helm never upgrades. The file's resource policy keeps it, and so every app, on uninstall. */ -}}
+{{ required "files/crd.yaml is missing: run `make manifests`" (.Files.Get "files/crd.yaml") }}
