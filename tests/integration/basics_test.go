@@ -1,0 +1,138 @@
+package integration
+
+import (
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	. "github.com/onsi/gomega"
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	appv1 "nebula.io/appservice-operator/apis/app/v1"
+	"nebula.io/appservice-operator/controllers/ownership"
+	"nebula.io/appservice-operator/tests/cluster"
+	"nebula.io/appservice-operator/tests/kit"
+)
+
+func TestTheSampleBecomesADeploymentAndAService(t *testing.T) {
+	s := parallel(t)
+	s.Kubectl("apply", "-f", filepath.Join(cluster.Root(), "deploy/examples/appservice-sample.yaml"))
+	s.Kubectl("wait", "--for=condition=Ready", "appsvc", "--all", "--timeout=90s")
+
+	app := &kit.List(s, &appv1.AppServiceList{}).Items[0]
+	table := strings.Fields(s.Kubectl("get", "appservice"))
+	s.Expect(table[:11]).To(Equal([]string{"NAME", "READY", "REPLICAS", "PHASE", "IMAGE", "AGE", app.Name, "True", "2/2", "Ready", "nginx:1.25"}))
+	s.Expect(app.Status.Message).To(Equal("All replicas are ready"))
+	s.Expect(app.Status.CurrentImage).To(Equal("nginx:1.25"))
+	s.Expect(kit.Condition(app, appv1.ConditionAvailable).Reason).To(Equal(appv1.ReasonDeploymentAvailable))
+
+	deployment, service := kit.Get[*appsv1.Deployment](s, app.Name), kit.Get[*corev1.Service](s, app.Name)
+	for _, child := range []client.Object{deployment, service} {
+		s.Expect(metav1.IsControlledBy(child, app)).To(BeTrue())
+		s.Expect(child.GetLabels()).To(HaveKeyWithValue("app", app.Name))
+		s.Expect(ownership.Applied(child, appv1.FieldManager, "")).NotTo(BeNil())
+	}
+	s.Expect(ownership.Applied(app, appv1.FieldManager, "status")).NotTo(BeNil())
+	s.Expect(app.Finalizers).To(BeEmpty())
+	s.Expect(service.Spec.Selector).To(Equal(map[string]string{"app": app.Name}))
+	s.Expect(s.Kubectl("get", "pods", "-o", "name", "-l", app.Status.Selector)).To(MatchRegexp(`^(pod/.*\n){2}$`))
+}
+
+func TestScaleSubresource(t *testing.T) {
+	s := parallel(t)
+	s.ReadyApp("web", web)
+	s.Kubectl("scale", "appservice/web", "--replicas=3")
+	s.Expect(s.Await("web", appv1.ReasonRolledOut).Status.ReplicaSummary).To(Equal("3/3"))
+
+	_, err := s.TryKubectl("", "scale", "appservice/web", "--replicas=0")
+	s.Expect(err).To(MatchError(ContainSubstring("stopped")))
+}
+
+func TestAnAppThatLosesItsPortLosesItsService(t *testing.T) {
+	s := parallel(t)
+	s.ReadyApp("web", web)
+	s.Expect(s.ReadyApp("web", "image: nginx:1.25").Status.URL).To(BeEmpty())
+	kit.Gone[*corev1.Service](s, "web")
+	s.Expect(kit.Get[*appsv1.Deployment](s, "web").Spec.Template.Spec.Containers[0].ReadinessProbe).To(BeNil())
+}
+
+// Pitfall 14.
+func TestTheAppsOwnLabelsAreNotCopied(t *testing.T) {
+	s := parallel(t)
+	s.Apply(`{apiVersion: app.nebula.io/v1, kind: AppService, spec: {` + web + `},
+		metadata: {name: web, labels: {app.kubernetes.io/instance: argo}, annotations: {argocd.argoproj.io/tracking-id: argo}}}`)
+	s.Await("web", appv1.ReasonRolledOut)
+	s.Expect(s.Kubectl("get", "deployments,services,pods", "-o", "yaml")).To(And(ContainSubstring("nginx"), Not(ContainSubstring("argo"))))
+}
+
+func TestTheOperatorWritesOnlyAsTheDesignAllows(t *testing.T) {
+	s := parallel(t)
+	s.ReadyApp("web", web)
+	kit.Edit(s, "web", func(service *corev1.Service) { service.Spec.Ports[0].Port = 81 })
+	s.Eventually(s.Events).WithArguments(appv1.EventDriftRepaired).ShouldNot(BeEmpty())
+	s.ReadyApp("web", "image: nginx:1.26")
+	s.AwaitSilence()
+
+	writes := s.Writes()
+	s.Expect(kit.CheckWrites(writes)).To(Succeed())
+	s.Expect(writes).To(ContainElements(HaveField("Verb", "delete"), HaveField("Subresource", "status"), Satisfy(kit.IsOwnershipPatch)))
+	s.Expect(kit.CheckWrites([]cluster.Request{{Verb: "update", Resource: "services"}})).NotTo(Succeed())
+}
+
+func TestAPassThatChangesNothingSendsNothing(t *testing.T) {
+	if !*applyCache {
+		t.Skip("this is what --apply-cache=false turns off")
+	}
+	s := parallel(t)
+	s.ReadyApp("web", web)
+	s.AwaitSilence()
+	before := len(s.Writes())
+	poke(s, "web")
+	s.Consistently(s.Writes).WithPolling(time.Second).Should(HaveLen(before))
+}
+
+// Pitfall 5.
+func TestWithoutTheMemoRepeatedPassesMoveNoResourceVersion(t *testing.T) {
+	s := alone(t)
+	restartOperator(s, "--apply-cache=false")
+	s.ReadyApp("web", everyFeature(s))
+	s.AwaitSilence()
+	versions := func() string {
+		return s.Kubectl("get", childResources(), "-l", appv1.LabelName, "-o", "jsonpath={.items[*].metadata.resourceVersion}")
+	}
+	before := versions()
+	for range 2 {
+		sent := len(s.Writes())
+		poked := poke(s, "web")
+		s.Eventually(func() []cluster.Request { return s.Writes()[sent:] }).Should(ContainElements(
+			HaveField("Resource", "deployments"), HaveField("Resource", "services"), HaveField("Subresource", "status")))
+		s.AwaitSilence()
+		s.Expect(versions()).To(Equal(before))
+		s.Expect(kit.Get[*appv1.AppService](s, "web").ResourceVersion).To(Equal(poked))
+	}
+}
+
+// poke starts a pass without changing the spec, and returns the app's new resourceVersion.
+func poke(s *kit.Space, name string) string {
+	var edited *appv1.AppService
+	kit.Edit(s, name, func(app *appv1.AppService) {
+		metav1.SetMetaDataAnnotation(&app.ObjectMeta, "poke", strconv.FormatInt(time.Now().UnixNano(), 10))
+		edited = app
+	})
+	return edited.ResourceVersion
+}
+
+func replicaSets(s *kit.Space) []appsv1.ReplicaSet {
+	return kit.List(s, &appsv1.ReplicaSetList{}).Items
+}
+
+func mainContainer(deployment *appsv1.Deployment) *corev1.Container {
+	containers := deployment.Spec.Template.Spec.Containers
+	return &containers[max(0, slices.IndexFunc(containers, func(c corev1.Container) bool { return c.Name == deployment.Name }))]
+}

@@ -1,0 +1,132 @@
+package integration
+
+import (
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	. "github.com/onsi/gomega"
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	kstatus "sigs.k8s.io/cli-utils/pkg/kstatus/status"
+	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
+
+	appv1 "nebula.io/appservice-operator/apis/app/v1"
+	"nebula.io/appservice-operator/controllers/status"
+	"nebula.io/appservice-operator/tests/kit"
+)
+
+// Pitfall 17.
+func TestABadImageIsNeverReadyWhileTheOldPodsServe(t *testing.T) {
+	t.Parallel()
+	for image, want := range map[string]struct{ reason, message string }{
+		"nginx:typo":  {appv1.ReasonImagePullBackOff, "nginx:typo"},
+		"crash:1":     {appv1.ReasonCrashLoopBackOff, "exit code 1"},
+		"oom:1":       {appv1.ReasonOOMKilled, "exit code 137"},
+		"unready:1.0": {appv1.ReasonPodsNotReady, "readiness probe"},
+	} {
+		t.Run(want.reason, func(t *testing.T) {
+			s := parallel(t)
+			s.ReadyApp("web", web)
+			s.App("web", "replicas: 2, port: 80, image: "+image)
+
+			app := s.Await("web", want.reason)
+			s.Expect(app.Status.Message).To(ContainSubstring(want.message))
+			s.Expect(app.Status.CurrentImage).To(Equal("nginx:1.25"))
+			s.Expect(kit.Kstatus(app)).To(Equal(kstatus.InProgressStatus))
+			_, err := s.TryKubectl("", "wait", "--for=condition=Ready", "appservice/web", "--timeout=1s")
+			s.Expect(err).To(HaveOccurred())
+			for _, version := range history.In(s.Name) {
+				if version.Status.ObservedGeneration == 2 {
+					s.Expect(kit.Is(version, appv1.ConditionReady)).To(BeFalse())
+					s.Expect(kit.Is(version, appv1.ConditionAvailable)).To(BeTrue())
+				}
+			}
+		})
+	}
+}
+
+// Pitfall 7.
+func TestARefusedChildIsExplainedInAWholeStatus(t *testing.T) {
+	s := parallel(t)
+	s.ReadyApp("web", web)
+	var lifted atomic.Bool
+	s.Admit("services", func(admission.Request) admission.Response {
+		return admission.ValidationResponse(lifted.Load(), "not today "+strings.Repeat("é", 20_000))
+	})
+	s.App("web", "image: nginx:1.25, replicas: 2, port: 81")
+
+	app := s.Await("web", appv1.ReasonChildRejected)
+	s.Expect(app.Status.Message).To(And(HavePrefix("Service web: "), ContainSubstring("not today")))
+	s.Expect(len(app.Status.Message)).To(BeNumerically("<=", status.MaxMessage))
+	s.Expect(app.Status.Selector).NotTo(BeEmpty())
+	s.Expect(app.Status.CurrentImage).To(Equal("nginx:1.25"))
+	s.Expect(kit.Is(app, appv1.ConditionAvailable)).To(BeTrue())
+	s.Expect(kit.Kstatus(app)).To(Equal(kstatus.FailedStatus))
+	s.Eventually(s.Events).WithArguments(appv1.ReasonChildRejected).Should(ContainSubstring("not today"))
+
+	lifted.Store(true)
+	s.Await("web", appv1.ReasonRolledOut)
+}
+
+// Pitfall 23.
+func TestAnAppThatTheOperatorHasNotSeenIsNotHealthy(t *testing.T) {
+	s := alone(t)
+	s.Expect(operator.Stop()).To(Succeed())
+	s.App("web", web)
+
+	app := kit.Get[*appv1.AppService](s, "web")
+	s.Expect(app.Status.ObservedGeneration).To(BeEquivalentTo(-1))
+	s.Expect(kit.Kstatus(app)).To(Equal(kstatus.InProgressStatus))
+}
+
+// Pitfall 31.
+func TestAPausedDeploymentIsNotReady(t *testing.T) {
+	s := parallel(t)
+	s.ReadyApp("web", web)
+	s.Kubectl("rollout", "pause", "deployment/web")
+	s.App("web", "image: nginx:1.26, replicas: 2, port: 80")
+	s.Await("web", appv1.ReasonDeploymentPaused)
+
+	s.Kubectl("rollout", "resume", "deployment/web")
+	s.Expect(s.Await("web", appv1.ReasonRolledOut).Status.CurrentImage).To(Equal("nginx:1.26"))
+}
+
+// Pitfall 32.
+func TestAnOldDeadlineDoesNotStallTheFix(t *testing.T) {
+	s := parallel(t)
+	s.App("web", "image: nginx:typo, port: 80")
+	kit.Edit(s, "web", func(d *appsv1.Deployment) { d.Spec.ProgressDeadlineSeconds = new(int32(5)) })
+	app := kit.Until(s, "web", func(g Gomega, app *appv1.AppService) { g.Expect(kit.Is(app, appv1.ConditionStalled)).To(BeTrue()) })
+	s.Expect(kit.Condition(app, appv1.ConditionReady).Reason).To(Equal(appv1.ReasonImagePullBackOff))
+
+	s.ReadyApp("web", "image: nginx:1.25, port: 80")
+	for _, version := range history.In(s.Name) {
+		s.Expect(version.Status.ObservedGeneration == 2 && kit.Is(version, appv1.ConditionStalled)).To(BeFalse(), version.Status.Message)
+	}
+}
+
+// Pitfall 34.
+func TestRefusedPodsAreQuoted(t *testing.T) {
+	t.Parallel()
+	t.Run("Pod Security", func(t *testing.T) {
+		s := parallel(t)
+		s.Kubectl("label", "namespace", s.Name, "pod-security.kubernetes.io/enforce=restricted")
+		s.App("web", web)
+		kit.Until(s, "web", hasCause(appv1.ReasonPodsRefused, "violates PodSecurity"))
+	})
+	t.Run("quota", func(t *testing.T) {
+		s := parallel(t)
+		s.Apply(`{apiVersion: v1, kind: ResourceQuota, metadata: {name: small}, spec: {hard: {pods: 1}}}`)
+		kit.Until(s, "small", func(g Gomega, quota *corev1.ResourceQuota) { g.Expect(quota.Status.Used).NotTo(BeEmpty()) })
+		s.App("web", web)
+		kit.Until(s, "web", hasCause(appv1.ReasonPodsRefused, "exceeded quota: small"))
+	})
+}
+
+func hasCause(reason, message string) func(Gomega, *appv1.AppService) {
+	return func(g Gomega, app *appv1.AppService) {
+		g.Expect(app.Status.ObservedGeneration).To(Equal(app.Generation))
+		g.Expect(kit.Condition(app, appv1.ConditionReady)).To(And(HaveField("Reason", reason), HaveField("Message", ContainSubstring(message))))
+	}
+}
