@@ -22,6 +22,40 @@ func ForKind(kind schema.GroupVersionKind) interface{} {
 		return &appv1.AppServiceSpecApplyConfiguration{}
 	case v1.SchemeGroupVersion.WithKind("AppServiceStatus"):
 		return &appv1.AppServiceStatusApplyConfiguration{}
+	case v1.SchemeGroupVersion.WithKind("Autoscaling"):
+		return &appv1.AutoscalingApplyConfiguration{}
+	case v1.SchemeGroupVersion.WithKind("AutoscalingStatus"):
+		return &appv1.AutoscalingStatusApplyConfiguration{}
+	case v1.SchemeGroupVersion.WithKind("ConfigFile"):
+		return &appv1.ConfigFileApplyConfiguration{}
+	case v1.SchemeGroupVersion.WithKind("Container"):
+		return &appv1.ContainerApplyConfiguration{}
+	case v1.SchemeGroupVersion.WithKind("DisruptionBudget"):
+		return &appv1.DisruptionBudgetApplyConfiguration{}
+	case v1.SchemeGroupVersion.WithKind("ExtraService"):
+		return &appv1.ExtraServiceApplyConfiguration{}
+	case v1.SchemeGroupVersion.WithKind("Ingress"):
+		return &appv1.IngressApplyConfiguration{}
+	case v1.SchemeGroupVersion.WithKind("Network"):
+		return &appv1.NetworkApplyConfiguration{}
+	case v1.SchemeGroupVersion.WithKind("Peer"):
+		return &appv1.PeerApplyConfiguration{}
+	case v1.SchemeGroupVersion.WithKind("Pod"):
+		return &appv1.PodApplyConfiguration{}
+	case v1.SchemeGroupVersion.WithKind("Rollout"):
+		return &appv1.RolloutApplyConfiguration{}
+	case v1.SchemeGroupVersion.WithKind("Route"):
+		return &appv1.RouteApplyConfiguration{}
+	case v1.SchemeGroupVersion.WithKind("Service"):
+		return &appv1.ServiceApplyConfiguration{}
+	case v1.SchemeGroupVersion.WithKind("ServiceAccount"):
+		return &appv1.ServiceAccountApplyConfiguration{}
+	case v1.SchemeGroupVersion.WithKind("ServiceSettings"):
+		return &appv1.ServiceSettingsApplyConfiguration{}
+	case v1.SchemeGroupVersion.WithKind("Storage"):
+		return &appv1.StorageApplyConfiguration{}
+	case v1.SchemeGroupVersion.WithKind("StorageStatus"):
+		return &appv1.StorageStatusApplyConfiguration{}
 
 	}
 	return nil

@@ -12,6 +12,7 @@ import (
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	"nebula.io/appservice-operator/controllers/ssa"
 	"nebula.io/appservice-operator/controllers/status"
+	"nebula.io/appservice-operator/controllers/watch"
 )
 
 // maxCatchUps bounds the rounds of one pass. Each round has read one more child
@@ -43,6 +44,8 @@ func explain(failure error) *status.Cause {
 		cause.Reason, cause.Phase, cause.Stalled = appv1.ReasonChildTerminating, appv1.PhaseProgressing, false
 	case isTaken:
 		cause.Reason = appv1.ReasonNameTaken
+	case errors.Is(failure, ssa.ErrKindNotServed):
+		cause.Reason = appv1.ReasonAPIMissing
 	case isFight:
 		cause.Reason = appv1.ReasonFieldConflict
 	case apierrors.IsInvalid(failure), apierrors.IsForbidden(failure), apierrors.IsBadRequest(failure),
@@ -72,6 +75,10 @@ func (r *Reconciler) nextPass(ctx context.Context, p *pass, failure, statusErr e
 	if fight, ok := errors.AsType[*ssa.FightError](failure); ok {
 		within(time.Until(fight.RetryAt))
 		failure = nil
+	}
+	if child, ok := errors.AsType[*ssa.ChildError](failure); ok && errors.Is(failure, ssa.ErrKindNotServed) {
+		within(watch.RediscoverEvery)
+		failure = r.children.Rediscover(ctx, child.GVK)
 	}
 	if err := errors.Join(r.awaitName(ctx, p, failure), statusErr); err != nil {
 		return reconcile.Result{}, err

@@ -2,10 +2,14 @@ package appservice
 
 import (
 	appsv1 "k8s.io/api/apps/v1"
+	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
+	policyv1 "k8s.io/api/policy/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
+	gatewayv1 "sigs.k8s.io/gateway-api/apis/v1"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	"nebula.io/appservice-operator/controllers/ssa"
@@ -16,13 +20,30 @@ import (
 var ChildKinds = []ssa.Kind{
 	{GroupVersionKind: appsv1.SchemeGroupVersion.WithKind("Deployment")},
 	{GroupVersionKind: corev1.SchemeGroupVersion.WithKind("Service")},
+	{GroupVersionKind: corev1.SchemeGroupVersion.WithKind("ServiceAccount"), Prerequisite: true},
+	{GroupVersionKind: corev1.SchemeGroupVersion.WithKind("ConfigMap"), Prerequisite: true},
+	{GroupVersionKind: corev1.SchemeGroupVersion.WithKind("PersistentVolumeClaim"), Prerequisite: true, Retained: true},
+	{GroupVersionKind: networkingv1.SchemeGroupVersion.WithKind("Ingress")},
+	{GroupVersionKind: networkingv1.SchemeGroupVersion.WithKind("NetworkPolicy")},
+	{GroupVersionKind: autoscalingv2.SchemeGroupVersion.WithKind("HorizontalPodAutoscaler")},
+	{GroupVersionKind: policyv1.SchemeGroupVersion.WithKind("PodDisruptionBudget")},
+	{GroupVersionKind: gatewayv1.SchemeGroupVersion.WithKind("HTTPRoute"), Optional: true},
 }
 
 // An apply is a patch, and needs create as well when it makes the object.
 // +kubebuilder:rbac:groups=apps,resources=deployments,verbs=get;list;watch;create;patch;delete
-// +kubebuilder:rbac:groups="",resources=services,verbs=get;list;watch;create;patch;delete
+// +kubebuilder:rbac:groups="",resources=services;serviceaccounts;configmaps,verbs=get;list;watch;create;patch;delete
+// +kubebuilder:rbac:groups="",resources=persistentvolumeclaims,verbs=get;list;watch;create;patch
+// +kubebuilder:rbac:groups=networking.k8s.io,resources=ingresses;networkpolicies,verbs=get;list;watch;create;patch;delete
+// +kubebuilder:rbac:groups=autoscaling,resources=horizontalpodautoscalers,verbs=get;list;watch;create;patch;delete
+// +kubebuilder:rbac:groups=policy,resources=poddisruptionbudgets,verbs=get;list;watch;create;patch;delete
+// +kubebuilder:rbac:groups=gateway.networking.k8s.io,resources=httproutes,verbs=get;list;watch;create;patch;delete
 
-// +kubebuilder:rbac:groups=app.nebula.io,resources=appservices,verbs=get;list;watch
+// Secrets are watched by name, and read only to hash those that an app refers to.
+// +kubebuilder:rbac:groups="",resources=secrets,verbs=get;list;watch
+
+// Patch sets the finalizer, and delete turns a deletion into one that orphans.
+// +kubebuilder:rbac:groups=app.nebula.io,resources=appservices,verbs=get;list;watch;patch;delete
 // +kubebuilder:rbac:groups=app.nebula.io,resources=appservices/status,verbs=patch
 // +kubebuilder:rbac:groups=apps,resources=replicasets,verbs=list;watch
 // +kubebuilder:rbac:groups="",resources=pods,verbs=list;watch
@@ -34,7 +55,7 @@ var ChildKinds = []ssa.Kind{
 // NewScheme returns a scheme with AppService and every kind that it leads to.
 func NewScheme() *runtime.Scheme {
 	scheme := runtime.NewScheme()
-	builder := runtime.NewSchemeBuilder(clientgoscheme.AddToScheme, appv1.AddToScheme)
+	builder := runtime.NewSchemeBuilder(clientgoscheme.AddToScheme, appv1.AddToScheme, gatewayv1.Install)
 	utilruntime.Must(builder.AddToScheme(scheme))
 	return scheme
 }

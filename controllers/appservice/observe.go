@@ -11,6 +11,7 @@ import (
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	"nebula.io/appservice-operator/controllers/object"
+	"nebula.io/appservice-operator/controllers/render"
 	"nebula.io/appservice-operator/controllers/ssa"
 	"nebula.io/appservice-operator/controllers/status"
 	"nebula.io/appservice-operator/controllers/workload"
@@ -22,6 +23,8 @@ type pass struct {
 	app    *appv1.AppService
 	family *ssa.Family
 	now    time.Time
+
+	missingConfig []object.Ref
 }
 
 // observe reads an app and its children from the cache. It returns no pass for
@@ -43,10 +46,32 @@ func (r *Reconciler) observe(ctx context.Context, key types.NamespacedName) (*pa
 	return p, nil
 }
 
+// observeInput gathers what the children are rendered from.
+func (r *Reconciler) observeInput(ctx context.Context, p *pass) (in render.Input, err error) {
+	in = render.Input{App: p.app, Live: p.family.Children, Peers: r.observeApps(ctx, p, render.PeerApps(p.app))}
+	in.ConfigHash, p.missingConfig, err = r.configs.Hash(ctx, p.key(), render.ConfigRefs(p.app))
+	return in, err
+}
+
+// observeApps returns those of the named apps that the cache holds, and has a
+// change to any of them start another pass.
+func (r *Reconciler) observeApps(ctx context.Context, p *pass, keys []types.NamespacedName) map[types.NamespacedName]*appv1.AppService {
+	apps := map[types.NamespacedName]*appv1.AppService{}
+	for _, key := range keys {
+		r.references.Track(p.key(), appv1.Kind, key)
+		if app := (&appv1.AppService{}); r.cache.Get(ctx, key, app, client.UnsafeDisableDeepCopy) == nil {
+			apps[key] = app
+		}
+	}
+	return apps
+}
+
 // observeOutcome gathers what status is computed from, once the children are applied.
 func (r *Reconciler) observeOutcome(ctx context.Context, p *pass, failure error) (status.Observation, error) {
 	pods, err := r.pods.Of(ctx, p.family.Children)
-	return status.Observation{App: p.app, Children: p.family.Children, Pods: pods, Failure: explain(failure), Now: p.now}, err
+	return status.Observation{
+		App: p.app, Children: p.family.Children, Pods: pods, MissingConfig: p.missingConfig, Failure: explain(failure), Now: p.now,
+	}, err
 }
 
 func (p *pass) key() types.NamespacedName { return client.ObjectKeyFromObject(p.app) }

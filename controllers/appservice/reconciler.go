@@ -24,6 +24,7 @@ type Reconciler struct {
 	children   *watch.Children
 	pods       *watch.Pods
 	references *watch.References
+	configs    *watch.Configs
 	reporter   *reporter
 }
 
@@ -53,10 +54,17 @@ func (r *Reconciler) Reconcile(ctx context.Context, request reconcile.Request) (
 // converge submits every child that the app should have and deletes the rest. It
 // never asks what differs: the API server works that out.
 func (r *Reconciler) converge(ctx context.Context, p *pass) error {
-	if p.app.DeletionTimestamp != nil {
-		return nil
+	if err := p.keepFinalizer(ctx); err != nil || p.app.DeletionTimestamp != nil || p.app.Spec.Paused {
+		return err
 	}
-	desired := render.Objects(render.Input{App: p.app, Live: p.family.Children})
+	in, err := r.observeInput(ctx, p)
+	if err != nil {
+		return err
+	}
+	desired := render.Objects(in)
+	if err := p.family.Delete(ctx, render.Outdated(in)...); err != nil {
+		return err
+	}
 	if err := p.family.Apply(ctx, desired...); err != nil {
 		return err
 	}

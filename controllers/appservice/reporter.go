@@ -11,6 +11,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
+	"nebula.io/appservice-operator/controllers/advice"
 	"nebula.io/appservice-operator/controllers/object"
 	"nebula.io/appservice-operator/controllers/ownership"
 	"nebula.io/appservice-operator/controllers/status"
@@ -38,8 +39,11 @@ func (r *reporter) Adopted(app, child client.Object) {
 	r.event(app, child, corev1.EventTypeNormal, appv1.EventAdopted, "Took over "+object.LiveRef(child).String())
 }
 
-// statusChanged reports a new phase or reason, with an Event if it is a fault.
+// statusChanged warns of a risky new spec, and of a new fault.
 func (r *reporter) statusChanged(ctx context.Context, before, after *appv1.AppService) {
+	if warning := advice.Budget(after); warning != "" && after.Status.ObservedGeneration != before.Status.ObservedGeneration {
+		r.event(after, nil, corev1.EventTypeWarning, appv1.EventRiskySpec, warning)
+	}
 	reason := readyReason(after)
 	if after.Status.Phase == before.Status.Phase && reason == readyReason(before) {
 		return

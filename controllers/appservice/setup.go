@@ -17,6 +17,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/controller"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+	"sigs.k8s.io/controller-runtime/pkg/source"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	"nebula.io/appservice-operator/controllers/ssa"
@@ -86,6 +87,9 @@ func Setup(ctx context.Context, mgr manager.Manager, options Options) error {
 	if r.pods, err = watch.NewPods(ctx, mgr, c); err != nil {
 		return err
 	}
-	r.references, err = watch.NewReferences(mgr, c, nil)
-	return err
+	if r.references, err = watch.NewReferences(mgr, c, nil); err != nil {
+		return err
+	}
+	r.configs = watch.NewConfigs(r.references, mgr.GetAPIReader())
+	return c.Watch(source.Kind[client.Object](mgr.GetCache(), &appv1.AppService{}, r.references.Handler(appv1.Kind)))
 }

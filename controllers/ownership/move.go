@@ -6,6 +6,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/structured-merge-diff/v4/fieldpath"
+	"sigs.k8s.io/structured-merge-diff/v4/value"
 )
 
 // Inherited returns what manager should inherit when it takes an object over:
@@ -21,6 +22,12 @@ func Inherited(live, preview metav1.Object, manager string) Fields {
 		}
 	}
 	return Fields{inherited}
+}
+
+// Finalizer returns the field that is one finalizer.
+func Finalizer(name string) Fields {
+	item := fieldpath.PathElement{Value: new(value.NewValueInterface(name))}
+	return Fields{fieldpath.NewSet(append(path(nil).field("metadata", "finalizers").elements(), item))}
 }
 
 // Exclusive reports whether manager already owns all of fields, and alone.

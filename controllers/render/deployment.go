@@ -1,45 +1,115 @@
 package render
 
 import (
+	"slices"
+
 	appsv1 "k8s.io/api/apps/v1"
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	appsv1ac "k8s.io/client-go/applyconfigurations/apps/v1"
-	corev1ac "k8s.io/client-go/applyconfigurations/core/v1"
 	metav1ac "k8s.io/client-go/applyconfigurations/meta/v1"
 	"k8s.io/utils/ptr"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	"nebula.io/appservice-operator/controllers/object"
-)
-
-const (
-	defaultPortName = "http"
-	// drainSeconds gives every proxy time to stop sending to a pod before it is told to stop.
-	drainSeconds = 5
+	"nebula.io/appservice-operator/controllers/ownership"
 )
 
 func deployments(in Input) []object.Config {
-	app := in.App
-	labels := map[string]string{appv1.LabelApp: app.Name, appv1.LabelTrack: appv1.TrackStable}
-	container := corev1ac.Container().WithName(app.Name).WithImage(app.Spec.Image)
-	spec := appsv1ac.DeploymentSpec().
-		WithReplicas(ptr.Deref(app.Spec.Replicas, 1)).
-		WithSelector(metav1ac.LabelSelector().WithMatchLabels(labels))
+	rollout := ptr.Deref(in.App.Spec.Rollout, appv1.Rollout{})
+	spec := appsv1ac.DeploymentSpec().WithSelector(in.deploymentSelector()).WithTemplate(Template(in))
+	spec.Replicas = in.replicas()
+	spec.Strategy = strategy(in.App, rollout.Strategy)
+	spec.MinReadySeconds = rollout.MinReadySeconds
+	spec.ProgressDeadlineSeconds = rollout.ProgressDeadlineSeconds
+	spec.RevisionHistoryLimit = rollout.RevisionHistoryLimit
 
-	if port := app.Spec.Port; port != nil {
-		container.WithPorts(corev1ac.ContainerPort().
-			WithName(defaultPortName).WithContainerPort(*port).WithProtocol(corev1.ProtocolTCP))
-		if app.Spec.Defaults != appv1.DefaultsNone {
-			container.
-				WithReadinessProbe(corev1ac.Probe().WithTCPSocket(corev1ac.TCPSocketAction().WithPort(intstr.FromInt32(*port)))).
-				WithLifecycle(corev1ac.Lifecycle().WithPreStop(
-					corev1ac.LifecycleHandler().WithSleep(corev1ac.SleepAction().WithSeconds(drainSeconds))))
-			spec.WithStrategy(appsv1ac.DeploymentStrategy().
-				WithType(appsv1.RollingUpdateDeploymentStrategyType).
-				WithRollingUpdate(appsv1ac.RollingUpdateDeployment().WithMaxUnavailable(intstr.FromInt32(0))))
+	deployment := appsv1ac.Deployment(in.App.Name, in.App.Namespace).WithSpec(spec)
+	if baseline, current := in.configHashes(); current != "" {
+		deployment.WithAnnotations(map[string]string{appv1.AnnotationConfigBaseline: baseline, appv1.AnnotationConfigHash: current})
+	}
+	return []object.Config{deployment}
+}
+
+func (in Input) liveDeployment() *appsv1.Deployment {
+	return object.Get[*appsv1.Deployment](in.Live, in.App.Name)
+}
+
+// deploymentSelector keeps an existing Deployment's selector, which cannot change.
+func (in Input) deploymentSelector() *metav1ac.LabelSelectorApplyConfiguration {
+	if live := in.liveDeployment(); live != nil {
+		return convert[metav1ac.LabelSelectorApplyConfiguration](live.Spec.Selector)
+	}
+	return metav1ac.LabelSelector().WithMatchLabels(in.appLabels()).WithMatchLabels(map[string]string{appv1.LabelTrack: appv1.TrackStable})
+}
+
+// appLabels select the pods that serve the app, on any track.
+func (in Input) appLabels() map[string]string {
+	if len(in.App.Spec.SelectorLabels) > 0 {
+		return in.App.Spec.SelectorLabels
+	}
+	if live := in.liveDeployment(); live != nil {
+		labels := merge(live.Spec.Selector.MatchLabels)
+		if delete(labels, appv1.LabelTrack); len(labels) > 0 {
+			return labels
 		}
 	}
-	spec.WithTemplate(corev1ac.PodTemplateSpec().WithLabels(labels).WithSpec(corev1ac.PodSpec().WithContainers(container)))
-	return []object.Config{appsv1ac.Deployment(app.Name, app.Namespace).WithSpec(spec)}
+	return map[string]string{appv1.LabelApp: in.App.Name}
+}
+
+// replicas returns the number of pods, or nil to leave it to an autoscaler.
+func (in Input) replicas() *int32 {
+	spec, live := in.App.Spec, in.liveDeployment()
+	start := new(ptr.Deref(spec.Replicas, 1))
+	if spec.Autoscaling.Managed() {
+		start = new(ptr.Deref(spec.Autoscaling.MinReplicas, 1))
+	}
+	switch {
+	case spec.Stopped:
+		return new(int32(0))
+	case !spec.Autoscaling.Enabled() || live == nil:
+		return start
+	}
+	ours := ownership.Owns(live, appv1.FieldManager, "spec", "replicas")
+	adopting := ownership.Applied(live, appv1.FieldManager, "") == nil
+	switch {
+	case ptr.Deref(live.Spec.Replicas, 1) == 0 && (ours || spec.Autoscaling.Managed()):
+		// A HorizontalPodAutoscaler never leaves 0.
+		return start
+	case ours || adopting:
+		// A field that its only owner drops is reset, here to 1. So repeat the
+		// count until the autoscaler's first write makes the field its own.
+		return live.Spec.Replicas
+	default:
+		return nil
+	}
+}
+
+func strategy(app *appv1.AppService, given *appsv1.DeploymentStrategy) *appsv1ac.DeploymentStrategyApplyConfiguration {
+	chosen := ptr.Deref(given, appsv1.DeploymentStrategy{})
+	rolling := ptr.Deref(chosen.RollingUpdate, appsv1.RollingUpdateDeployment{})
+	unset := chosen.Type == "" && rolling == appsv1.RollingUpdateDeployment{}
+
+	if unset && app.Spec.Defaults != appv1.DefaultsNone && slices.ContainsFunc(app.Spec.Storage, appv1.Storage.SingleNode) {
+		// A new pod on another node would wait for ever for the old one's volume.
+		chosen.Type = appsv1.RecreateDeploymentStrategyType
+	}
+	if chosen.Type == appsv1.RecreateDeploymentStrategyType {
+		return appsv1ac.DeploymentStrategy().WithType(chosen.Type)
+	}
+	if _, guarded := guardedPort(app); guarded && rolling.MaxUnavailable == nil && !isZero(rolling.MaxSurge) {
+		rolling.MaxUnavailable, unset = new(intstr.FromInt32(0)), false
+	}
+	if unset {
+		return nil
+	}
+	config := appsv1ac.DeploymentStrategy().WithType(appsv1.RollingUpdateDeploymentStrategyType)
+	if rolling != (appsv1.RollingUpdateDeployment{}) {
+		config.WithRollingUpdate(convert[appsv1ac.RollingUpdateDeploymentApplyConfiguration](rolling))
+	}
+	return config
+}
+
+func isZero(amount *intstr.IntOrString) bool {
+	scaled, err := intstr.GetScaledValueFromIntOrPercent(amount, 100, true)
+	return err == nil && scaled == 0
 }

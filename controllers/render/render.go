@@ -6,6 +6,13 @@
 package render
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"maps"
+
+	"k8s.io/apimachinery/pkg/types"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	metav1ac "k8s.io/client-go/applyconfigurations/meta/v1"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
@@ -18,12 +25,26 @@ type Input struct {
 	// Live are the children that exist. They settle only what cannot be
 	// chosen afresh, such as a Deployment's selector.
 	Live object.Set
+	// ConfigHash is a hash of the ConfigMaps and Secrets that the pods refer to.
+	// It is empty while one is missing.
+	ConfigHash string
+	// Peers are the AppServices that spec.network names, as far as they exist.
+	Peers map[types.NamespacedName]*appv1.AppService
+}
+
+// renderers are in the order of applying: what pods need, the pods, then what
+// selects or exposes them. If the Deployment's name is taken, none of the last
+// is applied, so nothing of ours acts on a stranger's pods.
+var renderers = []func(Input) []object.Config{
+	serviceAccounts, configMaps, claims,
+	deployments,
+	networkPolicies, services, autoscalers, disruptionBudgets, ingresses, routes,
 }
 
 // Objects returns every child that the app should have, in the order to apply them.
 func Objects(in Input) []object.Config {
 	var children []object.Config
-	for _, render := range []func(Input) []object.Config{deployments, services} {
+	for _, render := range renderers {
 		children = append(children, render(in)...)
 	}
 	for _, child := range children {
@@ -37,7 +58,15 @@ func Objects(in Input) []object.Config {
 // tracking label for one that is missing from Git, and prune it.
 func mark(app *appv1.AppService, child object.Config) {
 	metadata := object.Metadata(child)
-	metadata.WithLabels(map[string]string{appv1.LabelApp: app.Name, appv1.LabelName: app.Name})
+	metadata.Labels = merge(map[string]string{appv1.LabelApp: app.Name}, app.Spec.ChildLabels, metadata.Labels,
+		map[string]string{appv1.LabelName: app.Name})
+	metadata.Annotations = merge(app.Spec.ChildAnnotations, metadata.Annotations)
+
+	// What must outlive the app has no owner: a foreground deletion, which is Argo
+	// CD's default, takes all that has one before any finalizer can step in.
+	if app.Spec.DeletionPolicy == appv1.DeletionOrphan || *child.GetKind() == "PersistentVolumeClaim" {
+		return
+	}
 	metadata.WithOwnerReferences(metav1ac.OwnerReference().
 		WithAPIVersion(appv1.SchemeGroupVersion.String()).
 		WithKind(appv1.Kind).
@@ -45,4 +74,34 @@ func mark(app *appv1.AppService, child object.Config) {
 		WithUID(app.UID).
 		WithController(true).
 		WithBlockOwnerDeletion(true))
+}
+
+// merge returns the union of maps, in which later ones win.
+func merge(all ...map[string]string) map[string]string {
+	merged := map[string]string{}
+	for _, m := range all {
+		maps.Copy(merged, m)
+	}
+	return merged
+}
+
+// convert turns a piece of the spec into the apply configuration that has the
+// same JSON form. Fields that the user left out stay out.
+func convert[Config any](value any) *Config {
+	config := new(Config)
+	utilruntime.Must(json.Unmarshal(encode(value), config))
+	return config
+}
+
+func encode(value any) []byte {
+	encoded, err := json.Marshal(value)
+	// API types always encode.
+	utilruntime.Must(err)
+	return encoded
+}
+
+// shortHash is ten characters, as in the names of ReplicaSets.
+func shortHash(data []byte) string {
+	sum := sha256.Sum256(data)
+	return hex.EncodeToString(sum[:5])
 }

@@ -1,25 +1,98 @@
 package render
 
 import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	corev1ac "k8s.io/client-go/applyconfigurations/core/v1"
+	"k8s.io/utils/ptr"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	"nebula.io/appservice-operator/controllers/object"
 )
 
 func services(in Input) []object.Config {
-	app := in.App
-	if app.Spec.Port == nil {
-		return nil
+	var configs []object.Config
+	for _, service := range wantedServices(in.App) {
+		spec := convert[corev1ac.ServiceSpecApplyConfiguration](service.ServiceSettings).
+			WithType(cmp.Or(service.Type, corev1.ServiceTypeClusterIP))
+		if len(spec.Selector) == 0 {
+			spec.WithSelector(in.appLabels())
+		}
+		configs = append(configs, corev1ac.Service(service.Name, in.App.Namespace).
+			WithLabels(service.Labels).WithAnnotations(service.Annotations).WithSpec(spec))
 	}
-	return []object.Config{corev1ac.Service(app.Name, app.Namespace).WithSpec(corev1ac.ServiceSpec().
-		WithType(corev1.ServiceTypeClusterIP).
-		WithSelector(map[string]string{appv1.LabelApp: app.Name}).
-		WithPorts(corev1ac.ServicePort().
-			WithName(defaultPortName).
-			WithProtocol(corev1.ProtocolTCP).
-			WithPort(*app.Spec.Port).
-			WithTargetPort(intstr.FromString(defaultPortName))))}
+	return configs
+}
+
+// Outdated returns the live children that cannot be changed into what the spec
+// asks for, and must be deleted first: Services that turn headless, or back.
+func Outdated(in Input) []client.Object {
+	var outdated []client.Object
+	for _, service := range wantedServices(in.App) {
+		live := object.Get[*corev1.Service](in.Live, service.Name)
+		if live != nil && live.DeletionTimestamp == nil && isHeadless(live.Spec.ClusterIP) != isHeadless(service.ClusterIP) {
+			outdated = append(outdated, live)
+		}
+	}
+	return outdated
+}
+
+func isHeadless(clusterIP string) bool { return clusterIP == corev1.ClusterIPNone }
+
+// wantedServices returns the main Service and the extra ones, with their ports filled in.
+func wantedServices(app *appv1.AppService) []appv1.ExtraService {
+	var wanted []appv1.ExtraService
+	for _, service := range slices.Concat([]appv1.ExtraService{mainService(app)}, app.Spec.ExtraServices) {
+		service.Ports = servicePorts(app, service.Ports)
+		if ptr.Deref(service.Enabled, true) && (len(service.Ports) > 0 || isHeadless(service.ClusterIP)) {
+			wanted = append(wanted, service)
+		}
+	}
+	return wanted
+}
+
+func mainService(app *appv1.AppService) appv1.ExtraService {
+	return appv1.ExtraService{Name: app.ServiceName(), ServiceSettings: ptr.Deref(app.Spec.Service, appv1.Service{}).ServiceSettings}
+}
+
+// entryPort returns the port to which the Ingress and the route lead.
+func entryPort(app *appv1.AppService) corev1.ServicePort {
+	if ports := servicePorts(app, mainService(app).Ports); len(ports) > 0 {
+		return ports[0]
+	}
+	return corev1.ServicePort{}
+}
+
+func servicePorts(app *appv1.AppService, given []corev1.ServicePort) []corev1.ServicePort {
+	ports := slices.Clone(given)
+	if len(ports) == 0 {
+		ports = exposeAll(Ports(app))
+	}
+	for i := range ports {
+		ports[i].Protocol = cmp.Or(ports[i].Protocol, corev1.ProtocolTCP)
+		ports[i].TargetPort = cmp.Or(ports[i].TargetPort, intstr.FromInt32(ports[i].Port))
+	}
+	return ports
+}
+
+func exposeAll(containerPorts []corev1.ContainerPort) []corev1.ServicePort {
+	var ports []corev1.ServicePort
+	for _, port := range containerPorts {
+		exposed := corev1.ServicePort{Name: port.Name, Protocol: port.Protocol, Port: port.ContainerPort}
+		if port.Name != "" {
+			// By name, old and new pods both keep serving while the number changes.
+			exposed.TargetPort = intstr.FromString(port.Name)
+		} else if len(containerPorts) > 1 {
+			// Not tcp-80: a mesh would read that as "not HTTP".
+			exposed.Name = fmt.Sprintf("port-%d-%s", port.ContainerPort, strings.ToLower(string(port.Protocol)))
+		}
+		ports = append(ports, exposed)
+	}
+	return ports
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"nebula.io/appservice-operator/controllers/object"
@@ -64,11 +65,14 @@ func (f *Family) applyChild(ctx context.Context, config object.Config) error {
 		return err
 	}
 
-	last.sending(request)
+	last.sending()
 	adopting := live != nil && ownership.Applied(live, f.client.Manager, "") == nil
 	applied, err := f.submit(ctx, request, live, adopting)
 	if apierrors.IsConflict(err) {
-		return f.catchUp(ctx, config, live, err)
+		return f.catchUp(ctx, kind.GroupVersionKind, ref.Name, live, err)
+	}
+	if kind.Optional && apierrors.IsNotFound(err) {
+		return ErrKindNotServed
 	}
 	if err != nil {
 		return err
@@ -96,7 +100,7 @@ func (f *Family) submit(ctx context.Context, request *request, live client.Objec
 		if err != nil {
 			return nil, err
 		}
-		live, err = request.moveFields(ctx, unblocked, ownership.Inherited(live, preview, f.client.Manager))
+		live, err = f.client.moveFields(ctx, object.GVK(request.config), unblocked, ownership.Inherited(live, preview, f.client.Manager))
 		if err != nil {
 			return nil, err
 		}
@@ -105,17 +109,18 @@ func (f *Family) submit(ctx context.Context, request *request, live client.Objec
 	return applied, err
 }
 
-// catchUp reads a child whose apply met a conflict. The cache was behind, or
+// catchUp reads a child whose write met a conflict. The cache was behind, or
 // does not hold the object as it lacks our label.
-func (f *Family) catchUp(ctx context.Context, config object.Config, observed client.Object, conflict error) error {
-	live, err := newOf[client.Object](f.client, object.GVK(config))
+func (f *Family) catchUp(ctx context.Context, gvk schema.GroupVersionKind, name string, observed client.Object, conflict error) error {
+	ref := object.Ref{Kind: gvk.Kind, Name: name}
+	live, err := newOf[client.Object](f.client, gvk)
 	if err != nil {
 		return err
 	}
-	err = f.client.APIReader.Get(ctx, client.ObjectKey{Namespace: *config.GetNamespace(), Name: *config.GetName()}, live)
+	err = f.client.APIReader.Get(ctx, client.ObjectKey{Namespace: f.owner.GetNamespace(), Name: name}, live)
 	switch {
 	case apierrors.IsNotFound(err) && observed != nil:
-		f.lost(object.RefOf(config))
+		f.lost(ref)
 		return ErrStale
 	case apierrors.IsNotFound(err):
 		return conflict
@@ -125,42 +130,9 @@ func (f *Family) catchUp(ctx context.Context, config object.Config, observed cli
 		return conflict
 	}
 	if err := f.claim(ctx, live); err != nil {
-		f.lost(object.RefOf(config))
+		f.lost(ref)
 		return err
 	}
-	f.Children[object.RefOf(config)] = live
+	f.Children[ref] = live
 	return ErrStale
-}
-
-// ApplyOwner applies our part of the owner's metadata, such as a finalizer.
-func (f *Family) ApplyOwner(ctx context.Context, config object.Config) error {
-	return f.applyToOwner(ctx, config, "")
-}
-
-// ApplyStatus applies the owner's status. Like any apply it is our whole intent:
-// what it leaves out is removed.
-func (f *Family) ApplyStatus(ctx context.Context, config object.Config) error {
-	return f.applyToOwner(ctx, config, "status")
-}
-
-func (f *Family) applyToOwner(ctx context.Context, config object.Config, subresource string) error {
-	request, err := newRequest(f.client, config, subresource)
-	if err != nil {
-		return err
-	}
-	last := f.memo.entry(object.RefOf(config), subresource)
-	if f.client.Memo && last.covers(request, f.owner) {
-		return nil
-	}
-	last.sending(request)
-	applied, err := request.send(ctx, f.owner)
-	if apierrors.IsConflict(err) || apierrors.IsNotFound(err) {
-		return ErrOwnerChanged
-	}
-	if err != nil {
-		return fmt.Errorf("applying to %s: %w", object.RefOf(config), err)
-	}
-	last.sent(request, applied)
-	f.saw(sighting{applied, time.Now()})
-	return nil
 }

@@ -20,7 +20,7 @@ var (
 	// ErrTerminating means that a desired child is still being deleted.
 	ErrTerminating = errors.New("it is being deleted, and will be made again once it is gone")
 	// ErrKindNotServed means that the cluster lacks the child's API.
-	ErrKindNotServed = errors.New("the cluster does not serve this kind")
+	ErrKindNotServed = errors.New("the cluster does not serve this kind; install its CRD")
 )
 
 // ChildError says which child could not be written, and why.

@@ -28,6 +28,7 @@ type memoKey struct {
 }
 
 type memoEntry struct {
+	// request is the last one that succeeded.
 	request [sha256.Size]byte
 	// response is how the request left the object; zero while that is unknown.
 	response footprint
@@ -73,12 +74,11 @@ func (e *memoEntry) covers(r *request, live client.Object) bool {
 }
 
 // sending forgets the last response, as a request that times out may still land.
-func (e *memoEntry) sending(r *request) {
-	e.request, e.response = r.hash, footprint{}
-}
+func (e *memoEntry) sending() { e.response = footprint{} }
 
 func (e *memoEntry) sent(r *request, response client.Object) {
-	e.response, e.expires, e.existed = footprintOf(r, response), time.Now().Add(memoLifetime), true
+	e.request, e.response = r.hash, footprintOf(r, response)
+	e.expires, e.existed = time.Now().Add(memoLifetime), true
 }
 
 func footprintOf(r *request, live client.Object) footprint {

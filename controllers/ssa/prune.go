@@ -2,6 +2,7 @@ package ssa
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"slices"
 
@@ -27,23 +28,34 @@ func (f *Family) Prune(ctx context.Context, desired []object.Config, spare func(
 		if !applied || kind.Retained || live.GetDeletionTimestamp() != nil || spare(kind, live) {
 			continue
 		}
-		if err := f.Delete(ctx, live); err != nil {
+		if err := f.deleteChild(ctx, live); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// Delete deletes a child, unless it has changed since it was observed: then
-// its event is on the way, and the next pass decides again.
-func (f *Family) Delete(ctx context.Context, live client.Object) error {
+// Delete deletes children as they were observed. If one has changed since, the
+// error is ErrStale, and the pass decides again.
+func (f *Family) Delete(ctx context.Context, children ...client.Object) error {
+	for _, live := range children {
+		if err := f.deleteChild(ctx, live); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (f *Family) deleteChild(ctx context.Context, live client.Object) error {
 	ref := object.LiveRef(live)
 	// In the background, so that the garbage collector takes what the child owns.
 	// An orphaned ReplicaSet could be adopted by another Deployment.
 	err := f.client.Client.Delete(ctx, live, client.PropagationPolicy(metav1.DeletePropagationBackground),
 		client.Preconditions{UID: new(live.GetUID()), ResourceVersion: new(live.GetResourceVersion())})
 	if apierrors.IsConflict(err) {
-		return nil
+		if err = f.catchUp(ctx, f.kinds[ref.Kind].GroupVersionKind, ref.Name, live, err); errors.Is(err, ErrStale) {
+			return err
+		}
 	}
 	if client.IgnoreNotFound(err) != nil {
 		return &ChildError{GVK: f.kinds[ref.Kind].GroupVersionKind, Name: ref.Name, Err: err}

@@ -8,6 +8,7 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -76,7 +77,7 @@ func (r *request) sendUnblocking(ctx context.Context, live client.Object, option
 	if err := json.Unmarshal(r.body, desired); err != nil {
 		return nil, nil, fmt.Errorf("decoding the desired object: %w", err)
 	}
-	unblocked, err := r.moveFields(ctx, live, ownership.Blockers(live, desired))
+	unblocked, err := r.client.moveFields(ctx, object.GVK(r.config), live, ownership.Blockers(live, desired))
 	if err != nil {
 		return nil, nil, err
 	}
@@ -89,11 +90,11 @@ func (r *request) sendUnblocking(ctx context.Context, live client.Object, option
 
 // moveFields makes us the only owner of fields, so that our next apply can remove
 // them. It is the one write that cannot be an apply, and it changes no value.
-func (r *request) moveFields(ctx context.Context, live client.Object, fields ownership.Fields) (client.Object, error) {
-	if ownership.Exclusive(live, fields, r.client.Manager) {
+func (c *Client) moveFields(ctx context.Context, gvk schema.GroupVersionKind, live client.Object, fields ownership.Fields) (client.Object, error) {
+	if ownership.Exclusive(live, fields, c.Manager) {
 		return live, nil
 	}
-	entries, err := ownership.Move(live, fields, r.client.Manager, *r.config.GetAPIVersion())
+	entries, err := ownership.Move(live, fields, c.Manager, gvk.GroupVersion().String())
 	if err != nil {
 		return nil, err
 	}
@@ -103,13 +104,13 @@ func (r *request) moveFields(ctx context.Context, live client.Object, fields own
 	if err != nil {
 		return nil, fmt.Errorf("encoding managedFields: %w", err)
 	}
-	moved, err := newOf[client.Object](r.client, object.GVK(r.config))
+	moved, err := newOf[client.Object](c, gvk)
 	if err != nil {
 		return nil, err
 	}
 	moved.SetNamespace(live.GetNamespace())
 	moved.SetName(live.GetName())
-	return moved, r.client.Client.Patch(ctx, moved, client.RawPatch(types.MergePatchType, patch), client.FieldOwner(r.client.Manager))
+	return moved, c.Client.Patch(ctx, moved, client.RawPatch(types.MergePatchType, patch), client.FieldOwner(c.Manager))
 }
 
 // exchange steers an apply's response into a typed object. Left alone, the

@@ -14,8 +14,12 @@ import (
 // reason and the message; an app that passes all of them is ready.
 var readinessChecks = []func(Observation) *Cause{
 	notBeingDeleted,
+	notPaused,
 	childrenApplied,
+	notStopped,
+	configPresent,
 	deploymentRolledOut,
+	routeAccepted,
 }
 
 func rootCause(o Observation) Cause {
@@ -32,6 +36,23 @@ func notBeingDeleted(o Observation) *Cause {
 		return nil
 	}
 	return &Cause{Phase: appv1.PhaseTerminating, Reason: appv1.ReasonTerminating, Message: "The AppService is being deleted"}
+}
+
+func notPaused(o Observation) *Cause {
+	if !o.App.Spec.Paused {
+		return nil
+	}
+	return &Cause{Phase: appv1.PhasePaused, Reason: appv1.ReasonPaused, Message: "spec.paused is set, so the spec is not being applied"}
+}
+
+func notStopped(o Observation) *Cause {
+	if !o.App.Spec.Stopped {
+		return nil
+	}
+	if deployment := o.deployment(); deployment != nil && deployment.Status.Replicas > 0 {
+		return progressing(appv1.ReasonRollingOut, "Waiting for the pods to stop")
+	}
+	return &Cause{Phase: appv1.PhaseStopped, Reason: appv1.ReasonStopped, Message: "spec.stopped is set, so no pods run"}
 }
 
 func childrenApplied(o Observation) *Cause { return o.Failure }

@@ -8,7 +8,6 @@ import (
 	"unicode/utf8"
 
 	appsv1 "k8s.io/api/apps/v1"
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	metav1ac "k8s.io/client-go/applyconfigurations/meta/v1"
@@ -30,6 +29,8 @@ type Observation struct {
 	Children object.Set
 	// Pods are the newest pods of the children that have not settled.
 	Pods workload.Pods
+	// MissingConfig are the required ConfigMaps and Secrets that do not exist.
+	MissingConfig []object.Ref
 	// Failure says why the pass could not write every child, or is nil.
 	Failure *Cause
 	Now     time.Time
@@ -61,6 +62,7 @@ func Compute(o Observation) *appv1ac.AppServiceStatusApplyConfiguration {
 			o.flag(appv1.ConditionStalled, cause.Stalled, cause),
 		)
 	o.addReplicas(status)
+	status.WithAutoscaling(o.autoscaling()).WithStorage(o.storage()...)
 	if image := o.currentImage(); image != "" {
 		status.WithCurrentImage(image)
 	}
@@ -91,20 +93,12 @@ func (o Observation) addReplicas(status *appv1ac.AppServiceStatusApplyConfigurat
 func (o Observation) currentImage() string {
 	if deployment := o.deployment(); deployment != nil && workload.RolledOut(deployment) && workload.Wanted(deployment) > 0 {
 		for _, container := range deployment.Spec.Template.Spec.Containers {
-			if container.Name == o.App.Name {
+			if container.Name == o.App.MainContainerName() {
 				return container.Image
 			}
 		}
 	}
 	return o.App.Status.CurrentImage
-}
-
-func (o Observation) url() string {
-	service := object.Get[*corev1.Service](o.Children, o.App.Name)
-	if service == nil || len(service.Spec.Ports) == 0 {
-		return ""
-	}
-	return fmt.Sprintf("http://%s.%s.svc:%d", service.Name, service.Namespace, service.Spec.Ports[0].Port)
 }
 
 // available counts pods. The Deployment's own Available condition will not do:

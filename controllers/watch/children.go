@@ -3,7 +3,15 @@ package watch
 import (
 	"context"
 	"fmt"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/discovery"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
@@ -14,34 +22,91 @@ import (
 	"nebula.io/appservice-operator/controllers/ssa"
 )
 
-// Children caches each kind of child, and starts a pass when one changes.
+// RediscoverEvery is how often an absent optional kind is looked for while some
+// app wants it. Watching CRDs instead would need a cluster-wide right.
+const RediscoverEvery = 5 * time.Second
+
+// Children caches each kind of child that the cluster serves, and starts a pass
+// when one changes.
 type Children struct {
 	mgr        manager.Manager
 	controller controller.Controller
-	kinds      []ssa.Kind
+	discovery  discovery.DiscoveryInterface
+	all        []ssa.Kind
+	watched    atomic.Pointer[[]ssa.Kind]
+
+	mu        sync.Mutex
+	checkedAt map[schema.GroupVersionKind]time.Time
 }
 
 // NewChildren watches kinds, and starts passes of c.
 func NewChildren(ctx context.Context, mgr manager.Manager, c controller.Controller, kinds []ssa.Kind) (*Children, error) {
-	children := &Children{mgr: mgr, controller: c, kinds: kinds}
+	apis, err := discovery.NewDiscoveryClientForConfigAndClient(mgr.GetConfig(), mgr.GetHTTPClient())
+	if err != nil {
+		return nil, err
+	}
+	children := &Children{mgr: mgr, controller: c, discovery: apis, all: kinds, checkedAt: map[schema.GroupVersionKind]time.Time{}}
+	children.watched.Store(&[]ssa.Kind{})
 	for _, kind := range kinds {
-		if err := children.watch(ctx, kind); err != nil {
-			return nil, fmt.Errorf("watching %s: %w", kind.Kind, err)
+		if err := children.sync(ctx, kind); err != nil {
+			return nil, err
 		}
 	}
 	return children, nil
 }
 
 // Kinds returns the kinds that are watched.
-func (c *Children) Kinds() []ssa.Kind { return c.kinds }
+func (c *Children) Kinds() []ssa.Kind { return *c.watched.Load() }
 
-func (c *Children) watch(ctx context.Context, kind ssa.Kind) error {
+// Rediscover starts or stops watching an optional kind, if it has come or gone.
+func (c *Children) Rediscover(ctx context.Context, gvk schema.GroupVersionKind) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	i := slices.IndexFunc(c.all, func(kind ssa.Kind) bool { return kind.GroupVersionKind == gvk })
+	if i < 0 || time.Since(c.checkedAt[gvk]) < RediscoverEvery/2 {
+		return nil
+	}
+	c.checkedAt[gvk] = time.Now()
+	return c.sync(ctx, c.all[i])
+}
+
+func (c *Children) sync(ctx context.Context, kind ssa.Kind) error {
+	served, err := c.served(kind)
+	if err != nil || served == slices.Contains(c.Kinds(), kind) {
+		return err
+	}
 	empty, err := c.mgr.GetScheme().New(kind.GroupVersionKind)
 	if err != nil {
 		return err
 	}
 	child, _ := empty.(client.Object)
-	err = c.mgr.GetFieldIndexer().IndexField(ctx, child, ssa.OwnerIndex, func(child client.Object) []string {
+	if !served {
+		c.watched.Store(new(slices.DeleteFunc(slices.Clone(c.Kinds()), func(k ssa.Kind) bool { return k == kind })))
+		return c.mgr.GetCache().RemoveInformer(ctx, child)
+	}
+	if err := c.watch(ctx, child); err != nil {
+		return fmt.Errorf("watching %s: %w", kind.Kind, err)
+	}
+	c.watched.Store(new(append(slices.Clone(c.Kinds()), kind)))
+	return nil
+}
+
+func (c *Children) served(kind ssa.Kind) (bool, error) {
+	if !kind.Optional {
+		return true, nil
+	}
+	resources, err := c.discovery.ServerResourcesForGroupVersion(kind.GroupVersion().String())
+	if apierrors.IsNotFound(err) {
+		return false, nil
+	}
+	if err != nil {
+		return false, fmt.Errorf("looking for %s: %w", kind.Kind, err)
+	}
+	return slices.ContainsFunc(resources.APIResources, func(r metav1.APIResource) bool { return r.Kind == kind.Kind }), nil
+}
+
+func (c *Children) watch(ctx context.Context, child client.Object) error {
+	err := c.mgr.GetFieldIndexer().IndexField(ctx, child, ssa.OwnerIndex, func(child client.Object) []string {
 		return []string{child.GetLabels()[appv1.LabelName]}
 	})
 	if err != nil {

@@ -2,22 +2,95 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
+	"math"
+	"reflect"
 
+	corev1 "k8s.io/api/core/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
 	"sigs.k8s.io/yaml"
 )
 
-// finishCRD does to controller-gen's CRD what markers cannot.
+// Limits of whatever has none of its own.
+const (
+	maxItems        = 1000
+	maxProperties   = 256
+	maxStringLength = 256 << 10
+)
+
+// Strings that CEL rules compare need tighter limits, to fit the rules' cost budget.
+var maxLengthByField = map[string]int64{"name": 253, "mountPath": 512, "labels": 63, "selectorLabels": 63, "childLabels": 63}
+
+// The API server quotes a pattern when it refuses a value, so each group's name gives the fix.
+const (
+	quantityPattern = `^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$`
+	durationPattern = `^(?<a_duration_such_as_90s_or_1h30m>([0-9]{1,5}(\.[0-9]{1,3})?(ms|s|m|h)){1,4})$`
+)
+
+// finishCRD does to controller-gen's CRD what markers cannot: they do not reach
+// into Kubernetes' own types.
 func finishCRD(raw []byte) (*apiextensionsv1.CustomResourceDefinition, error) {
 	crd := &apiextensionsv1.CustomResourceDefinition{}
 	if err := yaml.UnmarshalStrict(raw, crd); err != nil {
 		return nil, fmt.Errorf("reading the generated CRD: %w", err)
 	}
+	walkCRD(crd, func(n node) {
+		// Kubernetes' own descriptions would take the CRD past the 256 KiB that `kubectl apply` allows.
+		if n.foreign {
+			n.schema.Description = ""
+		}
+		if n.path[0] == "spec" {
+			makeDecodable(n)
+			limit(n)
+			allowEmptying(n)
+		}
+	})
 	return crd, nil
 }
 
-func writeObject(path string, crd *apiextensionsv1.CustomResourceDefinition) error {
+// makeDecodable refuses what the schema would admit and Go could not decode. One
+// such object would fail the list of all AppServices.
+func makeDecodable(n node) {
+	switch {
+	case n.goType == reflect.TypeFor[resource.Quantity]():
+		n.schema.Pattern, n.schema.MaxLength = quantityPattern, new(int64(64))
+	case n.goType == reflect.TypeFor[metav1.Duration]():
+		n.schema.Pattern, n.schema.MaxLength = durationPattern, new(int64(64))
+	case n.goType == reflect.TypeFor[intstr.IntOrString]():
+		n.schema.Minimum, n.schema.Maximum, n.schema.MaxLength = new(0.0), new(float64(math.MaxInt32)), new(int64(64))
+	case n.goType.Kind() == reflect.Int32:
+		n.schema.Maximum = cmp.Or(n.schema.Maximum, new(float64(math.MaxInt32)))
+		n.schema.Minimum = cmp.Or(n.schema.Minimum, new(float64(math.MinInt32)))
+	}
+}
+
+func limit(n node) {
+	switch s := n.schema; {
+	case s.Type == "array":
+		s.MaxItems = cmp.Or(s.MaxItems, new(int64(maxItems)))
+	case s.AdditionalProperties != nil:
+		s.MaxProperties = cmp.Or(s.MaxProperties, new(int64(maxProperties)))
+	case s.Type == "string" && len(s.Enum) == 0:
+		s.MaxLength = cmp.Or(s.MaxLength, new(cmp.Or(maxLengthByField[n.field], maxStringLength)))
+	}
+	if n.goType == reflect.TypeFor[corev1.Protocol]() {
+		n.schema.MaxLength, n.schema.Enum = nil, []apiextensionsv1.JSON{{Raw: []byte(`"TCP"`)}, {Raw: []byte(`"UDP"`)}, {Raw: []byte(`"SCTP"`)}}
+	}
+}
+
+// allowEmptying lets a feature be turned off with `{}`. Applied over a block that
+// had fields, that arrives as null.
+func allowEmptying(n node) {
+	if len(n.path) == 2 && n.schema.Type == "object" {
+		n.schema.Nullable = true
+	}
+}
+
+func writeCRD(path string, crd *apiextensionsv1.CustomResourceDefinition) error {
 	manifest, err := yaml.Marshal(crd)
 	if err != nil {
 		return fmt.Errorf("encoding %s: %w", path, err)

@@ -36,7 +36,10 @@ func generate(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return writeObject(filepath.Join(chartFiles, "crd.yaml"), crd)
+	if err := writeCRD(filepath.Join(chartFiles, "crd.yaml"), crd); err != nil {
+		return err
+	}
+	return writeReference("docs/api.md", crd)
 }
 
 func controllerGen(ctx context.Context, args ...string) ([]byte, error) {

@@ -132,7 +132,9 @@ func TestAControllerThatKeepsRewritingOurFieldIsNamedAndBackedOffFrom(t *testing
 	s := parallel(t)
 	s.ReadyApp("web", web)
 	restored := func(g Gomega, d *appsv1.Deployment) { g.Expect(*d.Spec.Replicas).To(BeEquivalentTo(2)) }
-	rewrite := func() { kit.EditAs(s, "downscaler", "web", func(d *appsv1.Deployment) { d.Spec.Replicas = new(int32(1)) }) }
+	rewrite := func() {
+		kit.EditAs(s, "downscaler", "web", func(d *appsv1.Deployment) { d.Spec.Replicas = new(int32(1)) })
+	}
 	for range 7 {
 		rewrite()
 		kit.Until(s, "web", restored)

@@ -57,6 +57,9 @@ func run(m *testing.M) (err error) {
 	if env, err = kit.NewEnv(c); err != nil {
 		return err
 	}
+	if err := errors.Join(env.InstallHTTPRoute(ctx), env.ProvideVolumes(ctx, 40, "/simulated")); err != nil {
+		return err
+	}
 	if history, err = env.RecordHistory(ctx); err != nil {
 		return err
 	}

@@ -22,6 +22,47 @@ var refusedSpecs = map[string][2]string{
 	`image: a, replicas: -1`:     {"spec.replicas", "at least 1"},
 	`image: a, replicas: 1.0e10`: {"spec.replicas", "2147483647"},
 	`image: a, defaults: V9`:     {"spec.defaults", `"V1", "None"`},
+
+	// Pitfall 9.
+	`image: a, env: [{name: A}, {name: A}]`:                                                            {".spec.env", "duplicate"},
+	`image: a, ports: [{containerPort: 1}, {containerPort: 1, protocol: TCP}]`:                         {".spec.ports", "duplicate"},
+	`image: a, ports: [{name: a, containerPort: 1}, {name: a, containerPort: 2}]`:                      {"spec.ports", "rename one"},
+	`image: a, volumeMounts: [{name: a, mountPath: /a}, {name: b, mountPath: /a}]`:                     {".spec.volumeMounts", "duplicate"},
+	`image: a, volumeMounts: [{name: a, mountPath: /a}], configFiles: [{path: /a, content: a}]`:        {"spec.configFiles", "use each path once"},
+	`image: a, volumeMounts: [{name: a, mountPath: /a}], storage: [{name: b, size: 1, mountPath: /a}]`: {"spec.storage", "use each path once"},
+	`image: a, pod: {volumes: [{name: a}]}, storage: [{name: a, size: 1}]`:                             {"spec.storage", "remove it there"},
+	`image: a, pod: {extraContainers: [{name: web}]}`:                                                  {"spec.pod.extraContainers", "rename it"},
+	`image: a, pod: {extraContainers: [{name: a}], initContainers: [{name: a}]}`:                       {"spec.pod.extraContainers", "rename one"},
+	`image: a, port: 1, extraServices: [{name: web}]`:                                                  {"spec.extraServices", "rename it"},
+
+	// Pitfall 21.
+	`image: a, resources: {limits: {cpu: "1e1.5"}}`:                     {"spec.resources.limits.cpu", "such_as_500m"},
+	`image: a, resources: {limits: {cpu: "1e999999999999"}}`:            {"spec.resources.limits.cpu", "such_as_500m"},
+	`image: a, pod: {volumes: [{name: a, emptyDir: {sizeLimit: 1GB}}]}`: {"emptyDir.sizeLimit", "such_as_500m"},
+	`image: a, livenessProbe: {tcpSocket: {port: 99999999999}}`:         {"spec.livenessProbe.tcpSocket.port", "less than"},
+	`image: a, livenessProbe: {periodSeconds: 99999999999}`:             {"spec.livenessProbe.periodSeconds", "less than"},
+
+	`image: a, port: 1, ports: [{containerPort: 2}]`:                                {"spec.port", "not both"},
+	`image: a, ports: [{containerPort: 70000}]`:                                     {"spec.ports", "from 1 to 65535"},
+	`image: a, ports: [{containerPort: 1, protocol: tcp}]`:                          {"spec.ports[0].protocol", `"TCP"`},
+	`image: a, pod: {labels: {app: other}}`:                                         {"spec.pod.labels", "set spec.selectorLabels"},
+	`image: a, selectorLabels: {a: b}, pod: {labels: {a: c}}`:                       {"spec.pod.labels", "remove it here"},
+	`image: a, pod: {labels: {app.nebula.io/track: canary}}`:                        {"spec.pod.labels", "another prefix"},
+	`image: a, route: {parentRefs: [{name: a}]}`:                                    {"spec.route", "set spec.port"},
+	`image: a, port: 1, route: {hostnames: [a.example]}`:                            {"spec.route.parentRefs", "name a Gateway"},
+	`image: a, port: 1, service: {enabled: false}, ingress: {paths: [/]}`:           {"spec.ingress", "leave the Service enabled"},
+	`image: a, port: 1, ingress: {hosts: ["https://a.example"]}`:                    {"spec.ingress.hosts[0]", "lower_case_host"},
+	`image: a, port: 1, service: {type: NodePort, clusterIP: None}`:                 {"spec.service.clusterIP", "remove type or clusterIP"},
+	`image: a, service: {ports: [{port: 1}, {port: 2}]}`:                            {"spec.service.ports", "a name for each"},
+	`image: a, autoscaling: {minReplicas: 3, maxReplicas: 2}`:                       {"spec.autoscaling.minReplicas", "raise maxReplicas"},
+	`image: a, autoscaling: {minReplicas: 3}`:                                       {"spec.autoscaling.maxReplicas", "is required"},
+	`image: a, autoscaling: {external: true, maxReplicas: 2}`:                       {"spec.autoscaling.external", "remove"},
+	`image: a, disruptionBudget: {minAvailable: 1, maxUnavailable: 1}`:              {"spec.disruptionBudget", "not both"},
+	`image: a, network: {allowFrom: [{app: a}]}`:                                    {"spec.network.profile", "Namespace or Isolated"},
+	`image: a, network: {profile: Isolated, allowTo: [{}]}`:                         {"spec.network.allowTo[0]", "give an app"},
+	`image: a, network: {profile: Isolated, allowTo: [{cidr: 10.0.0.1}]}`:           {"spec.network.allowTo[0].cidr", "cidr"},
+	`image: a, configFiles: [{path: a.conf, content: a}]`:                           {"spec.configFiles[0].path", "absolute path"},
+	`image: a, rollout: {strategy: {type: Recreate, rollingUpdate: {maxSurge: 1}}}`: {"spec.rollout.strategy", "remove one"},
 }
 
 func TestBadSpecsAreRefused(t *testing.T) {

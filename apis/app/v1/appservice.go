@@ -22,6 +22,10 @@ import (
 // +kubebuilder:printcolumn:name=URL,type=string,priority=1,JSONPath=`.status.url`
 // +kubebuilder:printcolumn:name=Message,type=string,priority=1,JSONPath=`.status.message`
 // +kubebuilder:validation:XValidation:rule="self.metadata.name.matches('^[a-z]([-a-z0-9]{0,61}[a-z0-9])?$')",message="metadata.name also names the Service: use at most 63 lower-case letters, digits and '-', starting with a letter and not ending with '-'"
+// +kubebuilder:validation:XValidation:rule="!has(self.spec.pod) || !has(self.spec.pod.extraContainers) || self.spec.pod.extraContainers.all(c, c.name != (has(self.spec.containerName) ? self.spec.containerName : self.metadata.name))",message="one has the main container's name: rename it, or set spec.containerName",fieldPath=".spec.pod.extraContainers"
+// +kubebuilder:validation:XValidation:rule="!has(self.spec.pod) || !has(self.spec.pod.initContainers) || self.spec.pod.initContainers.all(c, c.name != (has(self.spec.containerName) ? self.spec.containerName : self.metadata.name))",message="one has the main container's name: rename it, or set spec.containerName",fieldPath=".spec.pod.initContainers"
+// +kubebuilder:validation:XValidation:rule="has(self.spec.selectorLabels) || !has(self.spec.pod) || !has(self.spec.pod.labels) || !('app' in self.spec.pod.labels) || self.spec.pod.labels['app'] == self.metadata.name",message="the label app selects the pods and must be the app's name: remove it, or set spec.selectorLabels",fieldPath=".spec.pod.labels"
+// +kubebuilder:validation:XValidation:rule="!has(self.spec.extraServices) || self.spec.extraServices.all(s, s.name != (has(self.spec.service) && has(self.spec.service.name) ? self.spec.service.name : self.metadata.name))",message="one has the main Service's name: rename it, or describe it under spec.service",fieldPath=".spec.extraServices"
 type AppService struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitzero"`
@@ -45,45 +49,3 @@ type AppServiceList struct {
 
 	Items []AppService `json:"items"`
 }
-
-// AppServiceSpec is the application as it should be.
-type AppServiceSpec struct {
-	// image is the main container's image, such as nginx:1.25.
-	// +required
-	// +kubebuilder:validation:MaxLength=2048
-	// +kubebuilder:validation:XValidation:rule="self.matches('^[^[:space:]]+$')",message="must name an image, with no spaces, such as nginx:1.25"
-	Image string `json:"image"`
-
-	// replicas is the number of pods. `kubectl scale appservice` sets it.
-	// +optional
-	// +kubebuilder:default=1
-	// +kubebuilder:validation:Maximum=2147483647
-	// +kubebuilder:validation:XValidation:rule="self >= 1",message="must be at least 1; to run no pods, set spec.stopped to true"
-	Replicas *int32 `json:"replicas,omitempty"`
-
-	// port is the TCP port that the app listens on. It is named "http" and
-	// exposed by a Service. An app with no port is a worker and has no Service.
-	// +optional
-	// +kubebuilder:validation:Minimum=1
-	// +kubebuilder:validation:Maximum=65535
-	Port *int32 `json:"port,omitempty"`
-
-	// defaults chooses what the operator fills in. V1 gives an app whose first
-	// port is TCP a readiness probe, a 5 second preStop sleep and
-	// maxUnavailable 0, so that a rollout drops no request. None adds nothing.
-	// +optional
-	// +kubebuilder:default=V1
-	Defaults Defaults `json:"defaults,omitempty"`
-}
-
-// Defaults names a set of defaults. A set never changes once released, as that
-// would restart every app that uses it.
-//
-// +kubebuilder:validation:Enum=V1;None
-type Defaults string
-
-// The sets of defaults.
-const (
-	DefaultsV1   Defaults = "V1"
-	DefaultsNone Defaults = "None"
-)

@@ -18,6 +18,19 @@ const (
 	TrackStable = "stable"
 )
 
+// Annotations that the operator sets.
+const (
+	// AnnotationConfigHash is a hash of the ConfigMaps and Secrets that the pods refer
+	// to. It is on the Deployment, and on its pod template when not the baseline.
+	AnnotationConfigHash = "app.nebula.io/config-hash"
+	// AnnotationConfigBaseline is the first such hash. Keeping it off the pod
+	// template lets an app move in with no restart.
+	AnnotationConfigBaseline = "app.nebula.io/config-baseline"
+)
+
+// Finalizer is on an app whose deletion needs the operator.
+const Finalizer = "app.nebula.io/finalizer"
+
 // Condition types.
 const (
 	// ConditionReady is True when this generation is fully rolled out and every child is applied.
@@ -51,6 +64,11 @@ const (
 	ReasonApplyFailed              = "ApplyFailed"
 	ReasonNameTaken                = "NameTaken"
 	ReasonFieldConflict            = "FieldConflict"
+	ReasonAPIMissing               = "APIMissing"
+	ReasonConfigMissing            = "ConfigMissing"
+	ReasonRouteRejected            = "RouteRejected"
+	ReasonPaused                   = "Paused"
+	ReasonStopped                  = "Stopped"
 	ReasonTerminating              = "Terminating"
 )
 
@@ -59,4 +77,5 @@ const (
 const (
 	EventDriftRepaired = "DriftRepaired"
 	EventAdopted       = "Adopted"
+	EventRiskySpec     = "RiskySpec"
 )

@@ -55,6 +55,17 @@ type AppServiceStatus struct {
 	// +optional
 	CurrentImage string `json:"currentImage,omitempty"`
 
+	// autoscaling is the HorizontalPodAutoscaler's view, while the operator keeps
+	// one.
+	// +optional
+	Autoscaling *AutoscalingStatus `json:"autoscaling,omitempty"`
+
+	// storage is the state of each claim.
+	// +optional
+	// +listType=map
+	// +listMapKey=name
+	Storage []StorageStatus `json:"storage,omitempty"`
+
 	// conditions are Ready, Available, Reconciling and Stalled.
 	// +optional
 	// +listType=map

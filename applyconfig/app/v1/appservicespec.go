@@ -3,6 +3,7 @@
 package v1
 
 import (
+	corev1 "k8s.io/api/core/v1"
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
 )
 
@@ -22,6 +23,52 @@ type AppServiceSpecApplyConfiguration struct {
 	// port is TCP a readiness probe, a 5 second preStop sleep and
 	// maxUnavailable 0, so that a rollout drops no request. None adds nothing.
 	Defaults *appv1.Defaults `json:"defaults,omitempty"`
+	// containerName is the main container's name; by default the app's.
+	ContainerName               *string `json:"containerName,omitempty"`
+	ContainerApplyConfiguration `json:""`
+	// pod is the pod around the main container.
+	Pod *PodApplyConfiguration `json:"pod,omitempty"`
+	// selectorLabels replace app: <name> as the labels of the pods and the
+	// selector of every child. They cannot be changed, added or removed later.
+	SelectorLabels map[string]string `json:"selectorLabels,omitempty"`
+	// childLabels are put on every child's own metadata. They never restart pods.
+	ChildLabels map[string]string `json:"childLabels,omitempty"`
+	// childAnnotations are put on every child's own metadata. They never restart
+	// pods.
+	ChildAnnotations map[string]string `json:"childAnnotations,omitempty"`
+	// serviceAccount gives the app an identity of its own.
+	ServiceAccount *ServiceAccountApplyConfiguration `json:"serviceAccount,omitempty"`
+	// service changes the main Service.
+	Service *ServiceApplyConfiguration `json:"service,omitempty"`
+	// extraServices are further Services for the same pods.
+	ExtraServices []ExtraServiceApplyConfiguration `json:"extraServices,omitempty"`
+	// configFiles are files in the main container. A change rolls the app.
+	ConfigFiles []ConfigFileApplyConfiguration `json:"configFiles,omitempty"`
+	// restartOnConfigChange rolls the app when the data changes in a ConfigMap or
+	// Secret that its containers or volumes refer to; by default true.
+	RestartOnConfigChange *bool `json:"restartOnConfigChange,omitempty"`
+	// ingress exposes the app through an Ingress.
+	Ingress *IngressApplyConfiguration `json:"ingress,omitempty"`
+	// route exposes the app through a Gateway API HTTPRoute.
+	Route *RouteApplyConfiguration `json:"route,omitempty"`
+	// autoscaling hands the number of pods to an autoscaler.
+	Autoscaling *AutoscalingApplyConfiguration `json:"autoscaling,omitempty"`
+	// disruptionBudget limits how many pods a node drain may evict at once.
+	DisruptionBudget *DisruptionBudgetApplyConfiguration `json:"disruptionBudget,omitempty"`
+	// network limits the app's traffic.
+	Network *NetworkApplyConfiguration `json:"network,omitempty"`
+	// storage are volumes that outlive the app.
+	Storage []StorageApplyConfiguration `json:"storage,omitempty"`
+	// rollout says how a new pod template replaces the old.
+	Rollout *RolloutApplyConfiguration `json:"rollout,omitempty"`
+	// paused makes the operator leave the children alone. Status still follows
+	// them.
+	Paused *bool `json:"paused,omitempty"`
+	// stopped runs no pods. Everything else stays.
+	Stopped *bool `json:"stopped,omitempty"`
+	// deletionPolicy says what deleting the AppService does to its children:
+	// Delete (the default), or Orphan, which leaves the app running.
+	DeletionPolicy *appv1.DeletionPolicy `json:"deletionPolicy,omitempty"`
 }
 
 // AppServiceSpecApplyConfiguration constructs a declarative configuration of the AppServiceSpec type for use with
@@ -59,5 +106,400 @@ func (b *AppServiceSpecApplyConfiguration) WithPort(value int32) *AppServiceSpec
 // If called multiple times, the Defaults field is set to the value of the last call.
 func (b *AppServiceSpecApplyConfiguration) WithDefaults(value appv1.Defaults) *AppServiceSpecApplyConfiguration {
 	b.Defaults = &value
+	return b
+}
+
+// WithContainerName sets the ContainerName field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the ContainerName field is set to the value of the last call.
+func (b *AppServiceSpecApplyConfiguration) WithContainerName(value string) *AppServiceSpecApplyConfiguration {
+	b.ContainerName = &value
+	return b
+}
+
+// WithPorts adds the given value to the Ports field in the declarative configuration
+// and returns the receiver, so that objects can be build by chaining "With" function invocations.
+// If called multiple times, values provided by each call will be appended to the Ports field.
+func (b *AppServiceSpecApplyConfiguration) WithPorts(values ...corev1.ContainerPort) *AppServiceSpecApplyConfiguration {
+	for i := range values {
+		b.ContainerApplyConfiguration.Ports = append(b.ContainerApplyConfiguration.Ports, values[i])
+	}
+	return b
+}
+
+// WithCommand adds the given value to the Command field in the declarative configuration
+// and returns the receiver, so that objects can be build by chaining "With" function invocations.
+// If called multiple times, values provided by each call will be appended to the Command field.
+func (b *AppServiceSpecApplyConfiguration) WithCommand(values ...string) *AppServiceSpecApplyConfiguration {
+	for i := range values {
+		b.ContainerApplyConfiguration.Command = append(b.ContainerApplyConfiguration.Command, values[i])
+	}
+	return b
+}
+
+// WithArgs adds the given value to the Args field in the declarative configuration
+// and returns the receiver, so that objects can be build by chaining "With" function invocations.
+// If called multiple times, values provided by each call will be appended to the Args field.
+func (b *AppServiceSpecApplyConfiguration) WithArgs(values ...string) *AppServiceSpecApplyConfiguration {
+	for i := range values {
+		b.ContainerApplyConfiguration.Args = append(b.ContainerApplyConfiguration.Args, values[i])
+	}
+	return b
+}
+
+// WithWorkingDir sets the WorkingDir field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the WorkingDir field is set to the value of the last call.
+func (b *AppServiceSpecApplyConfiguration) WithWorkingDir(value string) *AppServiceSpecApplyConfiguration {
+	b.ContainerApplyConfiguration.WorkingDir = &value
+	return b
+}
+
+// WithEnv adds the given value to the Env field in the declarative configuration
+// and returns the receiver, so that objects can be build by chaining "With" function invocations.
+// If called multiple times, values provided by each call will be appended to the Env field.
+func (b *AppServiceSpecApplyConfiguration) WithEnv(values ...corev1.EnvVar) *AppServiceSpecApplyConfiguration {
+	for i := range values {
+		b.ContainerApplyConfiguration.Env = append(b.ContainerApplyConfiguration.Env, values[i])
+	}
+	return b
+}
+
+// WithEnvFrom adds the given value to the EnvFrom field in the declarative configuration
+// and returns the receiver, so that objects can be build by chaining "With" function invocations.
+// If called multiple times, values provided by each call will be appended to the EnvFrom field.
+func (b *AppServiceSpecApplyConfiguration) WithEnvFrom(values ...corev1.EnvFromSource) *AppServiceSpecApplyConfiguration {
+	for i := range values {
+		b.ContainerApplyConfiguration.EnvFrom = append(b.ContainerApplyConfiguration.EnvFrom, values[i])
+	}
+	return b
+}
+
+// WithResources sets the Resources field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the Resources field is set to the value of the last call.
+func (b *AppServiceSpecApplyConfiguration) WithResources(value corev1.ResourceRequirements) *AppServiceSpecApplyConfiguration {
+	b.ContainerApplyConfiguration.Resources = &value
+	return b
+}
+
+// WithResizePolicy adds the given value to the ResizePolicy field in the declarative configuration
+// and returns the receiver, so that objects can be build by chaining "With" function invocations.
+// If called multiple times, values provided by each call will be appended to the ResizePolicy field.
+func (b *AppServiceSpecApplyConfiguration) WithResizePolicy(values ...corev1.ContainerResizePolicy) *AppServiceSpecApplyConfiguration {
+	for i := range values {
+		b.ContainerApplyConfiguration.ResizePolicy = append(b.ContainerApplyConfiguration.ResizePolicy, values[i])
+	}
+	return b
+}
+
+// WithRestartPolicy sets the RestartPolicy field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the RestartPolicy field is set to the value of the last call.
+func (b *AppServiceSpecApplyConfiguration) WithRestartPolicy(value corev1.ContainerRestartPolicy) *AppServiceSpecApplyConfiguration {
+	b.ContainerApplyConfiguration.RestartPolicy = &value
+	return b
+}
+
+// WithRestartPolicyRules adds the given value to the RestartPolicyRules field in the declarative configuration
+// and returns the receiver, so that objects can be build by chaining "With" function invocations.
+// If called multiple times, values provided by each call will be appended to the RestartPolicyRules field.
+func (b *AppServiceSpecApplyConfiguration) WithRestartPolicyRules(values ...corev1.ContainerRestartRule) *AppServiceSpecApplyConfiguration {
+	for i := range values {
+		b.ContainerApplyConfiguration.RestartPolicyRules = append(b.ContainerApplyConfiguration.RestartPolicyRules, values[i])
+	}
+	return b
+}
+
+// WithVolumeMounts adds the given value to the VolumeMounts field in the declarative configuration
+// and returns the receiver, so that objects can be build by chaining "With" function invocations.
+// If called multiple times, values provided by each call will be appended to the VolumeMounts field.
+func (b *AppServiceSpecApplyConfiguration) WithVolumeMounts(values ...corev1.VolumeMount) *AppServiceSpecApplyConfiguration {
+	for i := range values {
+		b.ContainerApplyConfiguration.VolumeMounts = append(b.ContainerApplyConfiguration.VolumeMounts, values[i])
+	}
+	return b
+}
+
+// WithVolumeDevices adds the given value to the VolumeDevices field in the declarative configuration
+// and returns the receiver, so that objects can be build by chaining "With" function invocations.
+// If called multiple times, values provided by each call will be appended to the VolumeDevices field.
+func (b *AppServiceSpecApplyConfiguration) WithVolumeDevices(values ...corev1.VolumeDevice) *AppServiceSpecApplyConfiguration {
+	for i := range values {
+		b.ContainerApplyConfiguration.VolumeDevices = append(b.ContainerApplyConfiguration.VolumeDevices, values[i])
+	}
+	return b
+}
+
+// WithReadinessProbe sets the ReadinessProbe field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the ReadinessProbe field is set to the value of the last call.
+func (b *AppServiceSpecApplyConfiguration) WithReadinessProbe(value corev1.Probe) *AppServiceSpecApplyConfiguration {
+	b.ContainerApplyConfiguration.ReadinessProbe = &value
+	return b
+}
+
+// WithLivenessProbe sets the LivenessProbe field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the LivenessProbe field is set to the value of the last call.
+func (b *AppServiceSpecApplyConfiguration) WithLivenessProbe(value corev1.Probe) *AppServiceSpecApplyConfiguration {
+	b.ContainerApplyConfiguration.LivenessProbe = &value
+	return b
+}
+
+// WithStartupProbe sets the StartupProbe field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the StartupProbe field is set to the value of the last call.
+func (b *AppServiceSpecApplyConfiguration) WithStartupProbe(value corev1.Probe) *AppServiceSpecApplyConfiguration {
+	b.ContainerApplyConfiguration.StartupProbe = &value
+	return b
+}
+
+// WithLifecycle sets the Lifecycle field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the Lifecycle field is set to the value of the last call.
+func (b *AppServiceSpecApplyConfiguration) WithLifecycle(value corev1.Lifecycle) *AppServiceSpecApplyConfiguration {
+	b.ContainerApplyConfiguration.Lifecycle = &value
+	return b
+}
+
+// WithTerminationMessagePath sets the TerminationMessagePath field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the TerminationMessagePath field is set to the value of the last call.
+func (b *AppServiceSpecApplyConfiguration) WithTerminationMessagePath(value string) *AppServiceSpecApplyConfiguration {
+	b.ContainerApplyConfiguration.TerminationMessagePath = &value
+	return b
+}
+
+// WithTerminationMessagePolicy sets the TerminationMessagePolicy field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the TerminationMessagePolicy field is set to the value of the last call.
+func (b *AppServiceSpecApplyConfiguration) WithTerminationMessagePolicy(value corev1.TerminationMessagePolicy) *AppServiceSpecApplyConfiguration {
+	b.ContainerApplyConfiguration.TerminationMessagePolicy = &value
+	return b
+}
+
+// WithImagePullPolicy sets the ImagePullPolicy field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the ImagePullPolicy field is set to the value of the last call.
+func (b *AppServiceSpecApplyConfiguration) WithImagePullPolicy(value corev1.PullPolicy) *AppServiceSpecApplyConfiguration {
+	b.ContainerApplyConfiguration.ImagePullPolicy = &value
+	return b
+}
+
+// WithSecurityContext sets the SecurityContext field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the SecurityContext field is set to the value of the last call.
+func (b *AppServiceSpecApplyConfiguration) WithSecurityContext(value corev1.SecurityContext) *AppServiceSpecApplyConfiguration {
+	b.ContainerApplyConfiguration.SecurityContext = &value
+	return b
+}
+
+// WithStdin sets the Stdin field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the Stdin field is set to the value of the last call.
+func (b *AppServiceSpecApplyConfiguration) WithStdin(value bool) *AppServiceSpecApplyConfiguration {
+	b.ContainerApplyConfiguration.Stdin = &value
+	return b
+}
+
+// WithStdinOnce sets the StdinOnce field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the StdinOnce field is set to the value of the last call.
+func (b *AppServiceSpecApplyConfiguration) WithStdinOnce(value bool) *AppServiceSpecApplyConfiguration {
+	b.ContainerApplyConfiguration.StdinOnce = &value
+	return b
+}
+
+// WithTTY sets the TTY field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the TTY field is set to the value of the last call.
+func (b *AppServiceSpecApplyConfiguration) WithTTY(value bool) *AppServiceSpecApplyConfiguration {
+	b.ContainerApplyConfiguration.TTY = &value
+	return b
+}
+
+// WithPod sets the Pod field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the Pod field is set to the value of the last call.
+func (b *AppServiceSpecApplyConfiguration) WithPod(value *PodApplyConfiguration) *AppServiceSpecApplyConfiguration {
+	b.Pod = value
+	return b
+}
+
+// WithSelectorLabels puts the entries into the SelectorLabels field in the declarative configuration
+// and returns the receiver, so that objects can be build by chaining "With" function invocations.
+// If called multiple times, the entries provided by each call will be put on the SelectorLabels field,
+// overwriting an existing map entries in SelectorLabels field with the same key.
+func (b *AppServiceSpecApplyConfiguration) WithSelectorLabels(entries map[string]string) *AppServiceSpecApplyConfiguration {
+	if b.SelectorLabels == nil && len(entries) > 0 {
+		b.SelectorLabels = make(map[string]string, len(entries))
+	}
+	for k, v := range entries {
+		b.SelectorLabels[k] = v
+	}
+	return b
+}
+
+// WithChildLabels puts the entries into the ChildLabels field in the declarative configuration
+// and returns the receiver, so that objects can be build by chaining "With" function invocations.
+// If called multiple times, the entries provided by each call will be put on the ChildLabels field,
+// overwriting an existing map entries in ChildLabels field with the same key.
+func (b *AppServiceSpecApplyConfiguration) WithChildLabels(entries map[string]string) *AppServiceSpecApplyConfiguration {
+	if b.ChildLabels == nil && len(entries) > 0 {
+		b.ChildLabels = make(map[string]string, len(entries))
+	}
+	for k, v := range entries {
+		b.ChildLabels[k] = v
+	}
+	return b
+}
+
+// WithChildAnnotations puts the entries into the ChildAnnotations field in the declarative configuration
+// and returns the receiver, so that objects can be build by chaining "With" function invocations.
+// If called multiple times, the entries provided by each call will be put on the ChildAnnotations field,
+// overwriting an existing map entries in ChildAnnotations field with the same key.
+func (b *AppServiceSpecApplyConfiguration) WithChildAnnotations(entries map[string]string) *AppServiceSpecApplyConfiguration {
+	if b.ChildAnnotations == nil && len(entries) > 0 {
+		b.ChildAnnotations = make(map[string]string, len(entries))
+	}
+	for k, v := range entries {
+		b.ChildAnnotations[k] = v
+	}
+	return b
+}
+
+// WithServiceAccount sets the ServiceAccount field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the ServiceAccount field is set to the value of the last call.
+func (b *AppServiceSpecApplyConfiguration) WithServiceAccount(value *ServiceAccountApplyConfiguration) *AppServiceSpecApplyConfiguration {
+	b.ServiceAccount = value
+	return b
+}
+
+// WithService sets the Service field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the Service field is set to the value of the last call.
+func (b *AppServiceSpecApplyConfiguration) WithService(value *ServiceApplyConfiguration) *AppServiceSpecApplyConfiguration {
+	b.Service = value
+	return b
+}
+
+// WithExtraServices adds the given value to the ExtraServices field in the declarative configuration
+// and returns the receiver, so that objects can be build by chaining "With" function invocations.
+// If called multiple times, values provided by each call will be appended to the ExtraServices field.
+func (b *AppServiceSpecApplyConfiguration) WithExtraServices(values ...*ExtraServiceApplyConfiguration) *AppServiceSpecApplyConfiguration {
+	for i := range values {
+		if values[i] == nil {
+			panic("nil value passed to WithExtraServices")
+		}
+		b.ExtraServices = append(b.ExtraServices, *values[i])
+	}
+	return b
+}
+
+// WithConfigFiles adds the given value to the ConfigFiles field in the declarative configuration
+// and returns the receiver, so that objects can be build by chaining "With" function invocations.
+// If called multiple times, values provided by each call will be appended to the ConfigFiles field.
+func (b *AppServiceSpecApplyConfiguration) WithConfigFiles(values ...*ConfigFileApplyConfiguration) *AppServiceSpecApplyConfiguration {
+	for i := range values {
+		if values[i] == nil {
+			panic("nil value passed to WithConfigFiles")
+		}
+		b.ConfigFiles = append(b.ConfigFiles, *values[i])
+	}
+	return b
+}
+
+// WithRestartOnConfigChange sets the RestartOnConfigChange field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the RestartOnConfigChange field is set to the value of the last call.
+func (b *AppServiceSpecApplyConfiguration) WithRestartOnConfigChange(value bool) *AppServiceSpecApplyConfiguration {
+	b.RestartOnConfigChange = &value
+	return b
+}
+
+// WithIngress sets the Ingress field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the Ingress field is set to the value of the last call.
+func (b *AppServiceSpecApplyConfiguration) WithIngress(value *IngressApplyConfiguration) *AppServiceSpecApplyConfiguration {
+	b.Ingress = value
+	return b
+}
+
+// WithRoute sets the Route field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the Route field is set to the value of the last call.
+func (b *AppServiceSpecApplyConfiguration) WithRoute(value *RouteApplyConfiguration) *AppServiceSpecApplyConfiguration {
+	b.Route = value
+	return b
+}
+
+// WithAutoscaling sets the Autoscaling field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the Autoscaling field is set to the value of the last call.
+func (b *AppServiceSpecApplyConfiguration) WithAutoscaling(value *AutoscalingApplyConfiguration) *AppServiceSpecApplyConfiguration {
+	b.Autoscaling = value
+	return b
+}
+
+// WithDisruptionBudget sets the DisruptionBudget field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the DisruptionBudget field is set to the value of the last call.
+func (b *AppServiceSpecApplyConfiguration) WithDisruptionBudget(value *DisruptionBudgetApplyConfiguration) *AppServiceSpecApplyConfiguration {
+	b.DisruptionBudget = value
+	return b
+}
+
+// WithNetwork sets the Network field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the Network field is set to the value of the last call.
+func (b *AppServiceSpecApplyConfiguration) WithNetwork(value *NetworkApplyConfiguration) *AppServiceSpecApplyConfiguration {
+	b.Network = value
+	return b
+}
+
+// WithStorage adds the given value to the Storage field in the declarative configuration
+// and returns the receiver, so that objects can be build by chaining "With" function invocations.
+// If called multiple times, values provided by each call will be appended to the Storage field.
+func (b *AppServiceSpecApplyConfiguration) WithStorage(values ...*StorageApplyConfiguration) *AppServiceSpecApplyConfiguration {
+	for i := range values {
+		if values[i] == nil {
+			panic("nil value passed to WithStorage")
+		}
+		b.Storage = append(b.Storage, *values[i])
+	}
+	return b
+}
+
+// WithRollout sets the Rollout field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the Rollout field is set to the value of the last call.
+func (b *AppServiceSpecApplyConfiguration) WithRollout(value *RolloutApplyConfiguration) *AppServiceSpecApplyConfiguration {
+	b.Rollout = value
+	return b
+}
+
+// WithPaused sets the Paused field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the Paused field is set to the value of the last call.
+func (b *AppServiceSpecApplyConfiguration) WithPaused(value bool) *AppServiceSpecApplyConfiguration {
+	b.Paused = &value
+	return b
+}
+
+// WithStopped sets the Stopped field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the Stopped field is set to the value of the last call.
+func (b *AppServiceSpecApplyConfiguration) WithStopped(value bool) *AppServiceSpecApplyConfiguration {
+	b.Stopped = &value
+	return b
+}
+
+// WithDeletionPolicy sets the DeletionPolicy field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the DeletionPolicy field is set to the value of the last call.
+func (b *AppServiceSpecApplyConfiguration) WithDeletionPolicy(value appv1.DeletionPolicy) *AppServiceSpecApplyConfiguration {
+	b.DeletionPolicy = &value
 	return b
 }

@@ -38,6 +38,11 @@ type AppServiceStatusApplyConfiguration struct {
 	URL *string `json:"url,omitempty"`
 	// currentImage is the image that was last fully rolled out.
 	CurrentImage *string `json:"currentImage,omitempty"`
+	// autoscaling is the HorizontalPodAutoscaler's view, while the operator keeps
+	// one.
+	Autoscaling *AutoscalingStatusApplyConfiguration `json:"autoscaling,omitempty"`
+	// storage is the state of each claim.
+	Storage []StorageStatusApplyConfiguration `json:"storage,omitempty"`
 	// conditions are Ready, Available, Reconciling and Stalled.
 	Conditions []metav1.ConditionApplyConfiguration `json:"conditions,omitempty"`
 }
@@ -133,6 +138,27 @@ func (b *AppServiceStatusApplyConfiguration) WithURL(value string) *AppServiceSt
 // If called multiple times, the CurrentImage field is set to the value of the last call.
 func (b *AppServiceStatusApplyConfiguration) WithCurrentImage(value string) *AppServiceStatusApplyConfiguration {
 	b.CurrentImage = &value
+	return b
+}
+
+// WithAutoscaling sets the Autoscaling field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the Autoscaling field is set to the value of the last call.
+func (b *AppServiceStatusApplyConfiguration) WithAutoscaling(value *AutoscalingStatusApplyConfiguration) *AppServiceStatusApplyConfiguration {
+	b.Autoscaling = value
+	return b
+}
+
+// WithStorage adds the given value to the Storage field in the declarative configuration
+// and returns the receiver, so that objects can be build by chaining "With" function invocations.
+// If called multiple times, values provided by each call will be appended to the Storage field.
+func (b *AppServiceStatusApplyConfiguration) WithStorage(values ...*StorageStatusApplyConfiguration) *AppServiceStatusApplyConfiguration {
+	for i := range values {
+		if values[i] == nil {
+			panic("nil value passed to WithStorage")
+		}
+		b.Storage = append(b.Storage, *values[i])
+	}
 	return b
 }
 

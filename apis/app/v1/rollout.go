@@ -1,0 +1,33 @@
+package v1
+
+import (
+	appsv1 "k8s.io/api/apps/v1"
+)
+
+// Rollout says how a new pod template replaces the old.
+//
+// +kubebuilder:validation:XValidation:rule="!has(self.minReadySeconds) || self.minReadySeconds < (has(self.progressDeadlineSeconds) ? self.progressDeadlineSeconds : 600)",message="must be under progressDeadlineSeconds (by default 600): raise that",fieldPath=".minReadySeconds"
+type Rollout struct {
+	// strategy is RollingUpdate or Recreate, as on a Deployment.
+	// +optional
+	// +kubebuilder:validation:XValidation:rule="!has(self.type) || self.type in ['RollingUpdate', 'Recreate']",message="type must be RollingUpdate or Recreate"
+	// +kubebuilder:validation:XValidation:rule="!has(self.rollingUpdate) || !has(self.type) || self.type != 'Recreate'",message="Recreate takes no rollingUpdate: remove one of the two"
+	Strategy *appsv1.DeploymentStrategy `json:"strategy,omitempty"`
+
+	// minReadySeconds is how long a pod must be ready before it counts as
+	// available.
+	// +optional
+	// +kubebuilder:validation:Minimum=0
+	MinReadySeconds *int32 `json:"minReadySeconds,omitempty"`
+
+	// progressDeadlineSeconds is how long a rollout may make no progress before it
+	// is Stalled; by default 600.
+	// +optional
+	// +kubebuilder:validation:Minimum=1
+	ProgressDeadlineSeconds *int32 `json:"progressDeadlineSeconds,omitempty"`
+
+	// revisionHistoryLimit is how many old ReplicaSets are kept; by default 10.
+	// +optional
+	// +kubebuilder:validation:Minimum=0
+	RevisionHistoryLimit *int32 `json:"revisionHistoryLimit,omitempty"`
+}

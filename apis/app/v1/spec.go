@@ -1,0 +1,170 @@
+package v1
+
+// AppServiceSpec is the application as it should be.
+//
+// +kubebuilder:validation:XValidation:rule="!has(self.port) || !has(self.ports)",message="give port or ports, not both",fieldPath=".port"
+// +kubebuilder:validation:XValidation:rule="has(self.selectorLabels) == has(oldSelf.selectorLabels) && (!has(self.selectorLabels) || self.selectorLabels == oldSelf.selectorLabels)",message="cannot be changed, added or removed, as a Deployment's selector cannot: create a new AppService, or use pod.labels",fieldPath=".selectorLabels"
+// +kubebuilder:validation:XValidation:rule="!has(self.selectorLabels) || !has(self.pod) || !has(self.pod.labels) || self.selectorLabels.all(key, !(key in self.pod.labels) || self.pod.labels[key] == self.selectorLabels[key])",message="a label has another value in selectorLabels: remove it here",fieldPath=".pod.labels"
+// +kubebuilder:validation:XValidation:rule="!has(self.ingress) || !(has(self.ingress.hosts) || has(self.ingress.paths) || has(self.ingress.className) || has(self.ingress.tlsSecretName) || has(self.ingress.annotations)) || ((has(self.port) || has(self.ports) && self.ports.size() > 0) || has(self.service) && has(self.service.ports)) && (!has(self.service) || !has(self.service.enabled) || self.service.enabled)",message="needs a Service to lead to: set spec.port, and leave the Service enabled",fieldPath=".ingress"
+// +kubebuilder:validation:XValidation:rule="!has(self.route) || !has(self.route.parentRefs) || ((has(self.port) || has(self.ports) && self.ports.size() > 0) || has(self.service) && has(self.service.ports)) && (!has(self.service) || !has(self.service.enabled) || self.service.enabled)",message="needs a Service to lead to: set spec.port, and leave the Service enabled",fieldPath=".route"
+// +kubebuilder:validation:XValidation:rule="!has(self.extraServices) || (has(self.port) || has(self.ports) && self.ports.size() > 0) || self.extraServices.all(s, has(s.ports) || has(s.clusterIP) && s.clusterIP == 'None')",message="one has no port: give it ports, or set spec.port",fieldPath=".extraServices"
+// +kubebuilder:validation:XValidation:rule="!has(self.service) || !has(self.service.type) || self.service.type == 'ClusterIP' || has(self.service.ports) || (has(self.port) || has(self.ports) && self.ports.size() > 0)",message="has no port: give it ports, or set spec.port",fieldPath=".service"
+// +kubebuilder:validation:XValidation:rule="!has(self.storage) || !has(self.pod) || !has(self.pod.volumes) || self.storage.all(s, self.pod.volumes.all(v, v.name != s.name))",message="a name is also in pod.volumes: remove it there, as storage declares the volume itself",fieldPath=".storage"
+// +kubebuilder:validation:XValidation:rule="!has(self.storage) || !has(self.volumeMounts) || self.storage.all(s, !has(s.mountPath) || self.volumeMounts.all(m, m.mountPath != s.mountPath))",message="a mountPath is also in volumeMounts: use each path once",fieldPath=".storage"
+// +kubebuilder:validation:XValidation:rule="!has(self.configFiles) || !has(self.volumeMounts) || self.configFiles.all(f, self.volumeMounts.all(m, m.mountPath != f.path))",message="a path is also in volumeMounts: use each path once",fieldPath=".configFiles"
+// +kubebuilder:validation:XValidation:rule="!has(self.configFiles) || !has(self.storage) || self.configFiles.all(f, self.storage.all(s, !has(s.mountPath) || s.mountPath != f.path))",message="a path is also a mountPath in storage: use each path once",fieldPath=".configFiles"
+type AppServiceSpec struct {
+	// image is the main container's image, such as nginx:1.25.
+	// +required
+	// +kubebuilder:validation:MaxLength=2048
+	// +kubebuilder:validation:XValidation:rule="self.matches('^[^[:space:]]+$')",message="must name an image, with no spaces, such as nginx:1.25"
+	Image string `json:"image"`
+
+	// replicas is the number of pods. `kubectl scale appservice` sets it.
+	// +optional
+	// +kubebuilder:default=1
+	// +kubebuilder:validation:Maximum=2147483647
+	// +kubebuilder:validation:XValidation:rule="self >= 1",message="must be at least 1; to run no pods, set spec.stopped to true"
+	Replicas *int32 `json:"replicas,omitempty"`
+
+	// port is the TCP port that the app listens on. It is named "http" and
+	// exposed by a Service. An app with no port is a worker and has no Service.
+	// +optional
+	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=65535
+	Port *int32 `json:"port,omitempty"`
+
+	// defaults chooses what the operator fills in. V1 gives an app whose first
+	// port is TCP a readiness probe, a 5 second preStop sleep and
+	// maxUnavailable 0, so that a rollout drops no request. None adds nothing.
+	// +optional
+	// +kubebuilder:default=V1
+	Defaults Defaults `json:"defaults,omitempty"`
+
+	// containerName is the main container's name; by default the app's.
+	// +optional
+	// +kubebuilder:validation:MaxLength=63
+	// +kubebuilder:validation:Pattern=`^(?<lower_case_letters_digits_and_hyphens>[a-z0-9]([-a-z0-9]*[a-z0-9])?)$`
+	ContainerName string `json:"containerName,omitempty"`
+
+	Container `json:",inline"`
+
+	// pod is the pod around the main container.
+	// +optional
+	Pod *Pod `json:"pod,omitempty"`
+
+	// selectorLabels replace app: <name> as the labels of the pods and the
+	// selector of every child. They cannot be changed, added or removed later.
+	// +optional
+	// +kubebuilder:validation:MinProperties=1
+	// +mapType=atomic
+	// +kubebuilder:validation:XValidation:rule="self.all(key, !key.startsWith('app.nebula.io/'))",message="keys under app.nebula.io/ are the operator's own: use another prefix"
+	SelectorLabels map[string]string `json:"selectorLabels,omitempty"`
+
+	// childLabels are put on every child's own metadata. They never restart pods.
+	// +optional
+	// +kubebuilder:validation:XValidation:rule="self.all(key, !key.startsWith('app.nebula.io/'))",message="keys under app.nebula.io/ are the operator's own: use another prefix"
+	ChildLabels map[string]string `json:"childLabels,omitempty"`
+
+	// childAnnotations are put on every child's own metadata. They never restart
+	// pods.
+	// +optional
+	// +kubebuilder:validation:XValidation:rule="self.all(key, !key.startsWith('app.nebula.io/'))",message="keys under app.nebula.io/ are the operator's own: use another prefix"
+	ChildAnnotations map[string]string `json:"childAnnotations,omitempty"`
+
+	// serviceAccount gives the app an identity of its own.
+	// +optional
+	ServiceAccount *ServiceAccount `json:"serviceAccount,omitempty"`
+
+	// service changes the main Service.
+	// +optional
+	Service *Service `json:"service,omitempty"`
+
+	// extraServices are further Services for the same pods.
+	// +optional
+	// +listType=map
+	// +listMapKey=name
+	// +kubebuilder:validation:MaxItems=32
+	ExtraServices []ExtraService `json:"extraServices,omitempty"`
+
+	// configFiles are files in the main container. A change rolls the app.
+	// +optional
+	// +listType=map
+	// +listMapKey=path
+	// +kubebuilder:validation:MaxItems=128
+	ConfigFiles []ConfigFile `json:"configFiles,omitempty"`
+
+	// restartOnConfigChange rolls the app when the data changes in a ConfigMap or
+	// Secret that its containers or volumes refer to; by default true.
+	// +optional
+	RestartOnConfigChange *bool `json:"restartOnConfigChange,omitempty"`
+
+	// ingress exposes the app through an Ingress.
+	// +optional
+	Ingress *Ingress `json:"ingress,omitempty"`
+
+	// route exposes the app through a Gateway API HTTPRoute.
+	// +optional
+	Route *Route `json:"route,omitempty"`
+
+	// autoscaling hands the number of pods to an autoscaler.
+	// +optional
+	Autoscaling *Autoscaling `json:"autoscaling,omitempty"`
+
+	// disruptionBudget limits how many pods a node drain may evict at once.
+	// +optional
+	DisruptionBudget *DisruptionBudget `json:"disruptionBudget,omitempty"`
+
+	// network limits the app's traffic.
+	// +optional
+	Network *Network `json:"network,omitempty"`
+
+	// storage are volumes that outlive the app.
+	// +optional
+	// +listType=map
+	// +listMapKey=name
+	// +kubebuilder:validation:MaxItems=32
+	// +kubebuilder:validation:XValidation:rule="self.all(s, !has(s.mountPath) || self.exists_one(t, has(t.mountPath) && t.mountPath == s.mountPath))",message="two have the same mountPath: use each path once"
+	Storage []Storage `json:"storage,omitempty"`
+
+	// rollout says how a new pod template replaces the old.
+	// +optional
+	Rollout *Rollout `json:"rollout,omitempty"`
+
+	// paused makes the operator leave the children alone. Status still follows
+	// them.
+	// +optional
+	Paused bool `json:"paused,omitempty"`
+
+	// stopped runs no pods. Everything else stays.
+	// +optional
+	Stopped bool `json:"stopped,omitempty"`
+
+	// deletionPolicy says what deleting the AppService does to its children:
+	// Delete (the default), or Orphan, which leaves the app running.
+	// +optional
+	DeletionPolicy DeletionPolicy `json:"deletionPolicy,omitempty"`
+}
+
+// Defaults names a set of defaults. A set never changes once released, as that
+// would restart every app that uses it.
+//
+// +kubebuilder:validation:Enum=V1;None
+type Defaults string
+
+// The sets of defaults.
+const (
+	DefaultsV1   Defaults = "V1"
+	DefaultsNone Defaults = "None"
+)
+
+// DeletionPolicy says what deleting an AppService does to its children.
+//
+// +kubebuilder:validation:Enum=Delete;Orphan
+type DeletionPolicy string
+
+// The deletion policies.
+const (
+	DeletionDelete DeletionPolicy = "Delete"
+	DeletionOrphan DeletionPolicy = "Orphan"
+)

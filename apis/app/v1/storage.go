@@ -1,0 +1,71 @@
+package v1
+
+import (
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+)
+
+// Storage is a PersistentVolumeClaim named <app>-<name>. The operator never
+// deletes or shrinks it, and a later app of the same name takes it back.
+type Storage struct {
+	// name is also the name of the volume, which other containers may mount.
+	// +required
+	// +kubebuilder:validation:MaxLength=63
+	// +kubebuilder:validation:Pattern=`^(?<lower_case_letters_digits_and_hyphens>[a-z0-9]([-a-z0-9]*[a-z0-9])?)$`
+	// +kubebuilder:validation:XValidation:rule="self != 'appservice-files'",message="is kept for configFiles: use another"
+	Name string `json:"name"`
+
+	// size is the least size, such as 10Gi. Raising it grows the claim, if its
+	// class allows.
+	// +required
+	Size resource.Quantity `json:"size"`
+
+	// mountPath is where the main container mounts it. Leave it out to mount it
+	// with volumeMounts.
+	// +optional
+	// +kubebuilder:validation:MaxLength=512
+	// +kubebuilder:validation:XValidation:rule="self.startsWith('/')",message="must be an absolute path, such as /data"
+	MountPath string `json:"mountPath,omitempty"`
+
+	// storageClassName names the StorageClass; by default the cluster's. A claim's
+	// class cannot change.
+	// +optional
+	// +kubebuilder:validation:MaxLength=253
+	StorageClassName *string `json:"storageClassName,omitempty"`
+
+	// accessModes are by default ReadWriteOnce. A claim's modes cannot change.
+	// +optional
+	// +listType=set
+	// +kubebuilder:validation:MaxItems=4
+	// +kubebuilder:validation:items:Enum=ReadWriteOnce;ReadWriteOncePod;ReadWriteMany;ReadOnlyMany
+	AccessModes []corev1.PersistentVolumeAccessMode `json:"accessModes,omitempty"`
+}
+
+// SingleNode reports whether pods on different nodes cannot share the claim.
+func (s Storage) SingleNode() bool {
+	for _, mode := range s.AccessModes {
+		if mode == corev1.ReadWriteMany || mode == corev1.ReadOnlyMany {
+			return false
+		}
+	}
+	return true
+}
+
+// StorageStatus is the state of one claim.
+type StorageStatus struct {
+	// name is the name in spec.storage.
+	// +required
+	Name string `json:"name"`
+
+	// claimName is the PersistentVolumeClaim's name.
+	// +optional
+	ClaimName string `json:"claimName,omitempty"`
+
+	// phase is Pending, Bound or Lost.
+	// +optional
+	Phase corev1.PersistentVolumeClaimPhase `json:"phase,omitempty"`
+
+	// capacity is the size of the bound volume.
+	// +optional
+	Capacity string `json:"capacity,omitempty"`
+}

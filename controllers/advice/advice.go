@@ -1,0 +1,34 @@
+// Package advice finds what is allowed in a spec, but probably not meant. It is pure.
+package advice
+
+import (
+	"fmt"
+
+	"k8s.io/apimachinery/pkg/util/intstr"
+	"k8s.io/utils/ptr"
+
+	appv1 "nebula.io/appservice-operator/apis/app/v1"
+)
+
+// Budget warns of a disruption budget that allows no eviction, or returns "".
+func Budget(app *appv1.AppService) string {
+	budget := app.Spec.DisruptionBudget
+	if !budget.Enabled() || app.Spec.Stopped {
+		return ""
+	}
+	fewest := int(ptr.Deref(app.Spec.Replicas, 1))
+	if app.Spec.Autoscaling.Managed() {
+		fewest = int(ptr.Deref(app.Spec.Autoscaling.MinReplicas, 1))
+	}
+	// Kubernetes rounds both kinds of percentage up.
+	evictable, err := intstr.GetScaledValueFromIntOrPercent(budget.MaxUnavailable, fewest, true)
+	if budget.MinAvailable != nil {
+		var needed int
+		needed, err = intstr.GetScaledValueFromIntOrPercent(budget.MinAvailable, fewest, true)
+		evictable = fewest - needed
+	}
+	if err != nil || evictable > 0 {
+		return ""
+	}
+	return fmt.Sprintf("spec.disruptionBudget allows no eviction at %d replicas, so a node drain would hang: use maxUnavailable: 1", fewest)
+}

@@ -1,0 +1,135 @@
+package render
+
+import (
+	"flag"
+	"os"
+	"path/filepath"
+	"reflect"
+	"strings"
+	"testing"
+
+	. "github.com/onsi/gomega"
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/randfill"
+	"sigs.k8s.io/yaml"
+
+	appv1 "nebula.io/appservice-operator/apis/app/v1"
+	"nebula.io/appservice-operator/controllers/object"
+)
+
+var update = flag.Bool("update", false, "rewrite the golden files")
+
+func newApp(t *testing.T, spec string) *appv1.AppService {
+	t.Helper()
+	app := &appv1.AppService{ObjectMeta: metav1.ObjectMeta{Namespace: "shop", Name: "web", UID: "uid"}}
+	NewWithT(t).Expect(yaml.UnmarshalStrict([]byte(spec), &app.Spec)).To(Succeed())
+	return app
+}
+
+func toYAML(t *testing.T, value any) string {
+	t.Helper()
+	out, err := yaml.Marshal(value)
+	NewWithT(t).Expect(err).NotTo(HaveOccurred())
+	return string(out)
+}
+
+// A difference in a pod template restarts every such app when the operator is upgraded.
+func TestGoldenFiles(t *testing.T) {
+	specs, err := filepath.Glob("testdata/*.spec.yaml")
+	NewWithT(t).Expect(specs, err).NotTo(BeEmpty())
+	for _, path := range specs {
+		t.Run(filepath.Base(path), func(t *testing.T) {
+			g := NewWithT(t)
+			spec, err := os.ReadFile(path)
+			g.Expect(err).NotTo(HaveOccurred())
+			var documents []string
+			for _, child := range Objects(Input{App: newApp(t, string(spec)), ConfigHash: "hash"}) {
+				documents = append(documents, toYAML(t, child))
+			}
+			got, golden := strings.Join(documents, "---\n"), strings.Replace(path, ".spec.", ".golden.", 1)
+			if *update {
+				g.Expect(os.WriteFile(golden, []byte(got), 0o644)).To(Succeed())
+			}
+			want, err := os.ReadFile(golden)
+			g.Expect(string(want), err).To(BeComparableTo(got))
+		})
+	}
+}
+
+func TestEveryContainerAndPodFieldIsCarriedOrExplained(t *testing.T) {
+	notCarried := map[string]string{
+		"Container.Name":                   "is containerName",
+		"Container.Image":                  "is image",
+		"PodSpec.Containers":               "are the main container and pod.extraContainers",
+		"PodSpec.EphemeralContainers":      "cannot be in a template",
+		"PodSpec.RestartPolicy":            "is Always in every Deployment",
+		"PodSpec.ActiveDeadlineSeconds":    "is refused in a Deployment",
+		"PodSpec.DeprecatedServiceAccount": "follows serviceAccountName",
+	}
+	app := newApp(t, "{image: a, defaults: None}")
+	filler := randfill.NewWithSeed(1).NilChance(0).NumElements(1, 1).Funcs(
+		func(b *bool, _ randfill.Continue) { *b = true },
+		func(s *string, c randfill.Continue) { *s = "a" + c.String(5) },
+		func(*metav1.ObjectMeta, randfill.Continue) {})
+	filler.Fill(&app.Spec.Container)
+	filler.Fill(&app.Spec.Pod)
+	pod := convert[corev1.PodSpec](Template(Input{App: app}).Spec)
+
+	for given, rendered := range map[any]any{&app.Spec.Container: pod.Containers[0], app.Spec.Pod: *pod} {
+		for field, value := range reflect.ValueOf(rendered).Fields() {
+			name := reflect.TypeOf(rendered).Name() + "." + field.Name
+			source := reflect.ValueOf(given).Elem().FieldByName(field.Name)
+			if _, explained := notCarried[name]; explained == source.IsValid() {
+				t.Errorf("%s must be either in the API or in notCarried", name)
+			} else if !explained && toYAML(t, source.Interface()) != toYAML(t, value.Interface()) {
+				t.Errorf("%s is not carried through as given", name)
+			}
+		}
+	}
+}
+
+func TestADefaultNeverMakesAValidSpecInvalid(t *testing.T) {
+	const port = "image: a, port: 80, "
+	for spec, want := range map[string]struct {
+		strategy     string
+		probe, sleep bool
+	}{
+		port:                    {"{type: RollingUpdate, rollingUpdate: {maxUnavailable: 0}}", true, true},
+		port + "defaults: None": {"null", false, false},
+		"image: a":              {"null", false, false},
+		"image: a, ports: [{containerPort: 53, protocol: UDP}]":                 {"null", false, false},
+		port + `rollout: {strategy: {rollingUpdate: {maxSurge: "0%"}}}`:         {`{type: RollingUpdate, rollingUpdate: {maxSurge: "0%"}}`, true, true},
+		port + "rollout: {strategy: {rollingUpdate: {maxSurge: 2}}}":            {"{type: RollingUpdate, rollingUpdate: {maxSurge: 2, maxUnavailable: 0}}", true, true},
+		port + "pod: {terminationGracePeriodSeconds: 5}, rollout: {}":           {"{type: RollingUpdate, rollingUpdate: {maxUnavailable: 0}}", true, false},
+		port + "storage: [{name: a, size: 1}]":                                  {"{type: Recreate}", true, true},
+		port + "storage: [{name: a, size: 1}], defaults: None":                  {"null", false, false},
+		"image: a, storage: [{name: a, size: 1, accessModes: [ReadWriteMany]}]": {"null", false, false},
+	} {
+		g, app := NewWithT(t), newApp(t, "{"+spec+"}")
+		var given *appsv1.DeploymentStrategy
+		if app.Spec.Rollout != nil {
+			given = app.Spec.Rollout.Strategy
+		}
+		g.Expect(toYAML(t, strategy(app, given))).To(MatchYAML(want.strategy), spec)
+		g.Expect(mainContainer(app).ReadinessProbe != nil).To(Equal(want.probe), spec)
+		g.Expect(mainContainer(app).Lifecycle != nil).To(Equal(want.sleep), spec)
+	}
+}
+
+func TestTheConfigHashReachesTheTemplateOnlyOnceItChanges(t *testing.T) {
+	for name, test := range map[string]struct{ baseline, last, now, want string }{
+		"first sight":        {"", "", "a", ""},
+		"unchanged":          {"a", "a", "a", ""},
+		"changed":            {"a", "a", "b", "b"},
+		"missing after that": {"a", "b", "", "b"},
+		"changed back":       {"a", "b", "a", ""},
+	} {
+		live := &appsv1.Deployment{Spec: appsv1.DeploymentSpec{Selector: &metav1.LabelSelector{}}, ObjectMeta: metav1.ObjectMeta{
+			Name: "web", Annotations: map[string]string{appv1.AnnotationConfigBaseline: test.baseline, appv1.AnnotationConfigHash: test.last},
+		}}
+		in := Input{App: newApp(t, "{image: a, envFrom: [{secretRef: {name: s}}]}"), Live: object.NewSet(live), ConfigHash: test.now}
+		NewWithT(t).Expect(Template(in).Annotations[appv1.AnnotationConfigHash]).To(Equal(test.want), name)
+	}
+}

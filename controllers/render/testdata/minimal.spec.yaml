@@ -1,0 +1,3 @@
+image: nginx:1.25
+replicas: 2
+port: 80

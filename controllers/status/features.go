@@ -1,0 +1,78 @@
+package status
+
+import (
+	"fmt"
+	"strings"
+
+	autoscalingv2 "k8s.io/api/autoscaling/v2"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	gatewayv1 "sigs.k8s.io/gateway-api/apis/v1"
+
+	appv1 "nebula.io/appservice-operator/apis/app/v1"
+	appv1ac "nebula.io/appservice-operator/applyconfig/app/v1"
+	"nebula.io/appservice-operator/controllers/object"
+)
+
+// A feature that is off returns no block, and the apply then removes the old one.
+
+func (o Observation) autoscaling() *appv1ac.AutoscalingStatusApplyConfiguration {
+	autoscaler := object.Get[*autoscalingv2.HorizontalPodAutoscaler](o.Children, o.App.Name)
+	if autoscaler == nil || !o.App.Spec.Autoscaling.Managed() {
+		return nil
+	}
+	block := appv1ac.AutoscalingStatus().WithDesiredReplicas(autoscaler.Status.DesiredReplicas)
+	for _, condition := range autoscaler.Status.Conditions {
+		if condition.Type == autoscalingv2.ScalingActive && condition.Status == corev1.ConditionFalse {
+			block.WithMessage(Truncate(condition.Message))
+		}
+	}
+	return block
+}
+
+func (o Observation) storage() []*appv1ac.StorageStatusApplyConfiguration {
+	var blocks []*appv1ac.StorageStatusApplyConfiguration
+	for _, storage := range o.App.Spec.Storage {
+		claim := object.Get[*corev1.PersistentVolumeClaim](o.Children, o.App.ClaimName(storage))
+		if claim == nil {
+			continue
+		}
+		block := appv1ac.StorageStatus().WithName(storage.Name).WithClaimName(claim.Name).WithPhase(claim.Status.Phase)
+		if capacity, bound := claim.Status.Capacity[corev1.ResourceStorage]; bound {
+			block.WithCapacity(capacity.String())
+		}
+		blocks = append(blocks, block)
+	}
+	return blocks
+}
+
+func configPresent(o Observation) *Cause {
+	if len(o.MissingConfig) == 0 {
+		return nil
+	}
+	names := make([]string, len(o.MissingConfig))
+	for i, ref := range o.MissingConfig {
+		names[i] = ref.String()
+	}
+	return degraded(appv1.ReasonConfigMissing,
+		fmt.Sprintf("Not found: %s. Pods cannot start without it; create it, or mark the reference optional", strings.Join(names, ", ")))
+}
+
+// routeAccepted objects only to a refusal: a route that no gateway has looked at
+// yet may be meant for one that is still to come.
+func routeAccepted(o Observation) *Cause {
+	route := object.Get[*gatewayv1.HTTPRoute](o.Children, o.App.Name)
+	if route == nil {
+		return nil
+	}
+	for _, parent := range route.Status.Parents {
+		for _, condition := range parent.Conditions {
+			if condition.Type == string(gatewayv1.RouteConditionAccepted) && condition.Status == metav1.ConditionFalse &&
+				condition.ObservedGeneration == route.Generation {
+				return degraded(appv1.ReasonRouteRejected,
+					fmt.Sprintf("Gateway %s refuses the route (%s): %s", parent.ParentRef.Name, condition.Reason, condition.Message))
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,102 @@
+package integration
+
+import (
+	"context"
+	"testing"
+
+	. "github.com/onsi/gomega"
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	gatewayv1 "sigs.k8s.io/gateway-api/apis/v1"
+
+	appv1 "nebula.io/appservice-operator/apis/app/v1"
+	"nebula.io/appservice-operator/tests/kit"
+)
+
+const routed = web + ", route: {parentRefs: [{name: public}], hostnames: [a.example.com]}"
+
+func TestAServiceChangesInPlace(t *testing.T) {
+	s := parallel(t)
+	s.ReadyApp("web", web+", service: {type: NodePort}")
+	before := kit.Get[*corev1.Service](s, "web")
+
+	s.ReadyApp("web", "image: nginx:1.25, port: 81, service: {type: LoadBalancer}")
+	after := kit.Get[*corev1.Service](s, "web")
+	s.Expect(after.Spec.Type).To(Equal(corev1.ServiceTypeLoadBalancer))
+	s.Expect(after.Spec.Ports).To(ConsistOf(And(HaveField("Port", int32(81)), HaveField("NodePort", before.Spec.Ports[0].NodePort))))
+
+	s.ReadyApp("web", web)
+	after = kit.Get[*corev1.Service](s, "web")
+	s.Expect(after.Spec.Ports).To(ConsistOf(HaveField("NodePort", int32(0))))
+	s.Expect(after.Spec.ClusterIP).To(Equal(before.Spec.ClusterIP))
+	s.Expect(after.UID).To(Equal(before.UID))
+}
+
+// Pitfall 33.
+func TestChangesThatAnApplyCouldIgnoreTakeEffect(t *testing.T) {
+	s := parallel(t)
+	s.ReadyApp("web", web+", ingress: {className: a, hosts: [a.example.com]}")
+	s.ReadyApp("web", web+", ingress: {hosts: [a.example.com]}, service: {clusterIP: None}")
+	s.Expect(kit.Get[*corev1.Service](s, "web").Spec.ClusterIP).To(Equal("None"))
+	s.Expect(kit.Get[*networkingv1.Ingress](s, "web").Spec.IngressClassName).To(BeNil())
+
+	s.ReadyApp("web", web)
+	s.Expect(kit.Get[*corev1.Service](s, "web").Spec.ClusterIP).To(HavePrefix("10."))
+	s.App("web", web+", service: {clusterIP: 10.96.200.200}")
+	kit.Until(s, "web", hasCause(appv1.ReasonChildRejected, "may not change once set"))
+}
+
+// Pitfall 25.
+func TestTheGatewayAPIMayComeAndGo(t *testing.T) {
+	s := alone(t)
+	remove := func() { s.Kubectl("delete", "crd", "httproutes.gateway.networking.k8s.io") }
+	t.Cleanup(func() { s.Expect(env.InstallHTTPRoute(context.Background())).To(Succeed()) })
+	remove()
+	restartOperator(s)
+	s.App("web", routed)
+
+	for range 2 {
+		kit.Until(s, "web", func(g Gomega, app *appv1.AppService) {
+			hasCause(appv1.ReasonAPIMissing, "HTTPRoute")(g, app)
+			g.Expect(app.Status.ReplicaSummary).To(Equal("2/2"))
+		})
+		s.Expect(env.InstallHTTPRoute(t.Context())).To(Succeed())
+		s.Expect(s.Await("web", appv1.ReasonRolledOut).Status.URL).To(Equal("http://a.example.com"))
+		s.Kubectl("delete", "httproute/web")
+		s.Eventually(kit.Exists[*gatewayv1.HTTPRoute]).WithArguments(s, "web").Should(BeTrue(), "it is watched")
+		remove()
+	}
+	s.ReadyApp("web", web)
+}
+
+func TestARouteThatTheGatewayRefusesIsNotReady(t *testing.T) {
+	s := parallel(t)
+	s.ReadyApp("web", routed)
+	route := kit.Get[*gatewayv1.HTTPRoute](s, "web")
+	route.Status.Parents = []gatewayv1.RouteParentStatus{{
+		ParentRef: route.Spec.ParentRefs[0], ControllerName: "example.com/gateway",
+		Conditions: []metav1.Condition{{
+			Type: "Accepted", Status: metav1.ConditionFalse, Reason: "NotAllowedByListeners",
+			ObservedGeneration: route.Generation, LastTransitionTime: metav1.Now(),
+		}},
+	}}
+	s.Expect(env.Client.Status().Update(t.Context(), route)).To(Succeed())
+	kit.Until(s, "web", hasCause(appv1.ReasonRouteRejected, "NotAllowedByListeners"))
+}
+
+func TestANetworkRuleFollowsTheAppThatItNames(t *testing.T) {
+	s := parallel(t)
+	s.ReadyApp("db", web+", network: {profile: Isolated, allowFrom: [{app: front}]}")
+	generation := kit.Get[*appsv1.Deployment](s, "db").Generation
+	allows := func(labels map[string]string) func(Gomega, *networkingv1.NetworkPolicy) {
+		return func(g Gomega, policy *networkingv1.NetworkPolicy) {
+			g.Expect(policy.Spec.Ingress[1].From).To(ContainElement(HaveField("PodSelector.MatchLabels", labels)))
+		}
+	}
+	kit.Until(s, "db", allows(map[string]string{"app": "front"}))
+	s.App("front", web+", selectorLabels: {tier: front}")
+	kit.Until(s, "db", allows(map[string]string{"tier": "front"}))
+	s.Expect(kit.Get[*appsv1.Deployment](s, "db").Generation).To(Equal(generation))
+}
