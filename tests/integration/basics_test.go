@@ -120,16 +120,8 @@ func TestWithoutTheMemoRepeatedPassesMoveNoResourceVersion(t *testing.T) {
 
 // poke starts a pass without changing the spec, and returns the app's new resourceVersion.
 func poke(s *kit.Space, name string) string {
-	var edited *appv1.AppService
-	kit.Edit(s, name, func(app *appv1.AppService) {
-		metav1.SetMetaDataAnnotation(&app.ObjectMeta, "poke", strconv.FormatInt(time.Now().UnixNano(), 10))
-		edited = app
-	})
-	return edited.ResourceVersion
-}
-
-func replicaSets(s *kit.Space) []appsv1.ReplicaSet {
-	return kit.List(s, &appsv1.ReplicaSetList{}).Items
+	return s.Kubectl("annotate", "--overwrite", "appservice/"+name, "poke="+strconv.FormatInt(time.Now().UnixNano(), 10),
+		"-o", "jsonpath={.metadata.resourceVersion}")
 }
 
 func mainContainer(deployment *appsv1.Deployment) *corev1.Container {

@@ -36,12 +36,12 @@ func TestChangedDataRollsOnceAndChangedMetadataNever(t *testing.T) {
 			setSecret(s, "hunter2")
 			s.ReadyApp("web", spec)
 			s.Kubectl("annotate", "secret/token", "note=a")
-			s.Consistently(replicaSets).WithArguments(s).Should(HaveLen(1))
+			s.Consistently(s.ReplicaSets).Should(HaveLen(1))
 
 			setSecret(s, "hunter3")
-			s.Eventually(replicaSets).WithArguments(s).Should(HaveLen(2))
+			s.Eventually(s.ReplicaSets).Should(HaveLen(2))
 			s.AwaitSilence()
-			s.Expect(replicaSets(s)).To(HaveLen(2))
+			s.Expect(s.ReplicaSets()).To(HaveLen(2))
 			s.Expect(s.Kubectl("get", "appservices,deployments,events", "-o", "yaml") + operator.Logs()).NotTo(
 				Or(ContainSubstring("hunter"), ContainSubstring("aHVudGVy")))
 		})
@@ -54,7 +54,7 @@ func TestRestartOnConfigChangeCanBeTurnedOff(t *testing.T) {
 	s.ReadyApp("web", usesToken)
 	s.ReadyApp("web", usesToken+", restartOnConfigChange: false")
 	setSecret(s, "b")
-	s.Consistently(replicaSets).WithArguments(s).Should(HaveLen(1))
+	s.Consistently(s.ReplicaSets).Should(HaveLen(1))
 }
 
 func TestMissingConfigIsNamedAndRestartsNothing(t *testing.T) {
@@ -68,10 +68,10 @@ func TestMissingConfigIsNamedAndRestartsNothing(t *testing.T) {
 	s.Await("web", appv1.ReasonConfigMissing)
 	setSecret(s, "a")
 	s.Await("web", appv1.ReasonRolledOut)
-	s.Expect(replicaSets(s)).To(HaveLen(1))
+	s.Expect(s.ReplicaSets()).To(HaveLen(1))
 
 	s.Kubectl("create", "configmap", "extra", "--from-literal=a=b")
-	s.Eventually(replicaSets).WithArguments(s).Should(HaveLen(2))
+	s.Eventually(s.ReplicaSets).Should(HaveLen(2))
 }
 
 // Pitfall 18.
@@ -109,7 +109,7 @@ func TestRestartingTheOperatorRestartsNoApp(t *testing.T) {
 		s.Expect(startOperator(t.Context())).To(Succeed())
 		s.Eventually(func() any { return s.Writes()[sent:] }).Should(ContainElement(HaveField("Subresource", "status")))
 	}
-	s.Expect(replicaSets(s)).To(HaveLen(1))
+	s.Expect(s.ReplicaSets()).To(HaveLen(1))
 	s.Expect(kit.Get[*appsv1.Deployment](s, "web").Generation).To(Equal(generation))
 }
 

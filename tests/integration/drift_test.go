@@ -104,7 +104,7 @@ func TestARolloutRestartIsLeftAlone(t *testing.T) {
 	s.Kubectl("rollout", "restart", "deployment/web")
 	s.ReadyApp("web", "image: nginx:1.25, replicas: 3, port: 80")
 
-	s.Expect(replicaSets(s)).To(HaveLen(2))
+	s.Expect(s.ReplicaSets()).To(HaveLen(2))
 	s.Expect(kit.Get[*appsv1.Deployment](s, "web").Spec.Template.Annotations).To(HaveKey("kubectl.kubernetes.io/restartedAt"))
 	s.Expect(s.Events(appv1.EventDriftRepaired)).To(BeEmpty())
 }
@@ -124,7 +124,7 @@ func TestAdmissionThatRewritesThePodsEndsInSilence(t *testing.T) {
 	s.AwaitSilence()
 
 	s.Expect(kit.Get[*appsv1.Deployment](s, "web").Spec.Template.Spec.Containers).To(HaveLen(2))
-	s.Expect(replicaSets(s)).To(HaveLen(1))
+	s.Expect(s.ReplicaSets()).To(HaveLen(1))
 }
 
 // Pitfall 6.

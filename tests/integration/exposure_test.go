@@ -65,7 +65,8 @@ func TestTheGatewayAPIMayComeAndGo(t *testing.T) {
 		s.Expect(env.InstallHTTPRoute(t.Context())).To(Succeed())
 		s.Expect(s.Await("web", appv1.ReasonRolledOut).Status.URL).To(Equal("http://a.example.com"))
 		s.Kubectl("delete", "httproute/web")
-		s.Eventually(kit.Exists[*gatewayv1.HTTPRoute]).WithArguments(s, "web").Should(BeTrue(), "it is watched")
+		// It is watched.
+		kit.Appears[*gatewayv1.HTTPRoute](s, "web")
 		remove()
 	}
 	s.ReadyApp("web", web)

@@ -88,7 +88,7 @@ func TestTurningFeaturesOffRemovesTheirChildrenAndStatus(t *testing.T) {
 			}
 
 			app = s.ReadyApp("web", off)
-			s.Eventually(childNames).WithArguments(s).Should(ConsistOf("Deployment/web", "Service/web", "PersistentVolumeClaim/web-data"))
+			s.Eventually(func() []string { return childNames(s) }).Should(ConsistOf("Deployment/web", "Service/web", "PersistentVolumeClaim/web-data"))
 			s.Expect(app.Status.URL).To(Equal(fmt.Sprintf("http://web.%s.svc:80", s.Name)))
 			s.Expect(app.Status.Autoscaling).To(BeNil())
 			s.Expect(app.Status.Storage).To(BeEmpty())

@@ -87,7 +87,7 @@ func TestARestoredAppKeepsItsPods(t *testing.T) {
 	spec := everyFeature(s)
 	s.ReadyApp("web", spec)
 	setSecret(s, "changed")
-	s.Eventually(replicaSets).WithArguments(s).Should(HaveLen(2))
+	s.Eventually(s.ReplicaSets).Should(HaveLen(2))
 	s.ReadyApp("web", spec+", restartOnConfigChange: true")
 	pods, children := s.PodUIDs(), childNames(s)
 

@@ -88,7 +88,8 @@ func TestWhatOnlyTheAPIServerRefusesIsQuotedAndThePodsStay(t *testing.T) {
 	kit.Until(s, "web", hasCause(appv1.ReasonChildRejected, `volumeMounts[0].name: Not found: "undeclared"`))
 	s.Expect(s.PodUIDs()).To(Equal(pods))
 	kit.Delete[*corev1.Service](s, "web")
-	s.Eventually(kit.Exists[*corev1.Service]).WithArguments(s, "web").Should(BeTrue(), "the other children are still kept")
+	// The other children are still kept.
+	kit.Appears[*corev1.Service](s, "web")
 }
 
 func TestAPodThatFitsNoNodeSaysSo(t *testing.T) {

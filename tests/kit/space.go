@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/onsi/gomega"
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -170,6 +171,12 @@ func Exists[T client.Object](s *Space, name string) bool {
 	return !apierrors.IsNotFound(err)
 }
 
+// Appears waits until an object exists, and returns it.
+func Appears[T client.Object](s *Space, name string) T {
+	s.T.Helper()
+	return Until(s, name, func(gomega.Gomega, T) {})
+}
+
 // Gone waits until an object does not exist.
 func Gone[T client.Object](s *Space, name string) {
 	s.T.Helper()
@@ -202,6 +209,12 @@ func EditAs[T client.Object](s *Space, manager, name string, change func(T)) {
 func Delete[T client.Object](s *Space, name string, options ...client.DeleteOption) {
 	s.T.Helper()
 	s.Expect(s.Env.Client.Delete(s.T.Context(), Get[T](s, name), options...)).To(gomega.Succeed())
+}
+
+// ReplicaSets returns the namespace's ReplicaSets: one for each pod template so far.
+func (s *Space) ReplicaSets() []appsv1.ReplicaSet {
+	s.T.Helper()
+	return List(s, &appsv1.ReplicaSetList{}).Items
 }
 
 // Pods returns the pods that are not being deleted.
