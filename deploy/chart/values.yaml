@@ -3,13 +3,26 @@ image:
   repository: appservice-operator
   # Empty means the chart's appVersion.
   tag: ""
+  # Such as sha256:<64 hex digits>. It takes the tag's place.
+  digest: ""
   pullPolicy: IfNotPresent
 
-# One replica works at a time; the others wait to take over.
+# For the operator's own image, as [{name: registry-login}].
+imagePullSecrets: []
+
+# The namespaces to work in, which must exist. The operator then gets Roles in those, and no
+# right to the rest of the cluster. Empty means all namespaces.
+watchNamespaces: []
+
+# One replica works at a time; the others wait to take over. All of them serve the webhooks.
 replicas: 1
 
 leaderElection:
   # Must stay on with more than one replica.
+  enabled: true
+
+disruptionBudget:
+  # With more than one replica, lets a node drain take one at a time.
   enabled: true
 
 resources:
@@ -18,3 +31,51 @@ resources:
     memory: 128Mi
   limits:
     memory: 512Mi
+
+# As on a pod.
+nodeSelector: {}
+tolerations: []
+affinity: {}
+priorityClassName: ""
+podLabels: {}
+podAnnotations: {}
+# Empty means that several replicas prefer different nodes.
+topologySpreadConstraints: []
+
+# More flags for the operator, such as [--workers=32].
+extraArgs: []
+
+crd:
+  # One release owns the CRD. Turn this off in any other.
+  install: true
+
+rbac:
+  # Lets Kubernetes' `view` role read AppServices, and `edit` and `admin` write them.
+  aggregate: true
+
+metrics:
+  # Serves /metrics, behind a Service.
+  enabled: false
+  # HTTPS, for callers bound to the metrics-reader ClusterRole. To check them, the operator gets the
+  # cluster-wide right to create TokenReviews and SubjectAccessReviews, even with watchNamespaces.
+  # Off means plain HTTP for anyone who can reach the pod.
+  secure: true
+  port: 8443
+
+webhook:
+  # Checks an AppService as it is applied, and fills in `defaults`. Everything else works without it.
+  enabled: false
+  # While no replica answers, Ignore admits an AppService unchecked and without defaults, and Fail
+  # refuses it. Neither blocks a deletion.
+  failurePolicy: Ignore
+  timeoutSeconds: 10
+  port: 9443
+  # Written into the spec of a new AppService that has none of its own.
+  defaults:
+    resources: {}
+    imagePullSecrets: []
+  certManager:
+    # Off means that Helm makes a ten-year certificate, and keeps it across upgrades.
+    enabled: false
+    # As {kind: ClusterIssuer, name: internal-ca}. Empty means a self-signed Issuer of the release's own.
+    issuerRef: {}

@@ -22,3 +22,35 @@ app.kubernetes.io/version: {{ .Chart.AppVersion | quote }}
 app.kubernetes.io/managed-by: {{ .Release.Service }}
 helm.sh/chart: {{ printf "%s-%s" .Chart.Name .Chart.Version | replace "+" "_" | trunc 63 | quote }}
 {{- end }}
+
+{{/*
+The start of a Service's name. Unlike a release's, it must begin with a letter and hold no dot.
+*/}}
+{{- define "appservice-operator.servicePrefix" -}}
+{{- $name := include "appservice-operator.fullname" . -}}
+{{- ternary $name (printf "%s-%s" .Chart.Name (sha256sum $name | trunc 8)) (regexMatch "^[a-z][-a-z0-9]*$" $name) -}}
+{{- end }}
+
+{{- define "appservice-operator.image" -}}
+{{- with .Values.image -}}
+{{- if .digest }}{{ .repository }}@{{ .digest }}{{ else }}{{ .repository }}:{{ .tag | default $.Chart.AppVersion }}{{ end -}}
+{{- end -}}
+{{- end }}
+
+{{/*
+Helm's Secret and cert-manager's have different names, so that neither inherits the other's.
+*/}}
+{{- define "appservice-operator.webhookSecret" -}}
+{{ include "appservice-operator.fullname" . }}-webhook-{{ ternary "issued" "tls" .Values.webhook.certManager.enabled }}
+{{- end }}
+
+{{/*
+webhook.defaults as JSON, or nothing if it sets nothing.
+*/}}
+{{- define "appservice-operator.appDefaults" -}}
+{{- $set := dict -}}
+{{- range $key, $value := .Values.webhook.defaults -}}
+{{- if $value }}{{ $_ := set $set $key $value }}{{ end -}}
+{{- end -}}
+{{- if $set }}{{ toJson $set }}{{ end -}}
+{{- end }}

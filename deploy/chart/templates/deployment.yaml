@@ -1,6 +1,3 @@
-{{- if and (gt (int .Values.replicas) 1) (not .Values.leaderElection.enabled) -}}
-{{- fail "replicas above 1 need leaderElection.enabled=true, or the operators would work against each other" -}}
-{{- end -}}
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -17,22 +14,68 @@ spec:
     metadata:
       labels:
         {{- include "appservice-operator.labels" . | nindent 8 }}
+        {{- with .Values.podLabels }}
+        {{- toYaml . | nindent 8 }}
+        {{- end }}
+      {{- with .Values.podAnnotations }}
+      annotations:
+        {{- toYaml . | nindent 8 }}
+      {{- end }}
     spec:
       serviceAccountName: {{ include "appservice-operator.fullname" . }}
       securityContext:
         runAsNonRoot: true
         seccompProfile:
           type: RuntimeDefault
+      {{- range $field := list "imagePullSecrets" "nodeSelector" "tolerations" "affinity" "priorityClassName" "topologySpreadConstraints" }}
+      {{- with get $.Values $field }}
+      {{- dict $field . | toYaml | nindent 6 }}
+      {{- end }}
+      {{- end }}
+      {{- if and (gt (int .Values.replicas) 1) (not .Values.topologySpreadConstraints) }}
+      topologySpreadConstraints:
+        - maxSkew: 1
+          topologyKey: kubernetes.io/hostname
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector:
+            matchLabels:
+              {{- include "appservice-operator.selectorLabels" . | nindent 14 }}
+      {{- end }}
       containers:
         - name: operator
-          image: "{{ required "image.repository must name the operator's image" .Values.image.repository }}:{{ .Values.image.tag | default .Chart.AppVersion }}"
+          image: {{ include "appservice-operator.image" . | quote }}
           imagePullPolicy: {{ .Values.image.pullPolicy }}
           args:
             - --leader-elect={{ .Values.leaderElection.enabled }}
             - --health-probe-bind-address=:8081
+            {{- with .Values.watchNamespaces }}
+            - --watch-namespaces={{ join "," . }}
+            {{- end }}
+            {{- if .Values.metrics.enabled }}
+            - --metrics-bind-address=:{{ .Values.metrics.port }}
+            - --metrics-secure={{ .Values.metrics.secure }}
+            {{- end }}
+            {{- if .Values.webhook.enabled }}
+            - --webhook-bind-address=:{{ .Values.webhook.port }}
+            - --webhook-cert-dir=/etc/webhook-certificate
+            {{- with include "appservice-operator.appDefaults" . }}
+            - {{ printf "--app-defaults=%s" . | quote }}
+            {{- end }}
+            {{- end }}
+            {{- range .Values.extraArgs }}
+            - {{ quote . }}
+            {{- end }}
           ports:
             - name: probes
               containerPort: 8081
+            {{- if .Values.metrics.enabled }}
+            - name: metrics
+              containerPort: {{ .Values.metrics.port }}
+            {{- end }}
+            {{- if .Values.webhook.enabled }}
+            - name: webhook
+              containerPort: {{ .Values.webhook.port }}
+            {{- end }}
           livenessProbe:
             httpGet:
               path: /healthz
@@ -50,3 +93,13 @@ spec:
             readOnlyRootFilesystem: true
             capabilities:
               drop: [ALL]
+          {{- if .Values.webhook.enabled }}
+          volumeMounts:
+            - name: webhook-certificate
+              mountPath: /etc/webhook-certificate
+              readOnly: true
+      volumes:
+        - name: webhook-certificate
+          secret:
+            secretName: {{ include "appservice-operator.webhookSecret" . }}
+          {{- end }}

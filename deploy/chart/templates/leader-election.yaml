@@ -1,33 +1,6 @@
 {{- if .Values.leaderElection.enabled -}}
-{{- $name := include "appservice-operator.fullname" . -}}
-apiVersion: rbac.authorization.k8s.io/v1
-kind: Role
-metadata:
-  name: {{ $name }}-leader-election
-  namespace: {{ .Release.Namespace | quote }}
-  labels:
-    {{- include "appservice-operator.labels" . | nindent 4 }}
-rules:
-  - apiGroups: [coordination.k8s.io]
-    resources: [leases]
-    verbs: [get, create, update]
-  - apiGroups: ["", events.k8s.io]
-    resources: [events]
-    verbs: [create, patch]
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: RoleBinding
-metadata:
-  name: {{ $name }}-leader-election
-  namespace: {{ .Release.Namespace | quote }}
-  labels:
-    {{- include "appservice-operator.labels" . | nindent 4 }}
-roleRef:
-  apiGroup: rbac.authorization.k8s.io
-  kind: Role
-  name: {{ $name }}-leader-election
-subjects:
-  - kind: ServiceAccount
-    name: {{ $name }}
-    namespace: {{ .Release.Namespace | quote }}
+{{- $rules := list
+  (dict "apiGroups" (list "coordination.k8s.io") "resources" (list "leases") "verbs" (list "get" "create" "update"))
+  (dict "apiGroups" (list "" "events.k8s.io") "resources" (list "events") "verbs" (list "create" "patch")) -}}
+{{- include "appservice-operator.grant" (dict "root" . "suffix" "-leader-election" "rules" $rules "namespace" .Release.Namespace) }}
 {{- end }}

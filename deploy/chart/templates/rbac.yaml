@@ -1,33 +1,11 @@
-{{- $name := include "appservice-operator.fullname" . -}}
-{{- $generated := .Files.Get "files/role.yaml" | fromYaml -}}
+{{- $rules := (.Files.Get "files/role.yaml" | fromYaml).rules | required "files/role.yaml has no rules: run `make manifests`" -}}
 apiVersion: v1
 kind: ServiceAccount
 metadata:
-  name: {{ $name }}
+  name: {{ include "appservice-operator.fullname" . }}
   namespace: {{ .Release.Namespace | quote }}
   labels:
     {{- include "appservice-operator.labels" . | nindent 4 }}
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: ClusterRole
-metadata:
-  name: {{ $name }}
-  labels:
-    {{- include "appservice-operator.labels" . | nindent 4 }}
-rules:
-  {{- required "files/role.yaml has no rules: run `make manifests`" $generated.rules | toYaml | nindent 2 }}
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: ClusterRoleBinding
-metadata:
-  name: {{ $name }}
-  labels:
-    {{- include "appservice-operator.labels" . | nindent 4 }}
-roleRef:
-  apiGroup: rbac.authorization.k8s.io
-  kind: ClusterRole
-  name: {{ $name }}
-subjects:
-  - kind: ServiceAccount
-    name: {{ $name }}
-    namespace: {{ .Release.Namespace | quote }}
+{{- range .Values.watchNamespaces | default (list "") }}
+{{- include "appservice-operator.grant" (dict "root" $ "suffix" "" "rules" $rules "namespace" .) }}
+{{- end }}
