@@ -1,0 +1,16 @@
+# For those who build with Docker: `make docker-build IMG=...`. No test covers this file; `make image` is the tested way.
+FROM --platform=$BUILDPLATFORM golang:1.26 AS build
+WORKDIR /src
+COPY go.mod go.sum ./
+RUN go mod download
+COPY . .
+ARG TARGETARCH
+ARG VERSION=dev
+RUN CGO_ENABLED=0 GOARCH=$TARGETARCH go build -trimpath -buildvcs=false \
+    -ldflags "-s -w -buildid= -X main.version=$VERSION" -o /appservice-operator ./cmd/appservice-operator
+
+# The program carries its own CA roots.
+FROM scratch
+COPY --from=build /appservice-operator /appservice-operator
+USER 65532:65532
+ENTRYPOINT ["/appservice-operator"]
