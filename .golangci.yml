@@ -1,5 +1,8 @@
 version: "2"
 
+run:
+  build-tags: [e2e]
+
 linters:
   default: standard
   enable:

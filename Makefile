@@ -8,6 +8,8 @@ NAMESPACE ?= appservice-system
 KUBECTL ?= kubectl
 HELM ?= helm
 TEST_TIMEOUT ?= 20m
+PLATFORMS ?= linux/amd64,linux/arm64
+DOCKER ?= docker
 GOLANGCI_LINT_VERSION := v2.12.2
 
 RELEASE := appservice-operator
@@ -16,15 +18,16 @@ CRD := appservices.app.nebula.io
 # The tag follows the last colon, unless that colon comes before a registry's port.
 IMG_TAG = $(word 2,$(subst :, ,$(notdir $(IMG))))
 IMG_REPOSITORY = $(patsubst %:$(IMG_TAG),%,$(IMG))
+NEED_IMG = $(if $(IMG_TAG),,$(error Name the operator's image: make $@ IMG=registry/repository:tag))
 
 # Some builds of golangci-lint report no version, but only v2 has formatters.
 PINNED_GOLANGCI_LINT := bin/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-lint
 GOLANGCI_LINT ?= $(shell golangci-lint --help 2>/dev/null | grep -q formatters && echo golangci-lint || echo $(PINNED_GOLANGCI_LINT))
 
-.PHONY: help demo cluster generate manifests build lint test install uninstall run deploy undeploy
+.PHONY: help demo cluster generate manifests build lint test e2e image image-push docker-build docker-push dist install uninstall run deploy undeploy
 
 help: ## List the targets
-	@awk -F ':.*## ' '/^##@ / { printf "\n%s\n", substr($$0, 5) } /^[a-z0-9-]+:.*## / { printf "  %-10s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+	@awk -F ':.*## ' '/^##@ / { printf "\n%s\n", substr($$0, 5) } /^[a-z0-9-]+:.*## / { printf "  %-13s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
 ##@ Try it, on a local cluster (needs only Go; CLUSTER_BIN=folder takes prebuilt programs)
 
@@ -58,6 +61,36 @@ $(PINNED_GOLANGCI_LINT):
 test: ## Run every test, on local clusters (TEST_FLAGS="-run Name -v")
 	go run ./tests/cluster/prepare
 	go test -p 1 -count=1 -timeout $(TEST_TIMEOUT) $(TEST_FLAGS) ./...
+
+# go test compiles here, where there is a network, and -exec runs the result in the node's sandbox.
+e2e: ## Test the image and the chart on a node that runs real containers (root; TEST_FLAGS="-run Name")
+	@tests/e2e/real-node.sh --check
+	go run ./tests/e2e/prepare
+	@rm -rf bin/e2e/logs
+	REAL_NODE_LOGS="$(CURDIR)/bin/e2e/logs" go test -tags e2e -exec "'$(CURDIR)/tests/e2e/real-node.sh'" \
+		-v -count=1 -timeout $(TEST_TIMEOUT) $(TEST_FLAGS) ./tests/e2e
+
+##@ Ship
+
+IMAGE = go run ./deploy/image -version $(VERSION) -platforms $(PLATFORMS)
+
+image: ## Write the image to bin/appservice-operator.tar, with no Docker (PLATFORMS=linux/amd64)
+	$(IMAGE) -name $(or $(IMG),localhost/appservice-operator:$(VERSION)) -out bin/appservice-operator.tar
+
+image-push: ## Build the image and push it, with no Docker, to IMG=registry/repository:tag
+	$(NEED_IMG)
+	$(IMAGE) -name $(IMG) -push
+
+docker-build: ## Build IMG with Docker (untested)
+	$(NEED_IMG)
+	$(DOCKER) build --file deploy/Dockerfile --build-arg VERSION=$(VERSION) --tag $(IMG) .
+
+docker-push: ## Push IMG with Docker (untested)
+	$(NEED_IMG)
+	$(DOCKER) push $(IMG)
+
+dist: ## Write the packaged chart, install.yaml and checksums to bin/dist
+	go run ./deploy/dist -version $(VERSION) -out bin/dist
 
 ##@ Use the cluster of your current kubeconfig
 

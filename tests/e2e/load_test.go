@@ -1,0 +1,104 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"nebula.io/appservice-operator/tests/kit"
+)
+
+const (
+	requestsPerSecond = 50
+	longestLoad       = 5 * time.Minute
+)
+
+// load is a steady stream of requests.
+type load struct {
+	cancel  context.CancelFunc
+	running sync.WaitGroup
+
+	mu      sync.Mutex
+	answers tally
+}
+
+// startLoad sends requests until stop, or the end of the test. It sends by the clock and not after
+// each answer, or a request that hangs would hold back the ones that should fail with it.
+func startLoad(s *kit.Space, to target) *load {
+	sending, cancel := context.WithTimeout(s.T.Context(), longestLoad)
+	l := &load{cancel: cancel, answers: tally{}}
+	l.running.Go(func() {
+		ticker := time.NewTicker(time.Second / requestsPerSecond)
+		defer ticker.Stop()
+		for {
+			select {
+			case <-ticker.C:
+				l.running.Go(func() { l.count(to.get(s.T.Context())) })
+			case <-sending.Done():
+				if errors.Is(sending.Err(), context.DeadlineExceeded) {
+					s.T.Errorf("the load ran out after %s, so the rest of the test had none", longestLoad)
+				}
+				return
+			}
+		}
+	})
+	s.T.Cleanup(func() { l.stop() })
+	return l
+}
+
+func (l *load) count(a answer) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.answers[a]++
+}
+
+// soFar returns the answers up to now.
+func (l *load) soFar() tally {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return maps.Clone(l.answers)
+}
+
+// stop waits for the requests in flight, and returns all answers.
+func (l *load) stop() tally {
+	l.cancel()
+	l.running.Wait()
+	return l.soFar()
+}
+
+// tally counts answers by status and body.
+type tally map[answer]int
+
+func (t tally) total() (sum int) {
+	for _, n := range t {
+		sum += n
+	}
+	return sum
+}
+
+// failed counts everything but a 200.
+func (t tally) failed() (sum int) {
+	for a, n := range t {
+		if a.status != http.StatusOK {
+			sum += n
+		}
+	}
+	return sum
+}
+
+func (t tally) String() string {
+	var kinds []string
+	for a, n := range t {
+		kinds = append(kinds, fmt.Sprintf("%03d %s: %d", a.status, a.body, n))
+	}
+	slices.Sort(kinds)
+	return fmt.Sprintf("%d of %d failed [%s]", t.failed(), t.total(), strings.Join(kinds, "; "))
+}

@@ -1,0 +1,52 @@
+// Command prepare builds the images of the end-to-end tests into bin/e2e/images. It runs before
+// the real node starts, as modules cannot be downloaded from inside its sandbox.
+package main
+
+import (
+	"context"
+	"fmt"
+	"log"
+	"os"
+	"path"
+	"path/filepath"
+	"runtime"
+
+	"github.com/google/go-containerregistry/pkg/name"
+
+	"nebula.io/appservice-operator/deploy/image/oci"
+)
+
+const folder = "bin/e2e/images"
+
+// Each becomes the image localhost/<program>:<version>.
+var programs = []oci.Program{
+	{Package: "./cmd/appservice-operator", Version: "e2e"},
+	{Package: "./tests/e2e/welcome", Version: "v1"},
+	{Package: "./tests/e2e/welcome", Version: "v2"},
+}
+
+func main() {
+	log.SetFlags(0)
+	if err := os.RemoveAll(folder); err != nil {
+		log.Fatal(err)
+	}
+	for _, program := range programs {
+		if err := save(context.Background(), program); err != nil {
+			log.Fatal(err)
+		}
+	}
+}
+
+func save(ctx context.Context, program oci.Program) error {
+	base := path.Base(program.Package)
+	tag, err := name.NewTag(fmt.Sprintf("localhost/%s:%s", base, program.Version))
+	if err != nil {
+		return err
+	}
+	program.Quick = true
+	index, err := oci.Build(ctx, program, "linux/"+runtime.GOARCH)
+	if err != nil {
+		return err
+	}
+	return oci.WriteArchive(filepath.Join(folder, base+"-"+program.Version+".tar"), tag, index)
+}

@@ -1,0 +1,90 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"os"
+	"strings"
+	"syscall"
+	"time"
+
+	. "github.com/onsi/gomega"
+	corev1 "k8s.io/api/core/v1"
+
+	"nebula.io/appservice-operator/tests/kit"
+)
+
+// With no connection reused, Go retries nothing, so no failure is hidden.
+var httpClient = &http.Client{Timeout: 5 * time.Second, Transport: &http.Transport{DisableKeepAlives: true}}
+
+// target is a way to reach an app. Its host is only a header: no name is ever looked up.
+type target struct {
+	address, host, path string
+}
+
+// viaService reaches the first port of a Service, through kube-proxy.
+func viaService(s *kit.Space, name string) target {
+	s.T.Helper()
+	service := kit.Get[*corev1.Service](s, name)
+	return target{address: net.JoinHostPort(service.Spec.ClusterIP, fmt.Sprint(service.Spec.Ports[0].Port))}
+}
+
+// viaTraefik reaches whichever Ingress or HTTPRoute has the host.
+func viaTraefik(host string) target {
+	return target{address: traefikAddress, host: host}
+}
+
+// answer is the outcome of a request. With no response, status is 0 and body says why.
+type answer struct {
+	status int
+	body   string
+}
+
+func (t target) get(ctx context.Context) answer {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://"+t.address+t.path, http.NoBody)
+	if err != nil {
+		return noAnswer(err)
+	}
+	request.Host = t.host
+	response, err := httpClient.Do(request)
+	if err != nil {
+		return noAnswer(err)
+	}
+	defer response.Body.Close()
+	body, err := io.ReadAll(response.Body)
+	if err != nil {
+		return noAnswer(err)
+	}
+	return answer{response.StatusCode, strings.TrimSpace(string(body))}
+}
+
+// noAnswer drops the port numbers from an error, so that like failures are counted together.
+func noAnswer(err error) answer {
+	if errno, ok := errors.AsType[syscall.Errno](err); ok {
+		return answer{body: errno.Error()}
+	}
+	if os.IsTimeout(err) {
+		return answer{body: "timeout"}
+	}
+	return answer{body: err.Error()}
+}
+
+// awaitAnswer waits until each target gives an answer many times in a row, and so from all its pods.
+func awaitAnswer(s *kit.Space, want answer, targets ...target) {
+	s.T.Helper()
+	for _, t := range targets {
+		s.Eventually(t.get).WithArguments(s.T.Context()).WithTimeout(kit.Patience).WithPolling(20*time.Millisecond).MustPassRepeatedly(10).
+			Should(Equal(want), "%+v", t)
+	}
+}
+
+// greeting is what Welcome answers.
+func greeting(name, version string) answer {
+	return answer{http.StatusOK, fmt.Sprintf("Welcome, %s! (%s)", name, version)}
+}
