@@ -3,10 +3,13 @@ package main
 import (
 	"flag"
 	"fmt"
+	"strings"
 
 	"go.uber.org/zap/zapcore"
+	"k8s.io/apimachinery/pkg/util/validation"
 	"sigs.k8s.io/controller-runtime/pkg/log/zap"
 
+	"nebula.io/appservice-operator/controllers/admission"
 	"nebula.io/appservice-operator/controllers/appservice"
 )
 
@@ -15,6 +18,10 @@ type options struct {
 	log            zap.Options
 	probeAddress   string
 	metricsAddress string
+	metricsSecure  bool
+	webhookAddress string
+	webhookCertDir string
+	appDefaults    admission.Defaults
 	leaderElect    bool
 	leaseNamespace string
 	printVersion   bool
@@ -25,13 +32,28 @@ func bindFlags(flags *flag.FlagSet) *options {
 	o := &options{log: zap.Options{StacktraceLevel: zapcore.DPanicLevel}}
 	o.log.BindFlags(flags)
 	flags.StringVar(&o.probeAddress, "health-probe-bind-address", ":8081", "Address of /healthz and /readyz; 0 turns them off.")
-	flags.StringVar(&o.metricsAddress, "metrics-bind-address", "0", "Address of /metrics, such as :8080; 0 turns it off.")
+	flags.StringVar(&o.metricsAddress, "metrics-bind-address", off, "Address of /metrics, such as :8080; 0 turns it off.")
+	flags.BoolVar(&o.metricsSecure, "metrics-secure", false, "Serve /metrics over HTTPS, to callers whom Kubernetes authorises.")
+	flags.StringVar(&o.webhookAddress, "webhook-bind-address", off, "Address of the admission webhooks, such as :9443; 0 turns them off.")
+	flags.StringVar(&o.webhookCertDir, "webhook-cert-dir", "/tmp/k8s-webhook-server/serving-certs", "Folder with the webhooks' tls.crt and tls.key.")
+	flags.Func("app-defaults", "JSON with the resources and imagePullSecrets that the webhook gives new apps.", o.appDefaults.Set)
+	flags.Func("watch-namespaces", "Namespaces to work in, separated by commas; by default all.", o.setNamespaces)
 	flags.BoolVar(&o.leaderElect, "leader-elect", false, "Work only while holding a Lease, so that several replicas can run.")
 	flags.StringVar(&o.leaseNamespace, "leader-election-namespace", "", "Namespace of the Lease; by default the pod's, or the kubeconfig's.")
 	flags.BoolVar(&o.controller.ApplyCache, "apply-cache", true, "Skip applies that are known to change nothing.")
 	flags.IntVar(&o.controller.Workers, "workers", 16, "How many AppServices are worked on at once.")
 	flags.BoolVar(&o.printVersion, "version", false, "Print the version and exit.")
 	return o
+}
+
+func (o *options) setNamespaces(list string) error {
+	for namespace := range strings.FieldsFuncSeq(list, func(r rune) bool { return r == ',' || r == ' ' }) {
+		if len(validation.IsDNS1123Label(namespace)) > 0 {
+			return fmt.Errorf("%q is not a namespace's name", namespace)
+		}
+		o.controller.Namespaces = append(o.controller.Namespaces, namespace)
+	}
+	return nil
 }
 
 func (o *options) validate(arguments []string) error {

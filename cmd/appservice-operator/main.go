@@ -14,8 +14,8 @@ import (
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/healthz"
 	"sigs.k8s.io/controller-runtime/pkg/log/zap"
-	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 
+	"nebula.io/appservice-operator/controllers/admission"
 	"nebula.io/appservice-operator/controllers/appservice"
 )
 
@@ -39,6 +39,10 @@ func run(ctx context.Context, options *options) error {
 	if err := options.validate(flag.Args()); err != nil {
 		return err
 	}
+	webhooks, err := options.webhookServer()
+	if err != nil {
+		return err
+	}
 	connection, err := connect(options)
 	if err != nil {
 		return err
@@ -51,14 +55,15 @@ func run(ctx context.Context, options *options) error {
 		Scheme:                        appservice.NewScheme(),
 		Cache:                         options.controller.CacheOptions(),
 		HealthProbeBindAddress:        options.probeAddress,
-		Metrics:                       metricsserver.Options{BindAddress: options.metricsAddress},
+		Metrics:                       options.metricsServer(),
+		WebhookServer:                 webhooks,
 		LeaderElection:                options.leaderElect,
 		LeaderElectionID:              "appservice-operator.app.nebula.io",
 		LeaderElectionNamespace:       connection.leaseNamespace,
 		LeaderElectionReleaseOnCancel: true,
 	})
 	if errors.Is(err, syscall.EADDRINUSE) {
-		return portInUse("--health-probe-bind-address", options.probeAddress)
+		return portInUse("--health-probe-bind-address", err)
 	}
 	if err != nil {
 		return err
@@ -70,11 +75,16 @@ func run(ctx context.Context, options *options) error {
 	); err != nil {
 		return err
 	}
+	if options.webhookAddress != off {
+		if err := admission.Setup(mgr, &options.appDefaults); err != nil {
+			return err
+		}
+	}
 
 	logger.Info("Starting", "version", version)
 	err = mgr.Start(ctx)
 	if errors.Is(err, syscall.EADDRINUSE) {
-		return portInUse("--metrics-bind-address", options.metricsAddress)
+		return portInUse("--metrics-bind-address or --webhook-bind-address", err)
 	}
 	return err
 }
@@ -88,6 +98,6 @@ func cacheSynced(mgr ctrl.Manager) healthz.Checker {
 	}
 }
 
-func portInUse(flagName, address string) error {
-	return fmt.Errorf("%s is in use: give %s another address, or 0 to turn it off", address, flagName)
+func portInUse(flagName string, err error) error {
+	return fmt.Errorf("%w: give %s another address, or 0 to turn it off", err, flagName)
 }

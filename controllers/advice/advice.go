@@ -3,12 +3,30 @@ package advice
 
 import (
 	"fmt"
+	"path"
+	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/utils/ptr"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
 )
+
+// All returns every warning about a spec.
+func All(app *appv1.AppService) []string {
+	return slices.DeleteFunc([]string{Image(app), Budget(app)}, func(warning string) bool { return warning == "" })
+}
+
+// Image warns of an image whose name does not say which version runs, or returns "".
+func Image(app *appv1.AppService) string {
+	// A colon before the last slash is a registry's port.
+	name := path.Base(app.Spec.Image)
+	if _, tag, tagged := strings.Cut(name, ":"); tagged && tag != "latest" {
+		return ""
+	}
+	return "spec.image has no tag, or the tag latest, so pods may run different versions and a push rolls nothing out: name a version"
+}
 
 // Budget warns of a disruption budget that allows no eviction, or returns "".
 func Budget(app *appv1.AppService) string {

@@ -25,3 +25,12 @@ func TestBudget(t *testing.T) {
 		g.Expect(Budget(app) != "").To(Equal(warns), spec)
 	}
 }
+
+func TestImage(t *testing.T) {
+	for image, warns := range map[string]bool{
+		"nginx": true, "nginx:latest": true, "registry.example:5000/nginx": true,
+		"nginx:1.25": false, "nginx@sha256:abc": false, "nginx:latest@sha256:abc": false,
+	} {
+		NewWithT(t).Expect(Image(&appv1.AppService{Spec: appv1.AppServiceSpec{Image: image}}) != "").To(Equal(warns), image)
+	}
+}

@@ -15,22 +15,6 @@ import (
 	"nebula.io/appservice-operator/controllers/watch"
 )
 
-// maxCatchUps bounds the rounds of one pass. Each round has read one more child
-// afresh, and an app that moves in can have dozens that the cache lacks.
-const maxCatchUps = 100
-
-// untilCurrent repeats converge while it finds that it worked from a stale child.
-func untilCurrent(converge func() error) error {
-	err := converge()
-	for range maxCatchUps {
-		if !errors.Is(err, ssa.ErrStale) {
-			break
-		}
-		err = converge()
-	}
-	return err
-}
-
 // explain turns a failed write into the cause that status shows.
 func explain(failure error) *status.Cause {
 	if failure == nil {

@@ -7,6 +7,7 @@ import (
 	networkingv1 "k8s.io/api/networking/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
 	gatewayv1 "sigs.k8s.io/gateway-api/apis/v1"
@@ -27,7 +28,7 @@ var ChildKinds = []ssa.Kind{
 	{GroupVersionKind: networkingv1.SchemeGroupVersion.WithKind("NetworkPolicy")},
 	{GroupVersionKind: autoscalingv2.SchemeGroupVersion.WithKind("HorizontalPodAutoscaler")},
 	{GroupVersionKind: policyv1.SchemeGroupVersion.WithKind("PodDisruptionBudget")},
-	{GroupVersionKind: gatewayv1.SchemeGroupVersion.WithKind("HTTPRoute"), Optional: true},
+	{GroupVersionKind: schema.GroupVersion(gatewayv1.GroupVersion).WithKind("HTTPRoute"), Optional: true},
 }
 
 // An apply is a patch, and needs create as well when it makes the object.

@@ -37,7 +37,7 @@ func (r *Reconciler) Reconcile(ctx context.Context, request reconcile.Request) (
 		return reconcile.Result{}, err
 	}
 
-	failure := untilCurrent(func() error { return r.converge(ctx, p) })
+	failure := ssa.UntilCurrent(func() error { return r.converge(ctx, p) })
 	if errors.Is(failure, ssa.ErrOwnerChanged) {
 		return reconcile.Result{}, nil
 	}

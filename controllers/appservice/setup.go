@@ -38,6 +38,8 @@ type Options struct {
 	ApplyCache bool
 	// Workers is how many apps are worked on at once.
 	Workers int
+	// Namespaces are the only ones watched; none means all.
+	Namespaces []string
 }
 
 // CacheOptions limit the manager's cache to AppServices and what is labelled as
@@ -45,6 +47,7 @@ type Options struct {
 func (o Options) CacheOptions() cache.Options {
 	return cache.Options{
 		ReaderFailOnMissingInformer: true,
+		DefaultNamespaces:           o.namespaces(),
 		DefaultLabelSelector:        hasLabel(appv1.LabelName),
 		ByObject: map[client.Object]cache.ByObject{
 			&appv1.AppService{}:  {Label: labels.Everything()},
@@ -52,6 +55,17 @@ func (o Options) CacheOptions() cache.Options {
 			&corev1.Pod{}:        {Label: hasLabel(appv1.LabelTrack), Transform: watch.SlimPod},
 		},
 	}
+}
+
+func (o Options) namespaces() map[string]cache.Config {
+	if len(o.Namespaces) == 0 {
+		return nil
+	}
+	configs := map[string]cache.Config{}
+	for _, namespace := range o.Namespaces {
+		configs[namespace] = cache.Config{}
+	}
+	return configs
 }
 
 func hasLabel(key string) labels.Selector {
@@ -67,7 +81,7 @@ func Setup(ctx context.Context, mgr manager.Manager, options Options) error {
 		reporter: &reporter{recorder: mgr.GetEventRecorder(appv1.FieldManager), log: mgr.GetLogger()},
 	}
 	r.applier = ssa.NewClient(ssa.Options{
-		Client: mgr.GetClient(), APIReader: mgr.GetAPIReader(), Observer: r.reporter,
+		Client: mgr.GetClient(), Indexed: true, APIReader: mgr.GetAPIReader(), Observer: r.reporter,
 		Manager: appv1.FieldManager, OwnerLabel: appv1.LabelName, Memo: options.ApplyCache,
 	})
 	c, err := builder.ControllerManagedBy(mgr).
@@ -87,7 +101,7 @@ func Setup(ctx context.Context, mgr manager.Manager, options Options) error {
 	if r.pods, err = watch.NewPods(ctx, mgr, c); err != nil {
 		return err
 	}
-	if r.references, err = watch.NewReferences(mgr, c, nil); err != nil {
+	if r.references, err = watch.NewReferences(mgr, c, options.namespaces()); err != nil {
 		return err
 	}
 	r.configs = watch.NewConfigs(r.references, mgr.GetAPIReader())

@@ -33,8 +33,10 @@ type Kind struct {
 
 // Options configure a Client.
 type Options struct {
-	// Client writes, and reads from a cache that has OwnerIndex on every child kind.
+	// Client writes, and lists children.
 	Client client.Client
+	// Indexed says that Client reads from a cache with OwnerIndex on every child kind.
+	Indexed bool
 	// APIReader reads past the cache, once a request has shown it to be behind.
 	APIReader client.Reader
 	// Manager is the field manager of every apply.

@@ -51,3 +51,19 @@ type FightError struct {
 func (e *FightError) Error() string {
 	return e.Change.String() + ", again after each repair; stop it, or give the spec the same value"
 }
+
+// maxCatchUps bounds the rounds of one pass. Each round has read one more child
+// afresh, and an owner can adopt dozens that the cache lacks.
+const maxCatchUps = 100
+
+// UntilCurrent repeats converge while it finds that it worked from a stale child.
+func UntilCurrent(converge func() error) error {
+	err := converge()
+	for range maxCatchUps {
+		if !errors.Is(err, ErrStale) {
+			break
+		}
+		err = converge()
+	}
+	return err
+}

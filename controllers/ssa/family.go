@@ -46,7 +46,7 @@ type sighting struct {
 	at   time.Time
 }
 
-// Observe reads the children of a cached owner, of the given kinds, from the cache.
+// Observe reads an owner's children of the given kinds.
 func (c *Client) Observe(ctx context.Context, owner client.Object, kinds []Kind) (*Family, error) {
 	f := &Family{
 		Children: object.Set{}, client: c, owner: owner, kinds: make(map[string]Kind, len(kinds)),
@@ -70,8 +70,11 @@ func (f *Family) observeKind(ctx context.Context, kind Kind) error {
 	if err != nil {
 		return err
 	}
-	err = f.client.Client.List(ctx, list, client.InNamespace(f.owner.GetNamespace()),
-		client.MatchingFields{OwnerIndex: f.owner.GetName()}, client.UnsafeDisableDeepCopy)
+	var ours client.ListOption = client.MatchingLabels{f.client.OwnerLabel: f.owner.GetName()}
+	if f.client.Indexed {
+		ours = client.MatchingFields{OwnerIndex: f.owner.GetName()}
+	}
+	err = f.client.Client.List(ctx, list, client.InNamespace(f.owner.GetNamespace()), ours, client.UnsafeDisableDeepCopy)
 	if err != nil {
 		return err
 	}
@@ -130,4 +133,19 @@ func newOf[T runtime.Object](c *Client, gvk schema.GroupVersionKind) (T, error) 
 	empty, err := c.Client.Scheme().New(gvk)
 	typed, _ := empty.(T)
 	return typed, err
+}
+
+// emptyLike returns an object with only live's type and name, to decode a response into.
+func (c *Client) emptyLike(live client.Object) (client.Object, error) {
+	gvk, err := c.Client.GroupVersionKindFor(live)
+	if err != nil {
+		return nil, err
+	}
+	empty, err := newOf[client.Object](c, gvk)
+	if err != nil {
+		return nil, err
+	}
+	empty.SetNamespace(live.GetNamespace())
+	empty.SetName(live.GetName())
+	return empty, nil
 }

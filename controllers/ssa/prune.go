@@ -17,22 +17,26 @@ import (
 // Prune deletes the children that are no longer desired, except those that spare
 // asks for. Call it only after an Apply of the same objects has succeeded.
 func (f *Family) Prune(ctx context.Context, desired []object.Config, spare func(Kind, client.Object) bool) error {
-	unwanted := maps.Clone(f.Children)
+	return f.Delete(ctx, slices.DeleteFunc(f.Unwanted(desired), func(live client.Object) bool {
+		return spare(f.kinds[object.LiveRef(live).Kind], live)
+	})...)
+}
+
+// Unwanted returns the children that are not desired and may be deleted.
+func (f *Family) Unwanted(desired []object.Config) []client.Object {
+	others := maps.Clone(f.Children)
 	for _, config := range desired {
-		delete(unwanted, object.RefOf(config))
+		delete(others, object.RefOf(config))
 	}
-	for _, ref := range slices.SortedFunc(maps.Keys(unwanted), object.Ref.Compare) {
-		live, kind := unwanted[ref], f.kinds[ref.Kind]
+	var unwanted []client.Object
+	for _, ref := range slices.SortedFunc(maps.Keys(others), object.Ref.Compare) {
 		// A copy that someone made of a child has our label, but was never applied by us.
-		applied := ownership.Applied(live, f.client.Manager, "") != nil
-		if !applied || kind.Retained || live.GetDeletionTimestamp() != nil || spare(kind, live) {
-			continue
-		}
-		if err := f.deleteChild(ctx, live); err != nil {
-			return err
+		live := others[ref]
+		if ownership.Applied(live, f.client.Manager, "") != nil && !f.kinds[ref.Kind].Retained && live.GetDeletionTimestamp() == nil {
+			unwanted = append(unwanted, live)
 		}
 	}
-	return nil
+	return unwanted
 }
 
 // Delete deletes children as they were observed. If one has changed since, the

@@ -70,14 +70,11 @@ func (r *request) sendUnblocking(ctx context.Context, live client.Object, option
 	if live == nil || !apierrors.IsInvalid(refusal) {
 		return applied, live, refusal
 	}
-	desired, err := newOf[client.Object](r.client, object.GVK(r.config))
+	blockers, err := r.blockers(live)
 	if err != nil {
 		return nil, nil, err
 	}
-	if err := json.Unmarshal(r.body, desired); err != nil {
-		return nil, nil, fmt.Errorf("decoding the desired object: %w", err)
-	}
-	unblocked, err := r.client.moveFields(ctx, object.GVK(r.config), live, ownership.Blockers(live, desired))
+	unblocked, err := r.client.moveFields(ctx, object.GVK(r.config), live, blockers)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -86,6 +83,17 @@ func (r *request) sendUnblocking(ctx context.Context, live client.Object, option
 	}
 	applied, err = r.send(ctx, unblocked, options...)
 	return applied, unblocked, err
+}
+
+func (r *request) blockers(live client.Object) (ownership.Fields, error) {
+	desired, err := r.client.emptyLike(live)
+	if err == nil {
+		err = json.Unmarshal(r.body, desired)
+	}
+	if err != nil {
+		return ownership.Fields{}, fmt.Errorf("decoding the desired object: %w", err)
+	}
+	return ownership.Blockers(live, desired), nil
 }
 
 // moveFields makes us the only owner of fields, so that our next apply can remove
@@ -104,12 +112,10 @@ func (c *Client) moveFields(ctx context.Context, gvk schema.GroupVersionKind, li
 	if err != nil {
 		return nil, fmt.Errorf("encoding managedFields: %w", err)
 	}
-	moved, err := newOf[client.Object](c, gvk)
+	moved, err := c.emptyLike(live)
 	if err != nil {
 		return nil, err
 	}
-	moved.SetNamespace(live.GetNamespace())
-	moved.SetName(live.GetName())
 	return moved, c.Client.Patch(ctx, moved, client.RawPatch(types.MergePatchType, patch), client.FieldOwner(c.Manager))
 }
 

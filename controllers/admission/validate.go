@@ -1,0 +1,75 @@
+package admission
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
+
+	appv1 "nebula.io/appservice-operator/apis/app/v1"
+	"nebula.io/appservice-operator/controllers/advice"
+	"nebula.io/appservice-operator/controllers/object"
+	"nebula.io/appservice-operator/controllers/preview"
+	"nebula.io/appservice-operator/controllers/render"
+	"nebula.io/appservice-operator/controllers/status"
+)
+
+// validator brings forward to `kubectl apply` what status would say a moment later.
+type validator struct {
+	api client.Client
+}
+
+func (v validator) ValidateCreate(ctx context.Context, app *appv1.AppService) (admission.Warnings, error) {
+	warnings := append(advice.All(app), v.missingConfig(ctx, app)...)
+	changes, err := preview.Changes(ctx, v.api, app)
+	if err != nil {
+		return append(warnings, "the children could not be checked: "+err.Error()), nil
+	}
+	for _, change := range changes {
+		if change.Err == nil {
+			continue
+		}
+		// Only what is wrong with the spec is refused. A quota, a missing CRD or a
+		// taken name can be put right afterwards, and the app then recovers.
+		if apierrors.IsInvalid(change.Err) || apierrors.IsBadRequest(change.Err) {
+			return warnings, fmt.Errorf("its %s would be refused: %s", change.Kind, status.Truncate(change.Err.Error()))
+		}
+		warnings = append(warnings, status.Truncate(fmt.Sprintf("%s: %v", change.Ref, change.Err)))
+	}
+	return warnings, nil
+}
+
+// ValidateUpdate lets through all that it takes to pause, stop or delete an app,
+// however invalid the app has become.
+func (v validator) ValidateUpdate(ctx context.Context, old, app *appv1.AppService) (admission.Warnings, error) {
+	rest := app.Spec
+	rest.Paused, rest.Stopped, rest.DeletionPolicy = old.Spec.Paused, old.Spec.Stopped, old.Spec.DeletionPolicy
+	if app.DeletionTimestamp != nil || equality.Semantic.DeepEqual(rest, old.Spec) {
+		return nil, nil
+	}
+	return v.ValidateCreate(ctx, app)
+}
+
+func (validator) ValidateDelete(context.Context, *appv1.AppService) (admission.Warnings, error) {
+	return nil, nil
+}
+
+func (v validator) missingConfig(ctx context.Context, app *appv1.AppService) []string {
+	var warnings []string
+	refs := render.ConfigRefs(app)
+	for _, ref := range slices.SortedFunc(maps.Keys(refs), object.Ref.Compare) {
+		metadata := &metav1.PartialObjectMetadata{}
+		metadata.SetGroupVersionKind(corev1.SchemeGroupVersion.WithKind(ref.Kind))
+		if refs[ref] && apierrors.IsNotFound(v.api.Get(ctx, client.ObjectKey{Namespace: app.Namespace, Name: ref.Name}, metadata)) {
+			warnings = append(warnings, ref.String()+" does not exist; the pods cannot start until it does")
+		}
+	}
+	return warnings
+}
