@@ -1,5 +1,5 @@
-// Command generate writes the manifests that derive from the Go source. Run it
-// from the repository's root, as `make manifests` does.
+// Command generate writes the manifests that derive from the Go source and the
+// chart. Run it from the repository's root, as `make manifests` does.
 package main
 
 import (
@@ -9,9 +9,14 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+
+	"nebula.io/appservice-operator/deploy/internal/helm"
 )
 
-const chartFiles = "deploy/chart/files"
+const (
+	chart      = "deploy/chart"
+	chartFiles = chart + "/files"
+)
 
 func main() {
 	if err := generate(context.Background()); err != nil {
@@ -39,7 +44,22 @@ func generate(ctx context.Context) error {
 	if err := writeCRD(filepath.Join(chartFiles, "crd.yaml"), crd); err != nil {
 		return err
 	}
-	return writeReference("docs/api.md", crd)
+	if err := writeReference("docs/api.md", crd); err != nil {
+		return err
+	}
+	return writeInstallers(ctx)
+}
+
+// writeInstallers derives the other ways to install from the chart, so it comes after the chart's files.
+func writeInstallers(ctx context.Context) error {
+	manifest, err := helm.InstallManifest(ctx, chart)
+	if err != nil {
+		return err
+	}
+	if err := write("deploy/install.yaml", manifest); err != nil {
+		return err
+	}
+	return writeBundle(ctx, "deploy/olm")
 }
 
 func controllerGen(ctx context.Context, args ...string) ([]byte, error) {

@@ -1,0 +1,49 @@
+package main
+
+import (
+	"testing"
+
+	. "github.com/onsi/gomega"
+	"github.com/operator-framework/api/pkg/manifests"
+	"github.com/operator-framework/api/pkg/validation"
+	interfaces "github.com/operator-framework/api/pkg/validation/interfaces"
+
+	"nebula.io/appservice-operator/deploy/internal/helm"
+)
+
+func TestBundlePassesOperatorFrameworkValidators(t *testing.T) {
+	bundle, err := manifests.GetBundleFromDir("../olm")
+	if err != nil {
+		t.Fatal(err)
+	}
+	// Every validator for a bundle but the deprecated ones, and MultipleArchitectures, which pulls the image.
+	validators := append(interfaces.Validators{
+		validation.OperatorHubV2Validator,
+		validation.StandardCapabilitiesValidator,
+		validation.StandardCategoriesValidator,
+		validation.ObjectValidator,
+		validation.AlphaDeprecatedAPIsValidator,
+		validation.GoodPracticesValidator,
+	}, validation.DefaultBundleValidators...)
+	for _, result := range validators.Validate(bundle.ObjectsToValidate()...) {
+		for _, problem := range append(result.Errors, result.Warnings...) {
+			t.Error(problem)
+		}
+	}
+}
+
+func TestBundleFollowsItsOperatorGroup(t *testing.T) {
+	g := NewWithT(t)
+	bundle, err := manifests.GetBundleFromDir("../olm")
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(bundle.CSV.Spec.InstallModes).To(And(HaveLen(4), HaveEach(HaveField("Supported", true))))
+	install := bundle.CSV.Spec.InstallStrategy.StrategySpec
+	g.Expect(install.ClusterPermissions).To(BeEmpty())
+	operator := install.DeploymentSpecs[0].Spec.Template.Spec.Containers[0]
+	g.Expect(operator.Env[0].ValueFrom.FieldRef.FieldPath).To(ContainSubstring("olm.targetNamespaces"))
+	g.Expect(operator.Args).To(ContainElement("--watch-namespaces=$(" + operator.Env[0].Name + ")"))
+}
+
+func TestBundleAndChartAgreeOnTheOldestKubernetes(t *testing.T) {
+	NewWithT(t).Expect(helm.Run(t.Context(), "show", "chart", "../chart")).To(ContainSubstring(">=" + helm.MinKubeVersion + "-0"))
+}
