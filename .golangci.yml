@@ -53,6 +53,11 @@ linters:
         path-except: ^controllers/
       - linters: [forbidigo]
         path: _test\.go$
+      # Gomega's matchers are made to be read without a prefix.
+      - linters: [revive]
+        path: _test\.go$
+        text: ^dot-imports
+        source: onsi/gomega
 
 formatters:
   enable: [gofmt, goimports]
