@@ -2359,6 +2359,8 @@ var schemaYAML = typed.YAMLObject(`types:
   scalar: numeric
 - name: io.k8s.sigs.gateway-api.apis.v1.SectionName
   scalar: string
+- name: io.nebula.appservice-operator.apis.app.v1.AdoptionPolicy
+  scalar: string
 - name: io.nebula.appservice-operator.apis.app.v1.AppService
   map:
     fields:
@@ -2381,6 +2383,9 @@ var schemaYAML = typed.YAMLObject(`types:
 - name: io.nebula.appservice-operator.apis.app.v1.AppServiceSpec
   map:
     fields:
+    - name: adoptionPolicy
+      type:
+        namedType: io.nebula.appservice-operator.apis.app.v1.AdoptionPolicy
     - name: args
       type:
         list:

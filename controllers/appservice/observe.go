@@ -34,6 +34,7 @@ func (r *Reconciler) observe(ctx context.Context, key types.NamespacedName) (*pa
 	if err := r.cache.Get(ctx, key, cached, client.UnsafeDisableDeepCopy); err != nil {
 		if apierrors.IsNotFound(err) {
 			r.applier.Forget(key)
+			r.pods.Forget(key)
 		}
 		return nil, client.IgnoreNotFound(err)
 	}
@@ -43,6 +44,7 @@ func (r *Reconciler) observe(ctx context.Context, key types.NamespacedName) (*pa
 	}
 	p := &pass{family: family, now: time.Now()}
 	p.app = p.latest()
+	family.Adopt = Adoption(r.api, p.app)
 	return p, nil
 }
 
@@ -68,7 +70,7 @@ func (r *Reconciler) observeApps(ctx context.Context, p *pass, keys []types.Name
 
 // observeOutcome gathers what status is computed from, once the children are applied.
 func (r *Reconciler) observeOutcome(ctx context.Context, p *pass, failure error) (status.Observation, error) {
-	pods, err := r.pods.Of(ctx, p.family.Children)
+	pods, err := r.pods.Of(ctx, p.key(), p.family.Children)
 	return status.Observation{
 		App: p.app, Children: p.family.Children, Pods: pods, MissingConfig: p.missingConfig, Failure: explain(failure), Now: p.now,
 	}, err

@@ -19,7 +19,7 @@ import (
 
 // Reconciler keeps each AppService's children and status right.
 type Reconciler struct {
-	cache      client.Reader
+	cache, api client.Reader
 	applier    *ssa.Client
 	children   *watch.Children
 	pods       *watch.Pods
@@ -62,10 +62,7 @@ func (r *Reconciler) converge(ctx context.Context, p *pass) error {
 		return err
 	}
 	desired := render.Objects(in)
-	if err := p.family.Delete(ctx, render.Outdated(in)...); err != nil {
-		return err
-	}
-	if err := p.family.Apply(ctx, desired...); err != nil {
+	if err := p.family.Apply(ctx, desired, render.Outdated(in)...); err != nil {
 		return err
 	}
 	return p.family.Prune(ctx, desired, p.stillNeeded)

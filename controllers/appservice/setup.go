@@ -78,6 +78,7 @@ func hasLabel(key string) labels.Selector {
 func Setup(ctx context.Context, mgr manager.Manager, options Options) error {
 	r := &Reconciler{
 		cache:    mgr.GetCache(),
+		api:      mgr.GetAPIReader(),
 		reporter: &reporter{recorder: mgr.GetEventRecorder(appv1.FieldManager), log: mgr.GetLogger()},
 	}
 	r.applier = ssa.NewClient(ssa.Options{
@@ -85,7 +86,8 @@ func Setup(ctx context.Context, mgr manager.Manager, options Options) error {
 		Manager: appv1.FieldManager, OwnerLabel: appv1.LabelName, Memo: options.ApplyCache,
 	})
 	c, err := builder.ControllerManagedBy(mgr).
-		For(&appv1.AppService{}).
+		Named("appservice").
+		Watches(&appv1.AppService{}, &watch.Apps{}).
 		WithOptions(controller.Options{
 			MaxConcurrentReconciles: options.Workers,
 			RateLimiter:             workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](firstRetry, maxRetry),

@@ -21,7 +21,10 @@ func Inherited(live, preview metav1.Object, manager string) Fields {
 			inherited = inherited.Union(theirs)
 		}
 	}
-	return Fields{inherited}
+	// A pod template's own name has no effect, yet removing it would restart the pods.
+	template := path(nil).field("spec", "template", "metadata")
+	idle := fieldpath.NewSet(template.field("name").elements(), template.field("generateName").elements(), template.field("namespace").elements())
+	return Fields{inherited.Difference(idle)}
 }
 
 // Finalizer returns the field that is one finalizer.

@@ -36,18 +36,25 @@ func Observe(ctx context.Context, c client.Client, app *appv1.AppService) (*ssa.
 	return applier.Observe(ctx, app, served)
 }
 
-// Changes returns a Change for each child that app has or should have.
-func Changes(ctx context.Context, c client.Client, app *appv1.AppService) ([]Change, error) {
-	family, err := Observe(ctx, c, app)
-	if err != nil {
-		return nil, err
-	}
+// Input returns what an app's children are rendered from, outside any release.
+func Input(ctx context.Context, c client.Client, app *appv1.AppService, family *ssa.Family) render.Input {
 	in := render.Input{App: app, Live: family.Children, Peers: map[types.NamespacedName]*appv1.AppService{}}
 	for _, key := range render.PeerApps(app) {
 		if peer := (&appv1.AppService{}); c.Get(ctx, key, peer) == nil {
 			in.Peers[key] = peer
 		}
 	}
+	return in
+}
+
+// Changes returns a Change for each child that app has or should have.
+func Changes(ctx context.Context, c client.Client, app *appv1.AppService) ([]Change, error) {
+	family, err := Observe(ctx, c, app)
+	if err != nil {
+		return nil, err
+	}
+	family.Adopt = appservice.Adoption(c, app)
+	in := Input(ctx, c, app, family)
 	var changes []Change
 	err = ssa.UntilCurrent(func() (err error) {
 		changes, err = dryRun(ctx, family, in)

@@ -25,10 +25,10 @@ func autoscalers(in Input) []object.Config {
 		spec.WithMetrics(utilization(corev1.ResourceMemory, *target))
 	}
 	for _, metric := range autoscaling.Metrics {
-		spec.WithMetrics(convert[autoscalingv2ac.MetricSpecApplyConfiguration](metric))
+		spec.WithMetrics(object.Convert[autoscalingv2ac.MetricSpecApplyConfiguration](metric))
 	}
 	if behavior := autoscaling.Behavior; behavior != nil && (behavior.ScaleUp != nil || behavior.ScaleDown != nil) {
-		spec.WithBehavior(convert[autoscalingv2ac.HorizontalPodAutoscalerBehaviorApplyConfiguration](behavior))
+		spec.WithBehavior(object.Convert[autoscalingv2ac.HorizontalPodAutoscalerBehaviorApplyConfiguration](behavior))
 	}
 	return []object.Config{autoscalingv2ac.HorizontalPodAutoscaler(in.App.Name, in.App.Namespace).WithSpec(spec)}
 }

@@ -7,7 +7,7 @@ import (
 	"nebula.io/appservice-operator/controllers/object"
 )
 
-const filesVolume = "appservice-files"
+const filesVolume = "config-files"
 
 // configMaps holds the config files in a ConfigMap named after its content. New
 // content thus makes a new pod template, while old pods keep the files they had.

@@ -37,7 +37,7 @@ func (in Input) liveDeployment() *appsv1.Deployment {
 // deploymentSelector keeps an existing Deployment's selector, which cannot change.
 func (in Input) deploymentSelector() *metav1ac.LabelSelectorApplyConfiguration {
 	if live := in.liveDeployment(); live != nil {
-		return convert[metav1ac.LabelSelectorApplyConfiguration](live.Spec.Selector)
+		return object.Convert[metav1ac.LabelSelectorApplyConfiguration](live.Spec.Selector)
 	}
 	return metav1ac.LabelSelector().WithMatchLabels(in.appLabels()).WithMatchLabels(map[string]string{appv1.LabelTrack: appv1.TrackStable})
 }
@@ -104,7 +104,7 @@ func strategy(app *appv1.AppService, given *appsv1.DeploymentStrategy) *appsv1ac
 	}
 	config := appsv1ac.DeploymentStrategy().WithType(appsv1.RollingUpdateDeploymentStrategyType)
 	if rolling != (appsv1.RollingUpdateDeployment{}) {
-		config.WithRollingUpdate(convert[appsv1ac.RollingUpdateDeploymentApplyConfiguration](rolling))
+		config.WithRollingUpdate(object.Convert[appsv1ac.RollingUpdateDeploymentApplyConfiguration](rolling))
 	}
 	return config
 }

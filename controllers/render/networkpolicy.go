@@ -104,7 +104,7 @@ func policyPorts(ports []networkingv1.NetworkPolicyPort) []*networkingv1ac.Netwo
 	var configs []*networkingv1ac.NetworkPolicyPortApplyConfiguration
 	for _, port := range ports {
 		port.Protocol = cmp.Or(port.Protocol, new(corev1.ProtocolTCP))
-		configs = append(configs, convert[networkingv1ac.NetworkPolicyPortApplyConfiguration](port))
+		configs = append(configs, object.Convert[networkingv1ac.NetworkPolicyPortApplyConfiguration](port))
 	}
 	return configs
 }

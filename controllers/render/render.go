@@ -8,11 +8,9 @@ package render
 import (
 	"crypto/sha256"
 	"encoding/hex"
-	"encoding/json"
 	"maps"
 
 	"k8s.io/apimachinery/pkg/types"
-	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	metav1ac "k8s.io/client-go/applyconfigurations/meta/v1"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
@@ -83,21 +81,6 @@ func merge(all ...map[string]string) map[string]string {
 		maps.Copy(merged, m)
 	}
 	return merged
-}
-
-// convert turns a piece of the spec into the apply configuration that has the
-// same JSON form. Fields that the user left out stay out.
-func convert[Config any](value any) *Config {
-	config := new(Config)
-	utilruntime.Must(json.Unmarshal(encode(value), config))
-	return config
-}
-
-func encode(value any) []byte {
-	encoded, err := json.Marshal(value)
-	// API types always encode.
-	utilruntime.Must(err)
-	return encoded
 }
 
 // shortHash is ten characters, as in the names of ReplicaSets.

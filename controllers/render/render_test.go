@@ -75,7 +75,7 @@ func TestEveryContainerAndPodFieldIsCarriedOrExplained(t *testing.T) {
 		func(*metav1.ObjectMeta, randfill.Continue) {})
 	filler.Fill(&app.Spec.Container)
 	filler.Fill(&app.Spec.Pod)
-	pod := convert[corev1.PodSpec](Template(Input{App: app}).Spec)
+	pod := object.Convert[corev1.PodSpec](Template(Input{App: app}).Spec)
 
 	for given, rendered := range map[any]any{&app.Spec.Container: pod.Containers[0], app.Spec.Pod: *pod} {
 		for field, value := range reflect.ValueOf(rendered).Fields() {

@@ -18,7 +18,7 @@ func routes(in Input) []object.Config {
 	}
 	spec := gatewayv1ac.HTTPRouteSpec().WithRules(rule)
 	for _, parent := range route.ParentRefs {
-		spec.WithParentRefs(convert[gatewayv1ac.ParentReferenceApplyConfiguration](parent))
+		spec.WithParentRefs(object.Convert[gatewayv1ac.ParentReferenceApplyConfiguration](parent))
 	}
 	for _, hostname := range route.Hostnames {
 		spec.WithHostnames(gatewayv1.Hostname(hostname))

@@ -14,12 +14,16 @@ import (
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	"nebula.io/appservice-operator/controllers/object"
+	"nebula.io/appservice-operator/controllers/workload"
 )
 
 func services(in Input) []object.Config {
 	var configs []object.Config
 	for _, service := range wantedServices(in.App) {
-		spec := convert[corev1ac.ServiceSpecApplyConfiguration](service.ServiceSettings).
+		if service.exposesAll {
+			in.targetByNumberUntilNamed(service.Name, service.Ports)
+		}
+		spec := object.Convert[corev1ac.ServiceSpecApplyConfiguration](service.ServiceSettings).
 			WithType(cmp.Or(service.Type, corev1.ServiceTypeClusterIP))
 		if len(spec.Selector) == 0 {
 			spec.WithSelector(in.appLabels())
@@ -28,6 +32,24 @@ func services(in Input) []object.Config {
 			WithLabels(service.Labels).WithAnnotations(service.Annotations).WithSpec(spec))
 	}
 	return configs
+}
+
+// targetByNumberUntilNamed keeps a Service from targeting a port name that the
+// running pods do not have yet, which would cut them off.
+func (in Input) targetByNumberUntilNamed(name string, ports []corev1.ServicePort) {
+	service, deployment := object.Get[*corev1.Service](in.Live, name), in.liveDeployment()
+	if service == nil || deployment == nil {
+		return
+	}
+	for i, port := range ports {
+		inUse := slices.ContainsFunc(service.Spec.Ports, func(p corev1.ServicePort) bool { return p.TargetPort == port.TargetPort })
+		named := slices.ContainsFunc(deployment.Spec.Template.Spec.Containers, func(c corev1.Container) bool {
+			return slices.ContainsFunc(c.Ports, func(p corev1.ContainerPort) bool { return p.Name == port.Name })
+		})
+		if !inUse && (!named || !workload.RolledOut(deployment)) {
+			ports[i].TargetPort = intstr.FromInt32(port.Port)
+		}
+	}
 }
 
 // Outdated returns the live children that cannot be changed into what the spec
@@ -45,13 +67,19 @@ func Outdated(in Input) []client.Object {
 
 func isHeadless(clusterIP string) bool { return clusterIP == corev1.ClusterIPNone }
 
-// wantedServices returns the main Service and the extra ones, with their ports filled in.
-func wantedServices(app *appv1.AppService) []appv1.ExtraService {
-	var wanted []appv1.ExtraService
+// wantedService is a Service of the spec with its ports filled in.
+type wantedService struct {
+	appv1.ExtraService
+	exposesAll bool
+}
+
+func wantedServices(app *appv1.AppService) []wantedService {
+	var wanted []wantedService
 	for _, service := range slices.Concat([]appv1.ExtraService{mainService(app)}, app.Spec.ExtraServices) {
+		exposesAll := len(service.Ports) == 0
 		service.Ports = servicePorts(app, service.Ports)
 		if ptr.Deref(service.Enabled, true) && (len(service.Ports) > 0 || isHeadless(service.ClusterIP)) {
-			wanted = append(wanted, service)
+			wanted = append(wanted, wantedService{service, exposesAll})
 		}
 	}
 	return wanted

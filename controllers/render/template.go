@@ -9,6 +9,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
+	"nebula.io/appservice-operator/controllers/object"
 )
 
 const (
@@ -37,12 +38,12 @@ func podOf(app *appv1.AppService) appv1.Pod { return ptr.Deref(app.Spec.Pod, app
 
 func podSpec(app *appv1.AppService) *corev1ac.PodSpecApplyConfiguration {
 	pod := podOf(app)
-	spec, main := convert[corev1ac.PodSpecApplyConfiguration](pod), mainContainer(app)
+	spec, main := object.Convert[corev1ac.PodSpecApplyConfiguration](pod), mainContainer(app)
 	mountConfigFiles(app, spec, main)
 	mountStorage(app, spec, main)
 	spec.WithContainers(main)
 	for _, extra := range pod.ExtraContainers {
-		spec.WithContainers(convert[corev1ac.ContainerApplyConfiguration](extra))
+		spec.WithContainers(object.Convert[corev1ac.ContainerApplyConfiguration](extra))
 	}
 	for _, containers := range [][]corev1ac.ContainerApplyConfiguration{spec.InitContainers, spec.Containers} {
 		for i := range containers {
@@ -60,7 +61,7 @@ func podSpec(app *appv1.AppService) *corev1ac.PodSpecApplyConfiguration {
 func mainContainer(app *appv1.AppService) *corev1ac.ContainerApplyConfiguration {
 	given := app.Spec.Container
 	given.Ports = Ports(app)
-	container := convert[corev1ac.ContainerApplyConfiguration](given).WithName(app.MainContainerName()).WithImage(app.Spec.Image)
+	container := object.Convert[corev1ac.ContainerApplyConfiguration](given).WithName(app.MainContainerName()).WithImage(app.Spec.Image)
 
 	port, guarded := guardedPort(app)
 	if guarded && container.ReadinessProbe == nil {

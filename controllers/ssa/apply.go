@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -16,13 +17,18 @@ import (
 
 // Apply submits the desired children in order. It goes on past a refused child,
 // so that the others are still kept right, but not past one that the later ones
-// rely on: a prerequisite, or one whose name is held by a stranger.
+// rely on: a prerequisite that does not exist, or a name that a stranger holds.
+// An outdated child is one that no apply can change enough: it is replaced.
 //
 // The error is ErrStale, ErrOwnerChanged, or the first *ChildError.
-func (f *Family) Apply(ctx context.Context, desired ...object.Config) error {
+func (f *Family) Apply(ctx context.Context, desired []object.Config, outdated ...client.Object) error {
 	var first error
 	for _, config := range desired {
-		err := f.applyChild(ctx, config)
+		ref := object.RefOf(config)
+		err := f.makeWay(ctx, config, outdated)
+		if err == nil {
+			err = f.applyChild(ctx, config)
+		}
 		if err == nil {
 			continue
 		}
@@ -32,11 +38,23 @@ func (f *Family) Apply(ctx context.Context, desired ...object.Config) error {
 		if first == nil {
 			first = &ChildError{GVK: object.GVK(config), Name: *config.GetName(), Err: err}
 		}
-		if _, taken := errors.AsType[*NameTakenError](err); taken || f.kinds[*config.GetKind()].Prerequisite {
+		if _, taken := errors.AsType[*NameTakenError](err); taken || f.kinds[ref.Kind].Prerequisite && f.Children[ref] == nil {
 			break
 		}
 	}
 	return first
+}
+
+// makeWay deletes an outdated child, once a dry run has accepted its replacement.
+func (f *Family) makeWay(ctx context.Context, config object.Config, outdated []client.Object) error {
+	live := f.Children[object.RefOf(config)]
+	if !slices.Contains(outdated, live) {
+		return nil
+	}
+	if _, err := f.DryRun(ctx, config, true); err != nil {
+		return err
+	}
+	return f.deleteChild(ctx, live)
 }
 
 func (f *Family) applyChild(ctx context.Context, config object.Config) error {
@@ -46,7 +64,7 @@ func (f *Family) applyChild(ctx context.Context, config object.Config) error {
 		return ErrKindNotServed
 	}
 	live := f.Children[ref]
-	if live != nil && live.GetDeletionTimestamp() != nil && !kind.Retained {
+	if live != nil && live.GetDeletionTimestamp() != nil {
 		return ErrTerminating
 	}
 	request, err := newRequest(f.client, config, "")

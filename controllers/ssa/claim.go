@@ -12,6 +12,10 @@ import (
 	"nebula.io/appservice-operator/controllers/ownership"
 )
 
+// AdoptFunc decides whether an object that someone else made, and that has no
+// controller, may be taken over. It returns why not, or "".
+type AdoptFunc func(ctx context.Context, live client.Object) (refusal string, err error)
+
 // isChild reports whether live is the owner's: controlled by it, or with no
 // controller and marked as ours, like an orphan or an object restored from a backup.
 func (f *Family) isChild(live client.Object) bool {
@@ -38,9 +42,6 @@ func (f *Family) claim(ctx context.Context, live client.Object) error {
 	}
 	if name, labelled := live.GetLabels()[f.client.OwnerLabel]; labelled {
 		return &NameTakenError{Why: fmt.Sprintf("its label %s gives it to %q", f.client.OwnerLabel, name)}
-	}
-	if f.Adopt == nil {
-		return &NameTakenError{Why: "someone else made it"}
 	}
 	refusal, err := f.Adopt(ctx, live)
 	if err == nil && refusal != "" {

@@ -23,7 +23,7 @@ type Kind struct {
 	schema.GroupVersionKind
 
 	// Prerequisite marks what pods need in order to start. If it cannot be
-	// applied, nothing after it is.
+	// created, nothing after it is applied.
 	Prerequisite bool
 	// Retained marks what is never deleted.
 	Retained bool

@@ -15,8 +15,8 @@ import (
 	"nebula.io/appservice-operator/controllers/ownership"
 )
 
-// DryRun returns a child as Apply would leave it, or as Delete and then Apply
-// would if it is to be replaced, and changes nothing. Its errors are Apply's.
+// DryRun returns a child as Apply would leave it, in place or by replacing
+// it, and changes nothing. Its errors are Apply's.
 func (f *Family) DryRun(ctx context.Context, config object.Config, replace bool) (client.Object, error) {
 	ref := object.RefOf(config)
 	kind, served := f.kinds[ref.Kind]

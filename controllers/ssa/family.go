@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -29,9 +30,8 @@ type Family struct {
 	// said. An object made and deleted unseen raises no event, so look again
 	// after CacheLag.
 	AheadOfCache bool
-	// Adopt decides whether an object that someone else made, and that has no
-	// controller, may be taken over. It returns why not, or "". Nil adopts nothing.
-	Adopt func(ctx context.Context, live client.Object) (refusal string, err error)
+	// Adopt must be set before an apply.
+	Adopt AdoptFunc
 
 	client *Client
 	owner  client.Object
@@ -75,6 +75,10 @@ func (f *Family) observeKind(ctx context.Context, kind Kind) error {
 		ours = client.MatchingFields{OwnerIndex: f.owner.GetName()}
 	}
 	err = f.client.Client.List(ctx, list, client.InNamespace(f.owner.GetNamespace()), ours, client.UnsafeDisableDeepCopy)
+	if kind.Optional && apierrors.IsForbidden(err) {
+		// The built-in roles of people do not cover other projects' CRDs.
+		return nil
+	}
 	if err != nil {
 		return err
 	}

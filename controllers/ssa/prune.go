@@ -2,7 +2,6 @@ package ssa
 
 import (
 	"context"
-	"errors"
 	"maps"
 	"slices"
 
@@ -17,9 +16,16 @@ import (
 // Prune deletes the children that are no longer desired, except those that spare
 // asks for. Call it only after an Apply of the same objects has succeeded.
 func (f *Family) Prune(ctx context.Context, desired []object.Config, spare func(Kind, client.Object) bool) error {
-	return f.Delete(ctx, slices.DeleteFunc(f.Unwanted(desired), func(live client.Object) bool {
-		return spare(f.kinds[object.LiveRef(live).Kind], live)
-	})...)
+	for _, live := range f.Unwanted(desired) {
+		kind := f.kinds[object.LiveRef(live).Kind]
+		if spare(kind, live) {
+			continue
+		}
+		if err := f.deleteChild(ctx, live); err != nil {
+			return &ChildError{GVK: kind.GroupVersionKind, Name: live.GetName(), Err: err}
+		}
+	}
+	return nil
 }
 
 // Unwanted returns the children that are not desired and may be deleted.
@@ -39,17 +45,8 @@ func (f *Family) Unwanted(desired []object.Config) []client.Object {
 	return unwanted
 }
 
-// Delete deletes children as they were observed. If one has changed since, the
+// deleteChild deletes a child as it was observed. If it has changed since, the
 // error is ErrStale, and the pass decides again.
-func (f *Family) Delete(ctx context.Context, children ...client.Object) error {
-	for _, live := range children {
-		if err := f.deleteChild(ctx, live); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 func (f *Family) deleteChild(ctx context.Context, live client.Object) error {
 	ref := object.LiveRef(live)
 	// In the background, so that the garbage collector takes what the child owns.
@@ -57,12 +54,10 @@ func (f *Family) deleteChild(ctx context.Context, live client.Object) error {
 	err := f.client.Client.Delete(ctx, live, client.PropagationPolicy(metav1.DeletePropagationBackground),
 		client.Preconditions{UID: new(live.GetUID()), ResourceVersion: new(live.GetResourceVersion())})
 	if apierrors.IsConflict(err) {
-		if err = f.catchUp(ctx, f.kinds[ref.Kind].GroupVersionKind, ref.Name, live, err); errors.Is(err, ErrStale) {
-			return err
-		}
+		return f.catchUp(ctx, f.kinds[ref.Kind].GroupVersionKind, ref.Name, live, err)
 	}
 	if client.IgnoreNotFound(err) != nil {
-		return &ChildError{GVK: f.kinds[ref.Kind].GroupVersionKind, Name: ref.Name, Err: err}
+		return err
 	}
 	f.lost(ref)
 	f.memo.forget(ref)

@@ -5,12 +5,12 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/kubernetes"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
@@ -28,12 +28,17 @@ const controllerIndex = "controller"
 // Pods follows the ReplicaSets and pods below an app's children, where the root
 // cause of a failed rollout shows.
 type Pods struct {
-	cache client.Reader
+	cache     client.Reader
+	untracked *untracked
 }
 
 // NewPods returns Pods that start passes of c.
 func NewPods(ctx context.Context, mgr manager.Manager, c controller.Controller) (*Pods, error) {
-	pods := &Pods{cache: mgr.GetCache()}
+	api, err := kubernetes.NewForConfigAndClient(mgr.GetConfig(), mgr.GetHTTPClient())
+	if err != nil {
+		return nil, err
+	}
+	pods := &Pods{cache: mgr.GetCache(), untracked: &untracked{api: api, watches: map[types.NamespacedName]*untrackedWatch{}}}
 	for _, kind := range []client.Object{&appsv1.ReplicaSet{}, &corev1.Pod{}} {
 		if err := mgr.GetFieldIndexer().IndexField(ctx, kind, controllerIndex, controllerUID); err != nil {
 			return nil, fmt.Errorf("indexing %T: %w", kind, err)
@@ -42,8 +47,11 @@ func NewPods(ctx context.Context, mgr manager.Manager, c controller.Controller) 
 			return nil, fmt.Errorf("watching %T: %w", kind, err)
 		}
 	}
-	return pods, nil
+	return pods, c.Watch(pods.untracked)
 }
+
+// Forget stops following an app that is gone.
+func (p *Pods) Forget(app types.NamespacedName) { p.untracked.forget(app) }
 
 func controllerUID(owned client.Object) []string {
 	if owner := metav1.GetControllerOfNoCopy(owned); owner != nil {
@@ -55,16 +63,8 @@ func controllerUID(owned client.Object) []string {
 // appAbove maps a ReplicaSet or a pod to its app, unless the Deployment between
 // them has settled: then nothing below it is read, and it reports any change itself.
 func (p *Pods) appAbove(ctx context.Context, owned client.Object) []reconcile.Request {
-	owner := metav1.GetControllerOfNoCopy(owned)
-	if owner == nil {
-		return nil
-	}
-	name := owner.Name
-	if owner.Kind == "ReplicaSet" {
-		name = strings.TrimSuffix(name, "-"+owned.GetLabels()[appsv1.DefaultDeploymentUniqueLabelKey])
-	}
 	deployment := &appsv1.Deployment{}
-	err := p.cache.Get(ctx, types.NamespacedName{Namespace: owned.GetNamespace(), Name: name}, deployment, client.UnsafeDisableDeepCopy)
+	err := p.cache.Get(ctx, types.NamespacedName{Namespace: owned.GetNamespace(), Name: workload.Above(owned)}, deployment, client.UnsafeDisableDeepCopy)
 	if err != nil || workload.RolledOut(deployment) {
 		return nil
 	}
@@ -72,17 +72,25 @@ func (p *Pods) appAbove(ctx context.Context, owned client.Object) []reconcile.Re
 }
 
 // Of returns the newest pods of each child that has not settled.
-func (p *Pods) Of(ctx context.Context, children object.Set) (workload.Pods, error) {
-	pods := workload.Pods{}
+func (p *Pods) Of(ctx context.Context, app types.NamespacedName, children object.Set) (workload.Pods, error) {
+	pods, watchingUntracked := workload.Pods{}, false
 	for _, deployment := range object.All[*appsv1.Deployment](children) {
 		if !workload.Observed(deployment) || workload.RolledOut(deployment) {
 			continue
 		}
-		group, err := p.newest(ctx, deployment)
+		var err error
+		if _, tracked := deployment.Spec.Template.Labels[appv1.LabelTrack]; tracked {
+			pods[deployment.UID], err = p.newest(ctx, deployment)
+		} else {
+			pods[deployment.UID], err = p.untracked.newest(app, deployment)
+			watchingUntracked = true
+		}
 		if err != nil {
 			return nil, err
 		}
-		pods[deployment.UID] = group
+	}
+	if !watchingUntracked {
+		p.untracked.forget(app)
 	}
 	return pods, nil
 }
@@ -110,8 +118,13 @@ func (p *Pods) podsOf(ctx context.Context, owner client.Object) ([]*corev1.Pod, 
 	for i := range list.Items {
 		pods[i] = &list.Items[i]
 	}
-	slices.SortFunc(pods, func(a, b *corev1.Pod) int { return cmp.Compare(a.Name, b.Name) })
+	sortByName(pods)
 	return pods, nil
+}
+
+// sortByName keeps status from naming a different pod on every pass.
+func sortByName(pods []*corev1.Pod) {
+	slices.SortFunc(pods, func(a, b *corev1.Pod) int { return cmp.Compare(a.Name, b.Name) })
 }
 
 func (p *Pods) listControlled(ctx context.Context, owner client.Object, list client.ObjectList) error {

@@ -57,3 +57,15 @@ func IsNewest(replicaSet *appsv1.ReplicaSet, deployment *appsv1.Deployment) bool
 	return metav1.IsControlledBy(replicaSet, deployment) &&
 		replicaSet.Annotations[RevisionAnnotation] == deployment.Annotations[RevisionAnnotation]
 }
+
+// Above returns the name of the workload that runs a pod or a ReplicaSet, or "".
+func Above(owned metav1.Object) string {
+	owner := metav1.GetControllerOfNoCopy(owned)
+	if owner == nil {
+		return ""
+	}
+	if owner.Kind == "ReplicaSet" {
+		return strings.TrimSuffix(owner.Name, "-"+owned.GetLabels()[appsv1.DefaultDeploymentUniqueLabelKey])
+	}
+	return owner.Name
+}

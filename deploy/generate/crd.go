@@ -77,6 +77,10 @@ func limit(n node) {
 	case s.Type == "string" && len(s.Enum) == 0:
 		s.MaxLength = cmp.Or(s.MaxLength, new(cmp.Or(maxLengthByField[n.field], maxStringLength)))
 	}
+	// These cannot be changed afterwards, so a typo must not get in.
+	if n.field == "selectorLabels" && n.schema.Type == "string" {
+		n.schema.Pattern = `^(?<a_label_value_such_as_front_end>([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?)$`
+	}
 	if n.goType == reflect.TypeFor[corev1.Protocol]() {
 		n.schema.MaxLength, n.schema.Enum = nil, []apiextensionsv1.JSON{{Raw: []byte(`"TCP"`)}, {Raw: []byte(`"UDP"`)}, {Raw: []byte(`"SCTP"`)}}
 	}

@@ -101,3 +101,24 @@ func TestANetworkRuleFollowsTheAppThatItNames(t *testing.T) {
 	kit.Until(s, "db", allows(map[string]string{"tier": "front"}))
 	s.Expect(kit.Get[*appsv1.Deployment](s, "db").Generation).To(Equal(generation))
 }
+
+func TestAServiceIsReplacedOnlyByAValidOne(t *testing.T) {
+	s := parallel(t)
+	s.ReadyApp("web", web)
+	before := kit.Get[*corev1.Service](s, "web")
+	s.App("web", web+", service: {clusterIP: None, ports: [{name: HTTP, port: 80}]}")
+	s.Await("web", appv1.ReasonChildRejected)
+	s.Expect(kit.Get[*corev1.Service](s, "web")).To(Equal(before))
+}
+
+func TestRenamingAPortDoesNotCutTheOldPodsOff(t *testing.T) {
+	s := parallel(t)
+	s.ReadyApp("web", web)
+	s.App("web", "image: nginx:typo, ports: [{name: web, containerPort: 80}]")
+	s.Await("web", appv1.ReasonImagePullBackOff)
+	s.Expect(kit.Get[*corev1.Service](s, "web").Spec.Ports[0].TargetPort.String()).To(Equal("80"))
+	s.ReadyApp("web", "image: nginx:1.25, ports: [{name: web, containerPort: 80}]")
+	kit.Until(s, "web", func(g Gomega, service *corev1.Service) {
+		g.Expect(service.Spec.Ports[0].TargetPort.String()).To(Equal("web"))
+	})
+}

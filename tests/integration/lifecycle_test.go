@@ -110,3 +110,13 @@ func TestARestoredAppKeepsItsPods(t *testing.T) {
 	s.ReadyApp("web", web)
 	s.Expect(mainContainer(kit.Get[*appsv1.Deployment](s, "web")).Env).To(BeEmpty(), "the restoring manager's fields became ours")
 }
+
+func TestAClaimInTroubleIsReportedAndTheRestIsKept(t *testing.T) {
+	s := parallel(t)
+	s.ReadyApp("db", "image: postgres:16, storage: [{name: data, size: 1Gi}]")
+	kit.Delete[*corev1.PersistentVolumeClaim](s, "db-data")
+	kit.Until(s, "db", hasCause(appv1.ReasonChildTerminating, "PersistentVolumeClaim db-data"))
+
+	s.Kubectl("scale", "deployment/db", "--replicas=2")
+	kit.Until(s, "db", func(g Gomega, d *appsv1.Deployment) { g.Expect(*d.Spec.Replicas).To(BeEquivalentTo(1)) })
+}

@@ -130,3 +130,11 @@ func hasCause(reason, message string) func(Gomega, *appv1.AppService) {
 		g.Expect(kit.Condition(app, appv1.ConditionReady)).To(And(HaveField("Reason", reason), HaveField("Message", ContainSubstring(message))))
 	}
 }
+
+func TestARefusalWordedDifferentlyEachTimeIsNoHotLoop(t *testing.T) {
+	s := parallel(t)
+	s.Admit("services", func(request admission.Request) admission.Response { return admission.Denied(string(request.UID)) })
+	s.App("web", web)
+	s.Await("web", appv1.ReasonChildRejected)
+	s.AwaitSilence()
+}

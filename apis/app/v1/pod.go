@@ -38,7 +38,6 @@ type Pod struct {
 	// +listType=map
 	// +listMapKey=name
 	// +kubebuilder:validation:MaxItems=256
-	// +kubebuilder:validation:XValidation:rule="self.all(v, v.name != 'appservice-files')",message="the volume name appservice-files is kept for configFiles: use another"
 	Volumes []corev1.Volume `json:"volumes,omitempty"`
 
 	// serviceAccountName is the identity that the pods run as.

@@ -12,6 +12,7 @@ type Rollout struct {
 	// +optional
 	// +kubebuilder:validation:XValidation:rule="!has(self.type) || self.type in ['RollingUpdate', 'Recreate']",message="type must be RollingUpdate or Recreate"
 	// +kubebuilder:validation:XValidation:rule="!has(self.rollingUpdate) || !has(self.type) || self.type != 'Recreate'",message="Recreate takes no rollingUpdate: remove one of the two"
+	// +kubebuilder:validation:XValidation:rule="!has(self.rollingUpdate) || !has(self.rollingUpdate.maxSurge) || !has(self.rollingUpdate.maxUnavailable) || ![self.rollingUpdate.maxSurge, self.rollingUpdate.maxUnavailable].all(n, n == 0 || n == '0%')",message="maxSurge and maxUnavailable cannot both be 0: raise one"
 	Strategy *appsv1.DeploymentStrategy `json:"strategy,omitempty"`
 
 	// minReadySeconds is how long a pod must be ready before it counts as

@@ -75,10 +75,14 @@ type AutoscalingStatus struct {
 type DisruptionBudget struct {
 	// maxUnavailable is how many pods may be down, as a number or a percentage.
 	// +optional
+	// +kubebuilder:validation:XIntOrString
+	// +kubebuilder:validation:Pattern=`^(?<a_number_or_a_percentage_up_to_100>(100|[0-9]{1,2})%)$`
 	MaxUnavailable *intstr.IntOrString `json:"maxUnavailable,omitempty"`
 
 	// minAvailable is how many pods must stay up, as a number or a percentage.
 	// +optional
+	// +kubebuilder:validation:XIntOrString
+	// +kubebuilder:validation:Pattern=`^(?<a_number_or_a_percentage_up_to_100>(100|[0-9]{1,2})%)$`
 	MinAvailable *intstr.IntOrString `json:"minAvailable,omitempty"`
 }
 

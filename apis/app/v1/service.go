@@ -55,6 +55,7 @@ type ServiceSettings struct {
 	// on or off replaces the Service.
 	// +optional
 	// +kubebuilder:validation:MaxLength=45
+	// +kubebuilder:validation:Pattern=`^(?<None_or_an_IP_address>None|[0-9a-fA-F]*[.:][0-9a-fA-F.:]+|)$`
 	ClusterIP string `json:"clusterIP,omitempty"`
 
 	// ports are exposed instead of the main container's ports.
@@ -65,6 +66,8 @@ type ServiceSettings struct {
 	// +kubebuilder:validation:MaxItems=100
 	// +kubebuilder:validation:XValidation:rule="self.all(p, p.port >= 1 && p.port <= 65535)",message="each port must be from 1 to 65535"
 	// +kubebuilder:validation:XValidation:rule="self.size() < 2 || self.all(p, has(p.name))",message="a Service with several ports needs a name for each"
+	// +kubebuilder:validation:MinItems=1
+	// +kubebuilder:validation:XValidation:rule="self.all(p, !has(p.name) || self.exists_one(q, has(q.name) && q.name == p.name))",message="two ports have the same name: rename one"
 	Ports []corev1.ServicePort `json:"ports,omitempty"`
 
 	// selector selects the pods, instead of the app's selector labels.

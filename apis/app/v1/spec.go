@@ -13,6 +13,7 @@ package v1
 // +kubebuilder:validation:XValidation:rule="!has(self.storage) || !has(self.volumeMounts) || self.storage.all(s, !has(s.mountPath) || self.volumeMounts.all(m, m.mountPath != s.mountPath))",message="a mountPath is also in volumeMounts: use each path once",fieldPath=".storage"
 // +kubebuilder:validation:XValidation:rule="!has(self.configFiles) || !has(self.volumeMounts) || self.configFiles.all(f, self.volumeMounts.all(m, m.mountPath != f.path))",message="a path is also in volumeMounts: use each path once",fieldPath=".configFiles"
 // +kubebuilder:validation:XValidation:rule="!has(self.configFiles) || !has(self.storage) || self.configFiles.all(f, self.storage.all(s, !has(s.mountPath) || s.mountPath != f.path))",message="a path is also a mountPath in storage: use each path once",fieldPath=".configFiles"
+// +kubebuilder:validation:XValidation:rule="!has(self.configFiles) || (!has(self.storage) || self.storage.all(s, s.name != 'config-files')) && (!has(self.pod) || !has(self.pod.volumes) || self.pod.volumes.all(v, v.name != 'config-files'))",message="need the volume name config-files: rename your own volume",fieldPath=".configFiles"
 type AppServiceSpec struct {
 	// image is the main container's image, such as nginx:1.25.
 	// +required
@@ -140,6 +141,11 @@ type AppServiceSpec struct {
 	// +optional
 	Stopped bool `json:"stopped,omitempty"`
 
+	// adoptionPolicy says whether objects that have a child's name and no
+	// controller are taken over: Never (the default), or IfUnowned.
+	// +optional
+	AdoptionPolicy AdoptionPolicy `json:"adoptionPolicy,omitempty"`
+
 	// deletionPolicy says what deleting the AppService does to its children:
 	// Delete (the default), or Orphan, which leaves the app running.
 	// +optional
@@ -156,6 +162,17 @@ type Defaults string
 const (
 	DefaultsV1   Defaults = "V1"
 	DefaultsNone Defaults = "None"
+)
+
+// AdoptionPolicy says whether an app may take over objects that others made.
+//
+// +kubebuilder:validation:Enum=Never;IfUnowned
+type AdoptionPolicy string
+
+// The adoption policies.
+const (
+	AdoptNever     AdoptionPolicy = "Never"
+	AdoptIfUnowned AdoptionPolicy = "IfUnowned"
 )
 
 // DeletionPolicy says what deleting an AppService does to its children.

@@ -12,12 +12,12 @@ type Storage struct {
 	// +required
 	// +kubebuilder:validation:MaxLength=63
 	// +kubebuilder:validation:Pattern=`^(?<lower_case_letters_digits_and_hyphens>[a-z0-9]([-a-z0-9]*[a-z0-9])?)$`
-	// +kubebuilder:validation:XValidation:rule="self != 'appservice-files'",message="is kept for configFiles: use another"
 	Name string `json:"name"`
 
 	// size is the least size, such as 10Gi. Raising it grows the claim, if its
 	// class allows.
 	// +required
+	// +kubebuilder:validation:XValidation:rule="self != 0 && self != '0' && self != '0Mi' && self != '0Gi'",message="must be over 0, such as 10Gi"
 	Size resource.Quantity `json:"size"`
 
 	// mountPath is where the main container mounts it. Leave it out to mount it

@@ -66,6 +66,9 @@ type AppServiceSpecApplyConfiguration struct {
 	Paused *bool `json:"paused,omitempty"`
 	// stopped runs no pods. Everything else stays.
 	Stopped *bool `json:"stopped,omitempty"`
+	// adoptionPolicy says whether objects that have a child's name and no
+	// controller are taken over: Never (the default), or IfUnowned.
+	AdoptionPolicy *appv1.AdoptionPolicy `json:"adoptionPolicy,omitempty"`
 	// deletionPolicy says what deleting the AppService does to its children:
 	// Delete (the default), or Orphan, which leaves the app running.
 	DeletionPolicy *appv1.DeletionPolicy `json:"deletionPolicy,omitempty"`
@@ -493,6 +496,14 @@ func (b *AppServiceSpecApplyConfiguration) WithPaused(value bool) *AppServiceSpe
 // If called multiple times, the Stopped field is set to the value of the last call.
 func (b *AppServiceSpecApplyConfiguration) WithStopped(value bool) *AppServiceSpecApplyConfiguration {
 	b.Stopped = &value
+	return b
+}
+
+// WithAdoptionPolicy sets the AdoptionPolicy field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the AdoptionPolicy field is set to the value of the last call.
+func (b *AppServiceSpecApplyConfiguration) WithAdoptionPolicy(value appv1.AdoptionPolicy) *AppServiceSpecApplyConfiguration {
+	b.AdoptionPolicy = &value
 	return b
 }
 

@@ -121,11 +121,11 @@ spec:
             cpu: 500m
         volumeMounts:
         - mountPath: /etc/b.conf
-          name: appservice-files
+          name: config-files
           readOnly: true
           subPath: file-788121c32b
         - mountPath: /etc/a.conf
-          name: appservice-files
+          name: config-files
           readOnly: true
           subPath: file-d3a3fa992a
         - mountPath: /data
@@ -142,7 +142,7 @@ spec:
         name: tmp
       - configMap:
           name: web-files-7b27dcbbd1
-        name: appservice-files
+        name: config-files
       - name: data
         persistentVolumeClaim:
           claimName: web-data

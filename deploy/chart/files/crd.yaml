@@ -72,6 +72,14 @@ spec:
           spec:
             description: spec is the application as it should be.
             properties:
+              adoptionPolicy:
+                description: |-
+                  adoptionPolicy says whether objects that have a child's name and no
+                  controller are taken over: Never (the default), or IfUnowned.
+                enum:
+                - Never
+                - IfUnowned
+                type: string
               args:
                 description: args replace the image's arguments.
                 items:
@@ -652,6 +660,7 @@ spec:
                     maxLength: 64
                     maximum: 2147483647
                     minimum: 0
+                    pattern: ^(?<a_number_or_a_percentage_up_to_100>(100|[0-9]{1,2})%)$
                     x-kubernetes-int-or-string: true
                   minAvailable:
                     anyOf:
@@ -662,6 +671,7 @@ spec:
                     maxLength: 64
                     maximum: 2147483647
                     minimum: 0
+                    pattern: ^(?<a_number_or_a_percentage_up_to_100>(100|[0-9]{1,2})%)$
                     x-kubernetes-int-or-string: true
                 type: object
                 x-kubernetes-validations:
@@ -829,6 +839,7 @@ spec:
                         clusterIP is None for a headless Service, or a fixed address. Turning None
                         on or off replaces the Service.
                       maxLength: 45
+                      pattern: ^(?<None_or_an_IP_address>None|[0-9a-fA-F]*[.:][0-9a-fA-F.:]+|)$
                       type: string
                     enabled:
                       description: |-
@@ -959,6 +970,7 @@ spec:
                         - port
                         type: object
                       maxItems: 100
+                      minItems: 1
                       type: array
                       x-kubernetes-list-map-keys:
                       - port
@@ -969,6 +981,9 @@ spec:
                         rule: self.all(p, p.port >= 1 && p.port <= 65535)
                       - message: a Service with several ports needs a name for each
                         rule: self.size() < 2 || self.all(p, has(p.name))
+                      - message: 'two ports have the same name: rename one'
+                        rule: self.all(p, !has(p.name) || self.exists_one(q, has(q.name)
+                          && q.name == p.name))
                     publishNotReadyAddresses:
                       description: publishNotReadyAddresses includes pods that are
                         not ready.
@@ -5625,10 +5640,6 @@ spec:
                     x-kubernetes-list-map-keys:
                     - name
                     x-kubernetes-list-type: map
-                    x-kubernetes-validations:
-                    - message: 'the volume name appservice-files is kept for configFiles:
-                        use another'
-                      rule: self.all(v, v.name != 'appservice-files')
                 type: object
                 x-kubernetes-validations:
                 - fieldPath: .extraContainers
@@ -5986,6 +5997,11 @@ spec:
                         two'
                       rule: '!has(self.rollingUpdate) || !has(self.type) || self.type
                         != ''Recreate'''
+                    - message: 'maxSurge and maxUnavailable cannot both be 0: raise
+                        one'
+                      rule: '!has(self.rollingUpdate) || !has(self.rollingUpdate.maxSurge)
+                        || !has(self.rollingUpdate.maxUnavailable) || ![self.rollingUpdate.maxSurge,
+                        self.rollingUpdate.maxUnavailable].all(n, n == 0 || n == ''0%'')'
                 type: object
                 x-kubernetes-validations:
                 - fieldPath: .minReadySeconds
@@ -6160,6 +6176,7 @@ spec:
               selectorLabels:
                 additionalProperties:
                   maxLength: 63
+                  pattern: ^(?<a_label_value_such_as_front_end>([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?)$
                   type: string
                 description: |-
                   selectorLabels replace app: <name> as the labels of the pods and the
@@ -6198,6 +6215,7 @@ spec:
                       clusterIP is None for a headless Service, or a fixed address. Turning None
                       on or off replaces the Service.
                     maxLength: 45
+                    pattern: ^(?<None_or_an_IP_address>None|[0-9a-fA-F]*[.:][0-9a-fA-F.:]+|)$
                     type: string
                   enabled:
                     description: |-
@@ -6328,6 +6346,7 @@ spec:
                       - port
                       type: object
                     maxItems: 100
+                    minItems: 1
                     type: array
                     x-kubernetes-list-map-keys:
                     - port
@@ -6338,6 +6357,9 @@ spec:
                       rule: self.all(p, p.port >= 1 && p.port <= 65535)
                     - message: a Service with several ports needs a name for each
                       rule: self.size() < 2 || self.all(p, has(p.name))
+                    - message: 'two ports have the same name: rename one'
+                      rule: self.all(p, !has(p.name) || self.exists_one(q, has(q.name)
+                        && q.name == p.name))
                   publishNotReadyAddresses:
                     description: publishNotReadyAddresses includes pods that are not
                       ready.
@@ -6579,9 +6601,6 @@ spec:
                       maxLength: 63
                       pattern: ^(?<lower_case_letters_digits_and_hyphens>[a-z0-9]([-a-z0-9]*[a-z0-9])?)$
                       type: string
-                      x-kubernetes-validations:
-                      - message: 'is kept for configFiles: use another'
-                        rule: self != 'appservice-files'
                     size:
                       anyOf:
                       - type: integer
@@ -6592,6 +6611,10 @@ spec:
                       maxLength: 64
                       pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
                       x-kubernetes-int-or-string: true
+                      x-kubernetes-validations:
+                      - message: must be over 0, such as 10Gi
+                        rule: self != 0 && self != '0' && self != '0Mi' && self !=
+                          '0Gi'
                     storageClassName:
                       description: |-
                         storageClassName names the StorageClass; by default the cluster's. A claim's
@@ -6750,6 +6773,11 @@ spec:
               message: 'a path is also a mountPath in storage: use each path once'
               rule: '!has(self.configFiles) || !has(self.storage) || self.configFiles.all(f,
                 self.storage.all(s, !has(s.mountPath) || s.mountPath != f.path))'
+            - fieldPath: .configFiles
+              message: 'need the volume name config-files: rename your own volume'
+              rule: '!has(self.configFiles) || (!has(self.storage) || self.storage.all(s,
+                s.name != ''config-files'')) && (!has(self.pod) || !has(self.pod.volumes)
+                || self.pod.volumes.all(v, v.name != ''config-files''))'
           status:
             default: {}
             description: status is the application as the operator last saw it.

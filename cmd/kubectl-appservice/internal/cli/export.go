@@ -1,0 +1,62 @@
+package cli
+
+import (
+	"context"
+	"maps"
+	"strings"
+
+	"github.com/spf13/cobra"
+	appsv1ac "k8s.io/client-go/applyconfigurations/apps/v1"
+
+	appv1 "nebula.io/appservice-operator/apis/app/v1"
+	"nebula.io/appservice-operator/controllers/object"
+	"nebula.io/appservice-operator/controllers/preview"
+	"nebula.io/appservice-operator/controllers/render"
+)
+
+func (p *plugin) exportCommand() *cobra.Command {
+	var output format
+	var inPlace bool
+	command := p.onApp(&cobra.Command{
+		Use:     "export NAME",
+		Short:   "Print an app as plain manifests, with no trace of the operator",
+		Example: "  kubectl appservice export shop > shop.yaml",
+	}, func(ctx context.Context, s *session, app *appv1.AppService) error {
+		family, err := preview.Observe(ctx, s, app)
+		if err != nil {
+			return err
+		}
+		children := render.Objects(preview.Input(ctx, s, app, family))
+		for _, child := range children {
+			metadata := object.Metadata(child)
+			metadata.OwnerReferences = nil
+			dropOurKeys(metadata.Labels, metadata.Annotations)
+			if deployment, ok := child.(*appsv1ac.DeploymentApplyConfiguration); ok {
+				p.exportDeployment(app, deployment.Spec, inPlace)
+			}
+		}
+		return printObjects(p.Out, output, children)
+	})
+	output.addFlag(command)
+	command.Flags().BoolVar(&inPlace, "in-place", false, "Keep the selector and the pod template as they are, to apply over the running app.")
+	return command
+}
+
+func (p *plugin) exportDeployment(app *appv1.AppService, spec *appsv1ac.DeploymentSpecApplyConfiguration, inPlace bool) {
+	if app.Spec.Autoscaling.Enabled() {
+		spec.Replicas = nil
+	}
+	if !inPlace && dropOurKeys(spec.Selector.MatchLabels, spec.Template.Labels, spec.Template.Annotations) {
+		p.remark("The running Deployment has a key of the operator's in its selector or pod template. " +
+			"To apply these manifests over it with no restart, export with --in-place.")
+	}
+}
+
+func dropOurKeys(all ...map[string]string) (dropped bool) {
+	for _, keys := range all {
+		before := len(keys)
+		maps.DeleteFunc(keys, func(key, _ string) bool { return strings.HasPrefix(key, appv1.SchemeGroupVersion.Group+"/") })
+		dropped = dropped || len(keys) < before
+	}
+	return dropped
+}

@@ -1,0 +1,156 @@
+package cli
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/spf13/cobra"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/client-go/kubernetes"
+
+	appv1 "nebula.io/appservice-operator/apis/app/v1"
+	"nebula.io/appservice-operator/controllers/preview"
+)
+
+type logOptions struct {
+	corev1.PodLogOptions
+	tail  int64
+	since time.Duration
+}
+
+func (p *plugin) logsCommand() *cobra.Command {
+	var o logOptions
+	command := p.onApp(&cobra.Command{
+		Use:     "logs NAME",
+		Short:   "Print the logs of all an app's pods, each line after its pod and container",
+		Example: "  kubectl appservice logs shop --tail 20\n  kubectl appservice logs shop -f    # takes in new pods as they start",
+	}, func(ctx context.Context, s *session, app *appv1.AppService) error {
+		if o.tail >= 0 {
+			o.TailLines = &o.tail
+		}
+		if o.since > 0 {
+			o.SinceSeconds = new(max(1, int64(o.since.Seconds())))
+		}
+		api, err := kubernetes.NewForConfig(s.config)
+		if err != nil {
+			return err
+		}
+		return (&logReader{plugin: p, session: s, api: api, options: o.PodLogOptions, started: map[string]bool{}}).run(ctx, app)
+	})
+	flags := command.Flags()
+	flags.BoolVarP(&o.Follow, "follow", "f", false, "Keep printing, until Ctrl-C.")
+	flags.BoolVarP(&o.Previous, "previous", "p", false, "Print the logs of containers that have since restarted.")
+	flags.StringVarP(&o.Container, "container", "c", "", "Print only this container's.")
+	flags.BoolVar(&o.Timestamps, "timestamps", false, "Start each line with its time.")
+	flags.Int64Var(&o.tail, "tail", -1, "Lines to print from the end of each log; by default all.")
+	flags.DurationVar(&o.since, "since", 0, "Print only what is newer than this, such as 10m.")
+	return command
+}
+
+type logReader struct {
+	*plugin
+	session *session
+	api     kubernetes.Interface
+	options corev1.PodLogOptions
+	// started holds each run of a container whose log is or was being printed.
+	started map[string]bool
+	output  sync.Mutex
+}
+
+func (l *logReader) run(ctx context.Context, app *appv1.AppService) error {
+	ctx, stop := context.WithCancel(ctx)
+	var following sync.WaitGroup
+	defer following.Wait()
+	defer stop()
+	for ctx.Err() == nil {
+		logs, err := l.newLogs(ctx, app)
+		if err != nil && ctx.Err() == nil {
+			return err
+		}
+		if !l.options.Follow {
+			return l.printAll(ctx, app, logs)
+		}
+		for _, log := range logs {
+			following.Go(func() {
+				if err := l.print(ctx, log); err != nil && ctx.Err() == nil {
+					l.remark("%v", err)
+				}
+			})
+		}
+		pause(ctx, refreshEvery)
+	}
+	return nil
+}
+
+func (l *logReader) printAll(ctx context.Context, app *appv1.AppService, logs []containerLog) error {
+	if len(logs) == 0 {
+		return fmt.Errorf("no container of %s has such a log; `kubectl appservice status %[1]s` shows its pods", app.Name)
+	}
+	var errs []error
+	for _, log := range logs {
+		errs = append(errs, l.print(ctx, log))
+	}
+	return errors.Join(errs...)
+}
+
+type containerLog struct{ namespace, pod, container string }
+
+func (l *logReader) newLogs(ctx context.Context, app *appv1.AppService) ([]containerLog, error) {
+	family, err := preview.Observe(ctx, l.session, app)
+	if err != nil {
+		return nil, err
+	}
+	var logs []containerLog
+	for _, child := range family.Children {
+		pods, err := l.session.podsOf(ctx, child)
+		if err != nil {
+			return nil, err
+		}
+		for _, pod := range pods {
+			for _, container := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
+				if run := fmt.Sprint(pod.UID, container.Name, container.RestartCount); l.wants(container) && !l.started[run] {
+					l.started[run], logs = true, append(logs, containerLog{pod.Namespace, pod.Name, container.Name})
+				}
+			}
+		}
+	}
+	slices.SortStableFunc(logs, func(a, b containerLog) int { return strings.Compare(a.pod, b.pod) })
+	return logs, nil
+}
+
+func (l *logReader) wants(container corev1.ContainerStatus) bool {
+	hasLog := container.LastTerminationState.Terminated != nil || !l.options.Previous && container.State.Waiting == nil
+	return hasLog && (l.options.Container == "" || l.options.Container == container.Name)
+}
+
+func (l *logReader) print(ctx context.Context, log containerLog) error {
+	options, prefix := l.options, "["+log.pod+"/"+log.container+"]"
+	options.Container = log.container
+	stream, err := l.api.CoreV1().Pods(log.namespace).GetLogs(log.pod, &options).Stream(ctx)
+	if err != nil {
+		return fmt.Errorf("%s %w", prefix, err)
+	}
+	defer stream.Close()
+	painted := l.paint(cyan, prefix)
+	for lines := bufio.NewReader(stream); ; {
+		line, err := lines.ReadString('\n')
+		if line != "" {
+			l.output.Lock()
+			_, _ = fmt.Fprintln(l.Out, painted, strings.TrimSuffix(line, "\n"))
+			l.output.Unlock()
+		}
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err != nil {
+			return fmt.Errorf("%s %w", prefix, err)
+		}
+	}
+}

@@ -1,0 +1,141 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	appsv1 "k8s.io/api/apps/v1"
+	autoscalingv2 "k8s.io/api/autoscaling/v2"
+	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	appv1 "nebula.io/appservice-operator/apis/app/v1"
+	"nebula.io/appservice-operator/controllers/object"
+	"nebula.io/appservice-operator/controllers/preview"
+	"nebula.io/appservice-operator/controllers/status"
+	"nebula.io/appservice-operator/controllers/workload"
+)
+
+// report is what `status` shows.
+type report struct {
+	Name     string      `json:"name"`
+	Phase    appv1.Phase `json:"phase"`
+	Replicas string      `json:"replicas,omitempty"`
+	URL      string      `json:"url,omitempty"`
+	Reason   string      `json:"reason"`
+	Message  string      `json:"message"`
+	Next     string      `json:"next,omitempty"`
+	Children []node      `json:"children,omitempty"`
+}
+
+type node struct {
+	Kind     string `json:"kind"`
+	Name     string `json:"name"`
+	State    string `json:"state,omitempty"`
+	Children []node `json:"children,omitempty"`
+}
+
+// nextSteps says what to do about each reason. NAME stands for the app.
+var nextSteps = map[string]string{
+	appv1.ReasonImagePullBackOff:         "check the image's name and tag, and spec.pod.imagePullSecrets",
+	appv1.ReasonCrashLoopBackOff:         "kubectl appservice logs NAME --previous",
+	appv1.ReasonOOMKilled:                "raise spec.resources.limits.memory",
+	appv1.ReasonConfigMissing:            "create what is missing; the app then recovers by itself",
+	appv1.ReasonUnschedulable:            "lower spec.resources.requests, loosen the placement in spec.pod, or add a node",
+	appv1.ReasonPodsRefused:              "change the spec, or the quota or policy, as the message says",
+	appv1.ReasonPodsNotReady:             "kubectl appservice logs NAME, and check that the app listens on its first port",
+	appv1.ReasonProgressDeadlineExceeded: "kubectl describe a pod above, and read its Events",
+	appv1.ReasonChildRejected:            "fix the field that the message names; kubectl appservice diff checks a fix",
+	appv1.ReasonNameTaken:                "delete or rename that object, or move it in with kubectl appservice import",
+	appv1.ReasonAPIMissing:               "install the CRD; the app then recovers by itself",
+	appv1.ReasonRouteRejected:            "check spec.route.parentRefs, and the Gateway's allowedRoutes",
+	appv1.ReasonFieldConflict:            "kubectl appservice owners NAME",
+	appv1.ReasonDeploymentPaused:         "kubectl rollout resume deployment/NAME",
+	appv1.ReasonPaused:                   "remove spec.paused",
+	appv1.ReasonStopped:                  "remove spec.stopped",
+}
+
+func (s *session) report(ctx context.Context, name string) (*report, error) {
+	app, err := s.app(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	r := &report{Name: name, Phase: app.Status.Phase, Replicas: app.Status.ReplicaSummary, URL: app.Status.URL}
+	if ready := meta.FindStatusCondition(app.Status.Conditions, appv1.ConditionReady); ready != nil && ready.ObservedGeneration == app.Generation {
+		r.Reason, r.Message, r.Next = ready.Reason, ready.Message, strings.ReplaceAll(nextSteps[ready.Reason], "NAME", name)
+	} else {
+		r.Phase, r.Reason, r.Message = appv1.PhasePending, "NotObserved", "The operator has not seen the current spec"
+		r.Next = "if this lasts, check that the operator runs and watches this namespace"
+	}
+
+	family, err := preview.Observe(ctx, s, app)
+	if err != nil {
+		return nil, err
+	}
+	for _, ref := range slices.SortedFunc(maps.Keys(family.Children), object.Ref.Compare) {
+		child := node{Kind: ref.Kind, Name: ref.Name, State: stateOf(family.Children[ref])}
+		pods, err := s.podsOf(ctx, family.Children[ref])
+		if err != nil {
+			return nil, err
+		}
+		for _, pod := range pods {
+			child.Children = append(child.Children, node{Kind: "Pod", Name: pod.Name, State: podState(&pod)})
+		}
+		r.Children = append(r.Children, child)
+	}
+	return r, nil
+}
+
+// podsOf returns the pods that a child runs.
+func (s *session) podsOf(ctx context.Context, child client.Object) ([]corev1.Pod, error) {
+	deployment, ok := child.(*appsv1.Deployment)
+	if !ok {
+		return nil, nil
+	}
+	selector, err := metav1.LabelSelectorAsSelector(deployment.Spec.Selector)
+	if err != nil {
+		return nil, err
+	}
+	var pods corev1.PodList
+	err = s.List(ctx, &pods, client.InNamespace(child.GetNamespace()), client.MatchingLabelsSelector{Selector: selector})
+	// An adopted Deployment's selector may be wide enough to match other apps' pods.
+	return slices.DeleteFunc(pods.Items, func(pod corev1.Pod) bool { return workload.Above(&pod) != child.GetName() }), err
+}
+
+func stateOf(child client.Object) string {
+	switch child := child.(type) {
+	case *appsv1.Deployment:
+		return fmt.Sprintf("%d/%d ready, %d up to date", child.Status.ReadyReplicas, workload.Wanted(child), child.Status.UpdatedReplicas)
+	case *corev1.Service:
+		words := []string{string(child.Spec.Type), child.Spec.ClusterIP}
+		for _, port := range child.Spec.Ports {
+			words = append(words, fmt.Sprintf("%d/%s", port.Port, port.Protocol))
+		}
+		return strings.Join(words, " ")
+	case *corev1.PersistentVolumeClaim:
+		return fmt.Sprintf("%s %s", child.Status.Phase, child.Spec.Resources.Requests.Storage())
+	case *autoscalingv2.HorizontalPodAutoscaler:
+		return fmt.Sprintf("wants %d, at most %d", child.Status.DesiredReplicas, child.Spec.MaxReplicas)
+	case *policyv1.PodDisruptionBudget:
+		return fmt.Sprintf("allows %d evictions", child.Status.DisruptionsAllowed)
+	}
+	return ""
+}
+
+func podState(pod *corev1.Pod) string {
+	state := cmp.Or(pod.Status.Reason, string(pod.Status.Phase))
+	if cause := status.PodCause(pod); cause != nil {
+		state = cause.Reason
+	}
+	if pod.DeletionTimestamp != nil {
+		state = "Terminating"
+	}
+	return state + "  " + pod.Spec.Containers[0].Image
+}
