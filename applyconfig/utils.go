@@ -26,14 +26,26 @@ func ForKind(kind schema.GroupVersionKind) interface{} {
 		return &appv1.AutoscalingApplyConfiguration{}
 	case v1.SchemeGroupVersion.WithKind("AutoscalingStatus"):
 		return &appv1.AutoscalingStatusApplyConfiguration{}
+	case v1.SchemeGroupVersion.WithKind("Canary"):
+		return &appv1.CanaryApplyConfiguration{}
+	case v1.SchemeGroupVersion.WithKind("CanaryStep"):
+		return &appv1.CanaryStepApplyConfiguration{}
+	case v1.SchemeGroupVersion.WithKind("Check"):
+		return &appv1.CheckApplyConfiguration{}
+	case v1.SchemeGroupVersion.WithKind("CheckStatus"):
+		return &appv1.CheckStatusApplyConfiguration{}
 	case v1.SchemeGroupVersion.WithKind("ConfigFile"):
 		return &appv1.ConfigFileApplyConfiguration{}
 	case v1.SchemeGroupVersion.WithKind("Container"):
 		return &appv1.ContainerApplyConfiguration{}
+	case v1.SchemeGroupVersion.WithKind("Dependency"):
+		return &appv1.DependencyApplyConfiguration{}
 	case v1.SchemeGroupVersion.WithKind("DisruptionBudget"):
 		return &appv1.DisruptionBudgetApplyConfiguration{}
 	case v1.SchemeGroupVersion.WithKind("ExtraService"):
 		return &appv1.ExtraServiceApplyConfiguration{}
+	case v1.SchemeGroupVersion.WithKind("Hooks"):
+		return &appv1.HooksApplyConfiguration{}
 	case v1.SchemeGroupVersion.WithKind("Ingress"):
 		return &appv1.IngressApplyConfiguration{}
 	case v1.SchemeGroupVersion.WithKind("Network"):
@@ -42,6 +54,8 @@ func ForKind(kind schema.GroupVersionKind) interface{} {
 		return &appv1.PeerApplyConfiguration{}
 	case v1.SchemeGroupVersion.WithKind("Pod"):
 		return &appv1.PodApplyConfiguration{}
+	case v1.SchemeGroupVersion.WithKind("ReleaseStatus"):
+		return &appv1.ReleaseStatusApplyConfiguration{}
 	case v1.SchemeGroupVersion.WithKind("Rollout"):
 		return &appv1.RolloutApplyConfiguration{}
 	case v1.SchemeGroupVersion.WithKind("Route"):
@@ -56,6 +70,8 @@ func ForKind(kind schema.GroupVersionKind) interface{} {
 		return &appv1.StorageApplyConfiguration{}
 	case v1.SchemeGroupVersion.WithKind("StorageStatus"):
 		return &appv1.StorageStatusApplyConfiguration{}
+	case v1.SchemeGroupVersion.WithKind("Task"):
+		return &appv1.TaskApplyConfiguration{}
 
 	}
 	return nil

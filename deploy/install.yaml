@@ -33,6 +33,12 @@ rules:
 - apiGroups:
   - ""
   resources:
+  - events
+  verbs:
+  - list
+- apiGroups:
+  - ""
+  resources:
   - persistentvolumeclaims
   verbs:
   - create
@@ -107,6 +113,17 @@ rules:
   - autoscaling
   resources:
   - horizontalpodautoscalers
+  verbs:
+  - create
+  - delete
+  - get
+  - list
+  - patch
+  - watch
+- apiGroups:
+  - batch
+  resources:
+  - jobs
   verbs:
   - create
   - delete
@@ -863,6 +880,25 @@ spec:
                 - Delete
                 - Orphan
                 type: string
+              dependsOn:
+                description: dependsOn holds the app's first start until these AppServices
+                  are Available.
+                items:
+                  description: Dependency is another AppService in the same namespace.
+                  properties:
+                    name:
+                      description: name is that AppService's name.
+                      maxLength: 63
+                      pattern: ^(?<an_AppServices_name>[a-z]([-a-z0-9]*[a-z0-9])?)$
+                      type: string
+                  required:
+                  - name
+                  type: object
+                maxItems: 64
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
               disruptionBudget:
                 description: disruptionBudget limits how many pods a node drain may
                   evict at once.
@@ -1156,7 +1192,7 @@ spec:
                             maxLength: 262144
                             type: string
                           name:
-                            maxLength: 253
+                            maxLength: 63
                             type: string
                           nodePort:
                             format: int32
@@ -1186,7 +1222,7 @@ spec:
                         required:
                         - port
                         type: object
-                      maxItems: 100
+                      maxItems: 64
                       minItems: 1
                       type: array
                       x-kubernetes-list-map-keys:
@@ -1260,6 +1296,388 @@ spec:
                 x-kubernetes-list-map-keys:
                 - name
                 x-kubernetes-list-type: map
+              hooks:
+                description: hooks are Jobs that run before a release and before the
+                  deletion.
+                nullable: true
+                properties:
+                  preDelete:
+                    description: |-
+                      preDelete runs when the AppService is deleted. The deletion goes on once it
+                      ends, well or badly, or runs out of time.
+                    properties:
+                      args:
+                        description: args replace the app's.
+                        items:
+                          maxLength: 262144
+                          type: string
+                        maxItems: 1000
+                        type: array
+                        x-kubernetes-list-type: atomic
+                      backoffLimit:
+                        description: backoffLimit is how often a failed pod is tried
+                          again; by default 0.
+                        format: int32
+                        maximum: 2147483647
+                        minimum: 0
+                        type: integer
+                      command:
+                        description: command replaces the app's command and args.
+                        items:
+                          maxLength: 262144
+                          type: string
+                        maxItems: 1000
+                        type: array
+                        x-kubernetes-list-type: atomic
+                      env:
+                        description: env is added to the app's, and wins over it.
+                        items:
+                          properties:
+                            name:
+                              maxLength: 253
+                              type: string
+                            value:
+                              maxLength: 262144
+                              type: string
+                            valueFrom:
+                              properties:
+                                configMapKeyRef:
+                                  properties:
+                                    key:
+                                      maxLength: 262144
+                                      type: string
+                                    name:
+                                      default: ""
+                                      maxLength: 253
+                                      type: string
+                                    optional:
+                                      type: boolean
+                                  required:
+                                  - key
+                                  type: object
+                                  x-kubernetes-map-type: atomic
+                                fieldRef:
+                                  properties:
+                                    apiVersion:
+                                      maxLength: 262144
+                                      type: string
+                                    fieldPath:
+                                      maxLength: 262144
+                                      type: string
+                                  required:
+                                  - fieldPath
+                                  type: object
+                                  x-kubernetes-map-type: atomic
+                                fileKeyRef:
+                                  properties:
+                                    key:
+                                      maxLength: 262144
+                                      type: string
+                                    optional:
+                                      default: false
+                                      type: boolean
+                                    path:
+                                      maxLength: 262144
+                                      type: string
+                                    volumeName:
+                                      maxLength: 262144
+                                      type: string
+                                  required:
+                                  - key
+                                  - path
+                                  - volumeName
+                                  type: object
+                                  x-kubernetes-map-type: atomic
+                                resourceFieldRef:
+                                  properties:
+                                    containerName:
+                                      maxLength: 262144
+                                      type: string
+                                    divisor:
+                                      anyOf:
+                                      - type: integer
+                                      - type: string
+                                      maxLength: 64
+                                      pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                      x-kubernetes-int-or-string: true
+                                    resource:
+                                      maxLength: 262144
+                                      type: string
+                                  required:
+                                  - resource
+                                  type: object
+                                  x-kubernetes-map-type: atomic
+                                secretKeyRef:
+                                  properties:
+                                    key:
+                                      maxLength: 262144
+                                      type: string
+                                    name:
+                                      default: ""
+                                      maxLength: 253
+                                      type: string
+                                    optional:
+                                      type: boolean
+                                  required:
+                                  - key
+                                  type: object
+                                  x-kubernetes-map-type: atomic
+                              type: object
+                          required:
+                          - name
+                          type: object
+                        maxItems: 1000
+                        type: array
+                        x-kubernetes-list-map-keys:
+                        - name
+                        x-kubernetes-list-type: map
+                      image:
+                        description: image replaces the app's.
+                        maxLength: 2048
+                        minLength: 1
+                        type: string
+                      resources:
+                        description: resources replace the app's.
+                        properties:
+                          claims:
+                            items:
+                              properties:
+                                name:
+                                  maxLength: 253
+                                  type: string
+                                request:
+                                  maxLength: 262144
+                                  type: string
+                              required:
+                              - name
+                              type: object
+                            maxItems: 1000
+                            type: array
+                            x-kubernetes-list-map-keys:
+                            - name
+                            x-kubernetes-list-type: map
+                          limits:
+                            additionalProperties:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              maxLength: 64
+                              pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                              x-kubernetes-int-or-string: true
+                            maxProperties: 256
+                            type: object
+                          requests:
+                            additionalProperties:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              maxLength: 64
+                              pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                              x-kubernetes-int-or-string: true
+                            maxProperties: 256
+                            type: object
+                        type: object
+                      timeoutSeconds:
+                        description: timeoutSeconds limits the whole Job; by default
+                          600 for a hook, and 3600 for a backup or a restore.
+                        format: int32
+                        maximum: 2147483647
+                        minimum: 1
+                        type: integer
+                    type: object
+                    x-kubernetes-validations:
+                    - message: 'give a command, args or an image: as it is, the task
+                        would run the app itself'
+                      rule: has(self.image) || has(self.command) || has(self.args)
+                  preDeploy:
+                    description: |-
+                      preDeploy must succeed before the first pod of each new pod template starts.
+                      Until then the old pods keep serving. It runs at least once.
+                    properties:
+                      args:
+                        description: args replace the app's.
+                        items:
+                          maxLength: 262144
+                          type: string
+                        maxItems: 1000
+                        type: array
+                        x-kubernetes-list-type: atomic
+                      backoffLimit:
+                        description: backoffLimit is how often a failed pod is tried
+                          again; by default 0.
+                        format: int32
+                        maximum: 2147483647
+                        minimum: 0
+                        type: integer
+                      command:
+                        description: command replaces the app's command and args.
+                        items:
+                          maxLength: 262144
+                          type: string
+                        maxItems: 1000
+                        type: array
+                        x-kubernetes-list-type: atomic
+                      env:
+                        description: env is added to the app's, and wins over it.
+                        items:
+                          properties:
+                            name:
+                              maxLength: 253
+                              type: string
+                            value:
+                              maxLength: 262144
+                              type: string
+                            valueFrom:
+                              properties:
+                                configMapKeyRef:
+                                  properties:
+                                    key:
+                                      maxLength: 262144
+                                      type: string
+                                    name:
+                                      default: ""
+                                      maxLength: 253
+                                      type: string
+                                    optional:
+                                      type: boolean
+                                  required:
+                                  - key
+                                  type: object
+                                  x-kubernetes-map-type: atomic
+                                fieldRef:
+                                  properties:
+                                    apiVersion:
+                                      maxLength: 262144
+                                      type: string
+                                    fieldPath:
+                                      maxLength: 262144
+                                      type: string
+                                  required:
+                                  - fieldPath
+                                  type: object
+                                  x-kubernetes-map-type: atomic
+                                fileKeyRef:
+                                  properties:
+                                    key:
+                                      maxLength: 262144
+                                      type: string
+                                    optional:
+                                      default: false
+                                      type: boolean
+                                    path:
+                                      maxLength: 262144
+                                      type: string
+                                    volumeName:
+                                      maxLength: 262144
+                                      type: string
+                                  required:
+                                  - key
+                                  - path
+                                  - volumeName
+                                  type: object
+                                  x-kubernetes-map-type: atomic
+                                resourceFieldRef:
+                                  properties:
+                                    containerName:
+                                      maxLength: 262144
+                                      type: string
+                                    divisor:
+                                      anyOf:
+                                      - type: integer
+                                      - type: string
+                                      maxLength: 64
+                                      pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                      x-kubernetes-int-or-string: true
+                                    resource:
+                                      maxLength: 262144
+                                      type: string
+                                  required:
+                                  - resource
+                                  type: object
+                                  x-kubernetes-map-type: atomic
+                                secretKeyRef:
+                                  properties:
+                                    key:
+                                      maxLength: 262144
+                                      type: string
+                                    name:
+                                      default: ""
+                                      maxLength: 253
+                                      type: string
+                                    optional:
+                                      type: boolean
+                                  required:
+                                  - key
+                                  type: object
+                                  x-kubernetes-map-type: atomic
+                              type: object
+                          required:
+                          - name
+                          type: object
+                        maxItems: 1000
+                        type: array
+                        x-kubernetes-list-map-keys:
+                        - name
+                        x-kubernetes-list-type: map
+                      image:
+                        description: image replaces the app's.
+                        maxLength: 2048
+                        minLength: 1
+                        type: string
+                      resources:
+                        description: resources replace the app's.
+                        properties:
+                          claims:
+                            items:
+                              properties:
+                                name:
+                                  maxLength: 253
+                                  type: string
+                                request:
+                                  maxLength: 262144
+                                  type: string
+                              required:
+                              - name
+                              type: object
+                            maxItems: 1000
+                            type: array
+                            x-kubernetes-list-map-keys:
+                            - name
+                            x-kubernetes-list-type: map
+                          limits:
+                            additionalProperties:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              maxLength: 64
+                              pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                              x-kubernetes-int-or-string: true
+                            maxProperties: 256
+                            type: object
+                          requests:
+                            additionalProperties:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              maxLength: 64
+                              pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                              x-kubernetes-int-or-string: true
+                            maxProperties: 256
+                            type: object
+                        type: object
+                      timeoutSeconds:
+                        description: timeoutSeconds limits the whole Job; by default
+                          600 for a hook, and 3600 for a backup or a restore.
+                        format: int32
+                        maximum: 2147483647
+                        minimum: 1
+                        type: integer
+                    type: object
+                    x-kubernetes-validations:
+                    - message: 'give a command, args or an image: as it is, the task
+                        would run the app itself'
+                      rule: has(self.image) || has(self.command) || has(self.args)
+                type: object
               image:
                 description: image is the main container's image, such as nginx:1.25.
                 maxLength: 2048
@@ -2861,7 +3279,7 @@ spec:
                                 minimum: -2147483648
                                 type: integer
                               name:
-                                maxLength: 253
+                                maxLength: 63
                                 type: string
                               protocol:
                                 default: TCP
@@ -3878,7 +4296,7 @@ spec:
                                 minimum: -2147483648
                                 type: integer
                               name:
-                                maxLength: 253
+                                maxLength: 63
                                 type: string
                               protocol:
                                 default: TCP
@@ -5894,7 +6312,7 @@ spec:
                       minimum: -2147483648
                       type: integer
                     name:
-                      maxLength: 253
+                      maxLength: 63
                       type: string
                     protocol:
                       default: TCP
@@ -6158,6 +6576,92 @@ spec:
                 description: rollout says how a new pod template replaces the old.
                 nullable: true
                 properties:
+                  autoRollback:
+                    description: |-
+                      autoRollback goes back to the last good pod template when a new one passes its
+                      progress deadline. The spec stays as it is.
+                    type: boolean
+                  canary:
+                    description: canary tries each new pod template on a share of
+                      the traffic first.
+                    properties:
+                      checks:
+                        description: checks must all pass for a step to end. One that
+                          fails aborts the release.
+                        items:
+                          description: Check is a PromQL query with bounds. It is
+                            sent to the operator's own Prometheus.
+                          properties:
+                            max:
+                              description: max is the highest value that passes.
+                              type: number
+                            min:
+                              description: min is the lowest value that passes.
+                              type: number
+                            name:
+                              description: name stands for the check in status.
+                              maxLength: 63
+                              minLength: 1
+                              type: string
+                            query:
+                              description: |-
+                                query is PromQL, in which $app and $namespace stand for the app's names and
+                                $pods for a regular expression of the pods that are judged.
+                              maxLength: 16384
+                              minLength: 1
+                              type: string
+                          required:
+                          - name
+                          - query
+                          type: object
+                          x-kubernetes-validations:
+                          - message: 'a check needs a bound: give min, max or both'
+                            rule: has(self.min) || has(self.max)
+                          - message: 'min is over max: swap them'
+                            rule: '!has(self.min) || !has(self.max) || self.min <=
+                              self.max'
+                        maxItems: 32
+                        type: array
+                        x-kubernetes-list-map-keys:
+                        - name
+                        x-kubernetes-list-type: map
+                      steps:
+                        description: steps are taken in order. After the last, all
+                          pods get the new template.
+                        items:
+                          description: CanaryStep is one share of the traffic.
+                          properties:
+                            hold:
+                              description: |-
+                                hold is how long the step lasts once its pods are ready, such as 5m. With
+                                none, it lasts until `kubectl appservice promote`.
+                              maxLength: 64
+                              pattern: ^(?<a_duration_such_as_90s_or_1h30m>([0-9]{1,5}(\.[0-9]{1,3})?(ms|s|m|h)){1,4})$
+                              type: string
+                            weight:
+                              description: |-
+                                weight is the canary's share of the pods in percent, rounded up. With a
+                                route it is also its exact share of the gateway's traffic.
+                              format: int32
+                              maximum: 100
+                              minimum: 1
+                              type: integer
+                          required:
+                          - weight
+                          type: object
+                        maxItems: 100
+                        minItems: 1
+                        type: array
+                        x-kubernetes-list-type: atomic
+                        x-kubernetes-validations:
+                        - message: 'weights must not fall from one step to the next:
+                            put them in rising order'
+                          rule: self.map(step, step.weight).isSorted()
+                    type: object
+                    x-kubernetes-validations:
+                    - fieldPath: .steps
+                      message: 'checks are made during steps: give at least one'
+                      rule: '!has(self.checks) || has(self.steps)'
                   minReadySeconds:
                     description: |-
                       minReadySeconds is how long a pod must be ready before it counts as
@@ -6532,7 +7036,7 @@ spec:
                           maxLength: 262144
                           type: string
                         name:
-                          maxLength: 253
+                          maxLength: 63
                           type: string
                         nodePort:
                           format: int32
@@ -6562,7 +7066,7 @@ spec:
                       required:
                       - port
                       type: object
-                    maxItems: 100
+                    maxItems: 64
                     minItems: 1
                     type: array
                     x-kubernetes-list-map-keys:
@@ -6995,6 +7499,12 @@ spec:
               rule: '!has(self.configFiles) || (!has(self.storage) || self.storage.all(s,
                 s.name != ''config-files'')) && (!has(self.pod) || !has(self.pod.volumes)
                 || self.pod.volumes.all(v, v.name != ''config-files''))'
+            - fieldPath: .rollout.canary
+              message: 'canary pods could not share a ReadWriteOnce claim with the
+                stable ones: use ReadWriteMany, or autoRollback instead'
+              rule: '!has(self.rollout) || !has(self.rollout.canary) || !has(self.rollout.canary.steps)
+                || !has(self.storage) || self.storage.all(s, has(s.accessModes) &&
+                s.accessModes.exists(m, m == ''ReadWriteMany'' || m == ''ReadOnlyMany''))'
           status:
             default: {}
             description: status is the application as the operator last saw it.
@@ -7083,6 +7593,58 @@ spec:
                   probes.
                 format: int32
                 type: integer
+              release:
+                description: |-
+                  release is how far the current pod template has come, in an app with a
+                  preDeploy hook, a canary or autoRollback.
+                properties:
+                  checks:
+                    description: checks are the last answers at this step.
+                    items:
+                      description: CheckStatus is a check's last answer.
+                      properties:
+                        name:
+                          description: name is the check's.
+                          type: string
+                        result:
+                          description: result is Passed, Failed or Unknown.
+                          type: string
+                        value:
+                          description: value is the number measured, or why there
+                            is none.
+                          type: string
+                      required:
+                      - name
+                      type: object
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - name
+                    x-kubernetes-list-type: map
+                  goodRevision:
+                    description: goodRevision is the last pod template that was fully
+                      rolled out.
+                    type: string
+                  job:
+                    description: job is the preDeploy hook's Job.
+                    type: string
+                  revision:
+                    description: |-
+                      revision names this release in the promote and abort annotations: a hash of
+                      the pod template, and the attempt if not the first.
+                    type: string
+                  stage:
+                    description: stage is Waiting, Hook, Canary, Promoting, Complete
+                      or Failed.
+                    type: string
+                  step:
+                    description: step is the canary's current step, counted from 1.
+                    format: int32
+                    type: integer
+                  traffic:
+                    description: traffic says what share the canary gets, and by what
+                      means.
+                    type: string
+                type: object
               replicaSummary:
                 description: replicaSummary is ready and wanted pods, such as "2/3",
                   for display.
@@ -7158,6 +7720,17 @@ spec:
           rule: '!has(self.spec.extraServices) || self.spec.extraServices.all(s, s.name
             != (has(self.spec.service) && has(self.spec.service.name) ? self.spec.service.name
             : self.metadata.name))'
+        - fieldPath: .spec.dependsOn
+          message: 'an app cannot wait for itself: remove its own name'
+          rule: '!has(self.spec.dependsOn) || self.spec.dependsOn.all(d, d.name !=
+            self.metadata.name)'
+        - fieldPath: .spec.extraServices
+          message: 'a canary with a route needs the names <app>-stable and <app>-canary:
+            rename yours'
+          rule: '!has(self.spec.rollout) || !has(self.spec.rollout.canary) || !has(self.spec.route)
+            || !has(self.spec.extraServices) || self.spec.extraServices.all(s, !(s.name.endsWith(''-stable'')
+            || s.name.endsWith(''-canary'')) || s.name.substring(0, s.name.size()
+            - 7) != self.metadata.name)'
     served: true
     storage: true
     subresources:

@@ -2155,6 +2155,8 @@ var schemaYAML = typed.YAMLObject(`types:
         scalar: string
 - name: io.k8s.apimachinery.pkg.apis.meta.v1.ConditionStatus
   scalar: string
+- name: io.k8s.apimachinery.pkg.apis.meta.v1.Duration
+  scalar: string
 - name: io.k8s.apimachinery.pkg.apis.meta.v1.FieldsV1
   map:
     elementType:
@@ -2429,6 +2431,14 @@ var schemaYAML = typed.YAMLObject(`types:
     - name: deletionPolicy
       type:
         namedType: io.nebula.appservice-operator.apis.app.v1.DeletionPolicy
+    - name: dependsOn
+      type:
+        list:
+          elementType:
+            namedType: io.nebula.appservice-operator.apis.app.v1.Dependency
+          elementRelationship: associative
+          keys:
+          - name
     - name: disruptionBudget
       type:
         namedType: io.nebula.appservice-operator.apis.app.v1.DisruptionBudget
@@ -2454,6 +2464,9 @@ var schemaYAML = typed.YAMLObject(`types:
           elementRelationship: associative
           keys:
           - name
+    - name: hooks
+      type:
+        namedType: io.nebula.appservice-operator.apis.app.v1.Hooks
     - name: image
       type:
         scalar: string
@@ -2620,6 +2633,9 @@ var schemaYAML = typed.YAMLObject(`types:
     - name: readyReplicas
       type:
         scalar: numeric
+    - name: release
+      type:
+        namedType: io.nebula.appservice-operator.apis.app.v1.ReleaseStatus
     - name: replicaSummary
       type:
         scalar: string
@@ -2679,6 +2695,61 @@ var schemaYAML = typed.YAMLObject(`types:
     - name: message
       type:
         scalar: string
+- name: io.nebula.appservice-operator.apis.app.v1.Canary
+  map:
+    fields:
+    - name: checks
+      type:
+        list:
+          elementType:
+            namedType: io.nebula.appservice-operator.apis.app.v1.Check
+          elementRelationship: associative
+          keys:
+          - name
+    - name: steps
+      type:
+        list:
+          elementType:
+            namedType: io.nebula.appservice-operator.apis.app.v1.CanaryStep
+          elementRelationship: atomic
+- name: io.nebula.appservice-operator.apis.app.v1.CanaryStep
+  map:
+    fields:
+    - name: hold
+      type:
+        namedType: io.k8s.apimachinery.pkg.apis.meta.v1.Duration
+    - name: weight
+      type:
+        scalar: numeric
+- name: io.nebula.appservice-operator.apis.app.v1.Check
+  map:
+    fields:
+    - name: max
+      type:
+        scalar: numeric
+    - name: min
+      type:
+        scalar: numeric
+    - name: name
+      type:
+        scalar: string
+    - name: query
+      type:
+        scalar: string
+- name: io.nebula.appservice-operator.apis.app.v1.CheckResult
+  scalar: string
+- name: io.nebula.appservice-operator.apis.app.v1.CheckStatus
+  map:
+    fields:
+    - name: name
+      type:
+        scalar: string
+    - name: result
+      type:
+        namedType: io.nebula.appservice-operator.apis.app.v1.CheckResult
+    - name: value
+      type:
+        scalar: string
 - name: io.nebula.appservice-operator.apis.app.v1.ConfigFile
   map:
     fields:
@@ -2692,6 +2763,12 @@ var schemaYAML = typed.YAMLObject(`types:
   scalar: string
 - name: io.nebula.appservice-operator.apis.app.v1.DeletionPolicy
   scalar: string
+- name: io.nebula.appservice-operator.apis.app.v1.Dependency
+  map:
+    fields:
+    - name: name
+      type:
+        scalar: string
 - name: io.nebula.appservice-operator.apis.app.v1.DisruptionBudget
   map:
     fields:
@@ -2792,6 +2869,15 @@ var schemaYAML = typed.YAMLObject(`types:
     - name: type
       type:
         namedType: io.k8s.api.core.v1.ServiceType
+- name: io.nebula.appservice-operator.apis.app.v1.Hooks
+  map:
+    fields:
+    - name: preDelete
+      type:
+        namedType: io.nebula.appservice-operator.apis.app.v1.Task
+    - name: preDeploy
+      type:
+        namedType: io.nebula.appservice-operator.apis.app.v1.Task
 - name: io.nebula.appservice-operator.apis.app.v1.Ingress
   map:
     fields:
@@ -3043,9 +3129,46 @@ var schemaYAML = typed.YAMLObject(`types:
           elementRelationship: associative
           keys:
           - name
+- name: io.nebula.appservice-operator.apis.app.v1.ReleaseStage
+  scalar: string
+- name: io.nebula.appservice-operator.apis.app.v1.ReleaseStatus
+  map:
+    fields:
+    - name: checks
+      type:
+        list:
+          elementType:
+            namedType: io.nebula.appservice-operator.apis.app.v1.CheckStatus
+          elementRelationship: associative
+          keys:
+          - name
+    - name: goodRevision
+      type:
+        scalar: string
+    - name: job
+      type:
+        scalar: string
+    - name: revision
+      type:
+        scalar: string
+    - name: stage
+      type:
+        namedType: io.nebula.appservice-operator.apis.app.v1.ReleaseStage
+    - name: step
+      type:
+        scalar: numeric
+    - name: traffic
+      type:
+        scalar: string
 - name: io.nebula.appservice-operator.apis.app.v1.Rollout
   map:
     fields:
+    - name: autoRollback
+      type:
+        scalar: boolean
+    - name: canary
+      type:
+        namedType: io.nebula.appservice-operator.apis.app.v1.Canary
     - name: minReadySeconds
       type:
         scalar: numeric
@@ -3217,6 +3340,41 @@ var schemaYAML = typed.YAMLObject(`types:
     - name: phase
       type:
         namedType: io.k8s.api.core.v1.PersistentVolumeClaimPhase
+- name: io.nebula.appservice-operator.apis.app.v1.Task
+  map:
+    fields:
+    - name: args
+      type:
+        list:
+          elementType:
+            scalar: string
+          elementRelationship: atomic
+    - name: backoffLimit
+      type:
+        scalar: numeric
+    - name: command
+      type:
+        list:
+          elementType:
+            scalar: string
+          elementRelationship: atomic
+    - name: env
+      type:
+        list:
+          elementType:
+            namedType: io.k8s.api.core.v1.EnvVar
+          elementRelationship: associative
+          keys:
+          - name
+    - name: image
+      type:
+        scalar: string
+    - name: resources
+      type:
+        namedType: io.k8s.api.core.v1.ResourceRequirements
+    - name: timeoutSeconds
+      type:
+        scalar: numeric
 - name: __untyped_atomic_
   scalar: untyped
   list:

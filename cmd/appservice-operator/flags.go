@@ -4,6 +4,7 @@ import (
 	"flag"
 	"fmt"
 	"strings"
+	"time"
 
 	"go.uber.org/zap/zapcore"
 	"k8s.io/apimachinery/pkg/util/validation"
@@ -42,6 +43,12 @@ func bindFlags(flags *flag.FlagSet) *options {
 	flags.StringVar(&o.leaseNamespace, "leader-election-namespace", "", "Namespace of the Lease; by default the pod's, or the kubeconfig's.")
 	flags.BoolVar(&o.controller.ApplyCache, "apply-cache", true, "Skip applies that are known to change nothing.")
 	flags.IntVar(&o.controller.Workers, "workers", 16, "How many AppServices are worked on at once.")
+	prometheus := &o.controller.Prometheus
+	flags.StringVar(&prometheus.URL, "prometheus-url", "", "The Prometheus that answers apps' checks.")
+	flags.StringVar(&prometheus.CAFile, "prometheus-ca-file", "", "File with the CA of its certificate; by default the system's.")
+	flags.StringVar(&prometheus.TokenFile, "prometheus-token-file", "", "File with a bearer token for it.")
+	flags.DurationVar(&prometheus.Timeout, "prometheus-timeout", 10*time.Second, "Time limit of one query.")
+	flags.DurationVar(&prometheus.Interval, "check-interval", 10*time.Second, "Time between two queries of one check.")
 	flags.BoolVar(&o.printVersion, "version", false, "Print the version and exit.")
 	return o
 }

@@ -10,6 +10,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
+	"nebula.io/appservice-operator/controllers/object"
+	"nebula.io/appservice-operator/controllers/release"
 	"nebula.io/appservice-operator/controllers/ssa"
 )
 
@@ -17,6 +19,10 @@ import (
 // Other people's Deployments are not cached, so api must read past the cache.
 func Adoption(api client.Reader, app *appv1.AppService) ssa.AdoptFunc {
 	return func(ctx context.Context, live client.Object) (string, error) {
+		// These come and go with releases, and would take someone's own canary with them.
+		if release.IsTransient(app, object.LiveRef(live)) {
+			return "someone else made it, and a release needs its name", nil
+		}
 		if app.Spec.AdoptionPolicy != appv1.AdoptIfUnowned {
 			return "someone else made it; to take it over, set spec.adoptionPolicy to IfUnowned", nil
 		}

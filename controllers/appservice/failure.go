@@ -47,27 +47,24 @@ func (r *Reconciler) nextPass(ctx context.Context, p *pass, failure, statusErr e
 	if errors.Is(statusErr, ssa.ErrOwnerChanged) {
 		return reconcile.Result{}, nil
 	}
-	var wait time.Duration
-	within := func(d time.Duration) {
-		if d = max(d, time.Millisecond); wait == 0 || d < wait {
-			wait = d
-		}
-	}
 	if p.family.AheadOfCache {
-		within(ssa.CacheLag)
+		p.again(p.now.Add(ssa.CacheLag))
 	}
 	if fight, ok := errors.AsType[*ssa.FightError](failure); ok {
-		within(time.Until(fight.RetryAt))
+		p.again(fight.RetryAt)
 		failure = nil
 	}
 	if child, ok := errors.AsType[*ssa.ChildError](failure); ok && errors.Is(failure, ssa.ErrKindNotServed) {
-		within(watch.RediscoverEvery)
+		p.again(p.now.Add(watch.RediscoverEvery))
 		failure = r.children.Rediscover(ctx, child.GVK)
 	}
 	if err := errors.Join(r.awaitName(ctx, p, failure), statusErr); err != nil {
 		return reconcile.Result{}, err
 	}
-	return reconcile.Result{RequeueAfter: wait}, nil
+	if p.next.IsZero() {
+		return reconcile.Result{}, nil
+	}
+	return reconcile.Result{RequeueAfter: max(time.Until(p.next), time.Millisecond)}, nil
 }
 
 // awaitName watches an object that is in a child's way, and returns any other

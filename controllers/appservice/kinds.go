@@ -3,6 +3,7 @@ package appservice
 import (
 	appsv1 "k8s.io/api/apps/v1"
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
 	policyv1 "k8s.io/api/policy/v1"
@@ -24,6 +25,7 @@ var ChildKinds = []ssa.Kind{
 	{GroupVersionKind: corev1.SchemeGroupVersion.WithKind("ServiceAccount"), Prerequisite: true},
 	{GroupVersionKind: corev1.SchemeGroupVersion.WithKind("ConfigMap"), Prerequisite: true},
 	{GroupVersionKind: corev1.SchemeGroupVersion.WithKind("PersistentVolumeClaim"), Prerequisite: true, Retained: true},
+	{GroupVersionKind: batchv1.SchemeGroupVersion.WithKind("Job"), Lingering: true},
 	{GroupVersionKind: networkingv1.SchemeGroupVersion.WithKind("Ingress")},
 	{GroupVersionKind: networkingv1.SchemeGroupVersion.WithKind("NetworkPolicy")},
 	{GroupVersionKind: autoscalingv2.SchemeGroupVersion.WithKind("HorizontalPodAutoscaler")},
@@ -37,6 +39,7 @@ var ChildKinds = []ssa.Kind{
 // +kubebuilder:rbac:groups="",resources=persistentvolumeclaims,verbs=get;list;watch;create;patch
 // +kubebuilder:rbac:groups=networking.k8s.io,resources=ingresses;networkpolicies,verbs=get;list;watch;create;patch;delete
 // +kubebuilder:rbac:groups=autoscaling,resources=horizontalpodautoscalers,verbs=get;list;watch;create;patch;delete
+// +kubebuilder:rbac:groups=batch,resources=jobs,verbs=get;list;watch;create;patch;delete
 // +kubebuilder:rbac:groups=policy,resources=poddisruptionbudgets,verbs=get;list;watch;create;patch;delete
 // +kubebuilder:rbac:groups=gateway.networking.k8s.io,resources=httproutes,verbs=get;list;watch;create;patch;delete
 
@@ -49,6 +52,9 @@ var ChildKinds = []ssa.Kind{
 // +kubebuilder:rbac:groups=apps,resources=replicasets,verbs=list;watch
 // +kubebuilder:rbac:groups="",resources=pods,verbs=list;watch
 // +kubebuilder:rbac:groups="";events.k8s.io,resources=events,verbs=create;patch
+
+// A Job tells only in an Event why its pods were refused.
+// +kubebuilder:rbac:groups="",resources=events,verbs=list
 
 // Some clusters ask for this before they accept blockOwnerDeletion.
 // +kubebuilder:rbac:groups=app.nebula.io,resources=appservices/finalizers,verbs=update

@@ -2,18 +2,23 @@ package appservice
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	"nebula.io/appservice-operator/controllers/object"
+	"nebula.io/appservice-operator/controllers/promql"
+	"nebula.io/appservice-operator/controllers/release"
 	"nebula.io/appservice-operator/controllers/render"
 	"nebula.io/appservice-operator/controllers/ssa"
 	"nebula.io/appservice-operator/controllers/status"
+	"nebula.io/appservice-operator/controllers/watch"
 	"nebula.io/appservice-operator/controllers/workload"
 )
 
@@ -25,6 +30,12 @@ type pass struct {
 	now    time.Time
 
 	missingConfig []object.Ref
+	answers       map[string]*promql.Answer
+	plan          release.Plan
+	// farewell names the preDelete Job that a deletion waits for.
+	farewell string
+	// next is when time alone calls for another pass.
+	next time.Time
 }
 
 // observe reads an app and its children from the cache. It returns no pass for
@@ -42,7 +53,7 @@ func (r *Reconciler) observe(ctx context.Context, key types.NamespacedName) (*pa
 	if err != nil {
 		return nil, err
 	}
-	p := &pass{family: family, now: time.Now()}
+	p := &pass{family: family, now: time.Now(), answers: map[string]*promql.Answer{}}
 	p.app = p.latest()
 	family.Adopt = Adoption(r.api, p.app)
 	return p, nil
@@ -50,30 +61,46 @@ func (r *Reconciler) observe(ctx context.Context, key types.NamespacedName) (*pa
 
 // observeInput gathers what the children are rendered from.
 func (r *Reconciler) observeInput(ctx context.Context, p *pass) (in render.Input, err error) {
-	in = render.Input{App: p.app, Live: p.family.Children, Peers: r.observeApps(ctx, p, render.PeerApps(p.app))}
+	in = render.Input{App: p.app, Live: p.family.Children, Peers: map[types.NamespacedName]*appv1.AppService{}}
+	for _, key := range render.PeerApps(p.app) {
+		in.Peers[key] = r.observeApp(ctx, p, key)
+	}
 	in.ConfigHash, p.missingConfig, err = r.configs.Hash(ctx, p.key(), render.ConfigRefs(p.app))
 	return in, err
 }
 
-// observeApps returns those of the named apps that the cache holds, and has a
-// change to any of them start another pass.
-func (r *Reconciler) observeApps(ctx context.Context, p *pass, keys []types.NamespacedName) map[types.NamespacedName]*appv1.AppService {
-	apps := map[types.NamespacedName]*appv1.AppService{}
-	for _, key := range keys {
-		r.references.Track(p.key(), appv1.Kind, key)
-		if app := (&appv1.AppService{}); r.cache.Get(ctx, key, app, client.UnsafeDisableDeepCopy) == nil {
-			apps[key] = app
-		}
+// observeApp returns another app if the cache holds it, and has its next change
+// start another pass.
+func (r *Reconciler) observeApp(ctx context.Context, p *pass, key types.NamespacedName) *appv1.AppService {
+	r.references.Track(p.key(), appv1.Kind, key)
+	if app := (&appv1.AppService{}); r.cache.Get(ctx, key, app, client.UnsafeDisableDeepCopy) == nil {
+		return app
 	}
-	return apps
+	return nil
+}
+
+func (r *Reconciler) observePods(ctx context.Context, p *pass) (workload.Pods, error) {
+	// A refusal of a Job's pods changes nothing that we watch.
+	if slices.ContainsFunc(object.All[*batchv1.Job](p.family.Children), workload.LacksPods) {
+		p.again(p.now.Add(watch.RefusalDelay))
+	}
+	return r.pods.Of(ctx, p.key(), p.family.Children)
 }
 
 // observeOutcome gathers what status is computed from, once the children are applied.
 func (r *Reconciler) observeOutcome(ctx context.Context, p *pass, failure error) (status.Observation, error) {
-	pods, err := r.pods.Of(ctx, p.key(), p.family.Children)
+	pods, err := r.observePods(ctx, p)
 	return status.Observation{
-		App: p.app, Children: p.family.Children, Pods: pods, MissingConfig: p.missingConfig, Failure: explain(failure), Now: p.now,
+		App: p.app, Children: p.family.Children, Pods: pods, Plan: p.plan, Farewell: p.farewell,
+		MissingConfig: p.missingConfig, Failure: explain(failure), Now: p.now,
 	}, err
+}
+
+// again asks for another pass no later than at, unless that is zero.
+func (p *pass) again(at time.Time) {
+	if !at.IsZero() && (p.next.IsZero() || at.Before(p.next)) {
+		p.next = at
+	}
 }
 
 func (p *pass) key() types.NamespacedName { return client.ObjectKeyFromObject(p.app) }
@@ -84,9 +111,9 @@ func (p *pass) latest() *appv1.AppService {
 	return app
 }
 
-// stillNeeded spares what older pods need in order to be replaced, until the
-// rollout has left none of them.
-func (p *pass) stillNeeded(kind ssa.Kind, _ client.Object) bool {
+// stillNeeded spares what the release needs, and what older pods need in order
+// to be replaced, until the rollout has left none of them.
+func (p *pass) stillNeeded(kind ssa.Kind, child client.Object) bool {
 	deployment := object.Get[*appsv1.Deployment](p.family.Children, p.app.Name)
-	return kind.Prerequisite && deployment != nil && !workload.RolledOut(deployment)
+	return p.plan.Needs(child) || kind.Prerequisite && deployment != nil && !workload.RolledOut(deployment)
 }

@@ -1,6 +1,6 @@
 // Package appservice is the AppService controller. One pass reads:
 //
-//	observe -> render.Objects -> Apply, Prune -> status.Compute -> ApplyStatus
+//	observe -> release.Decide -> render.Objects -> Apply, Prune -> status.Compute -> ApplyStatus
 package appservice
 
 import (
@@ -11,6 +11,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	appv1ac "nebula.io/appservice-operator/applyconfig/app/v1"
+	"nebula.io/appservice-operator/controllers/promql"
 	"nebula.io/appservice-operator/controllers/render"
 	"nebula.io/appservice-operator/controllers/ssa"
 	"nebula.io/appservice-operator/controllers/status"
@@ -25,6 +26,7 @@ type Reconciler struct {
 	pods       *watch.Pods
 	references *watch.References
 	configs    *watch.Configs
+	poller     *promql.Poller
 	reporter   *reporter
 }
 
@@ -54,16 +56,19 @@ func (r *Reconciler) Reconcile(ctx context.Context, request reconcile.Request) (
 // converge submits every child that the app should have and deletes the rest. It
 // never asks what differs: the API server works that out.
 func (r *Reconciler) converge(ctx context.Context, p *pass) error {
-	if err := p.keepFinalizer(ctx); err != nil || p.app.DeletionTimestamp != nil || p.app.Spec.Paused {
+	if err := r.keepFinalizer(ctx, p); err != nil || p.app.DeletionTimestamp != nil || p.app.Spec.Paused {
 		return err
 	}
 	in, err := r.observeInput(ctx, p)
 	if err != nil {
 		return err
 	}
+	if in.Plan, err = r.planRelease(ctx, p, in); err != nil {
+		return err
+	}
 	desired := render.Objects(in)
 	if err := p.family.Apply(ctx, desired, render.Outdated(in)...); err != nil {
 		return err
 	}
-	return p.family.Prune(ctx, desired, p.stillNeeded)
+	return p.family.Prune(ctx, append(desired, render.Record(in)...), p.stillNeeded)
 }

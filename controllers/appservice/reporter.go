@@ -14,6 +14,7 @@ import (
 	"nebula.io/appservice-operator/controllers/advice"
 	"nebula.io/appservice-operator/controllers/object"
 	"nebula.io/appservice-operator/controllers/ownership"
+	"nebula.io/appservice-operator/controllers/release"
 	"nebula.io/appservice-operator/controllers/status"
 )
 
@@ -37,6 +38,19 @@ func (r *reporter) Repaired(app, child client.Object, changes []ownership.Change
 // Adopted implements ssa.Observer.
 func (r *reporter) Adopted(app, child client.Object) {
 	r.event(app, child, corev1.EventTypeNormal, appv1.EventAdopted, "Took over "+object.LiveRef(child).String())
+}
+
+// decided reports the decisions of a release.
+func (r *reporter) decided(p *pass, decisions ...release.Note) {
+	// With the record's version as the related object, no two are folded into one.
+	record := p.family.Children[object.Ref{Kind: "ConfigMap", Name: p.app.RecordName()}]
+	for _, decision := range decisions {
+		eventType := corev1.EventTypeNormal
+		if decision.Reason == appv1.EventReleaseFailed || decision.Reason == appv1.ReasonHookFailed {
+			eventType = corev1.EventTypeWarning
+		}
+		r.event(p.app, record, eventType, decision.Reason, decision.Message)
+	}
 }
 
 // statusChanged warns of a risky new spec, and of a new fault.

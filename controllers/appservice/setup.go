@@ -20,6 +20,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
+	"nebula.io/appservice-operator/controllers/promql"
 	"nebula.io/appservice-operator/controllers/ssa"
 	"nebula.io/appservice-operator/controllers/watch"
 )
@@ -38,6 +39,8 @@ type Options struct {
 	ApplyCache bool
 	// Workers is how many apps are worked on at once.
 	Workers int
+	// Prometheus answers the apps' checks.
+	Prometheus promql.Config
 	// Namespaces are the only ones watched; none means all.
 	Namespaces []string
 }
@@ -104,6 +107,12 @@ func Setup(ctx context.Context, mgr manager.Manager, options Options) error {
 		return err
 	}
 	if r.references, err = watch.NewReferences(mgr, c, options.namespaces()); err != nil {
+		return err
+	}
+	if r.poller, err = promql.NewPoller(options.Prometheus); err != nil {
+		return err
+	}
+	if err := c.Watch(r.poller); err != nil {
 		return err
 	}
 	r.configs = watch.NewConfigs(r.references, mgr.GetAPIReader())

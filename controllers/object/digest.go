@@ -2,6 +2,7 @@ package object
 
 import (
 	"crypto/sha256"
+	"encoding/hex"
 	"fmt"
 	"maps"
 	"slices"
@@ -15,4 +16,10 @@ func Digest[V string | []byte](data map[string]V) []byte {
 		_, _ = fmt.Fprintf(hash, "%d:%s%d:%s", len(key), key, len(data[key]), data[key])
 	}
 	return hash.Sum(nil)
+}
+
+// ShortHash is ten characters, as in the names of ReplicaSets.
+func ShortHash(data []byte) string {
+	sum := sha256.Sum256(data)
+	return hex.EncodeToString(sum[:5])
 }

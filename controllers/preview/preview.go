@@ -13,6 +13,7 @@ import (
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	"nebula.io/appservice-operator/controllers/appservice"
 	"nebula.io/appservice-operator/controllers/object"
+	"nebula.io/appservice-operator/controllers/release"
 	"nebula.io/appservice-operator/controllers/render"
 	"nebula.io/appservice-operator/controllers/ssa"
 )
@@ -75,7 +76,9 @@ func dryRun(ctx context.Context, family *ssa.Family, in render.Input) ([]Change,
 		changes = append(changes, change)
 	}
 	for _, live := range family.Unwanted(desired) {
-		changes = append(changes, Change{Ref: object.LiveRef(live), Before: live})
+		if ref := object.LiveRef(live); !release.IsTransient(in.App, ref) {
+			changes = append(changes, Change{Ref: ref, Before: live})
+		}
 	}
 	return changes, nil
 }

@@ -24,11 +24,11 @@ func filesConfigMap(app *appv1.AppService) (name string, data map[string]string)
 	for _, file := range app.Spec.ConfigFiles {
 		data[fileKey(file)] = file.Content
 	}
-	return app.Name + "-files-" + shortHash(object.Digest(data)), data
+	return app.Name + "-files-" + object.ShortHash(object.Digest(data)), data
 }
 
 // fileKey stands in for a path, which a ConfigMap's key cannot hold.
-func fileKey(file appv1.ConfigFile) string { return "file-" + shortHash([]byte(file.Path)) }
+func fileKey(file appv1.ConfigFile) string { return "file-" + object.ShortHash([]byte(file.Path)) }
 
 func mountConfigFiles(app *appv1.AppService, pod *corev1ac.PodSpecApplyConfiguration, main *corev1ac.ContainerApplyConfiguration) {
 	if len(app.Spec.ConfigFiles) == 0 {

@@ -12,22 +12,37 @@ import (
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	"nebula.io/appservice-operator/controllers/object"
 	"nebula.io/appservice-operator/controllers/ownership"
+	"nebula.io/appservice-operator/controllers/release"
 )
 
 func deployments(in Input) []object.Config {
-	rollout := ptr.Deref(in.App.Spec.Rollout, appv1.Rollout{})
-	spec := appsv1ac.DeploymentSpec().WithSelector(in.deploymentSelector()).WithTemplate(Template(in))
-	spec.Replicas = in.replicas()
-	spec.Strategy = strategy(in.App, rollout.Strategy)
-	spec.MinReadySeconds = rollout.MinReadySeconds
-	spec.ProgressDeadlineSeconds = rollout.ProgressDeadlineSeconds
-	spec.RevisionHistoryLimit = rollout.RevisionHistoryLimit
-
-	deployment := appsv1ac.Deployment(in.App.Name, in.App.Namespace).WithSpec(spec)
+	revision := in.Plan.Stable
+	if revision == nil {
+		revision = new(Target(in))
+	}
+	deployment := in.deployment(in.App.Name, *revision)
+	deployment.Spec.WithSelector(in.deploymentSelector()).Replicas = in.replicas()
+	if in.Plan.Held {
+		deployment.WithAnnotations(map[string]string{appv1.AnnotationRevision: release.NotStarted})
+	}
 	if baseline, current := in.configHashes(); current != "" {
 		deployment.WithAnnotations(map[string]string{appv1.AnnotationConfigBaseline: baseline, appv1.AnnotationConfigHash: current})
 	}
 	return []object.Config{deployment}
+}
+
+// Target returns the revision that the spec asks for.
+func Target(in Input) release.Revision { return release.NewRevision(Template(in)) }
+
+// deployment returns what the stable and the canary Deployment have in common.
+func (in Input) deployment(name string, revision release.Revision) *appsv1ac.DeploymentApplyConfiguration {
+	rollout := ptr.Deref(in.App.Spec.Rollout, appv1.Rollout{})
+	spec := appsv1ac.DeploymentSpec().WithTemplate(revision.Template).WithStrategy(strategy(in.App, rollout.Strategy))
+	spec.MinReadySeconds = rollout.MinReadySeconds
+	spec.ProgressDeadlineSeconds = rollout.ProgressDeadlineSeconds
+	spec.RevisionHistoryLimit = rollout.RevisionHistoryLimit
+	return appsv1ac.Deployment(name, in.App.Namespace).
+		WithAnnotations(map[string]string{appv1.AnnotationRevision: revision.ID}).WithSpec(spec)
 }
 
 func (in Input) liveDeployment() *appsv1.Deployment {
@@ -39,7 +54,7 @@ func (in Input) deploymentSelector() *metav1ac.LabelSelectorApplyConfiguration {
 	if live := in.liveDeployment(); live != nil {
 		return object.Convert[metav1ac.LabelSelectorApplyConfiguration](live.Spec.Selector)
 	}
-	return metav1ac.LabelSelector().WithMatchLabels(in.appLabels()).WithMatchLabels(map[string]string{appv1.LabelTrack: appv1.TrackStable})
+	return selecting(in.trackLabels(appv1.TrackStable))
 }
 
 // appLabels select the pods that serve the app, on any track.
@@ -64,7 +79,7 @@ func (in Input) replicas() *int32 {
 		start = new(ptr.Deref(spec.Autoscaling.MinReplicas, 1))
 	}
 	switch {
-	case spec.Stopped:
+	case spec.Stopped || in.Plan.Held:
 		return new(int32(0))
 	case !spec.Autoscaling.Enabled() || live == nil:
 		return start

@@ -21,9 +21,24 @@ func networkPolicies(in Input) []object.Config {
 	if !in.App.Spec.Network.Enabled() {
 		return nil
 	}
-	return []object.Config{
+	policies := []object.Config{
 		networkingv1ac.NetworkPolicy(in.App.Name, in.App.Namespace).WithSpec(in.policy().WithPodSelector(selecting(in.appLabels()))),
 	}
+	if hasPodsAside(in.App) {
+		// A policy has one selector, and these pods have none of the serving ones' labels.
+		policies = append(policies, networkingv1ac.NetworkPolicy(in.App.Name+".aside", in.App.Namespace).
+			WithSpec(in.policy().WithPodSelector(podsAside(in.App))))
+	}
+	return policies
+}
+
+// hasPodsAside reports whether the app may have pods that serve no traffic.
+func hasPodsAside(app *appv1.AppService) bool {
+	return app.Spec.PreDeploy() != nil || app.Spec.PreDelete() != nil
+}
+
+func podsAside(app *appv1.AppService) *metav1ac.LabelSelectorApplyConfiguration {
+	return selecting(map[string]string{appv1.LabelName: app.Name})
 }
 
 func (in Input) policy() *networkingv1ac.NetworkPolicySpecApplyConfiguration {
@@ -97,7 +112,10 @@ func (in Input) resolve(peer appv1.Peer) []*policyPeer {
 }
 
 func podsOfApp(in Input) []*policyPeer {
-	return []*policyPeer{networkingv1ac.NetworkPolicyPeer().WithPodSelector(selecting(in.appLabels()))}
+	return []*policyPeer{
+		networkingv1ac.NetworkPolicyPeer().WithPodSelector(selecting(in.appLabels())),
+		networkingv1ac.NetworkPolicyPeer().WithPodSelector(podsAside(in.App)),
+	}
 }
 
 func policyPorts(ports []networkingv1.NetworkPolicyPort) []*networkingv1ac.NetworkPolicyPortApplyConfiguration {

@@ -6,8 +6,6 @@
 package render
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"maps"
 
 	"k8s.io/apimachinery/pkg/types"
@@ -15,6 +13,7 @@ import (
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	"nebula.io/appservice-operator/controllers/object"
+	"nebula.io/appservice-operator/controllers/release"
 )
 
 // Input is all that the children depend on.
@@ -23,6 +22,8 @@ type Input struct {
 	// Live are the children that exist. They settle only what cannot be
 	// chosen afresh, such as a Deployment's selector.
 	Live object.Set
+	// Plan says which revision runs where.
+	Plan release.Plan
 	// ConfigHash is a hash of the ConfigMaps and Secrets that the pods refer to.
 	// It is empty while one is missing.
 	ConfigHash string
@@ -36,7 +37,8 @@ type Input struct {
 var renderers = []func(Input) []object.Config{
 	serviceAccounts, configMaps, claims,
 	deployments,
-	networkPolicies, services, autoscalers, disruptionBudgets, ingresses, routes,
+	networkPolicies, services, trackServices, autoscalers, disruptionBudgets, ingresses, routes,
+	canaries, hookJobs,
 }
 
 // Objects returns every child that the app should have, in the order to apply them.
@@ -81,10 +83,4 @@ func merge(all ...map[string]string) map[string]string {
 		maps.Copy(merged, m)
 	}
 	return merged
-}
-
-// shortHash is ten characters, as in the names of ReplicaSets.
-func shortHash(data []byte) string {
-	sum := sha256.Sum256(data)
-	return hex.EncodeToString(sum[:5])
 }

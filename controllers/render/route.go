@@ -1,10 +1,14 @@
 package render
 
 import (
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
 	gatewayv1 "sigs.k8s.io/gateway-api/apis/v1"
 	gatewayv1ac "sigs.k8s.io/gateway-api/applyconfiguration/apis/v1"
 
+	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	"nebula.io/appservice-operator/controllers/object"
+	"nebula.io/appservice-operator/controllers/release"
 )
 
 func routes(in Input) []object.Config {
@@ -12,7 +16,7 @@ func routes(in Input) []object.Config {
 	if !route.Enabled() {
 		return nil
 	}
-	rule := gatewayv1ac.HTTPRouteRule().WithBackendRefs(backend(in, in.App.ServiceName(), 1))
+	rule := gatewayv1ac.HTTPRouteRule().WithBackendRefs(backends(in)...)
 	for _, path := range pathsOrRoot(route.Paths) {
 		rule.WithMatches(gatewayv1ac.HTTPRouteMatch().WithPath(gatewayv1ac.HTTPPathMatch().WithType(gatewayv1.PathMatchPathPrefix).WithValue(path)))
 	}
@@ -24,6 +28,21 @@ func routes(in Input) []object.Config {
 		spec.WithHostnames(gatewayv1.Hostname(hostname))
 	}
 	return []object.Config{gatewayv1ac.HTTPRoute(in.App.Name, in.App.Namespace).WithSpec(spec)}
+}
+
+// backends leads to the main Service, or to a Service for each track once those exist.
+func backends(in Input) []*gatewayv1ac.HTTPBackendRefApplyConfiguration {
+	stable, canary := in.App.TrackName(appv1.TrackStable), in.App.TrackName(appv1.TrackCanary)
+	if !release.SplitsTraffic(in.App, in.Live) || object.Get[*corev1.Service](in.Live, stable) == nil {
+		return []*gatewayv1ac.HTTPBackendRefApplyConfiguration{backend(in, in.App.ServiceName(), 1)}
+	}
+	weight := ptr.Deref(in.Plan.Canary, release.Canary{}).Weight
+	refs := []*gatewayv1ac.HTTPBackendRefApplyConfiguration{backend(in, stable, 100-weight)}
+	// Some gateways refuse a whole route over one backend with no pods, whatever its weight.
+	if weight > 0 {
+		refs = append(refs, backend(in, canary, weight))
+	}
+	return refs
 }
 
 // backend spells out the CRD's defaults: rules are one atomic field, and would

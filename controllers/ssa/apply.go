@@ -127,6 +127,16 @@ func (f *Family) submit(ctx context.Context, request *request, live client.Objec
 	return applied, err
 }
 
+// Refresh reads past the cache a child that the cache lacks, and that a decision
+// cannot do without.
+func (f *Family) Refresh(ctx context.Context, ref object.Ref) error {
+	err := f.catchUp(ctx, f.kinds[ref.Kind].GroupVersionKind, ref.Name, nil, nil)
+	if _, taken := errors.AsType[*NameTakenError](err); taken || errors.Is(err, ErrStale) {
+		return nil
+	}
+	return err
+}
+
 // catchUp reads a child whose write met a conflict. The cache was behind, or
 // does not hold the object as it lacks our label.
 func (f *Family) catchUp(ctx context.Context, gvk schema.GroupVersionKind, name string, observed client.Object, conflict error) error {

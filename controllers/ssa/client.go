@@ -27,6 +27,8 @@ type Kind struct {
 	Prerequisite bool
 	// Retained marks what is never deleted.
 	Retained bool
+	// Lingering marks what must stay in sight until its pods are gone.
+	Lingering bool
 	// Optional marks a kind that the cluster may not serve.
 	Optional bool
 }

@@ -49,9 +49,13 @@ func (f *Family) Unwanted(desired []object.Config) []client.Object {
 // error is ErrStale, and the pass decides again.
 func (f *Family) deleteChild(ctx context.Context, live client.Object) error {
 	ref := object.LiveRef(live)
-	// In the background, so that the garbage collector takes what the child owns.
-	// An orphaned ReplicaSet could be adopted by another Deployment.
-	err := f.client.Client.Delete(ctx, live, client.PropagationPolicy(metav1.DeletePropagationBackground),
+	// Either way the garbage collector takes what the child owns. An orphaned
+	// ReplicaSet could be adopted by another Deployment.
+	policy := metav1.DeletePropagationBackground
+	if f.kinds[ref.Kind].Lingering {
+		policy = metav1.DeletePropagationForeground
+	}
+	err := f.client.Client.Delete(ctx, live, client.PropagationPolicy(policy),
 		client.Preconditions{UID: new(live.GetUID()), ResourceVersion: new(live.GetResourceVersion())})
 	if apierrors.IsConflict(err) {
 		return f.catchUp(ctx, f.kinds[ref.Kind].GroupVersionKind, ref.Name, live, err)

@@ -18,6 +18,7 @@ var readinessChecks = []func(Observation) *Cause{
 	childrenApplied,
 	notStopped,
 	configPresent,
+	released,
 	deploymentRolledOut,
 	routeAccepted,
 }
@@ -35,7 +36,14 @@ func notBeingDeleted(o Observation) *Cause {
 	if o.App.DeletionTimestamp == nil {
 		return nil
 	}
-	return &Cause{Phase: appv1.PhaseTerminating, Reason: appv1.ReasonTerminating, Message: "The AppService is being deleted"}
+	cause := &Cause{Phase: appv1.PhaseTerminating, Reason: appv1.ReasonTerminating, Message: "The AppService is being deleted"}
+	if o.Farewell != "" {
+		cause.Message += ", once its preDelete hook, Job " + o.Farewell + ", has ended"
+	}
+	if o.Failure != nil {
+		cause.Message += ". " + o.Failure.Message
+	}
+	return cause
 }
 
 func notPaused(o Observation) *Cause {

@@ -4,6 +4,7 @@ package status
 
 import (
 	"fmt"
+	"slices"
 	"time"
 	"unicode/utf8"
 
@@ -16,6 +17,7 @@ import (
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	appv1ac "nebula.io/appservice-operator/applyconfig/app/v1"
 	"nebula.io/appservice-operator/controllers/object"
+	"nebula.io/appservice-operator/controllers/release"
 	"nebula.io/appservice-operator/controllers/workload"
 )
 
@@ -29,6 +31,10 @@ type Observation struct {
 	Children object.Set
 	// Pods are the newest pods of the children that have not settled.
 	Pods workload.Pods
+	// Plan is the release's, if the pass came that far.
+	Plan release.Plan
+	// Farewell names the preDelete Job that a deletion waits for.
+	Farewell string
 	// MissingConfig are the required ConfigMaps and Secrets that do not exist.
 	MissingConfig []object.Ref
 	// Failure says why the pass could not write every child, or is nil.
@@ -62,7 +68,7 @@ func Compute(o Observation) *appv1ac.AppServiceStatusApplyConfiguration {
 			o.flag(appv1.ConditionStalled, cause.Stalled, cause),
 		)
 	o.addReplicas(status)
-	status.WithAutoscaling(o.autoscaling()).WithStorage(o.storage()...)
+	status.WithRelease(o.release()).WithAutoscaling(o.autoscaling()).WithStorage(o.storage()...)
 	if image := o.currentImage(); image != "" {
 		status.WithCurrentImage(image)
 	}
@@ -104,7 +110,8 @@ func (o Observation) currentImage() string {
 // available counts pods. The Deployment's own Available condition will not do:
 // with maxUnavailable 0 it is False whenever one pod of many is missing.
 func (o Observation) available() *metav1ac.ConditionApplyConfiguration {
-	if deployment := o.deployment(); deployment != nil && deployment.Status.AvailableReplicas > 0 {
+	serves := func(deployment *appsv1.Deployment) bool { return deployment.Status.AvailableReplicas > 0 }
+	if slices.ContainsFunc(object.All[*appsv1.Deployment](o.Children), serves) {
 		return o.condition(appv1.ConditionAvailable, true, appv1.ReasonDeploymentAvailable, "At least one pod is available")
 	}
 	return o.condition(appv1.ConditionAvailable, false, appv1.ReasonDeploymentUnavailable, "No pod is available")

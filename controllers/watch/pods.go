@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -28,8 +29,8 @@ const controllerIndex = "controller"
 // Pods follows the ReplicaSets and pods below an app's children, where the root
 // cause of a failed rollout shows.
 type Pods struct {
-	cache     client.Reader
-	untracked *untracked
+	cache, api client.Reader
+	untracked  *untracked
 }
 
 // NewPods returns Pods that start passes of c.
@@ -38,7 +39,7 @@ func NewPods(ctx context.Context, mgr manager.Manager, c controller.Controller) 
 	if err != nil {
 		return nil, err
 	}
-	pods := &Pods{cache: mgr.GetCache(), untracked: &untracked{api: api, watches: map[types.NamespacedName]*untrackedWatch{}}}
+	pods := &Pods{cache: mgr.GetCache(), api: mgr.GetAPIReader(), untracked: &untracked{api: api, watches: map[types.NamespacedName]*untrackedWatch{}}}
 	for _, kind := range []client.Object{&appsv1.ReplicaSet{}, &corev1.Pod{}} {
 		if err := mgr.GetFieldIndexer().IndexField(ctx, kind, controllerIndex, controllerUID); err != nil {
 			return nil, fmt.Errorf("indexing %T: %w", kind, err)
@@ -63,9 +64,12 @@ func controllerUID(owned client.Object) []string {
 // appAbove maps a ReplicaSet or a pod to its app, unless the Deployment between
 // them has settled: then nothing below it is read, and it reports any change itself.
 func (p *Pods) appAbove(ctx context.Context, owned client.Object) []reconcile.Request {
+	if requests := OwnerOf(ctx, owned); requests != nil {
+		return requests
+	}
 	deployment := &appsv1.Deployment{}
 	err := p.cache.Get(ctx, types.NamespacedName{Namespace: owned.GetNamespace(), Name: workload.Above(owned)}, deployment, client.UnsafeDisableDeepCopy)
-	if err != nil || workload.RolledOut(deployment) {
+	if err != nil || !needsPods(deployment) {
 		return nil
 	}
 	return OwnerOf(ctx, deployment)
@@ -75,7 +79,7 @@ func (p *Pods) appAbove(ctx context.Context, owned client.Object) []reconcile.Re
 func (p *Pods) Of(ctx context.Context, app types.NamespacedName, children object.Set) (workload.Pods, error) {
 	pods, watchingUntracked := workload.Pods{}, false
 	for _, deployment := range object.All[*appsv1.Deployment](children) {
-		if !workload.Observed(deployment) || workload.RolledOut(deployment) {
+		if !workload.Observed(deployment) || !needsPods(deployment) {
 			continue
 		}
 		var err error
@@ -89,10 +93,21 @@ func (p *Pods) Of(ctx context.Context, app types.NamespacedName, children object
 			return nil, err
 		}
 	}
+	for _, job := range object.All[*batchv1.Job](children) {
+		var err error
+		if pods[job.UID], err = p.ofJob(ctx, job); err != nil {
+			return nil, err
+		}
+	}
 	if !watchingUntracked {
 		p.untracked.forget(app)
 	}
 	return pods, nil
+}
+
+// needsPods is true of a canary too, whose pods its checks name.
+func needsPods(deployment *appsv1.Deployment) bool {
+	return !workload.RolledOut(deployment) || deployment.Spec.Template.Labels[appv1.LabelTrack] == appv1.TrackCanary
 }
 
 func (p *Pods) newest(ctx context.Context, deployment *appsv1.Deployment) (workload.Group, error) {

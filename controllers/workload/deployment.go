@@ -22,6 +22,8 @@ type Pods map[types.UID]Group
 type Group struct {
 	ReplicaSet string
 	Pods       []*corev1.Pod
+	// Refusal says why a Job's pods cannot be made.
+	Refusal string
 }
 
 // Wanted returns how many pods a Deployment should have.

@@ -1,4 +1,4 @@
-// Command dist writes the files of a release: the packaged chart, install.yaml and their checksums.
+// Command dist writes the files of a release: the packaged chart, install.yaml, the plugin and their checksums.
 package main
 
 import (
@@ -13,17 +13,19 @@ import (
 
 // release says what to build, and where.
 type release struct {
-	version string
-	dir     string
+	version   string
+	dir       string
+	platforms string
 }
 
 // steps each write some of a release's files, and return their names.
-var steps = []func(context.Context, release) ([]string, error){writeInstallers}
+var steps = []func(context.Context, release) ([]string, error){writeInstallers, writePlugins}
 
 func main() {
 	var r release
 	flag.StringVar(&r.version, "version", "", "The release's version, which is also the image's tag, such as v0.1.0.")
 	flag.StringVar(&r.dir, "out", "dist", "The folder to write to.")
+	flag.StringVar(&r.platforms, "platforms", pluginPlatforms, "The platforms to build the plugin for, separated by commas.")
 	flag.Parse()
 	if flag.NArg() > 0 {
 		fmt.Fprintf(os.Stderr, "dist: unexpected argument %q: there are only flags\n", flag.Arg(0))

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"reflect"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -76,6 +77,9 @@ func limit(n node) {
 		s.MaxProperties = cmp.Or(s.MaxProperties, new(int64(maxProperties)))
 	case s.Type == "string" && len(s.Enum) == 0:
 		s.MaxLength = cmp.Or(s.MaxLength, new(cmp.Or(maxLengthByField[n.field], maxStringLength)))
+	}
+	if strings.HasSuffix(strings.Join(n.path, "."), "ports.[].name") {
+		n.schema.MaxLength = new(int64(63))
 	}
 	// These cannot be changed afterwards, so a typo must not get in.
 	if n.field == "selectorLabels" && n.schema.Type == "string" {

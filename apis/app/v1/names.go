@@ -11,15 +11,38 @@ const (
 	LabelName = "app.nebula.io/name"
 	// LabelTrack is on pods and says what they are for.
 	LabelTrack = "app.nebula.io/track"
+	// LabelTask is on Jobs and their pods, and says which task they run.
+	LabelTask = "app.nebula.io/task"
 )
 
 // Values of LabelTrack.
 const (
 	TrackStable = "stable"
+	TrackCanary = "canary"
+	TrackTask   = "task"
+)
+
+// Values of LabelTask.
+const (
+	TaskPreDeploy = "pre-deploy"
+	TaskPreDelete = "pre-delete"
+)
+
+// Annotations by which people steer a release. Each names its target, so GitOps
+// tools leave it alone, and a stale one does nothing.
+const (
+	// AnnotationPromote is <revision>/<step>, both as in status.release.
+	AnnotationPromote = "app.nebula.io/promote"
+	// AnnotationAbort is <revision>.
+	AnnotationAbort = "app.nebula.io/abort"
+	// AnnotationRetry is any new value.
+	AnnotationRetry = "app.nebula.io/retry"
 )
 
 // Annotations that the operator sets.
 const (
+	// AnnotationRevision is on a Deployment: the hash of the pod template that we gave it.
+	AnnotationRevision = "app.nebula.io/revision"
 	// AnnotationConfigHash is a hash of the ConfigMaps and Secrets that the pods refer
 	// to. It is on the Deployment, and on its pod template when not the baseline.
 	AnnotationConfigHash = "app.nebula.io/config-hash"
@@ -69,13 +92,31 @@ const (
 	ReasonRouteRejected            = "RouteRejected"
 	ReasonPaused                   = "Paused"
 	ReasonStopped                  = "Stopped"
+	ReasonWaitingForDependency     = "WaitingForDependency"
+	ReasonDependencyCycle          = "DependencyCycle"
+	ReasonHookRunning              = "HookRunning"
+	ReasonHookFailed               = "HookFailed"
+	ReasonCanaryStarting           = "CanaryStarting"
+	ReasonCanaryRunning            = "CanaryRunning"
+	ReasonAwaitingPromotion        = "AwaitingPromotion"
+	ReasonCheckUnknown             = "CheckUnknown"
+	ReasonSelectorOverlap          = "SelectorOverlap"
+	ReasonReleaseAborted           = "ReleaseAborted"
+	ReasonRolledBack               = "RolledBack"
 	ReasonTerminating              = "Terminating"
 )
 
 // Reasons of Events. An app that turns Degraded also gets a warning with the
 // Ready condition's reason.
 const (
-	EventDriftRepaired = "DriftRepaired"
-	EventAdopted       = "Adopted"
-	EventRiskySpec     = "RiskySpec"
+	EventDriftRepaired  = "DriftRepaired"
+	EventAdopted        = "Adopted"
+	EventRiskySpec      = "RiskySpec"
+	EventReleaseStarted = "ReleaseStarted"
+	EventHookStarted    = "HookStarted"
+	EventHookSucceeded  = "HookSucceeded"
+	EventCanaryStep     = "CanaryStep"
+	EventPromoted       = "Promoted"
+	EventReleased       = "Released"
+	EventReleaseFailed  = "ReleaseFailed"
 )

@@ -31,4 +31,13 @@ type Rollout struct {
 	// +optional
 	// +kubebuilder:validation:Minimum=0
 	RevisionHistoryLimit *int32 `json:"revisionHistoryLimit,omitempty"`
+
+	// autoRollback goes back to the last good pod template when a new one passes its
+	// progress deadline. The spec stays as it is.
+	// +optional
+	AutoRollback bool `json:"autoRollback,omitempty"`
+
+	// canary tries each new pod template on a share of the traffic first.
+	// +optional
+	Canary *Canary `json:"canary,omitempty"`
 }

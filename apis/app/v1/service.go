@@ -63,7 +63,7 @@ type ServiceSettings struct {
 	// +listType=map
 	// +listMapKey=port
 	// +listMapKey=protocol
-	// +kubebuilder:validation:MaxItems=100
+	// +kubebuilder:validation:MaxItems=64
 	// +kubebuilder:validation:XValidation:rule="self.all(p, p.port >= 1 && p.port <= 65535)",message="each port must be from 1 to 65535"
 	// +kubebuilder:validation:XValidation:rule="self.size() < 2 || self.all(p, has(p.name))",message="a Service with several ports needs a name for each"
 	// +kubebuilder:validation:MinItems=1

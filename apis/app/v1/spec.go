@@ -14,6 +14,7 @@ package v1
 // +kubebuilder:validation:XValidation:rule="!has(self.configFiles) || !has(self.volumeMounts) || self.configFiles.all(f, self.volumeMounts.all(m, m.mountPath != f.path))",message="a path is also in volumeMounts: use each path once",fieldPath=".configFiles"
 // +kubebuilder:validation:XValidation:rule="!has(self.configFiles) || !has(self.storage) || self.configFiles.all(f, self.storage.all(s, !has(s.mountPath) || s.mountPath != f.path))",message="a path is also a mountPath in storage: use each path once",fieldPath=".configFiles"
 // +kubebuilder:validation:XValidation:rule="!has(self.configFiles) || (!has(self.storage) || self.storage.all(s, s.name != 'config-files')) && (!has(self.pod) || !has(self.pod.volumes) || self.pod.volumes.all(v, v.name != 'config-files'))",message="need the volume name config-files: rename your own volume",fieldPath=".configFiles"
+// +kubebuilder:validation:XValidation:rule="!has(self.rollout) || !has(self.rollout.canary) || !has(self.rollout.canary.steps) || !has(self.storage) || self.storage.all(s, has(s.accessModes) && s.accessModes.exists(m, m == 'ReadWriteMany' || m == 'ReadOnlyMany'))",message="canary pods could not share a ReadWriteOnce claim with the stable ones: use ReadWriteMany, or autoRollback instead",fieldPath=".rollout.canary"
 type AppServiceSpec struct {
 	// image is the main container's image, such as nginx:1.25.
 	// +required
@@ -127,6 +128,17 @@ type AppServiceSpec struct {
 	// +kubebuilder:validation:MaxItems=32
 	// +kubebuilder:validation:XValidation:rule="self.all(s, !has(s.mountPath) || self.exists_one(t, has(t.mountPath) && t.mountPath == s.mountPath))",message="two have the same mountPath: use each path once"
 	Storage []Storage `json:"storage,omitempty"`
+
+	// dependsOn holds the app's first start until these AppServices are Available.
+	// +optional
+	// +listType=map
+	// +listMapKey=name
+	// +kubebuilder:validation:MaxItems=64
+	DependsOn []Dependency `json:"dependsOn,omitempty"`
+
+	// hooks are Jobs that run before a release and before the deletion.
+	// +optional
+	Hooks *Hooks `json:"hooks,omitempty"`
 
 	// rollout says how a new pod template replaces the old.
 	// +optional

@@ -55,6 +55,11 @@ type AppServiceStatus struct {
 	// +optional
 	CurrentImage string `json:"currentImage,omitempty"`
 
+	// release is how far the current pod template has come, in an app with a
+	// preDeploy hook, a canary or autoRollback.
+	// +optional
+	Release *ReleaseStatus `json:"release,omitempty"`
+
 	// autoscaling is the HorizontalPodAutoscaler's view, while the operator keeps
 	// one.
 	// +optional

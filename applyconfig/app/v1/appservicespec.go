@@ -59,6 +59,10 @@ type AppServiceSpecApplyConfiguration struct {
 	Network *NetworkApplyConfiguration `json:"network,omitempty"`
 	// storage are volumes that outlive the app.
 	Storage []StorageApplyConfiguration `json:"storage,omitempty"`
+	// dependsOn holds the app's first start until these AppServices are Available.
+	DependsOn []DependencyApplyConfiguration `json:"dependsOn,omitempty"`
+	// hooks are Jobs that run before a release and before the deletion.
+	Hooks *HooksApplyConfiguration `json:"hooks,omitempty"`
 	// rollout says how a new pod template replaces the old.
 	Rollout *RolloutApplyConfiguration `json:"rollout,omitempty"`
 	// paused makes the operator leave the children alone. Status still follows
@@ -472,6 +476,27 @@ func (b *AppServiceSpecApplyConfiguration) WithStorage(values ...*StorageApplyCo
 		}
 		b.Storage = append(b.Storage, *values[i])
 	}
+	return b
+}
+
+// WithDependsOn adds the given value to the DependsOn field in the declarative configuration
+// and returns the receiver, so that objects can be build by chaining "With" function invocations.
+// If called multiple times, values provided by each call will be appended to the DependsOn field.
+func (b *AppServiceSpecApplyConfiguration) WithDependsOn(values ...*DependencyApplyConfiguration) *AppServiceSpecApplyConfiguration {
+	for i := range values {
+		if values[i] == nil {
+			panic("nil value passed to WithDependsOn")
+		}
+		b.DependsOn = append(b.DependsOn, *values[i])
+	}
+	return b
+}
+
+// WithHooks sets the Hooks field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the Hooks field is set to the value of the last call.
+func (b *AppServiceSpecApplyConfiguration) WithHooks(value *HooksApplyConfiguration) *AppServiceSpecApplyConfiguration {
+	b.Hooks = value
 	return b
 }
 

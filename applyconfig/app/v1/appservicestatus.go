@@ -38,6 +38,9 @@ type AppServiceStatusApplyConfiguration struct {
 	URL *string `json:"url,omitempty"`
 	// currentImage is the image that was last fully rolled out.
 	CurrentImage *string `json:"currentImage,omitempty"`
+	// release is how far the current pod template has come, in an app with a
+	// preDeploy hook, a canary or autoRollback.
+	Release *ReleaseStatusApplyConfiguration `json:"release,omitempty"`
 	// autoscaling is the HorizontalPodAutoscaler's view, while the operator keeps
 	// one.
 	Autoscaling *AutoscalingStatusApplyConfiguration `json:"autoscaling,omitempty"`
@@ -138,6 +141,14 @@ func (b *AppServiceStatusApplyConfiguration) WithURL(value string) *AppServiceSt
 // If called multiple times, the CurrentImage field is set to the value of the last call.
 func (b *AppServiceStatusApplyConfiguration) WithCurrentImage(value string) *AppServiceStatusApplyConfiguration {
 	b.CurrentImage = &value
+	return b
+}
+
+// WithRelease sets the Release field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the Release field is set to the value of the last call.
+func (b *AppServiceStatusApplyConfiguration) WithRelease(value *ReleaseStatusApplyConfiguration) *AppServiceStatusApplyConfiguration {
+	b.Release = value
 	return b
 }
 

@@ -21,6 +21,11 @@ type RolloutApplyConfiguration struct {
 	ProgressDeadlineSeconds *int32 `json:"progressDeadlineSeconds,omitempty"`
 	// revisionHistoryLimit is how many old ReplicaSets are kept; by default 10.
 	RevisionHistoryLimit *int32 `json:"revisionHistoryLimit,omitempty"`
+	// autoRollback goes back to the last good pod template when a new one passes its
+	// progress deadline. The spec stays as it is.
+	AutoRollback *bool `json:"autoRollback,omitempty"`
+	// canary tries each new pod template on a share of the traffic first.
+	Canary *CanaryApplyConfiguration `json:"canary,omitempty"`
 }
 
 // RolloutApplyConfiguration constructs a declarative configuration of the Rollout type for use with
@@ -58,5 +63,21 @@ func (b *RolloutApplyConfiguration) WithProgressDeadlineSeconds(value int32) *Ro
 // If called multiple times, the RevisionHistoryLimit field is set to the value of the last call.
 func (b *RolloutApplyConfiguration) WithRevisionHistoryLimit(value int32) *RolloutApplyConfiguration {
 	b.RevisionHistoryLimit = &value
+	return b
+}
+
+// WithAutoRollback sets the AutoRollback field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the AutoRollback field is set to the value of the last call.
+func (b *RolloutApplyConfiguration) WithAutoRollback(value bool) *RolloutApplyConfiguration {
+	b.AutoRollback = &value
+	return b
+}
+
+// WithCanary sets the Canary field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the Canary field is set to the value of the last call.
+func (b *RolloutApplyConfiguration) WithCanary(value *CanaryApplyConfiguration) *RolloutApplyConfiguration {
+	b.Canary = value
 	return b
 }

@@ -58,6 +58,7 @@ metadata:
   annotations:
     app.nebula.io/config-baseline: hash
     app.nebula.io/config-hash: hash
+    app.nebula.io/revision: 7ed6e73e33
   labels:
     app: web
     app.nebula.io/name: web
@@ -169,6 +170,9 @@ spec:
     - podSelector:
         matchLabels:
           app: web
+    - podSelector:
+        matchLabels:
+          app.nebula.io/name: web
   - ports:
     - port: 53
       protocol: UDP
@@ -182,6 +186,9 @@ spec:
     - podSelector:
         matchLabels:
           app: web
+    - podSelector:
+        matchLabels:
+          app.nebula.io/name: web
   - from:
     - namespaceSelector:
         matchLabels:
@@ -189,6 +196,12 @@ spec:
       podSelector:
         matchLabels:
           app: front
+    - namespaceSelector:
+        matchLabels:
+          kubernetes.io/metadata.name: edge
+      podSelector:
+        matchLabels:
+          app.nebula.io/name: front
     ports:
     - port: 80
       protocol: TCP

@@ -1,6 +1,8 @@
 apiVersion: apps/v1
 kind: Deployment
 metadata:
+  annotations:
+    app.nebula.io/revision: e69c4f7d5c
   labels:
     app: web
     app.nebula.io/name: web

@@ -1,6 +1,8 @@
 apiVersion: apps/v1
 kind: Deployment
 metadata:
+  annotations:
+    app.nebula.io/revision: 11761821af
   labels:
     app: web
     app.nebula.io/name: web

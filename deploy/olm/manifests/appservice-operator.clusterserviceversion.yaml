@@ -116,6 +116,12 @@ spec:
         - apiGroups:
           - ""
           resources:
+          - events
+          verbs:
+          - list
+        - apiGroups:
+          - ""
+          resources:
           - persistentvolumeclaims
           verbs:
           - create
@@ -190,6 +196,17 @@ spec:
           - autoscaling
           resources:
           - horizontalpodautoscalers
+          verbs:
+          - create
+          - delete
+          - get
+          - list
+          - patch
+          - watch
+        - apiGroups:
+          - batch
+          resources:
+          - jobs
           verbs:
           - create
           - delete

@@ -11,6 +11,7 @@ import (
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	"nebula.io/appservice-operator/controllers/object"
 	"nebula.io/appservice-operator/controllers/preview"
+	"nebula.io/appservice-operator/controllers/release"
 	"nebula.io/appservice-operator/controllers/render"
 )
 
@@ -25,6 +26,12 @@ func (p *plugin) exportCommand() *cobra.Command {
 		family, err := preview.Observe(ctx, s, app)
 		if err != nil {
 			return err
+		}
+		if release.IsRecorded(app) || app.Spec.PreDelete() != nil {
+			p.remark("Hooks, canaries and rollback are the operator's work, and have no manifests. The pod template is the spec's.")
+			if app.Spec.Hooks = nil; app.Spec.Rollout != nil {
+				app.Spec.Rollout.Canary = nil
+			}
 		}
 		children := render.Objects(preview.Input(ctx, s, app, family))
 		for _, child := range children {

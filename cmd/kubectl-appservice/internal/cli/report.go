@@ -10,6 +10,7 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -25,14 +26,16 @@ import (
 
 // report is what `status` shows.
 type report struct {
-	Name     string      `json:"name"`
-	Phase    appv1.Phase `json:"phase"`
-	Replicas string      `json:"replicas,omitempty"`
-	URL      string      `json:"url,omitempty"`
-	Reason   string      `json:"reason"`
-	Message  string      `json:"message"`
-	Next     string      `json:"next,omitempty"`
-	Children []node      `json:"children,omitempty"`
+	Name     string               `json:"name"`
+	Phase    appv1.Phase          `json:"phase"`
+	Replicas string               `json:"replicas,omitempty"`
+	URL      string               `json:"url,omitempty"`
+	Reason   string               `json:"reason"`
+	Message  string               `json:"message"`
+	Next     string               `json:"next,omitempty"`
+	Release  *appv1.ReleaseStatus `json:"release,omitempty"`
+	Steps    []appv1.CanaryStep   `json:"steps,omitempty"`
+	Children []node               `json:"children,omitempty"`
 }
 
 type node struct {
@@ -58,6 +61,12 @@ var nextSteps = map[string]string{
 	appv1.ReasonRouteRejected:            "check spec.route.parentRefs, and the Gateway's allowedRoutes",
 	appv1.ReasonFieldConflict:            "kubectl appservice owners NAME",
 	appv1.ReasonDeploymentPaused:         "kubectl rollout resume deployment/NAME",
+	appv1.ReasonWaitingForDependency:     "kubectl appservice status, for each app that the message names",
+	appv1.ReasonHookFailed:               "fix the hook or the image, or: kubectl appservice retry NAME",
+	appv1.ReasonReleaseAborted:           "fix or revert the spec, or: kubectl appservice retry NAME",
+	appv1.ReasonRolledBack:               "fix or revert the spec, or: kubectl appservice retry NAME",
+	appv1.ReasonAwaitingPromotion:        "kubectl appservice promote NAME, or abort",
+	appv1.ReasonCheckUnknown:             "check that the canary gets traffic and is scraped, and try the query in Prometheus",
 	appv1.ReasonPaused:                   "remove spec.paused",
 	appv1.ReasonStopped:                  "remove spec.stopped",
 }
@@ -67,7 +76,10 @@ func (s *session) report(ctx context.Context, name string) (*report, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &report{Name: name, Phase: app.Status.Phase, Replicas: app.Status.ReplicaSummary, URL: app.Status.URL}
+	r := &report{Name: name, Phase: app.Status.Phase, Replicas: app.Status.ReplicaSummary, URL: app.Status.URL, Release: app.Status.Release}
+	if canary := app.Spec.Canary(); canary != nil {
+		r.Steps = canary.Steps
+	}
 	if ready := meta.FindStatusCondition(app.Status.Conditions, appv1.ConditionReady); ready != nil && ready.ObservedGeneration == app.Generation {
 		r.Reason, r.Message, r.Next = ready.Reason, ready.Message, strings.ReplaceAll(nextSteps[ready.Reason], "NAME", name)
 	} else {
@@ -95,11 +107,16 @@ func (s *session) report(ctx context.Context, name string) (*report, error) {
 
 // podsOf returns the pods that a child runs.
 func (s *session) podsOf(ctx context.Context, child client.Object) ([]corev1.Pod, error) {
-	deployment, ok := child.(*appsv1.Deployment)
-	if !ok {
+	var selects *metav1.LabelSelector
+	switch child := child.(type) {
+	case *appsv1.Deployment:
+		selects = child.Spec.Selector
+	case *batchv1.Job:
+		selects = child.Spec.Selector
+	default:
 		return nil, nil
 	}
-	selector, err := metav1.LabelSelectorAsSelector(deployment.Spec.Selector)
+	selector, err := metav1.LabelSelectorAsSelector(selects)
 	if err != nil {
 		return nil, err
 	}
@@ -113,6 +130,11 @@ func stateOf(child client.Object) string {
 	switch child := child.(type) {
 	case *appsv1.Deployment:
 		return fmt.Sprintf("%d/%d ready, %d up to date", child.Status.ReadyReplicas, workload.Wanted(child), child.Status.UpdatedReplicas)
+	case *batchv1.Job:
+		if end := workload.JobEnd(child); end != nil {
+			return string(end.Type)
+		}
+		return "Running"
 	case *corev1.Service:
 		words := []string{string(child.Spec.Type), child.Spec.ClusterIP}
 		for _, port := range child.Spec.Ports {

@@ -40,6 +40,9 @@ func Run(ctx context.Context, version string, args []string, streams genericioop
 	p.flags.AddFlags(root.PersistentFlags())
 	root.AddCommand(p.importCommand(), p.renderCommand(), p.diffCommand(), p.exportCommand(),
 		p.statusCommand(), p.ownersCommand(), p.logsCommand())
+	for _, how := range steers {
+		root.AddCommand(p.steerCommand(how))
+	}
 	root.SetArgs(args)
 	root.SetIn(streams.In)
 	root.SetOut(streams.Out)

@@ -1,0 +1,241 @@
+package v1
+
+import (
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// Hooks are Jobs that run at set points of an app's life.
+type Hooks struct {
+	// preDeploy must succeed before the first pod of each new pod template starts.
+	// Until then the old pods keep serving. It runs at least once.
+	// +optional
+	PreDeploy *Task `json:"preDeploy,omitempty"`
+
+	// preDelete runs when the AppService is deleted. The deletion goes on once it
+	// ends, well or badly, or runs out of time.
+	// +optional
+	PreDelete *Task `json:"preDelete,omitempty"`
+}
+
+// Task is a Job that inherits the main container and its pod, without probes,
+// ports, extra containers or selector labels.
+//
+// +kubebuilder:validation:XValidation:rule="has(self.image) || has(self.command) || has(self.args)",message="give a command, args or an image: as it is, the task would run the app itself"
+type Task struct {
+	// image replaces the app's.
+	// +optional
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=2048
+	Image string `json:"image,omitempty"`
+
+	// command replaces the app's command and args.
+	// +optional
+	// +listType=atomic
+	Command []string `json:"command,omitempty"`
+
+	// args replace the app's.
+	// +optional
+	// +listType=atomic
+	Args []string `json:"args,omitempty"`
+
+	// env is added to the app's, and wins over it.
+	// +optional
+	// +listType=map
+	// +listMapKey=name
+	Env []corev1.EnvVar `json:"env,omitempty"`
+
+	// resources replace the app's.
+	// +optional
+	Resources *corev1.ResourceRequirements `json:"resources,omitempty"`
+
+	// timeoutSeconds limits the whole Job; by default 600 for a hook, and 3600 for a backup or a restore.
+	// +optional
+	// +kubebuilder:validation:Minimum=1
+	TimeoutSeconds *int32 `json:"timeoutSeconds,omitempty"`
+
+	// backoffLimit is how often a failed pod is tried again; by default 0.
+	// +optional
+	// +kubebuilder:validation:Minimum=0
+	BackoffLimit *int32 `json:"backoffLimit,omitempty"`
+}
+
+// HookTimeout is a hook's default time limit.
+const HookTimeout = 10 * time.Minute
+
+// Timeout returns the task's time limit.
+func (t *Task) Timeout(fallback time.Duration) time.Duration {
+	if t.TimeoutSeconds == nil {
+		return fallback
+	}
+	return time.Duration(*t.TimeoutSeconds) * time.Second
+}
+
+// Dependency is another AppService in the same namespace.
+type Dependency struct {
+	// name is that AppService's name.
+	// +required
+	// +kubebuilder:validation:MaxLength=63
+	// +kubebuilder:validation:Pattern=`^(?<an_AppServices_name>[a-z]([-a-z0-9]*[a-z0-9])?)$`
+	Name string `json:"name"`
+}
+
+// Canary tries a new pod template on a share of the traffic first.
+//
+// +kubebuilder:validation:XValidation:rule="!has(self.checks) || has(self.steps)",message="checks are made during steps: give at least one",fieldPath=".steps"
+type Canary struct {
+	// steps are taken in order. After the last, all pods get the new template.
+	// +optional
+	// +listType=atomic
+	// +kubebuilder:validation:MinItems=1
+	// +kubebuilder:validation:MaxItems=100
+	// +kubebuilder:validation:XValidation:rule="self.map(step, step.weight).isSorted()",message="weights must not fall from one step to the next: put them in rising order"
+	Steps []CanaryStep `json:"steps,omitempty"`
+
+	// checks must all pass for a step to end. One that fails aborts the release.
+	// +optional
+	// +listType=map
+	// +listMapKey=name
+	// +kubebuilder:validation:MaxItems=32
+	Checks []Check `json:"checks,omitempty"`
+}
+
+// CanaryStep is one share of the traffic.
+type CanaryStep struct {
+	// weight is the canary's share of the pods in percent, rounded up. With a
+	// route it is also its exact share of the gateway's traffic.
+	// +required
+	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=100
+	Weight int32 `json:"weight"`
+
+	// hold is how long the step lasts once its pods are ready, such as 5m. With
+	// none, it lasts until `kubectl appservice promote`.
+	// +optional
+	Hold *metav1.Duration `json:"hold,omitempty"`
+}
+
+// Check is a PromQL query with bounds. It is sent to the operator's own Prometheus.
+//
+// +kubebuilder:validation:XValidation:rule="has(self.min) || has(self.max)",message="a check needs a bound: give min, max or both"
+// +kubebuilder:validation:XValidation:rule="!has(self.min) || !has(self.max) || self.min <= self.max",message="min is over max: swap them"
+type Check struct {
+	// name stands for the check in status.
+	// +required
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=63
+	Name string `json:"name"`
+
+	// query is PromQL, in which $app and $namespace stand for the app's names and
+	// $pods for a regular expression of the pods that are judged.
+	// +required
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=16384
+	Query string `json:"query"`
+
+	// min is the lowest value that passes.
+	// +optional
+	Min *float64 `json:"min,omitempty"`
+
+	// max is the highest value that passes.
+	// +optional
+	Max *float64 `json:"max,omitempty"`
+}
+
+// ReleaseStatus is how far the current pod template has come.
+type ReleaseStatus struct {
+	// revision names this release in the promote and abort annotations: a hash of
+	// the pod template, and the attempt if not the first.
+	// +optional
+	Revision string `json:"revision,omitempty"`
+
+	// goodRevision is the last pod template that was fully rolled out.
+	// +optional
+	GoodRevision string `json:"goodRevision,omitempty"`
+
+	// stage is Waiting, Hook, Canary, Promoting, Complete or Failed.
+	// +optional
+	Stage ReleaseStage `json:"stage,omitempty"`
+
+	// job is the preDeploy hook's Job.
+	// +optional
+	Job string `json:"job,omitempty"`
+
+	// step is the canary's current step, counted from 1.
+	// +optional
+	Step int32 `json:"step,omitempty"`
+
+	// traffic says what share the canary gets, and by what means.
+	// +optional
+	Traffic string `json:"traffic,omitempty"`
+
+	// checks are the last answers at this step.
+	// +optional
+	// +listType=map
+	// +listMapKey=name
+	Checks []CheckStatus `json:"checks,omitempty"`
+}
+
+// CheckStatus is a check's last answer.
+type CheckStatus struct {
+	// name is the check's.
+	// +required
+	Name string `json:"name"`
+
+	// result is Passed, Failed or Unknown.
+	// +optional
+	Result CheckResult `json:"result,omitempty"`
+
+	// value is the number measured, or why there is none.
+	// +optional
+	Value string `json:"value,omitempty"`
+}
+
+// CheckResult is the verdict on a check.
+type CheckResult string
+
+// The verdicts on a check.
+const (
+	CheckPassed  CheckResult = "Passed"
+	CheckFailed  CheckResult = "Failed"
+	CheckUnknown CheckResult = "Unknown"
+)
+
+// ReleaseStage is how far a release has come.
+type ReleaseStage string
+
+// The stages of a release.
+const (
+	StageWaiting   ReleaseStage = "Waiting"
+	StageHook      ReleaseStage = "Hook"
+	StageCanary    ReleaseStage = "Canary"
+	StagePromoting ReleaseStage = "Promoting"
+	StageComplete  ReleaseStage = "Complete"
+	StageFailed    ReleaseStage = "Failed"
+)
+
+// PreDeploy returns the preDeploy hook, or nil.
+func (s *AppServiceSpec) PreDeploy() *Task {
+	if s.Hooks == nil {
+		return nil
+	}
+	return s.Hooks.PreDeploy
+}
+
+// PreDelete returns the preDelete hook, or nil.
+func (s *AppServiceSpec) PreDelete() *Task {
+	if s.Hooks == nil {
+		return nil
+	}
+	return s.Hooks.PreDelete
+}
+
+// Canary returns the canary, or nil if it has no steps.
+func (s *AppServiceSpec) Canary() *Canary {
+	if s.Rollout == nil || s.Rollout.Canary == nil || len(s.Rollout.Canary.Steps) == 0 {
+		return nil
+	}
+	return s.Rollout.Canary
+}
