@@ -1,12 +1,14 @@
 package render
 
 import (
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	corev1ac "k8s.io/client-go/applyconfigurations/core/v1"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	"nebula.io/appservice-operator/controllers/object"
 	"nebula.io/appservice-operator/controllers/release"
+	"nebula.io/appservice-operator/controllers/workload"
 )
 
 // Record returns the ConfigMap that records the release, if the app has one.
@@ -22,13 +24,19 @@ func Record(in Input) []object.Config {
 
 // canaries runs the target beside the stable pods, with the same labels but for the track.
 func canaries(in Input) []object.Config {
-	if in.Plan.Canary == nil {
+	name, plan := in.App.TrackName(appv1.TrackCanary), in.Plan.Canary
+	// A canary that has ended is emptied before it is pruned: nothing is pruned while
+	// any other child is refused, and a bad canary must not serve on.
+	if live := object.Get[*appsv1.Deployment](in.Live, name); plan == nil && in.Plan.Record != nil && live != nil && workload.Wanted(live) > 0 {
+		plan = &release.Canary{}
+	}
+	if plan == nil {
 		return nil
 	}
 	target := Target(in)
 	target.Template.WithLabels(map[string]string{appv1.LabelTrack: appv1.TrackCanary})
-	canary := in.deployment(in.App.TrackName(appv1.TrackCanary), target)
-	canary.Spec.WithReplicas(in.Plan.Canary.Replicas).WithSelector(selecting(in.trackLabels(appv1.TrackCanary)))
+	canary := in.deployment(name, target)
+	canary.Spec.WithReplicas(plan.Replicas).WithSelector(selecting(in.trackLabels(appv1.TrackCanary)))
 	return []object.Config{canary}
 }
 

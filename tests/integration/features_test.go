@@ -36,7 +36,8 @@ func everyFeature(s *kit.Space) string {
 		disruptionBudget: {maxUnavailable: 1},
 		network: {profile: Isolated, allowFrom: [{app: other, ports: [{port: 80}]}], allowTo: [{cidr: 192.0.2.0/24}]},
 		storage: [{name: data, size: 1Gi, mountPath: /data, accessModes: [ReadWriteMany]}],
-		rollout: {revisionHistoryLimit: 5}`
+		hooks: {preDeploy: {command: [migrate]}},
+		rollout: {revisionHistoryLimit: 5, autoRollback: true, canary: {steps: [{weight: 50, hold: 0s}]}}`
 }
 
 // childResources names every kind of child for kubectl.
@@ -75,7 +76,7 @@ func TestTurningFeaturesOffRemovesTheirChildrenAndStatus(t *testing.T) {
 	for name, off := range map[string]string{
 		"left out": web,
 		"emptied": web + `, pod: {}, resources: {}, serviceAccount: {}, service: {}, ingress: {}, route: {}, autoscaling: {},
-			disruptionBudget: {}, network: {}, rollout: {}, childLabels: {}, storage: [], configFiles: [], extraServices: []`,
+			disruptionBudget: {}, network: {}, rollout: {}, hooks: {}, childLabels: {}, storage: [], configFiles: [], extraServices: []`,
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := parallel(t)

@@ -25,9 +25,10 @@ import (
 const web = "image: nginx:1.25, replicas: 2, port: 80"
 
 var (
-	env      *kit.Env
-	history  *kit.History
-	operator *cluster.Operator
+	env        *kit.Env
+	history    *kit.History
+	operator   *cluster.Operator
+	prometheus = kit.NewFakePrometheus()
 
 	applyCache = flag.Bool("apply-cache", true, "the operator's --apply-cache")
 )
@@ -74,7 +75,10 @@ func run(m *testing.M) (err error) {
 }
 
 func startOperator(ctx context.Context, args ...string) (err error) {
-	args = append([]string{fmt.Sprintf("--apply-cache=%t", *applyCache)}, args...)
+	args = append([]string{
+		fmt.Sprintf("--apply-cache=%t", *applyCache),
+		"--prometheus-url=" + prometheus.URL, "--prometheus-timeout=3s", "--check-interval=500ms",
+	}, args...)
 	operator, err = env.StartOperator(ctx, cluster.OperatorOptions{Args: args})
 	return err
 }

@@ -3,7 +3,6 @@ package integration
 import (
 	"encoding/base64"
 	"fmt"
-	"net"
 	"os"
 	"path/filepath"
 	"testing"
@@ -19,10 +18,7 @@ import (
 // serveWebhooks runs an operator whose webhooks see every write, deletions too, so
 // that the test does not lean on the chart's narrower rules.
 func serveWebhooks(s *kit.Space, args ...string) {
-	listener, err := new(net.ListenConfig).Listen(s.T.Context(), "tcp", "127.0.0.1:0")
-	s.Expect(err).NotTo(HaveOccurred())
-	address, dir := listener.Addr().String(), s.T.TempDir()
-	s.Expect(listener.Close()).To(Succeed())
+	address, dir := kit.FreeAddress(s.T), s.T.TempDir()
 	certificate, key, err := cert.GenerateSelfSignedCertKey("127.0.0.1", nil, nil)
 	s.Expect(err).NotTo(HaveOccurred())
 	s.Expect(os.WriteFile(filepath.Join(dir, "tls.crt"), certificate, 0o600)).To(Succeed())

@@ -1,0 +1,51 @@
+package integration
+
+import (
+	"testing"
+
+	. "github.com/onsi/gomega"
+	appsv1 "k8s.io/api/apps/v1"
+
+	appv1 "nebula.io/appservice-operator/apis/app/v1"
+	"nebula.io/appservice-operator/tests/kit"
+)
+
+const rollsBack = ", port: 80, rollout: {autoRollback: true, progressDeadlineSeconds: 6}"
+
+// crashAll has the running pods start to crash, as they might a day later.
+func crashAll(s *kit.Space) {
+	for _, pod := range s.Pods() {
+		s.Kubectl("patch", "pod", pod.Name, "--subresource=status", "--type=merge", "-p", `{"status": {
+			"conditions": [{"type": "Ready", "status": "False"}],
+			"containerStatuses": [{"name": "web", "image": "web", "imageID": "", "ready": false, "restartCount": 3,
+				"state": {"waiting": {"reason": "CrashLoopBackOff"}}, "lastState": {"terminated": {"exitCode": 7}}}]}}`)
+	}
+}
+
+// Pitfalls 18 and 32.
+func TestAnUnfinishedRevisionIsRolledBackAndTheFixIsNot(t *testing.T) {
+	s := parallel(t)
+	s.ReadyApp("web", "image: 'web:1', configFiles: [{path: /a, content: old}]"+rollsBack)
+	good, pods := kit.Get[*appsv1.Deployment](s, "web").Spec.Template, s.PodUIDs()
+
+	s.App("web", "image: 'web:typo', configFiles: [{path: /a, content: new}]"+rollsBack)
+	app := kit.Until(s, "web", hasCause(appv1.ReasonRolledBack, "cannot pull its image"))
+	s.Expect(app.Spec.Image).To(Equal("web:typo"))
+	s.Expect(kit.Get[*appsv1.Deployment](s, "web").Spec.Template).To(Equal(good))
+	s.Eventually(s.PodUIDs).Should(Equal(pods))
+
+	s.Plugin("retry", "web")
+	s.Await("web", appv1.ReasonImagePullBackOff)
+	s.Await("web", appv1.ReasonRolledBack)
+	s.Expect(s.ReadyApp("web", "image: 'web:2'"+rollsBack).Status.CurrentImage).To(Equal("web:2"))
+}
+
+// Pitfall 39.
+func TestAFinishedRevisionIsNeverRolledBack(t *testing.T) {
+	s := parallel(t)
+	s.ReadyApp("web", "image: 'web:1'"+rollsBack)
+	s.ReadyApp("web", "image: 'web:2'"+rollsBack)
+	crashAll(s)
+	kit.Until(s, "web", hasCause(appv1.ReasonCrashLoopBackOff, "exit code 7"))
+	s.Consistently(func() []string { return servingImages(s) }, "9s").Should(ConsistOf("web:2"), "past the progress deadline")
+}
