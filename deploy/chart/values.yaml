@@ -53,6 +53,27 @@ rbac:
   # Lets Kubernetes' `view` role read AppServices, and `edit` and `admin` write them.
   aggregate: true
 
+prometheus:
+  # The Prometheus that answers apps' checks, such as http://prometheus.monitoring:9090.
+  # Without it, a release that has checks is held.
+  url: ""
+  # The time limit of one query, and the time between two queries of one check.
+  timeout: 10s
+  checkInterval: 10s
+  # The CA of its certificate, from a Secret or a ConfigMap in the operator's namespace.
+  # Neither means the public CAs.
+  ca:
+    secretName: ""
+    configMapName: ""
+    key: ca.crt
+  # A bearer token, from a Secret in the operator's namespace.
+  token:
+    secretName: ""
+    key: token
+    # Sends the operator's own ServiceAccount token instead, as kube-rbac-proxy expects. That
+    # token carries all of the operator's rights, so the url must be https.
+    serviceAccount: false
+
 metrics:
   # Serves /metrics, behind a Service.
   enabled: false

@@ -20,7 +20,8 @@ import (
 )
 
 // everyChartFeature makes the chart render each of its templates.
-const everyChartFeature = "--set=replicas=2,metrics.enabled=true,webhook.enabled=true,webhook.defaults.resources.requests.cpu=10m"
+const everyChartFeature = "--set=replicas=2,metrics.enabled=true,webhook.enabled=true,webhook.defaults.resources.requests.cpu=10m," +
+	"prometheus.url=https://prometheus:9090,prometheus.ca.configMapName=ca,prometheus.token.secretName=login"
 
 func TestChartLints(t *testing.T) {
 	for _, values := range []string{"--set=replicas=1", everyChartFeature} {

@@ -54,3 +54,45 @@ webhook.defaults as JSON, or nothing if it sets nothing.
 {{- end -}}
 {{- if $set }}{{ toJson $set }}{{ end -}}
 {{- end }}
+
+{{/*
+The operator's volumes, as a map from name to source. Each is mounted at /etc/<name>.
+*/}}
+{{- define "appservice-operator.volumes" -}}
+{{- if .Values.webhook.enabled }}
+webhook-certificate:
+  secret:
+    secretName: {{ include "appservice-operator.webhookSecret" . }}
+{{- end }}
+{{- range $file := list "ca" "token" }}
+{{- $from := get $.Values.prometheus $file }}
+{{- if or $from.secretName $from.configMapName }}
+prometheus-{{ $file }}:
+  {{- if $from.secretName }}
+  secret:
+    secretName: {{ quote $from.secretName }}
+  {{- else }}
+  configMap:
+    name: {{ quote $from.configMapName }}
+  {{- end }}
+    items: [{key: {{ quote $from.key }}, path: {{ $file }}}]
+{{- end }}
+{{- end }}
+{{- end }}
+
+{{/*
+The flags for the values under `prometheus`.
+*/}}
+{{- define "appservice-operator.prometheusArgs" -}}
+- {{ printf "--prometheus-url=%s" .url | quote }}
+- --prometheus-timeout={{ .timeout }}
+- --check-interval={{ .checkInterval }}
+{{- if or .ca.secretName .ca.configMapName }}
+- --prometheus-ca-file=/etc/prometheus-ca/ca
+{{- end }}
+{{- if .token.secretName }}
+- --prometheus-token-file=/etc/prometheus-token/token
+{{- else if .token.serviceAccount }}
+- --prometheus-token-file=/var/run/secrets/kubernetes.io/serviceaccount/token
+{{- end }}
+{{- end }}

@@ -18,3 +18,18 @@
 {{- fail (printf "podLabels may not set %s, which the chart sets itself" $key) -}}
 {{- end -}}
 {{- end -}}
+
+{{- with .Values.prometheus -}}
+{{- if and .ca.secretName .ca.configMapName -}}
+{{- fail "give prometheus.ca.secretName or prometheus.ca.configMapName, not both" -}}
+{{- end -}}
+{{- if and .token.secretName .token.serviceAccount -}}
+{{- fail "give prometheus.token.secretName or prometheus.token.serviceAccount, not both" -}}
+{{- end -}}
+{{- if and (not .url) (or .ca.secretName .ca.configMapName .token.secretName .token.serviceAccount) -}}
+{{- fail "prometheus.ca and prometheus.token need a prometheus.url" -}}
+{{- end -}}
+{{- if and .token.serviceAccount (not (hasPrefix "https://" .url)) -}}
+{{- fail "prometheus.token.serviceAccount needs an https prometheus.url: that token carries all of the operator's rights" -}}
+{{- end -}}
+{{- end -}}

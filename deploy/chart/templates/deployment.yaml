@@ -62,6 +62,9 @@ spec:
             - {{ printf "--app-defaults=%s" . | quote }}
             {{- end }}
             {{- end }}
+            {{- if .Values.prometheus.url }}
+            {{- include "appservice-operator.prometheusArgs" .Values.prometheus | nindent 12 }}
+            {{- end }}
             {{- range .Values.extraArgs }}
             - {{ quote . }}
             {{- end }}
@@ -93,13 +96,16 @@ spec:
             readOnlyRootFilesystem: true
             capabilities:
               drop: [ALL]
-          {{- if .Values.webhook.enabled }}
+          {{- with include "appservice-operator.volumes" . | fromYaml }}
           volumeMounts:
-            - name: webhook-certificate
-              mountPath: /etc/webhook-certificate
+            {{- range $name, $_ := . }}
+            - name: {{ $name }}
+              mountPath: /etc/{{ $name }}
               readOnly: true
+            {{- end }}
       volumes:
-        - name: webhook-certificate
-          secret:
-            secretName: {{ include "appservice-operator.webhookSecret" . }}
+        {{- range $name, $source := . }}
+        - name: {{ $name }}
+          {{- toYaml $source | nindent 10 }}
+        {{- end }}
           {{- end }}
