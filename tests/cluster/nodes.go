@@ -61,6 +61,7 @@ func simulatedNode(i int) *corev1.Node {
 		ObjectMeta: metav1.ObjectMeta{Name: name, Labels: map[string]string{
 			corev1.LabelHostname:     name,
 			corev1.LabelOSStable:     "linux",
+			"beta.kubernetes.io/os":  "linux", // a kubelet still sets it, and older manifests select by it
 			corev1.LabelArchStable:   "amd64",
 			corev1.LabelTopologyZone: fmt.Sprintf("zone-%d", i),
 		}},

@@ -12,6 +12,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
+	"nebula.io/appservice-operator/controllers/workload"
 	"nebula.io/appservice-operator/tests/cluster"
 	"nebula.io/appservice-operator/tests/kit"
 )
@@ -35,7 +36,8 @@ func running(s *kit.Space) []any {
 func moveIn(s *kit.Space, manifests string, live bool, applyArgs ...string) {
 	s.T.Helper()
 	applyText(s, manifests, applyArgs...)
-	s.Kubectl("rollout", "status", "deployment", "--timeout=90s")
+	s.Eventually(func() []appsv1.Deployment { return kit.List(s, &appsv1.DeploymentList{}).Items }).Should(
+		HaveEach(Satisfy(func(d appsv1.Deployment) bool { return workload.RolledOut(&d) })))
 	deployments := kit.List(s, &appsv1.DeploymentList{}).Items
 	before := running(s)
 
@@ -63,19 +65,21 @@ func TestPublicApplicationsMoveInWithNoRestart(t *testing.T) {
 	if len(files) == 0 {
 		t.Skip("there are no public applications' manifests in ../shared/corpus")
 	}
-	t.Parallel()
 	// Each test has a namespace of its own.
 	ownNamespace := regexp.MustCompile(`(?m)^ +namespace: .*\n|(?s:apiVersion: v1\nkind: Namespace\n.*?---)`)
 	for _, file := range files {
-		for name, live := range map[string]bool{"files": false, "live": true} {
-			t.Run(filepath.Base(file)+"/"+name, func(t *testing.T) {
-				s := parallel(t)
+		t.Run(filepath.Base(file), func(t *testing.T) {
+			t.Parallel()
+			// In turn, and before the other tests, as some ask for fixed node ports.
+			for _, live := range []bool{false, true} {
+				s := env.NewSpace(t)
 				manifests, err := os.ReadFile(file)
 				s.Expect(err).NotTo(HaveOccurred())
 				moveIn(s, ownNamespace.ReplaceAllString(string(manifests), ""), live)
 				rollAndLeave(s)
-			})
-		}
+				s.Kubectl("delete", "services,deployments", "--all", "--wait=false")
+			}
+		})
 	}
 }
 

@@ -3,10 +3,12 @@ package cli
 import (
 	"context"
 	"maps"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 	appsv1ac "k8s.io/client-go/applyconfigurations/apps/v1"
+	networkingv1ac "k8s.io/client-go/applyconfigurations/networking/v1"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	"nebula.io/appservice-operator/controllers/object"
@@ -38,8 +40,11 @@ func (p *plugin) exportCommand() *cobra.Command {
 			metadata := object.Metadata(child)
 			metadata.OwnerReferences = nil
 			dropOurKeys(metadata.Labels, metadata.Annotations)
-			if deployment, ok := child.(*appsv1ac.DeploymentApplyConfiguration); ok {
-				p.exportDeployment(app, deployment.Spec, inPlace)
+			switch child := child.(type) {
+			case *appsv1ac.DeploymentApplyConfiguration:
+				p.exportDeployment(app, child.Spec, inPlace)
+			case *networkingv1ac.NetworkPolicyApplyConfiguration:
+				exportPolicy(child.Spec)
 			}
 		}
 		return printObjects(p.Out, output, children)
@@ -56,6 +61,19 @@ func (p *plugin) exportDeployment(app *appv1.AppService, spec *appsv1ac.Deployme
 	if !inPlace && dropOurKeys(spec.Selector.MatchLabels, spec.Template.Labels, spec.Template.Annotations) {
 		p.remark("The running Deployment has a key of the operator's in its selector or pod template. " +
 			"To apply these manifests over it with no restart, export with --in-place.")
+	}
+}
+
+// exportPolicy removes the peers that stand for apps' hooks and other tasks.
+func exportPolicy(spec *networkingv1ac.NetworkPolicySpecApplyConfiguration) {
+	isOurs := func(peer networkingv1ac.NetworkPolicyPeerApplyConfiguration) bool {
+		return peer.PodSelector != nil && peer.PodSelector.MatchLabels[appv1.LabelName] != ""
+	}
+	for i, rule := range spec.Ingress {
+		spec.Ingress[i].From = slices.DeleteFunc(rule.From, isOurs)
+	}
+	for i, rule := range spec.Egress {
+		spec.Egress[i].To = slices.DeleteFunc(rule.To, isOurs)
 	}
 }
 
