@@ -44,7 +44,7 @@ cluster: ## Keep a cluster, the operator and the sample running until Ctrl-C
 generate: ## Generate deep copies and apply configurations
 	go tool controller-gen object applyconfiguration paths=./apis/...
 
-manifests: ## Generate the CRD and the operator's RBAC rules
+manifests: ## Generate the CRD, RBAC rules, install.yaml, the OLM bundle and docs/api.md (needs Helm)
 	go run ./deploy/generate
 
 build: ## Build bin/appservice-operator

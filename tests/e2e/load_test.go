@@ -13,6 +13,8 @@ import (
 	"sync"
 	"time"
 
+	. "github.com/onsi/gomega"
+
 	"nebula.io/appservice-operator/tests/kit"
 )
 
@@ -65,6 +67,12 @@ func (l *load) soFar() tally {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	return maps.Clone(l.answers)
+}
+
+// await waits for n more of an answer.
+func (l *load) await(s *kit.Space, want answer, n int) {
+	s.T.Helper()
+	s.Eventually(l.soFar).Should(HaveKeyWithValue(want, BeNumerically(">=", l.soFar()[want]+n)))
 }
 
 // stop waits for the requests in flight, and returns all answers.

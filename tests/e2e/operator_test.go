@@ -17,10 +17,11 @@ import (
 
 const leaseName = "appservice-operator.app.nebula.io"
 
-// installOperator installs or upgrades the chart with our image and values such as "replicas=2".
+// installOperator installs or upgrades the chart with our image, our Prometheus and values such as "replicas=2".
 // Other values go back to their defaults. It returns once the new pods are ready.
 func installOperator(ctx context.Context, values ...string) error {
-	args := []string{"--reset-values", "--set", "image.repository=" + operatorRepository + ",image.tag=" + operatorTag + ",image.pullPolicy=Never"}
+	args := []string{"--reset-values", "--set", "image.repository=" + operatorRepository + ",image.tag=" + operatorTag + ",image.pullPolicy=Never",
+		"--set", "prometheus.url=http://" + prometheusAddress + ",prometheus.checkInterval=1s"}
 	for _, value := range values {
 		args = append(args, "--set", value)
 	}

@@ -22,7 +22,7 @@ check() {
   elif ! "${sandbox[@]}" true 2>/dev/null; then
     missing+=("the right to make namespaces with unshare (a container must be privileged)")
   fi
-  for entry in etcd traefik helm:kubernetes-helm kubectl:kubernetes-client \
+  for entry in etcd traefik prometheus helm:kubernetes-helm kubectl:kubernetes-client \
     {kube-apiserver,kube-controller-manager,kube-scheduler,kube-proxy,kubelet}:kubernetes-server; do
     command -v "${entry%:*}" >/dev/null || missing+=("${entry%:*}, in CLUSTER_BIN or PATH (conda-forge: ${entry#*:})")
   done

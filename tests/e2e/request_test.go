@@ -40,14 +40,26 @@ func viaTraefik(host string) target {
 	return target{address: traefikAddress, host: host}
 }
 
+// viaPod reaches one Welcome pod.
+func viaPod(pod corev1.Pod) target {
+	return target{address: net.JoinHostPort(pod.Status.PodIP, "8088")}
+}
+
+func (t target) at(path string) target {
+	t.path = path
+	return t
+}
+
 // answer is the outcome of a request. With no response, status is 0 and body says why.
 type answer struct {
 	status int
 	body   string
 }
 
-func (t target) get(ctx context.Context) answer {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://"+t.address+t.path, http.NoBody)
+func (t target) get(ctx context.Context) answer { return t.send(ctx, http.MethodGet) }
+
+func (t target) send(ctx context.Context, method string) answer {
+	request, err := http.NewRequestWithContext(ctx, method, "http://"+t.address+t.path, http.NoBody)
 	if err != nil {
 		return noAnswer(err)
 	}
@@ -87,4 +99,15 @@ func awaitAnswer(s *kit.Space, want answer, targets ...target) {
 // greeting is what Welcome answers.
 func greeting(name, version string) answer {
 	return answer{http.StatusOK, fmt.Sprintf("Welcome, %s! (%s)", name, version)}
+}
+
+// broken is what Welcome answers with BROKEN=true, or after breakPod.
+func broken(version string) answer {
+	return answer{http.StatusInternalServerError, fmt.Sprintf("Broken! (%s)", version)}
+}
+
+// breakPod makes one Welcome pod answer 500 until it restarts. It stays ready.
+func breakPod(s *kit.Space, pod corev1.Pod) {
+	s.T.Helper()
+	s.Expect(viaPod(pod).at("/break").send(s.T.Context(), http.MethodPost)).To(Equal(answer{status: http.StatusOK}))
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"testing"
 
-	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
@@ -61,7 +60,7 @@ func loadDuringRollout(s *kit.Space, ways map[string]target, change func(), befo
 	}
 	awaitASecondOf := func(want answer) {
 		for _, l := range loads {
-			s.Eventually(l.soFar).Should(HaveKeyWithValue(want, BeNumerically(">=", l.soFar()[want]+requestsPerSecond)))
+			l.await(s, want, requestsPerSecond)
 		}
 	}
 	awaitASecondOf(before)

@@ -59,3 +59,8 @@ func startTraefik(ctx context.Context) error {
 func ingressFor(host string) string {
 	return fmt.Sprintf("ingress: {className: traefik, hosts: [%s]}", host)
 }
+
+// routeFor is ingressFor with an HTTPRoute.
+func routeFor(host string) string {
+	return fmt.Sprintf("route: {parentRefs: [{name: public, namespace: gateways}], hostnames: [%s]}", host)
+}

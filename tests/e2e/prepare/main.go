@@ -1,5 +1,5 @@
-// Command prepare builds the images of the end-to-end tests into bin/e2e/images. It runs before
-// the real node starts, as modules cannot be downloaded from inside its sandbox.
+// Command prepare builds the images of the end-to-end tests into bin/e2e/images, and the plugin.
+// It runs before the real node starts, as modules cannot be downloaded from inside its sandbox.
 package main
 
 import (
@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"log"
 	"os"
+	"os/exec"
 	"path"
 	"path/filepath"
 	"runtime"
@@ -34,6 +35,11 @@ func main() {
 		if err := save(context.Background(), program); err != nil {
 			log.Fatal(err)
 		}
+	}
+	// The tests then find the plugin up to date, and no compiler takes the cores from their load.
+	build := exec.CommandContext(context.Background(), "go", "build", "-o", "bin/harness/kubectl-appservice", "./cmd/kubectl-appservice")
+	if output, err := build.CombinedOutput(); err != nil {
+		log.Fatalf("building the plugin: %v\n%s", err, output)
 	}
 }
 

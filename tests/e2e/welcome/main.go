@@ -1,10 +1,16 @@
 // Command welcome greets $NAME on port 8088. It is the workload of the tests on a real node.
+//
+// With $BROKEN set to true it is ready, but answers 500. Any path greets, except:
+//
+//	GET /metrics         counts the greetings by status code
+//	GET /healthz         answers 200, even when broken
+//	POST /break          makes this one process answer 500 until it ends
+//	GET /burn?for=250ms  keeps a core busy for up to 2s, then greets
 package main
 
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"log"
 	"net/http"
 	"os"
@@ -26,11 +32,10 @@ func serve() error {
 	terminated, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, os.Interrupt)
 	defer stop()
 
-	name := cmp.Or(os.Getenv("NAME"), "stranger")
-	greet := func(w http.ResponseWriter, _ *http.Request) {
-		_, _ = fmt.Fprintf(w, "Welcome, %s! (%s)\n", name, version)
-	}
-	server := &http.Server{Addr: ":8088", Handler: http.HandlerFunc(greet), ReadHeaderTimeout: 10 * time.Second}
+	app := &welcome{name: cmp.Or(os.Getenv("NAME"), "stranger")}
+	app.broken.Store(os.Getenv("BROKEN") == "true")
+	log.Printf("%s greets %s", version, app.name)
+	server := &http.Server{Addr: ":8088", Handler: app.handler(), ReadHeaderTimeout: 10 * time.Second}
 	failed := make(chan error, 1)
 	go func() { failed <- server.ListenAndServe() }()
 
