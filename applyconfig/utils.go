@@ -26,6 +26,10 @@ func ForKind(kind schema.GroupVersionKind) interface{} {
 		return &appv1.AutoscalingApplyConfiguration{}
 	case v1.SchemeGroupVersion.WithKind("AutoscalingStatus"):
 		return &appv1.AutoscalingStatusApplyConfiguration{}
+	case v1.SchemeGroupVersion.WithKind("Backup"):
+		return &appv1.BackupApplyConfiguration{}
+	case v1.SchemeGroupVersion.WithKind("BackupStatus"):
+		return &appv1.BackupStatusApplyConfiguration{}
 	case v1.SchemeGroupVersion.WithKind("Canary"):
 		return &appv1.CanaryApplyConfiguration{}
 	case v1.SchemeGroupVersion.WithKind("CanaryStep"):
@@ -44,10 +48,14 @@ func ForKind(kind schema.GroupVersionKind) interface{} {
 		return &appv1.DisruptionBudgetApplyConfiguration{}
 	case v1.SchemeGroupVersion.WithKind("ExtraService"):
 		return &appv1.ExtraServiceApplyConfiguration{}
+	case v1.SchemeGroupVersion.WithKind("FailingPod"):
+		return &appv1.FailingPodApplyConfiguration{}
 	case v1.SchemeGroupVersion.WithKind("Hooks"):
 		return &appv1.HooksApplyConfiguration{}
 	case v1.SchemeGroupVersion.WithKind("Ingress"):
 		return &appv1.IngressApplyConfiguration{}
+	case v1.SchemeGroupVersion.WithKind("Monitoring"):
+		return &appv1.MonitoringApplyConfiguration{}
 	case v1.SchemeGroupVersion.WithKind("Network"):
 		return &appv1.NetworkApplyConfiguration{}
 	case v1.SchemeGroupVersion.WithKind("Peer"):
@@ -60,6 +68,10 @@ func ForKind(kind schema.GroupVersionKind) interface{} {
 		return &appv1.RolloutApplyConfiguration{}
 	case v1.SchemeGroupVersion.WithKind("Route"):
 		return &appv1.RouteApplyConfiguration{}
+	case v1.SchemeGroupVersion.WithKind("SelfHealing"):
+		return &appv1.SelfHealingApplyConfiguration{}
+	case v1.SchemeGroupVersion.WithKind("SelfHealingStatus"):
+		return &appv1.SelfHealingStatusApplyConfiguration{}
 	case v1.SchemeGroupVersion.WithKind("Service"):
 		return &appv1.ServiceApplyConfiguration{}
 	case v1.SchemeGroupVersion.WithKind("ServiceAccount"):
@@ -72,6 +84,10 @@ func ForKind(kind schema.GroupVersionKind) interface{} {
 		return &appv1.StorageStatusApplyConfiguration{}
 	case v1.SchemeGroupVersion.WithKind("Task"):
 		return &appv1.TaskApplyConfiguration{}
+	case v1.SchemeGroupVersion.WithKind("VerticalAutoscaling"):
+		return &appv1.VerticalAutoscalingApplyConfiguration{}
+	case v1.SchemeGroupVersion.WithKind("VerticalAutoscalingStatus"):
+		return &appv1.VerticalAutoscalingStatusApplyConfiguration{}
 
 	}
 	return nil

@@ -2397,6 +2397,9 @@ var schemaYAML = typed.YAMLObject(`types:
     - name: autoscaling
       type:
         namedType: io.nebula.appservice-operator.apis.app.v1.Autoscaling
+    - name: backup
+      type:
+        namedType: io.nebula.appservice-operator.apis.app.v1.Backup
     - name: childAnnotations
       type:
         map:
@@ -2482,6 +2485,9 @@ var schemaYAML = typed.YAMLObject(`types:
     - name: livenessProbe
       type:
         namedType: io.k8s.api.core.v1.Probe
+    - name: monitoring
+      type:
+        namedType: io.nebula.appservice-operator.apis.app.v1.Monitoring
     - name: network
       type:
         namedType: io.nebula.appservice-operator.apis.app.v1.Network
@@ -2546,6 +2552,9 @@ var schemaYAML = typed.YAMLObject(`types:
           elementType:
             scalar: string
           elementRelationship: atomic
+    - name: selfHealing
+      type:
+        namedType: io.nebula.appservice-operator.apis.app.v1.SelfHealing
     - name: service
       type:
         namedType: io.nebula.appservice-operator.apis.app.v1.Service
@@ -2581,6 +2590,9 @@ var schemaYAML = typed.YAMLObject(`types:
     - name: tty
       type:
         scalar: boolean
+    - name: verticalAutoscaling
+      type:
+        namedType: io.nebula.appservice-operator.apis.app.v1.VerticalAutoscaling
     - name: volumeDevices
       type:
         list:
@@ -2609,6 +2621,9 @@ var schemaYAML = typed.YAMLObject(`types:
     - name: availableReplicas
       type:
         scalar: numeric
+    - name: backup
+      type:
+        namedType: io.nebula.appservice-operator.apis.app.v1.BackupStatus
     - name: conditions
       type:
         list:
@@ -2645,6 +2660,9 @@ var schemaYAML = typed.YAMLObject(`types:
     - name: selector
       type:
         scalar: string
+    - name: selfHealing
+      type:
+        namedType: io.nebula.appservice-operator.apis.app.v1.SelfHealingStatus
     - name: storage
       type:
         list:
@@ -2659,6 +2677,9 @@ var schemaYAML = typed.YAMLObject(`types:
     - name: url
       type:
         scalar: string
+    - name: verticalAutoscaling
+      type:
+        namedType: io.nebula.appservice-operator.apis.app.v1.VerticalAutoscalingStatus
 - name: io.nebula.appservice-operator.apis.app.v1.Autoscaling
   map:
     fields:
@@ -2693,6 +2714,39 @@ var schemaYAML = typed.YAMLObject(`types:
       type:
         scalar: numeric
     - name: message
+      type:
+        scalar: string
+- name: io.nebula.appservice-operator.apis.app.v1.Backup
+  map:
+    fields:
+    - name: restore
+      type:
+        namedType: io.nebula.appservice-operator.apis.app.v1.Task
+    - name: save
+      type:
+        namedType: io.nebula.appservice-operator.apis.app.v1.Task
+    - name: schedule
+      type:
+        scalar: string
+    - name: timeZone
+      type:
+        scalar: string
+- name: io.nebula.appservice-operator.apis.app.v1.BackupStatus
+  map:
+    fields:
+    - name: failure
+      type:
+        scalar: string
+    - name: lastFailure
+      type:
+        namedType: io.k8s.apimachinery.pkg.apis.meta.v1.Time
+    - name: lastSuccess
+      type:
+        namedType: io.k8s.apimachinery.pkg.apis.meta.v1.Time
+    - name: overdueAfter
+      type:
+        namedType: io.k8s.apimachinery.pkg.apis.meta.v1.Time
+    - name: running
       type:
         scalar: string
 - name: io.nebula.appservice-operator.apis.app.v1.Canary
@@ -2869,6 +2923,15 @@ var schemaYAML = typed.YAMLObject(`types:
     - name: type
       type:
         namedType: io.k8s.api.core.v1.ServiceType
+- name: io.nebula.appservice-operator.apis.app.v1.FailingPod
+  map:
+    fields:
+    - name: pod
+      type:
+        scalar: string
+    - name: since
+      type:
+        namedType: io.k8s.apimachinery.pkg.apis.meta.v1.Time
 - name: io.nebula.appservice-operator.apis.app.v1.Hooks
   map:
     fields:
@@ -2904,6 +2967,21 @@ var schemaYAML = typed.YAMLObject(`types:
     - name: tlsSecretName
       type:
         scalar: string
+- name: io.nebula.appservice-operator.apis.app.v1.Monitoring
+  map:
+    fields:
+    - name: alerts
+      type:
+        scalar: boolean
+    - name: interval
+      type:
+        namedType: io.k8s.apimachinery.pkg.apis.meta.v1.Duration
+    - name: path
+      type:
+        scalar: string
+    - name: port
+      type:
+        namedType: io.k8s.apimachinery.pkg.util.intstr.IntOrString
 - name: io.nebula.appservice-operator.apis.app.v1.Network
   map:
     fields:
@@ -3202,6 +3280,40 @@ var schemaYAML = typed.YAMLObject(`types:
           elementType:
             scalar: string
           elementRelationship: associative
+- name: io.nebula.appservice-operator.apis.app.v1.SelfHealing
+  map:
+    fields:
+    - name: checks
+      type:
+        list:
+          elementType:
+            namedType: io.nebula.appservice-operator.apis.app.v1.Check
+          elementRelationship: associative
+          keys:
+          - name
+    - name: for
+      type:
+        namedType: io.k8s.apimachinery.pkg.apis.meta.v1.Duration
+    - name: keep
+      type:
+        namedType: io.k8s.apimachinery.pkg.apis.meta.v1.Duration
+- name: io.nebula.appservice-operator.apis.app.v1.SelfHealingStatus
+  map:
+    fields:
+    - name: failing
+      type:
+        list:
+          elementType:
+            namedType: io.nebula.appservice-operator.apis.app.v1.FailingPod
+          elementRelationship: associative
+          keys:
+          - pod
+    - name: isolated
+      type:
+        scalar: string
+    - name: message
+      type:
+        scalar: string
 - name: io.nebula.appservice-operator.apis.app.v1.Service
   map:
     fields:
@@ -3375,6 +3487,38 @@ var schemaYAML = typed.YAMLObject(`types:
     - name: timeoutSeconds
       type:
         scalar: numeric
+- name: io.nebula.appservice-operator.apis.app.v1.VerticalAutoscaling
+  map:
+    fields:
+    - name: controlledResources
+      type:
+        list:
+          elementType:
+            namedType: io.k8s.api.core.v1.ResourceName
+          elementRelationship: associative
+    - name: maxAllowed
+      type:
+        namedType: io.k8s.api.core.v1.ResourceList
+    - name: minAllowed
+      type:
+        namedType: io.k8s.api.core.v1.ResourceList
+    - name: mode
+      type:
+        namedType: io.nebula.appservice-operator.apis.app.v1.VerticalMode
+- name: io.nebula.appservice-operator.apis.app.v1.VerticalAutoscalingStatus
+  map:
+    fields:
+    - name: message
+      type:
+        scalar: string
+    - name: recommended
+      type:
+        namedType: io.k8s.api.core.v1.ResourceList
+    - name: requests
+      type:
+        namedType: io.k8s.api.core.v1.ResourceList
+- name: io.nebula.appservice-operator.apis.app.v1.VerticalMode
+  scalar: string
 - name: __untyped_atomic_
   scalar: untyped
   list:

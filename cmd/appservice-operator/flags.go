@@ -43,6 +43,7 @@ func bindFlags(flags *flag.FlagSet) *options {
 	flags.StringVar(&o.leaseNamespace, "leader-election-namespace", "", "Namespace of the Lease; by default the pod's, or the kubeconfig's.")
 	flags.BoolVar(&o.controller.ApplyCache, "apply-cache", true, "Skip applies that are known to change nothing.")
 	flags.IntVar(&o.controller.Workers, "workers", 16, "How many AppServices are worked on at once.")
+	flags.BoolVar(&o.controller.SelfHealing, "self-healing", false, "Act on apps' selfHealing; needs the right to patch and delete pods.")
 	prometheus := &o.controller.Prometheus
 	flags.StringVar(&prometheus.URL, "prometheus-url", "", "The Prometheus that answers apps' checks.")
 	flags.StringVar(&prometheus.CAFile, "prometheus-ca-file", "", "File with the CA of its certificate; by default the system's.")

@@ -54,9 +54,9 @@ func (r *Reconciler) nextPass(ctx context.Context, p *pass, failure, statusErr e
 		p.again(fight.RetryAt)
 		failure = nil
 	}
-	if child, ok := errors.AsType[*ssa.ChildError](failure); ok && errors.Is(failure, ssa.ErrKindNotServed) {
+	if errors.Is(failure, ssa.ErrKindNotServed) {
 		p.again(p.now.Add(watch.RediscoverEvery))
-		failure = r.children.Rediscover(ctx, child.GVK)
+		failure = r.children.Rediscover(ctx)
 	}
 	if err := errors.Join(r.awaitName(ctx, p, failure), statusErr); err != nil {
 		return reconcile.Result{}, err

@@ -1,6 +1,7 @@
 package appservice
 
 import (
+	monitoringv1 "github.com/prometheus-operator/prometheus-operator/pkg/apis/monitoring/v1"
 	appsv1 "k8s.io/api/apps/v1"
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	batchv1 "k8s.io/api/batch/v1"
@@ -10,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+	vpav1 "k8s.io/autoscaler/vertical-pod-autoscaler/pkg/apis/autoscaling.k8s.io/v1"
 	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
 	gatewayv1 "sigs.k8s.io/gateway-api/apis/v1"
 
@@ -26,11 +28,15 @@ var ChildKinds = []ssa.Kind{
 	{GroupVersionKind: corev1.SchemeGroupVersion.WithKind("ConfigMap"), Prerequisite: true},
 	{GroupVersionKind: corev1.SchemeGroupVersion.WithKind("PersistentVolumeClaim"), Prerequisite: true, Retained: true},
 	{GroupVersionKind: batchv1.SchemeGroupVersion.WithKind("Job"), Lingering: true},
+	{GroupVersionKind: batchv1.SchemeGroupVersion.WithKind("CronJob")},
 	{GroupVersionKind: networkingv1.SchemeGroupVersion.WithKind("Ingress")},
 	{GroupVersionKind: networkingv1.SchemeGroupVersion.WithKind("NetworkPolicy")},
 	{GroupVersionKind: autoscalingv2.SchemeGroupVersion.WithKind("HorizontalPodAutoscaler")},
 	{GroupVersionKind: policyv1.SchemeGroupVersion.WithKind("PodDisruptionBudget")},
 	{GroupVersionKind: schema.GroupVersion(gatewayv1.GroupVersion).WithKind("HTTPRoute"), Optional: true},
+	{GroupVersionKind: monitoringv1.SchemeGroupVersion.WithKind("ServiceMonitor"), Optional: true},
+	{GroupVersionKind: monitoringv1.SchemeGroupVersion.WithKind("PrometheusRule"), Optional: true},
+	{GroupVersionKind: vpav1.SchemeGroupVersion.WithKind("VerticalPodAutoscaler"), Optional: true},
 }
 
 // An apply is a patch, and needs create as well when it makes the object.
@@ -39,9 +45,11 @@ var ChildKinds = []ssa.Kind{
 // +kubebuilder:rbac:groups="",resources=persistentvolumeclaims,verbs=get;list;watch;create;patch
 // +kubebuilder:rbac:groups=networking.k8s.io,resources=ingresses;networkpolicies,verbs=get;list;watch;create;patch;delete
 // +kubebuilder:rbac:groups=autoscaling,resources=horizontalpodautoscalers,verbs=get;list;watch;create;patch;delete
-// +kubebuilder:rbac:groups=batch,resources=jobs,verbs=get;list;watch;create;patch;delete
+// +kubebuilder:rbac:groups=batch,resources=jobs;cronjobs,verbs=get;list;watch;create;patch;delete
 // +kubebuilder:rbac:groups=policy,resources=poddisruptionbudgets,verbs=get;list;watch;create;patch;delete
 // +kubebuilder:rbac:groups=gateway.networking.k8s.io,resources=httproutes,verbs=get;list;watch;create;patch;delete
+// +kubebuilder:rbac:groups=monitoring.coreos.com,resources=servicemonitors;prometheusrules,verbs=get;list;watch;create;patch;delete
+// +kubebuilder:rbac:groups=autoscaling.k8s.io,resources=verticalpodautoscalers,verbs=get;list;watch;create;patch;delete
 
 // Secrets are watched by name, and read only to hash those that an app refers to.
 // +kubebuilder:rbac:groups="",resources=secrets,verbs=get;list;watch
@@ -62,7 +70,8 @@ var ChildKinds = []ssa.Kind{
 // NewScheme returns a scheme with AppService and every kind that it leads to.
 func NewScheme() *runtime.Scheme {
 	scheme := runtime.NewScheme()
-	builder := runtime.NewSchemeBuilder(clientgoscheme.AddToScheme, appv1.AddToScheme, gatewayv1.Install)
+	builder := runtime.NewSchemeBuilder(clientgoscheme.AddToScheme, appv1.AddToScheme, gatewayv1.Install,
+		monitoringv1.AddToScheme, vpav1.AddToScheme)
 	utilruntime.Must(builder.AddToScheme(scheme))
 	return scheme
 }

@@ -32,6 +32,7 @@ type pass struct {
 	missingConfig []object.Ref
 	answers       map[string]*promql.Answer
 	plan          release.Plan
+	healing       *appv1.SelfHealingStatus
 	// farewell names the preDelete Job that a deletion waits for.
 	farewell string
 	// next is when time alone calls for another pass.
@@ -46,6 +47,7 @@ func (r *Reconciler) observe(ctx context.Context, key types.NamespacedName) (*pa
 		if apierrors.IsNotFound(err) {
 			r.applier.Forget(key)
 			r.pods.Forget(key)
+			r.reporter.metrics.Forget(key)
 		}
 		return nil, client.IgnoreNotFound(err)
 	}
@@ -84,14 +86,18 @@ func (r *Reconciler) observePods(ctx context.Context, p *pass) (workload.Pods, e
 	if slices.ContainsFunc(object.All[*batchv1.Job](p.family.Children), workload.LacksPods) {
 		p.again(p.now.Add(watch.RefusalDelay))
 	}
-	return r.pods.Of(ctx, p.key(), p.family.Children)
+	return r.pods.Of(ctx, p.app, p.family.Children)
 }
 
 // observeOutcome gathers what status is computed from, once the children are applied.
 func (r *Reconciler) observeOutcome(ctx context.Context, p *pass, failure error) (status.Observation, error) {
 	pods, err := r.observePods(ctx, p)
+	if err != nil {
+		return status.Observation{}, err
+	}
+	backups, err := r.pods.BackupJobs(ctx, p.app, pods)
 	return status.Observation{
-		App: p.app, Children: p.family.Children, Pods: pods, Plan: p.plan, Farewell: p.farewell,
+		App: p.app, Children: p.family.Children, Pods: pods, Plan: p.plan, Farewell: p.farewell, Healing: p.healing, BackupJobs: backups,
 		MissingConfig: p.missingConfig, Failure: explain(failure), Now: p.now,
 	}, err
 }

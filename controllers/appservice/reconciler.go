@@ -4,6 +4,7 @@
 package appservice
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -28,6 +29,8 @@ type Reconciler struct {
 	configs    *watch.Configs
 	poller     *promql.Poller
 	reporter   *reporter
+
+	mayWritePods bool
 }
 
 // Reconcile makes one pass over one app. Whatever becomes of the children, it
@@ -67,8 +70,9 @@ func (r *Reconciler) converge(ctx context.Context, p *pass) error {
 		return err
 	}
 	desired := render.Objects(in)
-	if err := p.family.Apply(ctx, desired, render.Outdated(in)...); err != nil {
-		return err
+	applyErr := p.family.Apply(ctx, desired, render.Outdated(in)...)
+	if applyErr != nil && !errors.Is(applyErr, ssa.ErrKindNotServed) {
+		return applyErr
 	}
-	return p.family.Prune(ctx, append(desired, render.Record(in)...), p.stillNeeded)
+	return cmp.Or(p.family.Prune(ctx, append(desired, render.Record(in)...), p.stillNeeded), r.heal(ctx, p, in), applyErr)
 }

@@ -12,27 +12,38 @@ import (
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	"nebula.io/appservice-operator/controllers/advice"
+	"nebula.io/appservice-operator/controllers/metrics"
 	"nebula.io/appservice-operator/controllers/object"
 	"nebula.io/appservice-operator/controllers/ownership"
 	"nebula.io/appservice-operator/controllers/release"
 	"nebula.io/appservice-operator/controllers/status"
 )
 
-// reporter tells people what happened, in Events and the log. Both name fields,
-// never their values.
+// reporter tells people what happened, in Events, the log and metrics. They name
+// fields, never their values.
 type reporter struct {
 	recorder events.EventRecorder
 	log      logr.Logger
+	metrics  *metrics.Metrics
 }
 
 // Repaired implements ssa.Observer.
 func (r *reporter) Repaired(app, child client.Object, changes []ownership.Change) {
+	r.metrics.Repaired(app, object.LiveRef(child).Kind)
 	message := "Restored " + object.LiveRef(child).String()
 	separator := ": "
 	for _, change := range changes {
 		message, separator = message+separator+change.String(), "; "
 	}
 	r.event(app, child, corev1.EventTypeWarning, appv1.EventDriftRepaired, message)
+}
+
+// Applied implements ssa.Observer.
+func (r *reporter) Applied(kind string, sent bool) { r.metrics.Applied(kind, sent) }
+
+func (r *reporter) isolated(app *appv1.AppService, pod *corev1.Pod, why string) {
+	r.metrics.Isolated(app)
+	r.event(app, pod, corev1.EventTypeWarning, appv1.EventPodIsolated, "Took pod "+pod.Name+" out of service: "+why)
 }
 
 // Adopted implements ssa.Observer.
@@ -48,6 +59,12 @@ func (r *reporter) decided(p *pass, decisions ...release.Note) {
 		eventType := corev1.EventTypeNormal
 		if decision.Reason == appv1.EventReleaseFailed || decision.Reason == appv1.ReasonHookFailed {
 			eventType = corev1.EventTypeWarning
+		}
+		switch release := p.plan.Record; decision.Reason {
+		case appv1.EventReleased:
+			r.metrics.Released(p.app, "Succeeded", p.now.Sub(release.Started))
+		case appv1.EventReleaseFailed:
+			r.metrics.Released(p.app, release.Failure.Reason, p.now.Sub(release.Started))
 		}
 		r.event(p.app, record, eventType, decision.Reason, decision.Message)
 	}

@@ -16,10 +16,12 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
+	ctrlmetrics "sigs.k8s.io/controller-runtime/pkg/metrics"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
+	"nebula.io/appservice-operator/controllers/metrics"
 	"nebula.io/appservice-operator/controllers/promql"
 	"nebula.io/appservice-operator/controllers/ssa"
 	"nebula.io/appservice-operator/controllers/watch"
@@ -41,6 +43,8 @@ type Options struct {
 	Workers int
 	// Prometheus answers the apps' checks.
 	Prometheus promql.Config
+	// SelfHealing says that the operator has been given the right to write pods.
+	SelfHealing bool
 	// Namespaces are the only ones watched; none means all.
 	Namespaces []string
 }
@@ -80,9 +84,13 @@ func hasLabel(key string) labels.Selector {
 // Setup adds the controller to a manager that was made with options.CacheOptions.
 func Setup(ctx context.Context, mgr manager.Manager, options Options) error {
 	r := &Reconciler{
-		cache:    mgr.GetCache(),
-		api:      mgr.GetAPIReader(),
-		reporter: &reporter{recorder: mgr.GetEventRecorder(appv1.FieldManager), log: mgr.GetLogger()},
+		cache:        mgr.GetCache(),
+		api:          mgr.GetAPIReader(),
+		reporter:     &reporter{recorder: mgr.GetEventRecorder(appv1.FieldManager), log: mgr.GetLogger(), metrics: metrics.New(mgr.GetCache())},
+		mayWritePods: options.SelfHealing,
+	}
+	if err := ctrlmetrics.Registry.Register(r.reporter.metrics); err != nil {
+		return fmt.Errorf("registering the metrics: %w", err)
 	}
 	r.applier = ssa.NewClient(ssa.Options{
 		Client: mgr.GetClient(), Indexed: true, APIReader: mgr.GetAPIReader(), Observer: r.reporter,

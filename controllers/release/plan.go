@@ -84,6 +84,11 @@ type Wait struct {
 	Stalled bool
 }
 
+// UnderWay reports whether a release is changing pods. One that has failed is not.
+func (p Plan) UnderWay() bool {
+	return p.Record != nil && p.Record.Failure == nil && p.Record.Finished.IsZero()
+}
+
 // Needs reports whether a child that is not rendered must stay all the same: a
 // hook's Job, or what the good template would need after a rollback.
 func (p Plan) Needs(child client.Object) bool {

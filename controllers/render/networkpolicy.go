@@ -34,7 +34,8 @@ func networkPolicies(in Input) []object.Config {
 
 // hasPodsAside reports whether the app may have pods that serve no traffic.
 func hasPodsAside(app *appv1.AppService) bool {
-	return app.Spec.PreDeploy() != nil || app.Spec.PreDelete() != nil
+	return app.Spec.PreDeploy() != nil || app.Spec.PreDelete() != nil || app.Spec.SelfHealing.Enabled() ||
+		app.Spec.Backup != nil && *app.Spec.Backup != appv1.Backup{}
 }
 
 func podsAside(app *appv1.AppService) *metav1ac.LabelSelectorApplyConfiguration {

@@ -38,7 +38,7 @@ var renderers = []func(Input) []object.Config{
 	serviceAccounts, configMaps, claims,
 	deployments,
 	networkPolicies, services, trackServices, autoscalers, disruptionBudgets, ingresses, routes,
-	canaries, hookJobs,
+	canaries, hookJobs, backups, verticalAutoscalers, serviceMonitors, prometheusRules,
 }
 
 // Objects returns every child that the app should have, in the order to apply them.
@@ -67,13 +67,15 @@ func mark(app *appv1.AppService, child object.Config) {
 	if app.Spec.DeletionPolicy == appv1.DeletionOrphan || *child.GetKind() == "PersistentVolumeClaim" {
 		return
 	}
-	metadata.WithOwnerReferences(metav1ac.OwnerReference().
+	metadata.WithOwnerReferences(ownerReference(app).WithController(true).WithBlockOwnerDeletion(true))
+}
+
+func ownerReference(app *appv1.AppService) *metav1ac.OwnerReferenceApplyConfiguration {
+	return metav1ac.OwnerReference().
 		WithAPIVersion(appv1.SchemeGroupVersion.String()).
 		WithKind(appv1.Kind).
 		WithName(app.Name).
-		WithUID(app.UID).
-		WithController(true).
-		WithBlockOwnerDeletion(true))
+		WithUID(app.UID)
 }
 
 // merge returns the union of maps, in which later ones win.

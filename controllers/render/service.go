@@ -28,8 +28,11 @@ func services(in Input) []object.Config {
 		if len(spec.Selector) == 0 {
 			spec.WithSelector(in.appLabels())
 		}
-		configs = append(configs, corev1ac.Service(service.Name, in.App.Namespace).
-			WithLabels(service.Labels).WithAnnotations(service.Annotations).WithSpec(spec))
+		config := corev1ac.Service(service.Name, in.App.Namespace).WithLabels(service.Labels).WithAnnotations(service.Annotations).WithSpec(spec)
+		if service.Name == in.App.ServiceName() && in.App.Spec.Monitoring.Enabled() {
+			config.WithLabels(map[string]string{appv1.LabelMonitored: in.App.Name})
+		}
+		configs = append(configs, config)
 	}
 	return configs
 }

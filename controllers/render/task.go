@@ -36,7 +36,7 @@ func PreDeleteJob(in Input, name string) object.Config {
 }
 
 func (in Input) hookJob(name, purpose string, task *appv1.Task) *batchv1ac.JobApplyConfiguration {
-	spec := in.taskSpec(purpose, task, appv1.HookTimeout)
+	spec := in.taskSpec(podSpec(in.App), purpose, task, appv1.HookTimeout)
 	if in.usesSingleNodeClaim() {
 		// Preferred, as there may be no pod to join, and a Job cannot be changed when one comes.
 		podAffinity(spec.Template.Spec).WithPreferredDuringSchedulingIgnoredDuringExecution(
@@ -46,8 +46,8 @@ func (in Input) hookJob(name, purpose string, task *appv1.Task) *batchv1ac.JobAp
 }
 
 // taskSpec returns a Job that runs a task in the app's own pod.
-func (in Input) taskSpec(purpose string, task *appv1.Task, timeout time.Duration) *batchv1ac.JobSpecApplyConfiguration {
-	pod := podSpec(in.App).WithRestartPolicy(corev1.RestartPolicyNever)
+func (in Input) taskSpec(pod *corev1ac.PodSpecApplyConfiguration, purpose string, task *appv1.Task, timeout time.Duration) *batchv1ac.JobSpecApplyConfiguration {
+	pod.WithRestartPolicy(corev1.RestartPolicyNever)
 	// An ordinary sidecar would keep the Job from ever ending.
 	pod.Containers = pod.Containers[:1]
 	pod.ReadinessGates, pod.Hostname, pod.Subdomain = nil, nil, nil
@@ -92,14 +92,14 @@ func overrideWith(main *corev1ac.ContainerApplyConfiguration, task *appv1.Task) 
 // a task gets no traffic and counts for no budget.
 func (in Input) taskLabels(purpose string) map[string]string {
 	labels := merge(podOf(in.App).Labels)
-	for _, key := range in.SelectingKeys() {
+	for _, key := range in.selectingKeys() {
 		delete(labels, key)
 	}
 	return merge(labels, map[string]string{appv1.LabelName: in.App.Name, appv1.LabelTrack: appv1.TrackTask, appv1.LabelTask: purpose})
 }
 
-// SelectingKeys returns the label keys by which any child selects the app's pods.
-func (in Input) SelectingKeys() []string {
+// selectingKeys returns the label keys by which any child selects the app's pods.
+func (in Input) selectingKeys() []string {
 	keys := merge(in.appLabels())
 	for _, service := range wantedServices(in.App) {
 		keys = merge(keys, service.Selector)

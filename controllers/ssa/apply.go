@@ -35,7 +35,8 @@ func (f *Family) Apply(ctx context.Context, desired []object.Config, outdated ..
 		if errors.Is(err, ErrStale) || errors.Is(err, ErrOwnerChanged) {
 			return err
 		}
-		if first == nil {
+		// A missing API is reported only if nothing worse is.
+		if first == nil || errors.Is(first, ErrKindNotServed) && !errors.Is(err, ErrKindNotServed) {
 			first = &ChildError{GVK: object.GVK(config), Name: *config.GetName(), Err: err}
 		}
 		if _, taken := errors.AsType[*NameTakenError](err); taken || f.kinds[ref.Kind].Prerequisite && f.Children[ref] == nil {
@@ -77,12 +78,14 @@ func (f *Family) applyChild(ctx context.Context, config object.Config) error {
 		return err
 	}
 	if f.client.Memo && last.covers(request, live) {
+		f.client.Observer.Applied(ref.Kind, false)
 		return nil
 	}
 	if err := f.confirmOwnerIfInDoubt(ctx, config, live, last); err != nil {
 		return err
 	}
 
+	f.client.Observer.Applied(ref.Kind, true)
 	last.sending()
 	adopting := live != nil && ownership.Applied(live, f.client.Manager, "") == nil
 	applied, err := f.submit(ctx, request, live, adopting)

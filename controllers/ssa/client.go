@@ -55,6 +55,8 @@ type Options struct {
 type Observer interface {
 	// Repaired reports fields that an apply took back from others.
 	Repaired(owner, child client.Object, changes []ownership.Change)
+	// Applied reports each apply: sent, or skipped by the memo.
+	Applied(kind string, sent bool)
 	// Adopted reports a child that someone else had made.
 	Adopted(owner, child client.Object)
 }

@@ -62,7 +62,8 @@ func (f *Family) applyToOwner(ctx context.Context, config object.Config, subreso
 		return err
 	}
 	last := f.memo.entry(object.RefOf(config), subresource)
-	if f.client.Memo && last.covers(request, f.owner) {
+	covered := f.client.Memo && last.covers(request, f.owner)
+	if f.client.Observer.Applied(*config.GetKind(), !covered); covered {
 		return nil
 	}
 	last.sending()

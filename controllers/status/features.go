@@ -7,6 +7,8 @@ import (
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	vpav1 "k8s.io/autoscaler/vertical-pod-autoscaler/pkg/apis/autoscaling.k8s.io/v1"
+	"k8s.io/utils/ptr"
 	gatewayv1 "sigs.k8s.io/gateway-api/apis/v1"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
@@ -75,4 +77,29 @@ func routeAccepted(o Observation) *Cause {
 		}
 	}
 	return nil
+}
+
+func (o Observation) selfHealing() *appv1ac.SelfHealingStatusApplyConfiguration {
+	if !o.App.Spec.SelfHealing.Enabled() {
+		return nil
+	}
+	status := ptr.Deref(o.Healing, appv1.SelfHealingStatus{Message: "Holding back while the spec is not being applied"})
+	return object.Convert[appv1ac.SelfHealingStatusApplyConfiguration](status).WithMessage(Truncate(status.Message))
+}
+
+func (o Observation) verticalAutoscaling() *appv1ac.VerticalAutoscalingStatusApplyConfiguration {
+	autoscaler := object.Get[*vpav1.VerticalPodAutoscaler](o.Children, o.App.Name)
+	if autoscaler == nil || !o.App.Spec.VerticalAutoscaling.Enabled() {
+		return nil
+	}
+	block := appv1ac.VerticalAutoscalingStatus()
+	if resources := o.App.Spec.Resources; resources != nil && len(resources.Requests) > 0 {
+		block.WithRequests(resources.Requests)
+	}
+	for _, container := range ptr.Deref(autoscaler.Status.Recommendation, vpav1.RecommendedPodResources{}).ContainerRecommendations {
+		if container.ContainerName == o.App.MainContainerName() && len(container.Target) > 0 {
+			return block.WithRecommended(container.Target)
+		}
+	}
+	return block.WithMessage("The VerticalPodAutoscaler has no recommendation yet")
 }

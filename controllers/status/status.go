@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	metav1ac "k8s.io/client-go/applyconfigurations/meta/v1"
@@ -35,6 +36,10 @@ type Observation struct {
 	Plan release.Plan
 	// Farewell names the preDelete Job that a deletion waits for.
 	Farewell string
+	// Healing is what self-healing found, if the pass came that far.
+	Healing *appv1.SelfHealingStatus
+	// BackupJobs are the Jobs of the app's CronJobs.
+	BackupJobs []*batchv1.Job
 	// MissingConfig are the required ConfigMaps and Secrets that do not exist.
 	MissingConfig []object.Ref
 	// Failure says why the pass could not write every child, or is nil.
@@ -68,7 +73,8 @@ func Compute(o Observation) *appv1ac.AppServiceStatusApplyConfiguration {
 			o.flag(appv1.ConditionStalled, cause.Stalled, cause),
 		)
 	o.addReplicas(status)
-	status.WithRelease(o.release()).WithAutoscaling(o.autoscaling()).WithStorage(o.storage()...)
+	status.WithRelease(o.release()).WithAutoscaling(o.autoscaling()).WithStorage(o.storage()...).
+		WithVerticalAutoscaling(o.verticalAutoscaling()).WithSelfHealing(o.selfHealing()).WithBackup(o.backup())
 	if image := o.currentImage(); image != "" {
 		status.WithCurrentImage(image)
 	}

@@ -10,7 +10,6 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/discovery"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
@@ -36,7 +35,7 @@ type Children struct {
 	watched    atomic.Pointer[[]ssa.Kind]
 
 	mu        sync.Mutex
-	checkedAt map[schema.GroupVersionKind]time.Time
+	checkedAt time.Time
 }
 
 // NewChildren watches kinds, and starts passes of c.
@@ -45,29 +44,28 @@ func NewChildren(ctx context.Context, mgr manager.Manager, c controller.Controll
 	if err != nil {
 		return nil, err
 	}
-	children := &Children{mgr: mgr, controller: c, discovery: apis, all: kinds, checkedAt: map[schema.GroupVersionKind]time.Time{}}
+	children := &Children{mgr: mgr, controller: c, discovery: apis, all: kinds}
 	children.watched.Store(&[]ssa.Kind{})
-	for _, kind := range kinds {
-		if err := children.sync(ctx, kind); err != nil {
-			return nil, err
-		}
-	}
-	return children, nil
+	return children, children.Rediscover(ctx)
 }
 
 // Kinds returns the kinds that are watched.
 func (c *Children) Kinds() []ssa.Kind { return *c.watched.Load() }
 
-// Rediscover starts or stops watching an optional kind, if it has come or gone.
-func (c *Children) Rediscover(ctx context.Context, gvk schema.GroupVersionKind) error {
+// Rediscover starts or stops watching each optional kind that has come or gone.
+func (c *Children) Rediscover(ctx context.Context) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	i := slices.IndexFunc(c.all, func(kind ssa.Kind) bool { return kind.GroupVersionKind == gvk })
-	if i < 0 || time.Since(c.checkedAt[gvk]) < RediscoverEvery/2 {
+	if time.Since(c.checkedAt) < RediscoverEvery/2 {
 		return nil
 	}
-	c.checkedAt[gvk] = time.Now()
-	return c.sync(ctx, c.all[i])
+	c.checkedAt = time.Now()
+	for _, kind := range c.all {
+		if err := c.sync(ctx, kind); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (c *Children) sync(ctx context.Context, kind ssa.Kind) error {

@@ -54,7 +54,18 @@ func NewPods(ctx context.Context, mgr manager.Manager, c controller.Controller) 
 // Forget stops following an app that is gone.
 func (p *Pods) Forget(app types.NamespacedName) { p.untracked.forget(app) }
 
+// isolatedOf stands in the index for the controller that isolated pods lack.
+func isolatedOf(app string) string { return "isolated/" + app }
+
+// Isolated returns the pods that self-healing has taken out of an app's service.
+func (p *Pods) Isolated(ctx context.Context, app *appv1.AppService) ([]*corev1.Pod, error) {
+	return p.podsOf(ctx, &metav1.ObjectMeta{Namespace: app.Namespace, Name: app.Name, UID: types.UID(isolatedOf(app.Name))})
+}
+
 func controllerUID(owned client.Object) []string {
+	if labels := owned.GetLabels(); labels[appv1.LabelTrack] == appv1.TrackIsolated {
+		return []string{isolatedOf(labels[appv1.LabelName])}
+	}
 	if owner := metav1.GetControllerOfNoCopy(owned); owner != nil {
 		return []string{string(owner.UID)}
 	}
@@ -75,18 +86,19 @@ func (p *Pods) appAbove(ctx context.Context, owned client.Object) []reconcile.Re
 	return OwnerOf(ctx, deployment)
 }
 
-// Of returns the newest pods of each child that has not settled.
-func (p *Pods) Of(ctx context.Context, app types.NamespacedName, children object.Set) (workload.Pods, error) {
+// Of returns the newest pods of each child that has not settled, or whose pods are checked.
+func (p *Pods) Of(ctx context.Context, app *appv1.AppService, children object.Set) (workload.Pods, error) {
+	key := client.ObjectKeyFromObject(app)
 	pods, watchingUntracked := workload.Pods{}, false
 	for _, deployment := range object.All[*appsv1.Deployment](children) {
-		if !workload.Observed(deployment) || !needsPods(deployment) {
+		if !workload.Observed(deployment) || !needsPods(deployment) && !app.Spec.SelfHealing.Enabled() {
 			continue
 		}
 		var err error
 		if _, tracked := deployment.Spec.Template.Labels[appv1.LabelTrack]; tracked {
 			pods[deployment.UID], err = p.newest(ctx, deployment)
 		} else {
-			pods[deployment.UID], err = p.untracked.newest(app, deployment)
+			pods[deployment.UID], err = p.untracked.newest(key, deployment)
 			watchingUntracked = true
 		}
 		if err != nil {
@@ -100,7 +112,7 @@ func (p *Pods) Of(ctx context.Context, app types.NamespacedName, children object
 		}
 	}
 	if !watchingUntracked {
-		p.untracked.forget(app)
+		p.untracked.forget(key)
 	}
 	return pods, nil
 }
@@ -124,7 +136,7 @@ func (p *Pods) newest(ctx context.Context, deployment *appsv1.Deployment) (workl
 	return workload.Group{}, nil
 }
 
-func (p *Pods) podsOf(ctx context.Context, owner client.Object) ([]*corev1.Pod, error) {
+func (p *Pods) podsOf(ctx context.Context, owner metav1.Object) ([]*corev1.Pod, error) {
 	var list corev1.PodList
 	if err := p.listControlled(ctx, owner, &list); err != nil {
 		return nil, err
@@ -142,7 +154,7 @@ func sortByName(pods []*corev1.Pod) {
 	slices.SortFunc(pods, func(a, b *corev1.Pod) int { return cmp.Compare(a.Name, b.Name) })
 }
 
-func (p *Pods) listControlled(ctx context.Context, owner client.Object, list client.ObjectList) error {
+func (p *Pods) listControlled(ctx context.Context, owner metav1.Object, list client.ObjectList) error {
 	err := p.cache.List(ctx, list, client.InNamespace(owner.GetNamespace()),
 		client.MatchingFields{controllerIndex: string(owner.GetUID())}, client.UnsafeDisableDeepCopy)
 	if err != nil {

@@ -74,6 +74,10 @@ prometheus:
     # token carries all of the operator's rights, so the url must be https.
     serviceAccount: false
 
+selfHealing:
+  # Lets the operator relabel and delete pods, which an AppService's selfHealing needs.
+  enabled: false
+
 metrics:
   # Serves /metrics, behind a Service.
   enabled: false

@@ -52,7 +52,7 @@ func TestChangesThatAnApplyCouldIgnoreTakeEffect(t *testing.T) {
 func TestTheGatewayAPIMayComeAndGo(t *testing.T) {
 	s := alone(t)
 	remove := func() { s.Kubectl("delete", "crd", "httproutes.gateway.networking.k8s.io") }
-	t.Cleanup(func() { s.Expect(env.InstallHTTPRoute(context.Background())).To(Succeed()) })
+	t.Cleanup(func() { s.Expect(env.InstallOptionalCRDs(context.Background())).To(Succeed()) })
 	remove()
 	restartOperator(s)
 	s.App("web", routed)
@@ -62,7 +62,7 @@ func TestTheGatewayAPIMayComeAndGo(t *testing.T) {
 			hasCause(appv1.ReasonAPIMissing, "HTTPRoute")(g, app)
 			g.Expect(app.Status.ReplicaSummary).To(Equal("2/2"))
 		})
-		s.Expect(env.InstallHTTPRoute(t.Context())).To(Succeed())
+		s.Expect(env.InstallOptionalCRDs(t.Context())).To(Succeed())
 		s.Expect(s.Await("web", appv1.ReasonRolledOut).Status.URL).To(Equal("http://a.example.com"))
 		s.Kubectl("delete", "httproute/web")
 		// It is watched.

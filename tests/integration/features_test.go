@@ -36,6 +36,9 @@ func everyFeature(s *kit.Space) string {
 		disruptionBudget: {maxUnavailable: 1},
 		network: {profile: Isolated, allowFrom: [{app: other, ports: [{port: 80}]}], allowTo: [{cidr: 192.0.2.0/24}]},
 		storage: [{name: data, size: 1Gi, mountPath: /data, accessModes: [ReadWriteMany]}],
+		monitoring: {alerts: true}, verticalAutoscaling: {mode: Recommend},
+		selfHealing: {checks: [{name: up, query: up, min: 1}]},
+		backup: {schedule: "@yearly", save: {command: [save]}, restore: {command: [restore]}},
 		hooks: {preDeploy: {command: [migrate]}},
 		rollout: {revisionHistoryLimit: 5, autoRollback: true, canary: {steps: [{weight: 50, hold: 0s}]}}`
 }
@@ -76,7 +79,8 @@ func TestTurningFeaturesOffRemovesTheirChildrenAndStatus(t *testing.T) {
 	for name, off := range map[string]string{
 		"left out": web,
 		"emptied": web + `, pod: {}, resources: {}, serviceAccount: {}, service: {}, ingress: {}, route: {}, autoscaling: {},
-			disruptionBudget: {}, network: {}, rollout: {}, hooks: {}, childLabels: {}, storage: [], configFiles: [], extraServices: []`,
+			disruptionBudget: {}, network: {}, rollout: {}, hooks: {}, monitoring: {}, verticalAutoscaling: {}, selfHealing: {}, backup: {},
+			childLabels: {}, storage: [], configFiles: [], extraServices: []`,
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := parallel(t)
@@ -92,7 +96,8 @@ func TestTurningFeaturesOffRemovesTheirChildrenAndStatus(t *testing.T) {
 			s.Eventually(func() []string { return childNames(s) }).Should(ConsistOf("Deployment/web", "Service/web", "PersistentVolumeClaim/web-data"))
 			s.Expect(app.Status.URL).To(Equal(fmt.Sprintf("http://web.%s.svc:80", s.Name)))
 			s.Expect(app.Status.Autoscaling).To(BeNil())
-			s.Expect(app.Status.Storage).To(BeEmpty())
+			s.Expect(app.Status).To(And(HaveField("Storage", BeEmpty()), HaveField("Release", BeNil()), HaveField("Backup", BeNil()),
+				HaveField("SelfHealing", BeNil()), HaveField("VerticalAutoscaling", BeNil())))
 		})
 	}
 }

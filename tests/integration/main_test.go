@@ -52,13 +52,13 @@ func run(m *testing.M) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, c.Stop()) }()
-	if err := c.InstallChart(ctx); err != nil {
+	if err := c.InstallChart(ctx, "--set", "selfHealing.enabled=true"); err != nil {
 		return err
 	}
 	if env, err = kit.NewEnv(c); err != nil {
 		return err
 	}
-	if err := errors.Join(env.InstallHTTPRoute(ctx), env.ProvideVolumes(ctx, 40, "/simulated")); err != nil {
+	if err := errors.Join(env.InstallOptionalCRDs(ctx), env.ProvideVolumes(ctx, 60, "/simulated")); err != nil {
 		return err
 	}
 	if history, err = env.RecordHistory(ctx); err != nil {
@@ -77,7 +77,7 @@ func run(m *testing.M) (err error) {
 func startOperator(ctx context.Context, args ...string) (err error) {
 	args = append([]string{
 		fmt.Sprintf("--apply-cache=%t", *applyCache),
-		"--prometheus-url=" + prometheus.URL, "--prometheus-timeout=3s", "--check-interval=500ms",
+		"--prometheus-url=" + prometheus.URL, "--prometheus-timeout=3s", "--check-interval=500ms", "--self-healing",
 	}, args...)
 	operator, err = env.StartOperator(ctx, cluster.OperatorOptions{Args: args})
 	return err

@@ -3,6 +3,7 @@ package integration
 import (
 	"encoding/json"
 	"os"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -35,7 +36,7 @@ func TestRenderRefusesOfflineWhatTheAPIServerRefuses(t *testing.T) {
 	s := parallel(t)
 	var manifests []string
 	for spec := range refusedSpecs {
-		manifests = append(manifests, strings.Replace(kit.Manifest("web", spec), "metadata: {", "metadata: {namespace: ns"+strings.Repeat("a", len(manifests))+", ", 1))
+		manifests = append(manifests, strings.Replace(kit.Manifest("web", spec), "metadata: {", "metadata: {namespace: ns"+strconv.Itoa(len(manifests))+", ", 1))
 	}
 	result := s.TryPlugin(strings.Join(manifests, "\n---\n"), "render", "-f", "-", "--kubeconfig", os.DevNull)
 	s.Expect(result).To(And(HaveField("Code", 1), HaveField("Out", "")))

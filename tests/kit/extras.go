@@ -1,11 +1,12 @@
 package kit
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
 	"os/exec"
 	"path/filepath"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
@@ -16,33 +17,44 @@ import (
 	"nebula.io/appservice-operator/tests/cluster"
 )
 
-// ModuleFile returns the path of a file in a module that go.mod requires.
+// optionalCRDs are the real ones, as module and file. prometheus-operator's are in its
+// main module, which go.mod has no other use for.
+var optionalCRDs = [][2]string{
+	{"sigs.k8s.io/gateway-api", "config/crd/standard/gateway.networking.k8s.io_httproutes.yaml"},
+	{"k8s.io/autoscaler/vertical-pod-autoscaler", "deploy/vpa-v1-crd-gen.yaml"},
+	{prometheusOperator, "example/prometheus-operator-crd/monitoring.coreos.com_servicemonitors.yaml"},
+	{prometheusOperator, "example/prometheus-operator-crd/monitoring.coreos.com_prometheusrules.yaml"},
+}
+
+const prometheusOperator = "github.com/prometheus-operator/prometheus-operator@v0.94.0"
+
+// ModuleFile returns the path of a file in a module: one that go.mod requires, or module@version.
 func ModuleFile(ctx context.Context, module, path string) (string, error) {
-	list := exec.CommandContext(ctx, "go", "list", "-m", "-f", "{{.Dir}}", module)
-	list.Dir = cluster.Root()
-	dir, err := list.Output()
-	if err != nil {
-		return "", fmt.Errorf("finding %s: %w", module, err)
+	download := exec.CommandContext(ctx, "go", "mod", "download", "-json", module)
+	download.Dir = cluster.Root()
+	out, err := download.Output()
+	var found struct{ Dir string }
+	if err = cmp.Or(err, json.Unmarshal(out, &found)); err != nil {
+		return "", fmt.Errorf("finding %s: %w\n%s", module, err, out)
 	}
-	return filepath.Join(strings.TrimSpace(string(dir)), path), nil
+	return filepath.Join(found.Dir, path), nil
 }
 
-// InstallCRD installs a CRD from the module that defines it, and waits until it is served.
-func (e *Env) InstallCRD(ctx context.Context, module, path string) error {
-	file, err := ModuleFile(ctx, module, path)
-	if err != nil {
+// InstallOptionalCRDs installs the CRD of each optional kind of child, and waits until they are served.
+func (e *Env) InstallOptionalCRDs(ctx context.Context) error {
+	var files []string
+	for _, crd := range optionalCRDs {
+		file, err := ModuleFile(ctx, crd[0], crd[1])
+		if err != nil {
+			return err
+		}
+		files = append(files, "-f", file)
+	}
+	if _, err := e.Kubectl(ctx, "", append([]string{"apply", "--server-side"}, files...)...); err != nil {
 		return err
 	}
-	if _, err := e.Kubectl(ctx, "", "apply", "--server-side", "-f", file); err != nil {
-		return err
-	}
-	_, err = e.Kubectl(ctx, "", "wait", "--for=condition=Established", "-f", file)
+	_, err := e.Kubectl(ctx, "", append([]string{"wait", "--for=condition=Established"}, files...)...)
 	return err
-}
-
-// InstallHTTPRoute installs the Gateway API's HTTPRoute CRD.
-func (e *Env) InstallHTTPRoute(ctx context.Context) error {
-	return e.InstallCRD(ctx, "sigs.k8s.io/gateway-api", "config/crd/standard/gateway.networking.k8s.io_httproutes.yaml")
 }
 
 // ProvideVolumes makes a default StorageClass with volumes ready to be bound, in

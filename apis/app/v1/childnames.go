@@ -29,6 +29,9 @@ func (a *AppService) TrackName(track string) string { return a.derivedName(track
 // JobName returns the name of the app's Job with a suffix.
 func (a *AppService) JobName(suffix string) string { return a.derivedName(suffix, 63) }
 
+// CronJobName returns the name of the backup's or the restore's CronJob.
+func (a *AppService) CronJobName(task string) string { return a.derivedName(task, 52) }
+
 // derivedName cuts a name that would be too long, and adds a hash to keep it the app's own.
 func (a *AppService) derivedName(suffix string, limit int) string {
 	if name := a.Name + "-" + suffix; len(name) <= limit {

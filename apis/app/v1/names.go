@@ -11,19 +11,26 @@ const (
 	LabelName = "app.nebula.io/name"
 	// LabelTrack is on pods and says what they are for.
 	LabelTrack = "app.nebula.io/track"
+	// LabelIsolatedAt is on a pod that self-healing took out of service: when, in Unix seconds.
+	LabelIsolatedAt = "app.nebula.io/isolated-at"
+	// LabelMonitored is on the Service that an app's ServiceMonitor selects.
+	LabelMonitored = "app.nebula.io/monitored"
 	// LabelTask is on Jobs and their pods, and says which task they run.
 	LabelTask = "app.nebula.io/task"
 )
 
 // Values of LabelTrack.
 const (
-	TrackStable = "stable"
-	TrackCanary = "canary"
-	TrackTask   = "task"
+	TrackStable   = "stable"
+	TrackCanary   = "canary"
+	TrackIsolated = "isolated"
+	TrackTask     = "task"
 )
 
 // Values of LabelTask.
 const (
+	TaskBackup    = "backup"
+	TaskRestore   = "restore"
 	TaskPreDeploy = "pre-deploy"
 	TaskPreDelete = "pre-delete"
 )
@@ -110,6 +117,7 @@ const (
 // Ready condition's reason.
 const (
 	EventDriftRepaired  = "DriftRepaired"
+	EventPodIsolated    = "PodIsolated"
 	EventAdopted        = "Adopted"
 	EventRiskySpec      = "RiskySpec"
 	EventReleaseStarted = "ReleaseStarted"

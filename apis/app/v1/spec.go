@@ -15,6 +15,8 @@ package v1
 // +kubebuilder:validation:XValidation:rule="!has(self.configFiles) || !has(self.storage) || self.configFiles.all(f, self.storage.all(s, !has(s.mountPath) || s.mountPath != f.path))",message="a path is also a mountPath in storage: use each path once",fieldPath=".configFiles"
 // +kubebuilder:validation:XValidation:rule="!has(self.configFiles) || (!has(self.storage) || self.storage.all(s, s.name != 'config-files')) && (!has(self.pod) || !has(self.pod.volumes) || self.pod.volumes.all(v, v.name != 'config-files'))",message="need the volume name config-files: rename your own volume",fieldPath=".configFiles"
 // +kubebuilder:validation:XValidation:rule="!has(self.rollout) || !has(self.rollout.canary) || !has(self.rollout.canary.steps) || !has(self.storage) || self.storage.all(s, has(s.accessModes) && s.accessModes.exists(m, m == 'ReadWriteMany' || m == 'ReadOnlyMany'))",message="canary pods could not share a ReadWriteOnce claim with the stable ones: use ReadWriteMany, or autoRollback instead",fieldPath=".rollout.canary"
+// +kubebuilder:validation:XValidation:rule="!has(self.verticalAutoscaling) || !has(self.verticalAutoscaling.mode) || self.verticalAutoscaling.mode != 'Apply' || !has(self.autoscaling) || !has(self.autoscaling.maxReplicas) || !['cpu', 'memory'].exists(r, (!has(self.verticalAutoscaling.controlledResources) || r in self.verticalAutoscaling.controlledResources) && (r == 'cpu' && (has(self.autoscaling.targetCPUUtilization) || !has(self.autoscaling.targetMemoryUtilization) && (!has(self.autoscaling.metrics) || self.autoscaling.metrics.size() == 0)) || r == 'memory' && has(self.autoscaling.targetMemoryUtilization) || has(self.autoscaling.metrics) && self.autoscaling.metrics.exists(m, has(m.resource) && m.resource.name == r || has(m.containerResource) && m.containerResource.name == r)))",message="Apply would fight autoscaling over the same resource: use Recommend, or leave that resource out of controlledResources",fieldPath=".verticalAutoscaling.mode"
+// +kubebuilder:validation:XValidation:rule="!has(self.monitoring) || !(has(self.monitoring.port) || has(self.monitoring.path) || has(self.monitoring.interval)) || (has(self.port) || has(self.ports) && self.ports.size() > 0 || has(self.service) && has(self.service.ports)) && (!has(self.service) || !has(self.service.enabled) || self.service.enabled)",message="needs a Service to scrape: set spec.port, and leave the Service enabled",fieldPath=".monitoring"
 type AppServiceSpec struct {
 	// image is the main container's image, such as nginx:1.25.
 	// +required
@@ -113,6 +115,10 @@ type AppServiceSpec struct {
 	// +optional
 	Autoscaling *Autoscaling `json:"autoscaling,omitempty"`
 
+	// verticalAutoscaling has a VerticalPodAutoscaler size the main container.
+	// +optional
+	VerticalAutoscaling *VerticalAutoscaling `json:"verticalAutoscaling,omitempty"`
+
 	// disruptionBudget limits how many pods a node drain may evict at once.
 	// +optional
 	DisruptionBudget *DisruptionBudget `json:"disruptionBudget,omitempty"`
@@ -143,6 +149,18 @@ type AppServiceSpec struct {
 	// rollout says how a new pod template replaces the old.
 	// +optional
 	Rollout *Rollout `json:"rollout,omitempty"`
+
+	// monitoring has prometheus-operator scrape the app, and alert on it.
+	// +optional
+	Monitoring *Monitoring `json:"monitoring,omitempty"`
+
+	// selfHealing replaces a pod that is ready but fails a check of the app's business.
+	// +optional
+	SelfHealing *SelfHealing `json:"selfHealing,omitempty"`
+
+	// backup saves the app's data on a schedule.
+	// +optional
+	Backup *Backup `json:"backup,omitempty"`
 
 	// paused makes the operator leave the children alone. Status still follows
 	// them.

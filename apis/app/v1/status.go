@@ -65,6 +65,18 @@ type AppServiceStatus struct {
 	// +optional
 	Autoscaling *AutoscalingStatus `json:"autoscaling,omitempty"`
 
+	// verticalAutoscaling sets the recommended requests beside those in the spec.
+	// +optional
+	VerticalAutoscaling *VerticalAutoscalingStatus `json:"verticalAutoscaling,omitempty"`
+
+	// selfHealing is what the checks of the pods have found.
+	// +optional
+	SelfHealing *SelfHealingStatus `json:"selfHealing,omitempty"`
+
+	// backup is how the app's backups have gone.
+	// +optional
+	Backup *BackupStatus `json:"backup,omitempty"`
+
 	// storage is the state of each claim.
 	// +optional
 	// +listType=map

@@ -53,6 +53,8 @@ type AppServiceSpecApplyConfiguration struct {
 	Route *RouteApplyConfiguration `json:"route,omitempty"`
 	// autoscaling hands the number of pods to an autoscaler.
 	Autoscaling *AutoscalingApplyConfiguration `json:"autoscaling,omitempty"`
+	// verticalAutoscaling has a VerticalPodAutoscaler size the main container.
+	VerticalAutoscaling *VerticalAutoscalingApplyConfiguration `json:"verticalAutoscaling,omitempty"`
 	// disruptionBudget limits how many pods a node drain may evict at once.
 	DisruptionBudget *DisruptionBudgetApplyConfiguration `json:"disruptionBudget,omitempty"`
 	// network limits the app's traffic.
@@ -65,6 +67,12 @@ type AppServiceSpecApplyConfiguration struct {
 	Hooks *HooksApplyConfiguration `json:"hooks,omitempty"`
 	// rollout says how a new pod template replaces the old.
 	Rollout *RolloutApplyConfiguration `json:"rollout,omitempty"`
+	// monitoring has prometheus-operator scrape the app, and alert on it.
+	Monitoring *MonitoringApplyConfiguration `json:"monitoring,omitempty"`
+	// selfHealing replaces a pod that is ready but fails a check of the app's business.
+	SelfHealing *SelfHealingApplyConfiguration `json:"selfHealing,omitempty"`
+	// backup saves the app's data on a schedule.
+	Backup *BackupApplyConfiguration `json:"backup,omitempty"`
 	// paused makes the operator leave the children alone. Status still follows
 	// them.
 	Paused *bool `json:"paused,omitempty"`
@@ -450,6 +458,14 @@ func (b *AppServiceSpecApplyConfiguration) WithAutoscaling(value *AutoscalingApp
 	return b
 }
 
+// WithVerticalAutoscaling sets the VerticalAutoscaling field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the VerticalAutoscaling field is set to the value of the last call.
+func (b *AppServiceSpecApplyConfiguration) WithVerticalAutoscaling(value *VerticalAutoscalingApplyConfiguration) *AppServiceSpecApplyConfiguration {
+	b.VerticalAutoscaling = value
+	return b
+}
+
 // WithDisruptionBudget sets the DisruptionBudget field in the declarative configuration to the given value
 // and returns the receiver, so that objects can be built by chaining "With" function invocations.
 // If called multiple times, the DisruptionBudget field is set to the value of the last call.
@@ -505,6 +521,30 @@ func (b *AppServiceSpecApplyConfiguration) WithHooks(value *HooksApplyConfigurat
 // If called multiple times, the Rollout field is set to the value of the last call.
 func (b *AppServiceSpecApplyConfiguration) WithRollout(value *RolloutApplyConfiguration) *AppServiceSpecApplyConfiguration {
 	b.Rollout = value
+	return b
+}
+
+// WithMonitoring sets the Monitoring field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the Monitoring field is set to the value of the last call.
+func (b *AppServiceSpecApplyConfiguration) WithMonitoring(value *MonitoringApplyConfiguration) *AppServiceSpecApplyConfiguration {
+	b.Monitoring = value
+	return b
+}
+
+// WithSelfHealing sets the SelfHealing field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the SelfHealing field is set to the value of the last call.
+func (b *AppServiceSpecApplyConfiguration) WithSelfHealing(value *SelfHealingApplyConfiguration) *AppServiceSpecApplyConfiguration {
+	b.SelfHealing = value
+	return b
+}
+
+// WithBackup sets the Backup field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the Backup field is set to the value of the last call.
+func (b *AppServiceSpecApplyConfiguration) WithBackup(value *BackupApplyConfiguration) *AppServiceSpecApplyConfiguration {
+	b.Backup = value
 	return b
 }
 

@@ -44,6 +44,12 @@ type AppServiceStatusApplyConfiguration struct {
 	// autoscaling is the HorizontalPodAutoscaler's view, while the operator keeps
 	// one.
 	Autoscaling *AutoscalingStatusApplyConfiguration `json:"autoscaling,omitempty"`
+	// verticalAutoscaling sets the recommended requests beside those in the spec.
+	VerticalAutoscaling *VerticalAutoscalingStatusApplyConfiguration `json:"verticalAutoscaling,omitempty"`
+	// selfHealing is what the checks of the pods have found.
+	SelfHealing *SelfHealingStatusApplyConfiguration `json:"selfHealing,omitempty"`
+	// backup is how the app's backups have gone.
+	Backup *BackupStatusApplyConfiguration `json:"backup,omitempty"`
 	// storage is the state of each claim.
 	Storage []StorageStatusApplyConfiguration `json:"storage,omitempty"`
 	// conditions are Ready, Available, Reconciling and Stalled.
@@ -157,6 +163,30 @@ func (b *AppServiceStatusApplyConfiguration) WithRelease(value *ReleaseStatusApp
 // If called multiple times, the Autoscaling field is set to the value of the last call.
 func (b *AppServiceStatusApplyConfiguration) WithAutoscaling(value *AutoscalingStatusApplyConfiguration) *AppServiceStatusApplyConfiguration {
 	b.Autoscaling = value
+	return b
+}
+
+// WithVerticalAutoscaling sets the VerticalAutoscaling field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the VerticalAutoscaling field is set to the value of the last call.
+func (b *AppServiceStatusApplyConfiguration) WithVerticalAutoscaling(value *VerticalAutoscalingStatusApplyConfiguration) *AppServiceStatusApplyConfiguration {
+	b.VerticalAutoscaling = value
+	return b
+}
+
+// WithSelfHealing sets the SelfHealing field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the SelfHealing field is set to the value of the last call.
+func (b *AppServiceStatusApplyConfiguration) WithSelfHealing(value *SelfHealingStatusApplyConfiguration) *AppServiceStatusApplyConfiguration {
+	b.SelfHealing = value
+	return b
+}
+
+// WithBackup sets the Backup field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the Backup field is set to the value of the last call.
+func (b *AppServiceStatusApplyConfiguration) WithBackup(value *BackupStatusApplyConfiguration) *AppServiceStatusApplyConfiguration {
+	b.Backup = value
 	return b
 }
 

@@ -204,8 +204,20 @@ spec:
           - patch
           - watch
         - apiGroups:
+          - autoscaling.k8s.io
+          resources:
+          - verticalpodautoscalers
+          verbs:
+          - create
+          - delete
+          - get
+          - list
+          - patch
+          - watch
+        - apiGroups:
           - batch
           resources:
+          - cronjobs
           - jobs
           verbs:
           - create
@@ -218,6 +230,18 @@ spec:
           - gateway.networking.k8s.io
           resources:
           - httproutes
+          verbs:
+          - create
+          - delete
+          - get
+          - list
+          - patch
+          - watch
+        - apiGroups:
+          - monitoring.coreos.com
+          resources:
+          - prometheusrules
+          - servicemonitors
           verbs:
           - create
           - delete

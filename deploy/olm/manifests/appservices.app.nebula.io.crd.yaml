@@ -558,6 +558,405 @@ spec:
                   rule: '!has(self.external) || !self.external || !(has(self.maxReplicas)
                     || has(self.minReplicas) || has(self.targetCPUUtilization) ||
                     has(self.targetMemoryUtilization) || has(self.metrics) || has(self.behavior))'
+              backup:
+                description: backup saves the app's data on a schedule.
+                nullable: true
+                properties:
+                  restore:
+                    description: restore runs only on `kubectl appservice restore`,
+                      while the app is stopped.
+                    properties:
+                      args:
+                        description: args replace the app's.
+                        items:
+                          maxLength: 262144
+                          type: string
+                        maxItems: 1000
+                        type: array
+                        x-kubernetes-list-type: atomic
+                      backoffLimit:
+                        description: backoffLimit is how often a failed pod is tried
+                          again; by default 0.
+                        format: int32
+                        maximum: 2147483647
+                        minimum: 0
+                        type: integer
+                      command:
+                        description: command replaces the app's command and args.
+                        items:
+                          maxLength: 262144
+                          type: string
+                        maxItems: 1000
+                        type: array
+                        x-kubernetes-list-type: atomic
+                      env:
+                        description: env is added to the app's, and wins over it.
+                        items:
+                          properties:
+                            name:
+                              maxLength: 253
+                              type: string
+                            value:
+                              maxLength: 262144
+                              type: string
+                            valueFrom:
+                              properties:
+                                configMapKeyRef:
+                                  properties:
+                                    key:
+                                      maxLength: 262144
+                                      type: string
+                                    name:
+                                      default: ""
+                                      maxLength: 253
+                                      type: string
+                                    optional:
+                                      type: boolean
+                                  required:
+                                  - key
+                                  type: object
+                                  x-kubernetes-map-type: atomic
+                                fieldRef:
+                                  properties:
+                                    apiVersion:
+                                      maxLength: 262144
+                                      type: string
+                                    fieldPath:
+                                      maxLength: 262144
+                                      type: string
+                                  required:
+                                  - fieldPath
+                                  type: object
+                                  x-kubernetes-map-type: atomic
+                                fileKeyRef:
+                                  properties:
+                                    key:
+                                      maxLength: 262144
+                                      type: string
+                                    optional:
+                                      default: false
+                                      type: boolean
+                                    path:
+                                      maxLength: 262144
+                                      type: string
+                                    volumeName:
+                                      maxLength: 262144
+                                      type: string
+                                  required:
+                                  - key
+                                  - path
+                                  - volumeName
+                                  type: object
+                                  x-kubernetes-map-type: atomic
+                                resourceFieldRef:
+                                  properties:
+                                    containerName:
+                                      maxLength: 262144
+                                      type: string
+                                    divisor:
+                                      anyOf:
+                                      - type: integer
+                                      - type: string
+                                      maxLength: 64
+                                      pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                      x-kubernetes-int-or-string: true
+                                    resource:
+                                      maxLength: 262144
+                                      type: string
+                                  required:
+                                  - resource
+                                  type: object
+                                  x-kubernetes-map-type: atomic
+                                secretKeyRef:
+                                  properties:
+                                    key:
+                                      maxLength: 262144
+                                      type: string
+                                    name:
+                                      default: ""
+                                      maxLength: 253
+                                      type: string
+                                    optional:
+                                      type: boolean
+                                  required:
+                                  - key
+                                  type: object
+                                  x-kubernetes-map-type: atomic
+                              type: object
+                          required:
+                          - name
+                          type: object
+                        maxItems: 1000
+                        type: array
+                        x-kubernetes-list-map-keys:
+                        - name
+                        x-kubernetes-list-type: map
+                      image:
+                        description: image replaces the app's.
+                        maxLength: 2048
+                        minLength: 1
+                        type: string
+                      resources:
+                        description: resources replace the app's.
+                        properties:
+                          claims:
+                            items:
+                              properties:
+                                name:
+                                  maxLength: 253
+                                  type: string
+                                request:
+                                  maxLength: 262144
+                                  type: string
+                              required:
+                              - name
+                              type: object
+                            maxItems: 1000
+                            type: array
+                            x-kubernetes-list-map-keys:
+                            - name
+                            x-kubernetes-list-type: map
+                          limits:
+                            additionalProperties:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              maxLength: 64
+                              pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                              x-kubernetes-int-or-string: true
+                            maxProperties: 256
+                            type: object
+                          requests:
+                            additionalProperties:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              maxLength: 64
+                              pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                              x-kubernetes-int-or-string: true
+                            maxProperties: 256
+                            type: object
+                        type: object
+                      timeoutSeconds:
+                        description: timeoutSeconds limits the whole Job; by default
+                          600 for a hook, and 3600 for a backup or a restore.
+                        format: int32
+                        maximum: 2147483647
+                        minimum: 1
+                        type: integer
+                    type: object
+                    x-kubernetes-validations:
+                    - message: 'give a command, args or an image: as it is, the task
+                        would run the app itself'
+                      rule: has(self.image) || has(self.command) || has(self.args)
+                  save:
+                    description: save runs on the schedule, beside the running app
+                      and with its volumes.
+                    properties:
+                      args:
+                        description: args replace the app's.
+                        items:
+                          maxLength: 262144
+                          type: string
+                        maxItems: 1000
+                        type: array
+                        x-kubernetes-list-type: atomic
+                      backoffLimit:
+                        description: backoffLimit is how often a failed pod is tried
+                          again; by default 0.
+                        format: int32
+                        maximum: 2147483647
+                        minimum: 0
+                        type: integer
+                      command:
+                        description: command replaces the app's command and args.
+                        items:
+                          maxLength: 262144
+                          type: string
+                        maxItems: 1000
+                        type: array
+                        x-kubernetes-list-type: atomic
+                      env:
+                        description: env is added to the app's, and wins over it.
+                        items:
+                          properties:
+                            name:
+                              maxLength: 253
+                              type: string
+                            value:
+                              maxLength: 262144
+                              type: string
+                            valueFrom:
+                              properties:
+                                configMapKeyRef:
+                                  properties:
+                                    key:
+                                      maxLength: 262144
+                                      type: string
+                                    name:
+                                      default: ""
+                                      maxLength: 253
+                                      type: string
+                                    optional:
+                                      type: boolean
+                                  required:
+                                  - key
+                                  type: object
+                                  x-kubernetes-map-type: atomic
+                                fieldRef:
+                                  properties:
+                                    apiVersion:
+                                      maxLength: 262144
+                                      type: string
+                                    fieldPath:
+                                      maxLength: 262144
+                                      type: string
+                                  required:
+                                  - fieldPath
+                                  type: object
+                                  x-kubernetes-map-type: atomic
+                                fileKeyRef:
+                                  properties:
+                                    key:
+                                      maxLength: 262144
+                                      type: string
+                                    optional:
+                                      default: false
+                                      type: boolean
+                                    path:
+                                      maxLength: 262144
+                                      type: string
+                                    volumeName:
+                                      maxLength: 262144
+                                      type: string
+                                  required:
+                                  - key
+                                  - path
+                                  - volumeName
+                                  type: object
+                                  x-kubernetes-map-type: atomic
+                                resourceFieldRef:
+                                  properties:
+                                    containerName:
+                                      maxLength: 262144
+                                      type: string
+                                    divisor:
+                                      anyOf:
+                                      - type: integer
+                                      - type: string
+                                      maxLength: 64
+                                      pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                      x-kubernetes-int-or-string: true
+                                    resource:
+                                      maxLength: 262144
+                                      type: string
+                                  required:
+                                  - resource
+                                  type: object
+                                  x-kubernetes-map-type: atomic
+                                secretKeyRef:
+                                  properties:
+                                    key:
+                                      maxLength: 262144
+                                      type: string
+                                    name:
+                                      default: ""
+                                      maxLength: 253
+                                      type: string
+                                    optional:
+                                      type: boolean
+                                  required:
+                                  - key
+                                  type: object
+                                  x-kubernetes-map-type: atomic
+                              type: object
+                          required:
+                          - name
+                          type: object
+                        maxItems: 1000
+                        type: array
+                        x-kubernetes-list-map-keys:
+                        - name
+                        x-kubernetes-list-type: map
+                      image:
+                        description: image replaces the app's.
+                        maxLength: 2048
+                        minLength: 1
+                        type: string
+                      resources:
+                        description: resources replace the app's.
+                        properties:
+                          claims:
+                            items:
+                              properties:
+                                name:
+                                  maxLength: 253
+                                  type: string
+                                request:
+                                  maxLength: 262144
+                                  type: string
+                              required:
+                              - name
+                              type: object
+                            maxItems: 1000
+                            type: array
+                            x-kubernetes-list-map-keys:
+                            - name
+                            x-kubernetes-list-type: map
+                          limits:
+                            additionalProperties:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              maxLength: 64
+                              pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                              x-kubernetes-int-or-string: true
+                            maxProperties: 256
+                            type: object
+                          requests:
+                            additionalProperties:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              maxLength: 64
+                              pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                              x-kubernetes-int-or-string: true
+                            maxProperties: 256
+                            type: object
+                        type: object
+                      timeoutSeconds:
+                        description: timeoutSeconds limits the whole Job; by default
+                          600 for a hook, and 3600 for a backup or a restore.
+                        format: int32
+                        maximum: 2147483647
+                        minimum: 1
+                        type: integer
+                    type: object
+                    x-kubernetes-validations:
+                    - message: 'give a command, args or an image: as it is, the task
+                        would run the app itself'
+                      rule: has(self.image) || has(self.command) || has(self.args)
+                  schedule:
+                    description: schedule is in cron's form, such as "0 3 * * *" or
+                      "@daily".
+                    maxLength: 256
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be five cron fields, such as '0 3 * * *', or a
+                        word such as @daily
+                      rule: self.matches('^ *(@[a-z]+( [0-9a-z.]+)?|[^ =]+( +[^ =]+){4})
+                        *$')
+                  timeZone:
+                    description: timeZone is the schedule's, such as Europe/Paris;
+                      by default UTC.
+                    maxLength: 64
+                    type: string
+                type: object
+                x-kubernetes-validations:
+                - message: 'schedule and save go together: give both'
+                  rule: has(self.schedule) == has(self.save)
+                - message: timeZone needs a schedule
+                  rule: has(self.schedule) || !has(self.timeZone)
               childAnnotations:
                 additionalProperties:
                   maxLength: 262144
@@ -1789,6 +2188,40 @@ spec:
                     maximum: 2147483647
                     minimum: -2147483648
                     type: integer
+                type: object
+              monitoring:
+                description: monitoring has prometheus-operator scrape the app, and
+                  alert on it.
+                nullable: true
+                properties:
+                  alerts:
+                    description: |-
+                      alerts adds rules for an app that is not ready for long, a failed release and
+                      an overdue backup. They need Prometheus to scrape the operator.
+                    type: boolean
+                  interval:
+                    description: interval is the time between scrapes, such as 30s;
+                      by default Prometheus's.
+                    maxLength: 64
+                    pattern: ^(?<a_duration_such_as_90s_or_1h30m>([0-9]{1,5}(\.[0-9]{1,3})?(ms|s|m|h)){1,4})$
+                    type: string
+                  path:
+                    description: path is where metrics are served; by default /metrics.
+                    maxLength: 1024
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must start with /
+                      rule: self.startsWith('/')
+                  port:
+                    anyOf:
+                    - type: integer
+                    - type: string
+                    description: port is the name or number of the port that serves
+                      metrics; by default the Service's first.
+                    maxLength: 64
+                    maximum: 2147483647
+                    minimum: 0
+                    x-kubernetes-int-or-string: true
                 type: object
               network:
                 description: network limits the app's traffic.
@@ -6677,6 +7110,68 @@ spec:
                 - message: 'keys under app.nebula.io/ are the operator''s own: use
                     another prefix'
                   rule: self.all(key, !key.startsWith('app.nebula.io/'))
+              selfHealing:
+                description: selfHealing replaces a pod that is ready but fails a
+                  check of the app's business.
+                nullable: true
+                properties:
+                  checks:
+                    description: checks each give one series per pod, with the label
+                      pod.
+                    items:
+                      description: Check is a PromQL query with bounds. It is sent
+                        to the operator's own Prometheus.
+                      properties:
+                        max:
+                          description: max is the highest value that passes.
+                          type: number
+                        min:
+                          description: min is the lowest value that passes.
+                          type: number
+                        name:
+                          description: name stands for the check in status.
+                          maxLength: 63
+                          minLength: 1
+                          type: string
+                        query:
+                          description: |-
+                            query is PromQL, in which $app and $namespace stand for the app's names and
+                            $pods for a regular expression of the pods that are judged.
+                          maxLength: 16384
+                          minLength: 1
+                          type: string
+                      required:
+                      - name
+                      - query
+                      type: object
+                      x-kubernetes-validations:
+                      - message: 'a check needs a bound: give min, max or both'
+                        rule: has(self.min) || has(self.max)
+                      - message: 'min is over max: swap them'
+                        rule: '!has(self.min) || !has(self.max) || self.min <= self.max'
+                    maxItems: 32
+                    minItems: 1
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - name
+                    x-kubernetes-list-type: map
+                  for:
+                    description: for is how long a pod must keep failing; by default
+                      1m.
+                    maxLength: 64
+                    pattern: ^(?<a_duration_such_as_90s_or_1h30m>([0-9]{1,5}(\.[0-9]{1,3})?(ms|s|m|h)){1,4})$
+                    type: string
+                  keep:
+                    description: keep is how long an isolated pod stays, to be looked
+                      at; by default 1h.
+                    maxLength: 64
+                    pattern: ^(?<a_duration_such_as_90s_or_1h30m>([0-9]{1,5}(\.[0-9]{1,3})?(ms|s|m|h)){1,4})$
+                    type: string
+                type: object
+                x-kubernetes-validations:
+                - fieldPath: .checks
+                  message: give at least one check
+                  rule: has(self.checks) || !has(self.__for__) && !has(self.keep)
               service:
                 description: service changes the main Service.
                 nullable: true
@@ -7137,6 +7632,58 @@ spec:
               tty:
                 description: tty gives the container a terminal.
                 type: boolean
+              verticalAutoscaling:
+                description: verticalAutoscaling has a VerticalPodAutoscaler size
+                  the main container.
+                nullable: true
+                properties:
+                  controlledResources:
+                    description: controlledResources are those that it sizes; by default
+                      cpu and memory.
+                    items:
+                      enum:
+                      - cpu
+                      - memory
+                      type: string
+                    maxItems: 2
+                    minItems: 1
+                    type: array
+                    x-kubernetes-list-type: set
+                  maxAllowed:
+                    additionalProperties:
+                      anyOf:
+                      - type: integer
+                      - type: string
+                      maxLength: 64
+                      pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                      x-kubernetes-int-or-string: true
+                    description: maxAllowed is the most that it may recommend.
+                    maxProperties: 256
+                    type: object
+                  minAllowed:
+                    additionalProperties:
+                      anyOf:
+                      - type: integer
+                      - type: string
+                      maxLength: 64
+                      pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                      x-kubernetes-int-or-string: true
+                    description: minAllowed is the least that it may recommend.
+                    maxProperties: 256
+                    type: object
+                  mode:
+                    description: mode is Recommend, which only reports, or Apply,
+                      which evicts pods to resize them.
+                    enum:
+                    - Recommend
+                    - Apply
+                    type: string
+                type: object
+                x-kubernetes-validations:
+                - fieldPath: .mode
+                  message: 'is required: Recommend or Apply'
+                  rule: has(self.mode) || !has(self.minAllowed) && !has(self.maxAllowed)
+                    && !has(self.controlledResources)
               volumeDevices:
                 description: volumeDevices attach block volumes as devices.
                 items:
@@ -7271,6 +7818,26 @@ spec:
               rule: '!has(self.rollout) || !has(self.rollout.canary) || !has(self.rollout.canary.steps)
                 || !has(self.storage) || self.storage.all(s, has(s.accessModes) &&
                 s.accessModes.exists(m, m == ''ReadWriteMany'' || m == ''ReadOnlyMany''))'
+            - fieldPath: .verticalAutoscaling.mode
+              message: 'Apply would fight autoscaling over the same resource: use
+                Recommend, or leave that resource out of controlledResources'
+              rule: '!has(self.verticalAutoscaling) || !has(self.verticalAutoscaling.mode)
+                || self.verticalAutoscaling.mode != ''Apply'' || !has(self.autoscaling)
+                || !has(self.autoscaling.maxReplicas) || ![''cpu'', ''memory''].exists(r,
+                (!has(self.verticalAutoscaling.controlledResources) || r in self.verticalAutoscaling.controlledResources)
+                && (r == ''cpu'' && (has(self.autoscaling.targetCPUUtilization) ||
+                !has(self.autoscaling.targetMemoryUtilization) && (!has(self.autoscaling.metrics)
+                || self.autoscaling.metrics.size() == 0)) || r == ''memory'' && has(self.autoscaling.targetMemoryUtilization)
+                || has(self.autoscaling.metrics) && self.autoscaling.metrics.exists(m,
+                has(m.resource) && m.resource.name == r || has(m.containerResource)
+                && m.containerResource.name == r)))'
+            - fieldPath: .monitoring
+              message: 'needs a Service to scrape: set spec.port, and leave the Service
+                enabled'
+              rule: '!has(self.monitoring) || !(has(self.monitoring.port) || has(self.monitoring.path)
+                || has(self.monitoring.interval)) || (has(self.port) || has(self.ports)
+                && self.ports.size() > 0 || has(self.service) && has(self.service.ports))
+                && (!has(self.service) || !has(self.service.enabled) || self.service.enabled)'
           status:
             default: {}
             description: status is the application as the operator last saw it.
@@ -7294,6 +7861,30 @@ spec:
                   for long enough.
                 format: int32
                 type: integer
+              backup:
+                description: backup is how the app's backups have gone.
+                properties:
+                  failure:
+                    description: failure says how it failed, and which Job to read.
+                    type: string
+                  lastFailure:
+                    description: lastFailure is when the last failed backup ended.
+                    format: date-time
+                    type: string
+                  lastSuccess:
+                    description: lastSuccess is when the last good backup ended.
+                    format: date-time
+                    type: string
+                  overdueAfter:
+                    description: overdueAfter is the first scheduled time after the
+                      last good backup, plus the time limit.
+                    format: date-time
+                    type: string
+                  running:
+                    description: running names the backup or restore Job that is under
+                      way.
+                    type: string
+                type: object
               conditions:
                 description: conditions are Ready, Available, Reconciling and Stalled.
                 items:
@@ -7423,6 +8014,37 @@ spec:
                 description: selector selects the app's pods, in the form that `kubectl
                   get -l` takes.
                 type: string
+              selfHealing:
+                description: selfHealing is what the checks of the pods have found.
+                properties:
+                  failing:
+                    description: failing are the pods that fail a check now.
+                    items:
+                      description: FailingPod is a pod that fails a check.
+                      properties:
+                        pod:
+                          description: pod is its name.
+                          type: string
+                        since:
+                          description: since is when it was first seen to fail.
+                          format: date-time
+                          type: string
+                      required:
+                      - pod
+                      - since
+                      type: object
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - pod
+                    x-kubernetes-list-type: map
+                  isolated:
+                    description: isolated names the pod that is being kept.
+                    type: string
+                  message:
+                    description: message says what self-healing is doing, or why it
+                      holds back.
+                    type: string
+                type: object
               storage:
                 description: storage is the state of each claim.
                 items:
@@ -7457,6 +8079,33 @@ spec:
                   url is where the app is reached: through its Ingress, else its route, else
                   its Service.
                 type: string
+              verticalAutoscaling:
+                description: verticalAutoscaling sets the recommended requests beside
+                  those in the spec.
+                properties:
+                  message:
+                    description: message says why there is no recommendation.
+                    type: string
+                  recommended:
+                    additionalProperties:
+                      anyOf:
+                      - type: integer
+                      - type: string
+                      pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                      x-kubernetes-int-or-string: true
+                    description: recommended is what the VerticalPodAutoscaler would
+                      request.
+                    type: object
+                  requests:
+                    additionalProperties:
+                      anyOf:
+                      - type: integer
+                      - type: string
+                      pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                      x-kubernetes-int-or-string: true
+                    description: requests are the main container's, in the spec.
+                    type: object
+                type: object
             type: object
         required:
         - spec

@@ -1,20 +1,28 @@
 package cli
 
 import (
+	"bytes"
+	"cmp"
 	"context"
+	"encoding/json"
 	"maps"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 	appsv1ac "k8s.io/client-go/applyconfigurations/apps/v1"
-	networkingv1ac "k8s.io/client-go/applyconfigurations/networking/v1"
+	corev1ac "k8s.io/client-go/applyconfigurations/core/v1"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	"nebula.io/appservice-operator/controllers/object"
 	"nebula.io/appservice-operator/controllers/preview"
 	"nebula.io/appservice-operator/controllers/release"
 	"nebula.io/appservice-operator/controllers/render"
+)
+
+const (
+	ourPrefix = "app.nebula.io/"
+	// neutralPrefix takes its place in the labels that policies, backups and monitors select by.
+	neutralPrefix = "ops/"
 )
 
 func (p *plugin) exportCommand() *cobra.Command {
@@ -29,58 +37,58 @@ func (p *plugin) exportCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if release.IsRecorded(app) || app.Spec.PreDelete() != nil {
-			p.remark("Hooks, canaries and rollback are the operator's work, and have no manifests. The pod template is the spec's.")
-			if app.Spec.Hooks = nil; app.Spec.Rollout != nil {
-				app.Spec.Rollout.Canary = nil
-			}
+		p.dropOperatorsWork(app)
+		var manifests []json.RawMessage
+		for _, child := range render.Objects(preview.Input(ctx, s, app, family)) {
+			manifests = append(manifests, p.export(app, child, inPlace))
 		}
-		children := render.Objects(preview.Input(ctx, s, app, family))
-		for _, child := range children {
-			metadata := object.Metadata(child)
-			metadata.OwnerReferences = nil
-			dropOurKeys(metadata.Labels, metadata.Annotations)
-			switch child := child.(type) {
-			case *appsv1ac.DeploymentApplyConfiguration:
-				p.exportDeployment(app, child.Spec, inPlace)
-			case *networkingv1ac.NetworkPolicyApplyConfiguration:
-				exportPolicy(child.Spec)
-			}
-		}
-		return printObjects(p.Out, output, children)
+		return printObjects(p.Out, output, manifests)
 	})
 	output.addFlag(command)
 	command.Flags().BoolVar(&inPlace, "in-place", false, "Keep the selector and the pod template as they are, to apply over the running app.")
 	return command
 }
 
-func (p *plugin) exportDeployment(app *appv1.AppService, spec *appsv1ac.DeploymentSpecApplyConfiguration, inPlace bool) {
-	if app.Spec.Autoscaling.Enabled() {
-		spec.Replicas = nil
+func (p *plugin) dropOperatorsWork(app *appv1.AppService) {
+	spec := &app.Spec
+	alerts := spec.Monitoring.Enabled() && spec.Monitoring.Alerts
+	if release.IsRecorded(app) || spec.PreDelete() != nil || spec.SelfHealing.Enabled() || alerts {
+		p.remark("Hooks, canaries, rollback, self-healing and alerts need the operator, and are left out. The pod template is the spec's.")
 	}
-	if !inPlace && dropOurKeys(spec.Selector.MatchLabels, spec.Template.Labels, spec.Template.Annotations) {
-		p.remark("The running Deployment has a key of the operator's in its selector or pod template. " +
-			"To apply these manifests over it with no restart, export with --in-place.")
+	spec.Hooks, spec.SelfHealing = nil, nil
+	if spec.Rollout != nil {
+		spec.Rollout.Canary = nil
+	}
+	if alerts {
+		spec.Monitoring.Alerts, spec.Monitoring.Path = false, cmp.Or(spec.Monitoring.Path, "/metrics")
 	}
 }
 
-// exportPolicy removes the peers that stand for apps' hooks and other tasks.
-func exportPolicy(spec *networkingv1ac.NetworkPolicySpecApplyConfiguration) {
-	isOurs := func(peer networkingv1ac.NetworkPolicyPeerApplyConfiguration) bool {
-		return peer.PodSelector != nil && peer.PodSelector.MatchLabels[appv1.LabelName] != ""
+func (p *plugin) export(app *appv1.AppService, child object.Config, inPlace bool) []byte {
+	metadata := object.Metadata(child)
+	metadata.OwnerReferences = nil
+	delete(metadata.Labels, appv1.LabelName)
+	switch child := child.(type) {
+	case *corev1ac.ConfigMapApplyConfiguration:
+		return object.Encode(child)
+	case *appsv1ac.DeploymentApplyConfiguration:
+		dropOurKeys(metadata.Annotations)
+		if app.Spec.Autoscaling.Enabled() {
+			child.Spec.Replicas = nil
+		}
+		if !inPlace && dropOurKeys(child.Spec.Selector.MatchLabels, child.Spec.Template.Labels, child.Spec.Template.Annotations) {
+			p.remark("The running Deployment has a key of the operator's in its selector or pod template. " +
+				"To apply these manifests over it with no restart, export with --in-place.")
+		}
+		return object.Encode(child)
 	}
-	for i, rule := range spec.Ingress {
-		spec.Ingress[i].From = slices.DeleteFunc(rule.From, isOurs)
-	}
-	for i, rule := range spec.Egress {
-		spec.Egress[i].To = slices.DeleteFunc(rule.To, isOurs)
-	}
+	return bytes.ReplaceAll(object.Encode(child), []byte(`"`+ourPrefix), []byte(`"`+neutralPrefix))
 }
 
 func dropOurKeys(all ...map[string]string) (dropped bool) {
 	for _, keys := range all {
 		before := len(keys)
-		maps.DeleteFunc(keys, func(key, _ string) bool { return strings.HasPrefix(key, appv1.SchemeGroupVersion.Group+"/") })
+		maps.DeleteFunc(keys, func(key, _ string) bool { return strings.HasPrefix(key, ourPrefix) })
 		dropped = dropped || len(keys) < before
 	}
 	return dropped

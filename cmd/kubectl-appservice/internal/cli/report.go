@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
@@ -35,6 +36,7 @@ type report struct {
 	Next     string               `json:"next,omitempty"`
 	Release  *appv1.ReleaseStatus `json:"release,omitempty"`
 	Steps    []appv1.CanaryStep   `json:"steps,omitempty"`
+	Notes    []string             `json:"notes,omitempty"`
 	Children []node               `json:"children,omitempty"`
 }
 
@@ -77,6 +79,7 @@ func (s *session) report(ctx context.Context, name string) (*report, error) {
 		return nil, err
 	}
 	r := &report{Name: name, Phase: app.Status.Phase, Replicas: app.Status.ReplicaSummary, URL: app.Status.URL, Release: app.Status.Release}
+	r.Notes = notesOn(app.Status)
 	if canary := app.Spec.Canary(); canary != nil {
 		r.Steps = canary.Steps
 	}
@@ -103,6 +106,32 @@ func (s *session) report(ctx context.Context, name string) (*report, error) {
 		r.Children = append(r.Children, child)
 	}
 	return r, nil
+}
+
+// notesOn puts the status of backups, self-healing and right-sizing in a line each.
+func notesOn(status appv1.AppServiceStatus) []string {
+	var notes []string
+	when := func(at *metav1.Time) string {
+		if at == nil {
+			return "never"
+		}
+		return at.UTC().Format(time.RFC3339)
+	}
+	if backup := status.Backup; backup != nil {
+		notes = append(notes, strings.TrimSpace(fmt.Sprintf("Backup: last succeeded %s, last failed %s. %s",
+			when(backup.LastSuccess), when(backup.LastFailure), backup.Failure)))
+	}
+	if healing := status.SelfHealing; healing != nil {
+		notes = append(notes, "Self-healing: "+healing.Message+". Isolated: "+cmp.Or(healing.Isolated, "none"))
+	}
+	if sizes := status.VerticalAutoscaling; sizes != nil {
+		note := "Right-sizing: " + sizes.Message
+		for _, name := range slices.Sorted(maps.Keys(sizes.Recommended)) {
+			note += fmt.Sprintf("%s requests %s, recommended %s; ", name, new(sizes.Requests[name]), new(sizes.Recommended[name]))
+		}
+		notes = append(notes, strings.TrimSuffix(note, "; "))
+	}
+	return notes
 }
 
 // podsOf returns the pods that a child runs.
@@ -135,6 +164,11 @@ func stateOf(child client.Object) string {
 			return string(end.Type)
 		}
 		return "Running"
+	case *batchv1.CronJob:
+		if child.Spec.Suspend != nil && *child.Spec.Suspend {
+			return "suspended"
+		}
+		return child.Spec.Schedule
 	case *corev1.Service:
 		words := []string{string(child.Spec.Type), child.Spec.ClusterIP}
 		for _, port := range child.Spec.Ports {

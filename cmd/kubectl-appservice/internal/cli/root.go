@@ -39,7 +39,7 @@ func Run(ctx context.Context, version string, args []string, streams genericioop
 	}
 	p.flags.AddFlags(root.PersistentFlags())
 	root.AddCommand(p.importCommand(), p.renderCommand(), p.diffCommand(), p.exportCommand(),
-		p.statusCommand(), p.ownersCommand(), p.logsCommand())
+		p.statusCommand(), p.ownersCommand(), p.logsCommand(), p.backupCommand(), p.restoreCommand())
 	for _, how := range steers {
 		root.AddCommand(p.steerCommand(how))
 	}

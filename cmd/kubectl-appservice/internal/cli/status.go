@@ -72,6 +72,9 @@ func (p *plugin) describe(ctx context.Context, s *session, name string, output f
 	fmt.Fprintln(&text, strings.TrimSpace(fmt.Sprintf("AppService/%s  %s  %s  %s", r.Name, p.paint(colour, string(r.Phase)), r.Replicas, r.URL)))
 	printTree(&text, "", r.Children)
 	p.printRelease(&text, r)
+	for _, note := range r.Notes {
+		fmt.Fprintf(&text, "\n%s\n", plain(note))
+	}
 	if r.Phase != appv1.PhaseReady {
 		fmt.Fprintf(&text, "\nCause: %s: %s\n", r.Reason, plain(r.Message))
 	}

@@ -1,0 +1,144 @@
+// Package metrics is what the operator tells Prometheus about apps and about itself.
+package metrics
+
+import (
+	"context"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	appv1 "nebula.io/appservice-operator/apis/app/v1"
+)
+
+const listTimeout = 5 * time.Second
+
+func perApp(name, help string, labels ...string) *prometheus.Desc {
+	return prometheus.NewDesc(name, help, append([]string{"namespace", "name"}, labels...), nil)
+}
+
+var (
+	ready         = perApp("appservice_ready", "1 if the app's current generation is Ready.", "phase", "reason")
+	releaseFailed = perApp("appservice_release_failed", "1 while the app's release stands failed.")
+	backupSuccess = perApp("appservice_backup_last_success_timestamp_seconds", "When the app's last good backup ended.")
+	backupOverdue = perApp("appservice_backup_overdue_timestamp_seconds", "When the app's next good backup is overdue.")
+)
+
+// Metrics is a prometheus.Collector. Its gauges are read from the cached apps at
+// each scrape, so they cost nothing in between, and go when an app goes.
+type Metrics struct {
+	apps                                   client.Reader
+	releases, repairs, isolations, applies *prometheus.CounterVec
+	releaseSeconds                         *prometheus.HistogramVec
+}
+
+// New returns Metrics about the apps in a cache.
+func New(apps client.Reader) *Metrics {
+	counter := func(name, help string, labels ...string) *prometheus.CounterVec {
+		return prometheus.NewCounterVec(prometheus.CounterOpts{Name: name, Help: help}, labels)
+	}
+	return &Metrics{
+		apps:       apps,
+		releases:   counter("appservice_releases_total", "Releases that ended, by outcome.", "namespace", "name", "outcome"),
+		repairs:    counter("appservice_drift_repairs_total", "Applies that took fields back from others.", "namespace", "name", "kind"),
+		isolations: counter("appservice_pods_isolated_total", "Pods that self-healing took out of service.", "namespace", "name"),
+		applies:    counter("appservice_applies_total", "Applies that were sent, or skipped as changing nothing.", "kind", "result"),
+		releaseSeconds: prometheus.NewHistogramVec(prometheus.HistogramOpts{
+			Name: "appservice_release_duration_seconds", Help: "Time from a release's start to its end.",
+			Buckets: prometheus.ExponentialBuckets(5, 2, 13),
+		}, []string{"outcome"}),
+	}
+}
+
+// Released counts a release that has ended.
+func (m *Metrics) Released(app client.Object, outcome string, took time.Duration) {
+	m.releases.WithLabelValues(app.GetNamespace(), app.GetName(), outcome).Inc()
+	m.releaseSeconds.WithLabelValues(outcome).Observe(took.Seconds())
+}
+
+// Repaired counts a repair of drift.
+func (m *Metrics) Repaired(app client.Object, kind string) {
+	m.repairs.WithLabelValues(app.GetNamespace(), app.GetName(), kind).Inc()
+}
+
+// Isolated counts a pod taken out of service.
+func (m *Metrics) Isolated(app client.Object) {
+	m.isolations.WithLabelValues(app.GetNamespace(), app.GetName()).Inc()
+}
+
+// Applied counts an apply.
+func (m *Metrics) Applied(kind string, sent bool) {
+	result := "skipped"
+	if sent {
+		result = "sent"
+	}
+	m.applies.WithLabelValues(kind, result).Inc()
+}
+
+// Forget drops the series of an app that is gone.
+func (m *Metrics) Forget(app types.NamespacedName) {
+	for _, counter := range []*prometheus.CounterVec{m.releases, m.repairs, m.isolations} {
+		counter.DeletePartialMatch(prometheus.Labels{"namespace": app.Namespace, "name": app.Name})
+	}
+}
+
+func (m *Metrics) vectors() []prometheus.Collector {
+	return []prometheus.Collector{m.releases, m.repairs, m.isolations, m.applies, m.releaseSeconds}
+}
+
+// Describe implements prometheus.Collector.
+func (m *Metrics) Describe(out chan<- *prometheus.Desc) {
+	for _, vector := range m.vectors() {
+		vector.Describe(out)
+	}
+	for _, gauge := range []*prometheus.Desc{ready, releaseFailed, backupSuccess, backupOverdue} {
+		out <- gauge
+	}
+}
+
+// Collect implements prometheus.Collector.
+func (m *Metrics) Collect(out chan<- prometheus.Metric) {
+	for _, vector := range m.vectors() {
+		vector.Collect(out)
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), listTimeout)
+	defer cancel()
+	var apps appv1.AppServiceList
+	if err := m.apps.List(ctx, &apps, client.UnsafeDisableDeepCopy); err != nil {
+		out <- prometheus.NewInvalidMetric(ready, err)
+	}
+	for i := range apps.Items {
+		collectApp(out, &apps.Items[i])
+	}
+}
+
+func collectApp(out chan<- prometheus.Metric, app *appv1.AppService) {
+	gauge := func(desc *prometheus.Desc, value float64, labels ...string) {
+		out <- prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, value, append([]string{app.Namespace, app.Name}, labels...)...)
+	}
+	if c := meta.FindStatusCondition(app.Status.Conditions, appv1.ConditionReady); c != nil && c.ObservedGeneration == app.Generation {
+		gauge(ready, oneIf(c.Status == metav1.ConditionTrue), string(app.Status.Phase), c.Reason)
+	} else {
+		gauge(ready, 0, string(appv1.PhasePending), "NotObserved")
+	}
+	if release := app.Status.Release; release != nil {
+		gauge(releaseFailed, oneIf(release.Stage == appv1.StageFailed))
+	}
+	if backup := app.Status.Backup; backup != nil {
+		for desc, at := range map[*prometheus.Desc]*metav1.Time{backupSuccess: backup.LastSuccess, backupOverdue: backup.OverdueAfter} {
+			if at != nil {
+				gauge(desc, float64(at.Unix()))
+			}
+		}
+	}
+}
+
+func oneIf(holds bool) float64 {
+	if holds {
+		return 1
+	}
+	return 0
+}
