@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 	corev1ac "k8s.io/client-go/applyconfigurations/core/v1"
 	storagev1ac "k8s.io/client-go/applyconfigurations/storage/v1"
+	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"nebula.io/appservice-operator/tests/cluster"
@@ -53,8 +54,11 @@ func (e *Env) InstallOptionalCRDs(ctx context.Context) error {
 	if _, err := e.Kubectl(ctx, "", append([]string{"apply", "--server-side"}, files...)...); err != nil {
 		return err
 	}
-	_, err := e.Kubectl(ctx, "", append([]string{"wait", "--for=condition=Established"}, files...)...)
-	return err
+	// kubectl gives up on a CRD that has no conditions yet.
+	return retry.OnError(retry.DefaultBackoff, func(error) bool { return true }, func() error {
+		_, err := e.Kubectl(ctx, "", append([]string{"wait", "--for=condition=Established"}, files...)...)
+		return err
+	})
 }
 
 // ProvideVolumes makes a default StorageClass with volumes ready to be bound, in
