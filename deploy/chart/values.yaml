@@ -86,6 +86,22 @@ metrics:
   # Off means plain HTTP for anyone who can reach the pod.
   secure: true
   port: 8443
+  # These three need metrics.enabled. Their labels are for a Prometheus or a Grafana that selects by label.
+  serviceMonitor:
+    # Has prometheus-operator scrape the operator.
+    enabled: false
+    # Empty means Prometheus's own.
+    interval: ""
+    labels: {}
+  alerts:
+    # A PrometheusRule for all apps. An app's own monitoring.alerts would then fire twice.
+    enabled: false
+    labels: {}
+  dashboard:
+    # A ConfigMap for Grafana's sidecar.
+    enabled: false
+    labels:
+      grafana_dashboard: "1"
 
 webhook:
   # Checks an AppService as it is applied, and fills in `defaults`. Everything else works without it.

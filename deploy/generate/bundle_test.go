@@ -1,6 +1,8 @@
 package main
 
 import (
+	"os"
+	"strings"
 	"testing"
 
 	. "github.com/onsi/gomega"
@@ -42,6 +44,21 @@ func TestBundleFollowsItsOperatorGroup(t *testing.T) {
 	operator := install.DeploymentSpecs[0].Spec.Template.Spec.Containers[0]
 	g.Expect(operator.Env[0].ValueFrom.FieldRef.FieldPath).To(ContainSubstring("olm.targetNamespaces"))
 	g.Expect(operator.Args).To(ContainElement("--watch-namespaces=$(" + operator.Env[0].Name + ")"))
+}
+
+func TestBundleClaimsTheLastLevelOfTheDocsAndASubscriptionCanTurnItOn(t *testing.T) {
+	g := NewWithT(t)
+	bundle, err := manifests.GetBundleFromDir("../olm")
+	g.Expect(err).NotTo(HaveOccurred())
+	page, err := os.ReadFile("../../docs/operations.md")
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(strings.ToLower(string(page))).To(ContainSubstring("| 5. %s |", strings.ToLower(bundle.CSV.Annotations["capabilities"])))
+
+	operator := bundle.CSV.Spec.InstallStrategy.StrategySpec.DeploymentSpecs[0].Spec.Template.Spec.Containers[0]
+	for flag, variable := range map[string]string{"prometheus-url": "PROMETHEUS_URL", "metrics-bind-address": "METRICS_ADDRESS", "self-healing": "SELF_HEALING"} {
+		g.Expect(operator.Args).To(ContainElement("--" + flag + "=$(" + variable + ")"))
+		g.Expect(operator.Env).To(ContainElement(HaveField("Name", variable)), "an undefined variable is not expanded")
+	}
 }
 
 func TestBundleAndChartAgreeOnTheOldestKubernetes(t *testing.T) {

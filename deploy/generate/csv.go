@@ -44,6 +44,7 @@ func newCSV(deployment *appsv1.Deployment, rules []rbacv1.PolicyRule) (*olm.Clus
 	pod := &deployment.Spec.Template.Spec
 	operator := &pod.Containers[0]
 	watchTargetNamespaces(operator)
+	takeSettingsFromEnv(operator)
 
 	csv.Name = fmt.Sprintf("%s.v%s", packageName, version)
 	csv.Annotations["alm-examples"] = fmt.Sprintf("[%s]", sample)
@@ -71,4 +72,18 @@ func watchTargetNamespaces(operator *corev1.Container) {
 		Name:      "TARGET_NAMESPACES",
 		ValueFrom: &corev1.EnvVarSource{FieldRef: &corev1.ObjectFieldSelector{FieldPath: "metadata.annotations['olm.targetNamespaces']"}},
 	})
+}
+
+// takeSettingsFromEnv opens flags to a Subscription, which can replace a variable but not an argument.
+func takeSettingsFromEnv(operator *corev1.Container) {
+	for _, setting := range []struct{ flag, variable, off string }{
+		{"prometheus-url", "PROMETHEUS_URL", ""},
+		{"metrics-bind-address", "METRICS_ADDRESS", "0"},
+		{"self-healing", "SELF_HEALING", "false"},
+	} {
+		operator.Args = append(operator.Args, fmt.Sprintf("--%s=$(%s)", setting.flag, setting.variable))
+		operator.Env = append(operator.Env, corev1.EnvVar{Name: setting.variable, Value: setting.off})
+	}
+	// A PodMonitor finds only a declared port.
+	operator.Ports = append(operator.Ports, corev1.ContainerPort{Name: "metrics", ContainerPort: 8080})
 }

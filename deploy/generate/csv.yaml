@@ -3,7 +3,7 @@ apiVersion: operators.coreos.com/v1alpha1
 kind: ClusterServiceVersion
 metadata:
   annotations:
-    capabilities: Seamless Upgrades
+    capabilities: Auto Pilot
     categories: Application Runtime
     description: Runs an application from one short AppService.
   labels:
@@ -17,7 +17,14 @@ spec:
     whatever else the app needs by server-side apply, keeps them right, and says whether the app is ready
     and, if not, why.
 
-    Upgrading or removing the operator restarts no app.
+    It runs migrations, canaries, backups and restores, makes monitors, alerts and autoscalers, and replaces a
+    pod that fails a business metric. Upgrading or removing the operator restarts no app.
+
+    Three variables in the Subscription's `spec.config.env` turn on what needs Prometheus:
+
+    - `PROMETHEUS_URL` names the Prometheus that answers the checks of canaries and of self-healing.
+    - `METRICS_ADDRESS=:8080` serves the operator's metrics, which the alerts read.
+    - `SELF_HEALING=true` acts on apps' `selfHealing`. First let the operator's ServiceAccount patch and delete pods.
   keywords: [application, deployment, server-side apply]
   maturity: alpha
   provider:

@@ -47,6 +47,9 @@ func generate(ctx context.Context) error {
 	if err := writeReference("docs/api.md", crd); err != nil {
 		return err
 	}
+	if err := writeAlerts(filepath.Join(chartFiles, "alerts.yaml")); err != nil {
+		return err
+	}
 	return writeInstallers(ctx)
 }
 

@@ -21,7 +21,8 @@ import (
 
 // everyChartFeature makes the chart render each of its templates.
 const everyChartFeature = "--set=replicas=2,metrics.enabled=true,webhook.enabled=true,webhook.defaults.resources.requests.cpu=10m," +
-	"prometheus.url=https://prometheus:9090,prometheus.ca.configMapName=ca,prometheus.token.secretName=login"
+	"prometheus.url=https://prometheus:9090,prometheus.ca.configMapName=ca,prometheus.token.secretName=login," +
+	"selfHealing.enabled=true," + chartMonitoring
 
 func TestChartLints(t *testing.T) {
 	for _, values := range []string{"--set=replicas=1", everyChartFeature} {
@@ -92,6 +93,9 @@ func TestChartServiceNamesSuitAnyReleaseName(t *testing.T) {
 func TestChartRefusesBadValuesByName(t *testing.T) {
 	for values, name := range map[string]string{
 		"replicaCount=2":                             "replicaCount",
+		"metrics.alerts.enabled=true":                "needs metrics.enabled",
+		"metrics.serviceMonitor.interval=often":      "interval",
+		"metrics.dashboard.label=x":                  "label",
 		"replicas=two":                               "replicas",
 		"webhook.enable=true":                        "enable",
 		"webhook.enabled=yes":                        "enabled",

@@ -13,6 +13,12 @@
 {{- end -}}
 {{- end -}}
 
+{{- range $part := list "serviceMonitor" "alerts" "dashboard" -}}
+{{- if and (get $.Values.metrics $part).enabled (not $.Values.metrics.enabled) -}}
+{{- fail (printf "metrics.%s.enabled needs metrics.enabled=true" $part) -}}
+{{- end -}}
+{{- end -}}
+
 {{- range $key, $_ := include "appservice-operator.labels" . | fromYaml -}}
 {{- if hasKey (default dict $.Values.podLabels) $key -}}
 {{- fail (printf "podLabels may not set %s, which the chart sets itself" $key) -}}

@@ -4,7 +4,7 @@ kind: ClusterServiceVersion
 metadata:
   annotations:
     alm-examples: '[{"apiVersion":"app.nebula.io/v1","kind":"AppService","metadata":{"name":"appservice-sample"},"spec":{"image":"nginx:1.25","port":80,"replicas":2}}]'
-    capabilities: Seamless Upgrades
+    capabilities: Auto Pilot
     categories: Application Runtime
     containerImage: appservice-operator:0.1.0
     description: Runs an application from one short AppService.
@@ -30,7 +30,14 @@ spec:
     whatever else the app needs by server-side apply, keeps them right, and says whether the app is ready
     and, if not, why.
 
-    Upgrading or removing the operator restarts no app.
+    It runs migrations, canaries, backups and restores, makes monitors, alerts and autoscalers, and replaces a
+    pod that fails a business metric. Upgrading or removing the operator restarts no app.
+
+    Three variables in the Subscription's `spec.config.env` turn on what needs Prometheus:
+
+    - `PROMETHEUS_URL` names the Prometheus that answers the checks of canaries and of self-healing.
+    - `METRICS_ADDRESS=:8080` serves the operator's metrics, which the alerts read.
+    - `SELF_HEALING=true` acts on apps' `selfHealing`. First let the operator's ServiceAccount patch and delete pods.
   displayName: AppService Operator
   icon:
   - base64data: PHN2ZyB4bWxucz0iaHR0cDovL3d3dy53My5vcmcvMjAwMC9zdmciIHZpZXdCb3g9IjAgMCA2NCA2NCI+PHJlY3Qgd2lkdGg9IjY0IiBoZWlnaHQ9IjY0IiByeD0iMTIiIGZpbGw9IiMzOTQ5YWIiLz48cGF0aCBkPSJNMzIgMjJ2MTBNMTUgNDJWMzJoMzR2MTBNMzIgMzJ2MTAiIGZpbGw9Im5vbmUiIHN0cm9rZT0iI2ZmZiIgc3Ryb2tlLXdpZHRoPSIzIi8+PHBhdGggZD0iTTI0IDEwaDE2djE0SDI0ek05IDQyaDEydjEySDl6TTI2IDQyaDEydjEySDI2ek00MyA0MmgxMnYxMkg0M3oiIGZpbGw9IiNmZmYiLz48L3N2Zz4K
@@ -62,11 +69,19 @@ spec:
                 - --leader-elect=true
                 - --health-probe-bind-address=:8081
                 - --watch-namespaces=$(TARGET_NAMESPACES)
+                - --prometheus-url=$(PROMETHEUS_URL)
+                - --metrics-bind-address=$(METRICS_ADDRESS)
+                - --self-healing=$(SELF_HEALING)
                 env:
                 - name: TARGET_NAMESPACES
                   valueFrom:
                     fieldRef:
                       fieldPath: metadata.annotations['olm.targetNamespaces']
+                - name: PROMETHEUS_URL
+                - name: METRICS_ADDRESS
+                  value: "0"
+                - name: SELF_HEALING
+                  value: "false"
                 image: appservice-operator:0.1.0
                 imagePullPolicy: IfNotPresent
                 livenessProbe:
@@ -77,6 +92,8 @@ spec:
                 ports:
                 - containerPort: 8081
                   name: probes
+                - containerPort: 8080
+                  name: metrics
                 readinessProbe:
                   httpGet:
                     path: /readyz

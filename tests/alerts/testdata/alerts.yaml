@@ -1,0 +1,73 @@
+# One value a minute. A case with no exp_alerts expects silence.
+rule_files: [rules.yaml]
+tests:
+  - name: not ready for 15 minutes, seen by two replicas, then ready
+    interval: 1m
+    input_series:
+      - {series: 'appservice_ready{namespace="shop", name="web", reason="CrashLoop", pod="a"}', values: 0x19 stale}
+      - {series: 'appservice_ready{namespace="shop", name="web", reason="CrashLoop", pod="b"}', values: 0x19 stale}
+      - {series: 'appservice_ready{namespace="shop", name="web", reason="RolledOut", pod="a"}', values: _x20 1x20}
+    alert_rule_test:
+      - {alertname: AppServiceNotReady, eval_time: 14m}
+      - alertname: AppServiceNotReady
+        eval_time: 15m
+        exp_alerts: &notReady
+          - exp_labels: {namespace: shop, name: web, severity: warning}
+            exp_annotations:
+              summary: AppService shop/web has not been ready for 15 minutes
+              description: "Run: kubectl appservice status web --namespace shop"
+              runbook: docs/troubleshooting.md#appservicenotready
+      - {alertname: AppServiceNotReady, eval_time: 20m}
+      - {alertname: AppServiceNotReady, eval_time: 40m}
+
+  - name: a change of reason neither restarts the clock nor ends the alert
+    interval: 1m
+    input_series:
+      - {series: 'appservice_ready{namespace="shop", name="web", reason="RollingOut"}', values: 0x7 stale}
+      - {series: 'appservice_ready{namespace="shop", name="web", reason="CrashLoop"}', values: _x8 0x8 stale}
+      - {series: 'appservice_ready{namespace="shop", name="web", reason="OOMKilled"}', values: _x17 0x5}
+    alert_rule_test:
+      - {alertname: AppServiceNotReady, eval_time: 14m}
+      - {alertname: AppServiceNotReady, eval_time: 15m, exp_alerts: *notReady}
+      - {alertname: AppServiceNotReady, eval_time: 18m, exp_alerts: *notReady}
+
+  - name: not ready on purpose
+    interval: 1m
+    input_series:
+      - {series: 'appservice_ready{namespace="shop", name="web", reason="Stopped"}', values: 0x19 stale}
+      - {series: 'appservice_ready{namespace="shop", name="web", reason="AwaitingPromotion"}', values: _x20 0x20}
+    alert_rule_test:
+      - {alertname: AppServiceNotReady, eval_time: 19m}
+      - {alertname: AppServiceNotReady, eval_time: 40m}
+
+  - name: a release fails, and a later one succeeds
+    interval: 1m
+    input_series:
+      - {series: 'appservice_release_failed{namespace="shop", name="web"}', values: 0x4 1x4 0x4}
+    alert_rule_test:
+      - {alertname: AppServiceReleaseFailed, eval_time: 4m}
+      - alertname: AppServiceReleaseFailed
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: {namespace: shop, name: web, severity: warning}
+            exp_annotations:
+              summary: AppService shop/web has a failed release
+              description: "Run: kubectl appservice status web --namespace shop"
+              runbook: docs/troubleshooting.md#appservicereleasefailed
+      - {alertname: AppServiceReleaseFailed, eval_time: 10m}
+
+  - name: a backup is overdue after 10 minutes, and succeeds after 20
+    interval: 1m
+    input_series:
+      - {series: 'appservice_backup_overdue_timestamp_seconds{namespace="shop", name="web"}', values: 600x19 86400x10}
+    alert_rule_test:
+      - {alertname: AppServiceBackupOverdue, eval_time: 14m}
+      - alertname: AppServiceBackupOverdue
+        eval_time: 16m
+        exp_alerts:
+          - exp_labels: {namespace: shop, name: web, severity: warning}
+            exp_annotations:
+              summary: AppService shop/web has missed a backup
+              description: "Run: kubectl appservice status web --namespace shop"
+              runbook: docs/troubleshooting.md#appservicebackupoverdue
+      - {alertname: AppServiceBackupOverdue, eval_time: 20m}
