@@ -19,6 +19,7 @@ type options struct {
 	log            zap.Options
 	probeAddress   string
 	metricsAddress string
+	pprofAddress   string
 	metricsSecure  bool
 	webhookAddress string
 	webhookCertDir string
@@ -34,6 +35,7 @@ func bindFlags(flags *flag.FlagSet) *options {
 	o.log.BindFlags(flags)
 	flags.StringVar(&o.probeAddress, "health-probe-bind-address", ":8081", "Address of /healthz and /readyz; 0 turns them off.")
 	flags.StringVar(&o.metricsAddress, "metrics-bind-address", off, "Address of /metrics, such as :8080; 0 turns it off.")
+	flags.StringVar(&o.pprofAddress, "pprof-bind-address", off, "Address of Go's profiler, such as 127.0.0.1:6060; 0 turns it off. It has no authentication.")
 	flags.BoolVar(&o.metricsSecure, "metrics-secure", false, "Serve /metrics over HTTPS, to callers whom Kubernetes authorises.")
 	flags.StringVar(&o.webhookAddress, "webhook-bind-address", off, "Address of the admission webhooks, such as :9443; 0 turns them off.")
 	flags.StringVar(&o.webhookCertDir, "webhook-cert-dir", "/tmp/k8s-webhook-server/serving-certs", "Folder with the webhooks' tls.crt and tls.key.")
@@ -42,7 +44,7 @@ func bindFlags(flags *flag.FlagSet) *options {
 	flags.BoolVar(&o.leaderElect, "leader-elect", false, "Work only while holding a Lease, so that several replicas can run.")
 	flags.StringVar(&o.leaseNamespace, "leader-election-namespace", "", "Namespace of the Lease; by default the pod's, or the kubeconfig's.")
 	flags.BoolVar(&o.controller.ApplyCache, "apply-cache", true, "Skip applies that are known to change nothing.")
-	flags.IntVar(&o.controller.Workers, "workers", 16, "How many AppServices are worked on at once.")
+	flags.IntVar(&o.controller.Workers, "workers", appservice.DefaultWorkers, "How many AppServices are worked on at once.")
 	flags.BoolVar(&o.controller.SelfHealing, "self-healing", false, "Act on apps' selfHealing; needs the right to patch and delete pods.")
 	prometheus := &o.controller.Prometheus
 	flags.StringVar(&prometheus.URL, "prometheus-url", "", "The Prometheus that answers apps' checks.")

@@ -55,6 +55,7 @@ func run(ctx context.Context, options *options) error {
 		Scheme:                        appservice.NewScheme(),
 		Cache:                         options.controller.CacheOptions(),
 		HealthProbeBindAddress:        options.probeAddress,
+		PprofBindAddress:              options.pprofAddress,
 		Metrics:                       options.metricsServer(),
 		WebhookServer:                 webhooks,
 		LeaderElection:                options.leaderElect,
@@ -63,7 +64,7 @@ func run(ctx context.Context, options *options) error {
 		LeaderElectionReleaseOnCancel: true,
 	})
 	if errors.Is(err, syscall.EADDRINUSE) {
-		return portInUse("--health-probe-bind-address", err)
+		return portInUse("--health-probe-bind-address (or --pprof-bind-address)", err)
 	}
 	if err != nil {
 		return err

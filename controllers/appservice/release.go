@@ -4,12 +4,10 @@ import (
 	"context"
 	"time"
 
-	batchv1 "k8s.io/api/batch/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
-	"nebula.io/appservice-operator/controllers/object"
 	"nebula.io/appservice-operator/controllers/promql"
 	"nebula.io/appservice-operator/controllers/release"
 	"nebula.io/appservice-operator/controllers/render"
@@ -36,10 +34,8 @@ func (r *Reconciler) planRelease(ctx context.Context, p *pass, in render.Input) 
 }
 
 func (r *Reconciler) observeRelease(ctx context.Context, p *pass, in render.Input) (release.Input, error) {
-	// A hook that is under way must not be overlooked because the cache is behind.
-	if record, _ := release.ReadRecord(p.app, in.Live); record != nil && record.Stage() == appv1.StageHook &&
-		object.Get[*batchv1.Job](in.Live, record.Job) == nil {
-		if err := p.family.Refresh(ctx, object.Ref{Kind: "Job", Name: record.Job}); err != nil {
+	for _, ref := range release.MustKnow(p.app, in.Live) {
+		if err := p.family.Refresh(ctx, ref); err != nil {
 			return release.Input{}, err
 		}
 	}

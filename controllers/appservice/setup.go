@@ -35,6 +35,9 @@ const (
 	passTimeout = 2 * time.Minute
 )
 
+// DefaultWorkers is how many apps are worked on at once by default.
+const DefaultWorkers = 16
+
 // Options configure the controller.
 type Options struct {
 	// ApplyCache skips applies that are known to change nothing.

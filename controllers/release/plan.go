@@ -113,6 +113,24 @@ func (p Plan) Needs(child client.Object) bool {
 	return false
 }
 
+// MustKnow returns the children that are not in sight, but whose absence is too
+// weighty to take from a cache: a hook that may be running, and a Deployment that
+// may await adoption, for a first install passes fewer gates.
+func MustKnow(app *appv1.AppService, live object.Set) []object.Ref {
+	record, err := ReadRecord(app, live)
+	if err != nil || !IsRecorded(app) {
+		return nil
+	}
+	var refs []object.Ref
+	if record == nil || record.Good == nil {
+		refs = append(refs, object.Ref{Kind: "Deployment", Name: app.Name})
+	}
+	if record != nil && record.Stage() == appv1.StageHook {
+		refs = append(refs, object.Ref{Kind: "Job", Name: record.Job})
+	}
+	return slices.DeleteFunc(refs, func(ref object.Ref) bool { return live[ref] != nil })
+}
+
 // IsTransient reports whether a child serves a release, rather than the app as it
 // is once released.
 func IsTransient(app *appv1.AppService, ref object.Ref) bool {

@@ -5,8 +5,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
+	"math"
 	"net/url"
 	"os"
+	"slices"
+	"sync"
 	"time"
 )
 
@@ -59,6 +63,13 @@ type auditEvent struct {
 	Received      time.Time       `json:"requestReceivedTimestamp"`
 }
 
+// auditLog is what has been read so far. Tests poll it, and it grows large.
+type auditLog struct {
+	sync.Mutex
+	read     int64
+	requests []Request
+}
+
 // configureAudit writes the audit policy and returns the API server's flags for it.
 func (c *Cluster) configureAudit() ([]string, error) {
 	policy := c.path("audit-policy.yaml")
@@ -76,15 +87,22 @@ func (c *Cluster) Requests() ([]Request, error) {
 	if !c.options.Audit {
 		return nil, errors.New("requests are recorded only with Options.Audit")
 	}
-	log, err := os.ReadFile(c.path(auditLogFile))
+	c.audit.Lock()
+	defer c.audit.Unlock()
+	file, err := os.Open(c.path(auditLogFile))
 	if err != nil {
 		return nil, err
 	}
-	var requests []Request
+	defer file.Close()
+	log, err := io.ReadAll(io.NewSectionReader(file, c.audit.read, math.MaxInt64))
+	if err != nil {
+		return nil, err
+	}
 	for line := range bytes.Lines(log) {
 		if !bytes.HasSuffix(line, []byte("\n")) {
 			break // still being written
 		}
+		c.audit.read += int64(len(line))
 		var event auditEvent
 		if err := json.Unmarshal(line, &event); err != nil {
 			return nil, fmt.Errorf("read the audit log: %w", err)
@@ -93,7 +111,7 @@ func (c *Cluster) Requests() ([]Request, error) {
 		if err != nil {
 			return nil, fmt.Errorf("read the audit log: %w", err)
 		}
-		requests = append(requests, Request{
+		c.audit.requests = append(c.audit.requests, Request{
 			Verb:        event.Verb,
 			Resource:    event.ObjectRef.Resource,
 			Subresource: event.ObjectRef.Subresource,
@@ -105,5 +123,5 @@ func (c *Cluster) Requests() ([]Request, error) {
 			Body:        event.RequestObject,
 		})
 	}
-	return requests, nil
+	return slices.Clone(c.audit.requests), nil
 }

@@ -34,8 +34,10 @@ type Cluster struct {
 	// Dir holds the cluster's data, and a <program>.log for each process. Stop removes it.
 	Dir string
 
-	options Options
-	client  kubernetes.Interface
+	audit        auditLog
+	options      Options
+	client       kubernetes.Interface
+	runAPIServer func(context.Context) error
 
 	mu        sync.Mutex
 	processes []*process // in starting order

@@ -60,12 +60,21 @@ func (c *Cluster) startAPIServer(ctx context.Context) error {
 		}
 		args = append(args, auditArgs...)
 	}
-	server, err := c.startServer(ctx, "kube-apiserver", ports[0], "/readyz", args)
-	if err != nil {
-		return err
+	var server *process
+	c.runAPIServer = func(ctx context.Context) (err error) {
+		if server != nil {
+			server.kill()
+		}
+		if server, err = c.startServer(ctx, "kube-apiserver", ports[0], "/readyz", args); err != nil {
+			return err
+		}
+		return c.waitForPath(ctx, server, "/api/v1/namespaces/default")
 	}
-	return c.waitForPath(ctx, server, "/api/v1/namespaces/default")
+	return c.runAPIServer(ctx)
 }
+
+// RestartAPIServer kills the API server, and returns once a new one answers in its place.
+func (c *Cluster) RestartAPIServer(ctx context.Context) error { return c.runAPIServer(ctx) }
 
 func (c *Cluster) startScheduler(ctx context.Context) error {
 	_, err := c.startController(ctx, "kube-scheduler")

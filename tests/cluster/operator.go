@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -24,6 +25,8 @@ type OperatorOptions struct {
 	Args []string
 	// Config is written to the operator's kubeconfig. Nil means [Cluster.OperatorConfig].
 	Config *rest.Config
+	// Binary is another program to run in its place.
+	Binary string
 }
 
 // Operator is the real operator binary, running as its own process.
@@ -51,12 +54,11 @@ func (c *Cluster) StartOperator(ctx context.Context, options OperatorOptions) (*
 	if err := writeKubeconfig(kubeconfig, config); err != nil {
 		return nil, err
 	}
-	ports, err := freePorts(1)
+	probes, err := FreeAddress()
 	if err != nil {
 		return nil, err
 	}
-	probes := loopback(ports[0])
-	p, err := c.startProcess(name, binary, kubeconfig, append([]string{"--health-probe-bind-address=" + probes}, options.Args...))
+	p, err := c.startProcess(name, cmp.Or(options.Binary, binary), kubeconfig, append([]string{"--health-probe-bind-address=" + probes}, options.Args...))
 	if err != nil {
 		return nil, err
 	}

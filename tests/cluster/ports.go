@@ -23,3 +23,12 @@ func freePorts(n int) ([]int, error) {
 func loopback(port int) string {
 	return fmt.Sprintf("127.0.0.1:%d", port)
 }
+
+// FreeAddress returns a loopback address that nothing listens on.
+func FreeAddress() (string, error) {
+	ports, err := freePorts(1)
+	if err != nil {
+		return "", err
+	}
+	return loopback(ports[0]), nil
+}

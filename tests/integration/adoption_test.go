@@ -8,6 +8,7 @@ import (
 
 	. "github.com/onsi/gomega"
 	appsv1 "k8s.io/api/apps/v1"
+	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -36,6 +37,12 @@ func running(s *kit.Space) []any {
 func moveIn(s *kit.Space, manifests string, live bool, applyArgs ...string) {
 	s.T.Helper()
 	applyText(s, manifests, applyArgs...)
+	// Or the app's own autoscaler would add pods in the middle of the move.
+	for _, autoscaler := range kit.List(s, &autoscalingv2.HorizontalPodAutoscalerList{}).Items {
+		kit.Until(s, autoscaler.Spec.ScaleTargetRef.Name, func(g Gomega, d *appsv1.Deployment) {
+			g.Expect(*d.Spec.Replicas).To(BeNumerically(">=", *autoscaler.Spec.MinReplicas))
+		})
+	}
 	s.Eventually(func() []appsv1.Deployment { return kit.List(s, &appsv1.DeploymentList{}).Items }).Should(
 		HaveEach(Satisfy(func(d appsv1.Deployment) bool { return workload.RolledOut(&d) })))
 	deployments := kit.List(s, &appsv1.DeploymentList{}).Items

@@ -100,8 +100,8 @@ func TestAPassThatChangesNothingSendsNothing(t *testing.T) {
 // Pitfall 5.
 func TestWithoutTheMemoRepeatedPassesMoveNoResourceVersion(t *testing.T) {
 	s := alone(t)
-	restartOperator(s, "--apply-cache=false")
-	s.ReadyApp("web", everyFeature(s))
+	restartOperator(s, "--apply-cache=false", "--check-interval=1h")
+	s.ReadyApp("web", s.EveryFeature())
 	s.AwaitSilence()
 	versions := func() string {
 		return s.Kubectl("get", childResources(), "-l", appv1.LabelName, "-o", "jsonpath={.items[*].metadata.resourceVersion}")

@@ -38,7 +38,7 @@ func TestAWrongSetUpEndsTheOperatorWithOneLineOfAdvice(t *testing.T) {
 	for _, test := range []struct{ kubeconfig, arg, advice string }{
 		{"", "--leader-elect=false", "set KUBECONFIG"},
 		{noCRD.Kubeconfig, "--leader-elect=false", "install the Helm chart"},
-		{env.Kubeconfig, "--health-probe-bind-address=" + busy.Addr().String(), "give --health-probe-bind-address another address"},
+		{env.Kubeconfig, "--health-probe-bind-address=" + busy.Addr().String(), "give --health-probe-bind-address (or --pprof-bind-address) another address"},
 		{env.Kubeconfig, "--workers=0", "give 1 or more"},
 		{env.Kubeconfig, "false", "--flag=false"},
 	} {

@@ -123,7 +123,8 @@ func TestOtherPeoplesObjectsTakeNoMemory(t *testing.T) {
 	own := bare.StartOperatorFor(t)
 	s.App("web", web+", envFrom: [{configMapRef: {name: last}}, {secretRef: {name: last}}]")
 	s.Await("web", appv1.ReasonConfigMissing)
-	before := kit.PeakMemory(t, own.Pid())
+	before, err := own.PeakMemory()
+	s.Expect(err).NotTo(HaveOccurred())
 
 	data := strings.Repeat("x", 400<<10)
 	create := func(objects ...client.Object) {
@@ -145,5 +146,5 @@ func TestOtherPeoplesObjectsTakeNoMemory(t *testing.T) {
 	last := metav1.ObjectMeta{Namespace: s.Name, Name: "last"}
 	create(&corev1.ConfigMap{ObjectMeta: last}, &corev1.Secret{ObjectMeta: last})
 	s.Await("web", appv1.ReasonDeploymentPending)
-	s.Expect(kit.PeakMemory(t, own.Pid())-before).To(BeNumerically("<", 20<<20), "the objects hold 270 MB")
+	s.Expect(own.PeakMemory()).To(BeNumerically("<", before+20<<20), "the objects hold 270 MB")
 }

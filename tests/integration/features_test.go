@@ -15,34 +15,6 @@ import (
 	"nebula.io/appservice-operator/tests/kit"
 )
 
-// everyFeature returns the spec of an app that uses all that the operator offers,
-// and makes what it refers to.
-func everyFeature(s *kit.Space) string {
-	s.Apply(`{apiVersion: v1, kind: ConfigMap, metadata: {name: settings}, data: {a: "1"}}`)
-	s.Apply(`{apiVersion: v1, kind: Secret, metadata: {name: token}, stringData: {token: hunter2}}`)
-	return web + `,
-		env: [{name: B, value: b}, {name: A, value: $(B)}, {name: POD, valueFrom: {fieldRef: {fieldPath: metadata.name}}}],
-		envFrom: [{configMapRef: {name: settings}}, {secretRef: {name: token}}],
-		resources: {requests: {cpu: "0.1", memory: 1024Mi}},
-		pod: {labels: {team: a}, annotations: {note: b}, securityContext: {}, volumes: [{name: tmp, emptyDir: {}}],
-			initContainers: [{name: init, image: "busybox:1"}], extraContainers: [{name: side, image: "busybox:1"}]},
-		childLabels: {team: a}, childAnnotations: {note: b},
-		serviceAccount: {create: true, annotations: {role: x}},
-		service: {type: NodePort}, extraServices: [{name: pods, clusterIP: None}],
-		configFiles: [{path: /etc/a.conf, content: a}],
-		ingress: {hosts: [a.example.com], tlsSecretName: tls},
-		route: {parentRefs: [{name: public}], hostnames: [a.example.com]},
-		autoscaling: {minReplicas: 2, maxReplicas: 4, targetCPUUtilization: 50, behavior: {scaleDown: {stabilizationWindowSeconds: 60}}},
-		disruptionBudget: {maxUnavailable: 1},
-		network: {profile: Isolated, allowFrom: [{app: other, ports: [{port: 80}]}], allowTo: [{cidr: 192.0.2.0/24}]},
-		storage: [{name: data, size: 1Gi, mountPath: /data, accessModes: [ReadWriteMany]}],
-		monitoring: {alerts: true}, verticalAutoscaling: {mode: Recommend},
-		selfHealing: {checks: [{name: up, query: up, min: 1}]},
-		backup: {schedule: "@yearly", save: {command: [save]}, restore: {command: [restore]}},
-		hooks: {preDeploy: {command: [migrate]}},
-		rollout: {revisionHistoryLimit: 5, autoRollback: true, canary: {steps: [{weight: 50, hold: 0s}]}}`
-}
-
 // childResources names every kind of child for kubectl.
 func childResources() string {
 	var names []string
@@ -84,7 +56,7 @@ func TestTurningFeaturesOffRemovesTheirChildrenAndStatus(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := parallel(t)
-			app := s.ReadyApp("web", everyFeature(s))
+			app := s.ReadyApp("web", s.EveryFeature())
 			s.Expect(app.Status.URL).To(Equal("https://a.example.com"))
 			s.Expect(app.Status.Autoscaling).NotTo(BeNil())
 			s.Expect(app.Status.Storage).To(ConsistOf(HaveField("ClaimName", "web-data")))

@@ -84,11 +84,13 @@ func TestTheFinalizerGoesWhenNoLongerNeeded(t *testing.T) {
 // Pitfall 13.
 func TestARestoredAppKeepsItsPods(t *testing.T) {
 	s := parallel(t)
-	spec := everyFeature(s)
+	spec := s.EveryFeature()
 	s.ReadyApp("web", spec)
 	setSecret(s, "changed")
 	s.Eventually(s.ReplicaSets).Should(HaveLen(2))
 	s.ReadyApp("web", spec+", restartOnConfigChange: true")
+	kit.Gone[*appsv1.Deployment](s, "web-canary")
+	s.Eventually(func() []string { return servingImages(s) }).Should(HaveLen(2))
 	pods, children := s.PodUIDs(), childNames(s)
 
 	// A restore makes every object anew under its own field manager, with no owner.

@@ -47,18 +47,11 @@ func TestMain(m *testing.M) {
 func run(m *testing.M) (err error) {
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
-	c, err := cluster.Start(ctx, cluster.Options{Audit: true})
-	if err != nil {
+	if env, err = kit.StartWithExtras(ctx, cluster.Options{Audit: true}); err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, c.Stop()) }()
-	if err := c.InstallChart(ctx, "--set", "selfHealing.enabled=true"); err != nil {
-		return err
-	}
-	if env, err = kit.NewEnv(c); err != nil {
-		return err
-	}
-	if err := errors.Join(env.InstallOptionalCRDs(ctx), env.ProvideVolumes(ctx, 60, "/simulated")); err != nil {
+	defer func() { err = errors.Join(err, env.Stop()) }()
+	if err := env.ProvideVolumes(ctx, 60, "/simulated"); err != nil {
 		return err
 	}
 	if history, err = env.RecordHistory(ctx); err != nil {
@@ -70,7 +63,7 @@ func run(m *testing.M) (err error) {
 	if m.Run() != 0 {
 		err = errors.New("tests failed")
 	}
-	requests, auditErr := c.Requests()
+	requests, auditErr := env.Requests()
 	return errors.Join(err, auditErr, kit.CheckWrites(requests), history.Check(), operator.Stop())
 }
 

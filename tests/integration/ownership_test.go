@@ -65,7 +65,7 @@ func TestACopyOfAChildIsNotPruned(t *testing.T) {
 // Pitfall 11.
 func TestForegroundDeletionFinishes(t *testing.T) {
 	s := parallel(t)
-	s.ReadyApp("web", everyFeature(s))
+	s.ReadyApp("web", s.EveryFeature())
 	s.Kubectl("delete", "appservice/web", "--cascade=foreground", "--timeout=90s")
 	s.Consistently(func() bool { return kit.Exists[*appsv1.Deployment](s, "web") || kit.Exists[*corev1.Service](s, "web") }).Should(BeFalse())
 }
@@ -85,7 +85,7 @@ func TestNothingIsAppliedToAnAppThatIsBeingDeleted(t *testing.T) {
 // Pitfall 11.
 func TestOrphansStayAndAreTakenBackWithNoRestart(t *testing.T) {
 	s := parallel(t)
-	spec := everyFeature(s)
+	spec := s.EveryFeature()
 	s.ReadyApp("web", spec)
 	pods := s.PodUIDs()
 	s.Kubectl("delete", "appservice/web", "--cascade=orphan")

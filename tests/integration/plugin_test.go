@@ -42,7 +42,7 @@ func TestRenderRefusesOfflineWhatTheAPIServerRefuses(t *testing.T) {
 	s.Expect(result).To(And(HaveField("Code", 1), HaveField("Out", "")))
 	s.Expect(strings.Count(result.Remarks, ": AppService web: ")).To(Equal(len(refusedSpecs)), result.Remarks)
 
-	result = s.TryPlugin(kit.Manifest("web", everyFeature(s)), "render", "-f", "-", "--kubeconfig", os.DevNull)
+	result = s.TryPlugin(kit.Manifest("web", s.EveryFeature()), "render", "-f", "-", "--kubeconfig", os.DevNull)
 	s.Expect(result.Code).To(BeZero(), result.Remarks)
 	applyText(s, result.Out, "--dry-run=server")
 }
@@ -74,7 +74,7 @@ func TestStatusAndOwnersExplainAnApp(t *testing.T) {
 
 func TestExportIsTheWayOut(t *testing.T) {
 	s := parallel(t)
-	s.ReadyApp("web", everyFeature(s)+", deletionPolicy: Orphan")
+	s.ReadyApp("web", s.EveryFeature()+", deletionPolicy: Orphan")
 	plain := s.Plugin("export", "web")
 	s.Expect(strings.ToLower(plain)).NotTo(Or(ContainSubstring("nebula"), ContainSubstring("appservice")))
 	elsewhere := env.NewSpace(t)

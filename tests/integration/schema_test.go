@@ -105,7 +105,7 @@ func TestANameIsRefusedWithTheRuleOrWorks(t *testing.T) {
 		_, err := s.TryKubectl(kit.Manifest(name, web), "apply", "-f", "-")
 		s.Expect(err).To(MatchError(ContainSubstring("metadata.name also names the Service: use at most 63")), name)
 	}
-	s.ReadyApp(strings.Repeat("a", 63), everyFeature(s))
+	s.ReadyApp(strings.Repeat("a", 63), s.EveryFeature())
 }
 
 // Pitfall 24.

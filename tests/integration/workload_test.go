@@ -35,7 +35,7 @@ func TestTheStrategyCanChangeBothWays(t *testing.T) {
 // Pitfalls 2, 9 and 30.
 func TestEnvKeepsItsOrderAndItsSources(t *testing.T) {
 	s := parallel(t)
-	s.ReadyApp("web", everyFeature(s))
+	s.ReadyApp("web", s.EveryFeature())
 	want := mainContainer(kit.Get[*appsv1.Deployment](s, "web")).Env
 	s.Expect(want).To(HaveExactElements(HaveField("Name", "B"), HaveField("Name", "A"), HaveField("Name", "POD")))
 

@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os/exec"
 	"path/filepath"
+	"sync/atomic"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
@@ -28,6 +30,23 @@ var optionalCRDs = [][2]string{
 }
 
 const prometheusOperator = "github.com/prometheus-operator/prometheus-operator@v0.94.0"
+
+// StartWithExtras starts a cluster that has the chart, with self-healing, and the optional CRDs.
+func StartWithExtras(ctx context.Context, options cluster.Options) (*Env, error) {
+	c, err := cluster.Start(ctx, options)
+	if err != nil {
+		return nil, err
+	}
+	env, err := NewEnv(c)
+	if err == nil {
+		// The CRDs first, so that the garbage collector knows them from its start.
+		err = cmp.Or(env.InstallOptionalCRDs(ctx), c.InstallChart(ctx, "--set", "selfHealing.enabled=true"))
+	}
+	if err != nil {
+		return nil, errors.Join(err, c.Stop())
+	}
+	return env, nil
+}
 
 // ModuleFile returns the path of a file in a module: one that go.mod requires, or module@version.
 func ModuleFile(ctx context.Context, module, path string) (string, error) {
@@ -61,6 +80,8 @@ func (e *Env) InstallOptionalCRDs(ctx context.Context) error {
 	})
 }
 
+var volumesProvided atomic.Int64
+
 // ProvideVolumes makes a default StorageClass with volumes ready to be bound, in
 // place of a provisioner. Their folders are under dir on the node.
 func (e *Env) ProvideVolumes(ctx context.Context, count int, dir string) error {
@@ -69,7 +90,7 @@ func (e *Env) ProvideVolumes(ctx context.Context, count int, dir string) error {
 	err := e.Client.Apply(ctx, storagev1ac.StorageClass(class).WithProvisioner("example.com/none").WithAllowVolumeExpansion(true).
 		WithAnnotations(map[string]string{"storageclass.kubernetes.io/is-default-class": "true"}), owner)
 	for i := 0; i < count && err == nil; i++ {
-		name := fmt.Sprintf("volume-%d", i)
+		name := fmt.Sprintf("volume-%d", volumesProvided.Add(1))
 		err = e.Client.Apply(ctx, corev1ac.PersistentVolume(name).WithSpec(corev1ac.PersistentVolumeSpec().
 			WithStorageClassName(class).
 			WithCapacity(corev1.ResourceList{corev1.ResourceStorage: resource.MustParse("100Gi")}).

@@ -1,9 +1,6 @@
 package kit
 
 import (
-	"fmt"
-	"os"
-	"strings"
 	"testing"
 
 	"github.com/onsi/gomega"
@@ -31,16 +28,4 @@ func (e *Env) StartOperatorFor(tb testing.TB, args ...string) *cluster.Operator 
 	gomega.NewWithT(tb).Expect(err).NotTo(gomega.HaveOccurred())
 	tb.Cleanup(operator.Kill)
 	return operator
-}
-
-// PeakMemory returns the most bytes that a Linux process has had resident.
-func PeakMemory(tb testing.TB, pid int) int64 {
-	tb.Helper()
-	g := gomega.NewWithT(tb)
-	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
-	g.Expect(err).NotTo(gomega.HaveOccurred())
-	_, rest, _ := strings.Cut(string(status), "VmHWM:")
-	var kib int64
-	g.Expect(fmt.Sscan(rest, &kib)).To(gomega.Equal(1))
-	return kib << 10
 }

@@ -2,7 +2,6 @@ package kit
 
 import (
 	"fmt"
-	"net"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -13,6 +12,8 @@ import (
 	"testing"
 
 	"github.com/onsi/gomega"
+
+	"nebula.io/appservice-operator/tests/cluster"
 )
 
 // FakePrometheus answers each query as a test has told it to, and others with no series.
@@ -57,10 +58,9 @@ func Value(value string) http.HandlerFunc { return Series(map[string]string{"": 
 // FreeAddress returns a loopback address that nothing listens on.
 func FreeAddress(tb testing.TB) string {
 	tb.Helper()
-	listener, err := new(net.ListenConfig).Listen(tb.Context(), "tcp", "127.0.0.1:0")
+	address, err := cluster.FreeAddress()
 	gomega.NewWithT(tb).Expect(err).NotTo(gomega.HaveOccurred())
-	defer listener.Close()
-	return listener.Addr().String()
+	return address
 }
 
 // Tool returns a program from CLUSTER_BIN or PATH, or skips the test.
