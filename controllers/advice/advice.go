@@ -15,7 +15,7 @@ import (
 
 // All returns every warning about a spec.
 func All(app *appv1.AppService) []string {
-	return slices.DeleteFunc([]string{Image(app), Budget(app)}, func(warning string) bool { return warning == "" })
+	return slices.DeleteFunc([]string{Image(app), Budget(app), Canary(app)}, func(warning string) bool { return warning == "" })
 }
 
 // Image warns of an image whose name does not say which version runs, or returns "".
@@ -26,6 +26,14 @@ func Image(app *appv1.AppService) string {
 		return ""
 	}
 	return "spec.image has no tag, or the tag latest, so pods may run different versions and a push rolls nothing out: name a version"
+}
+
+// Canary warns of a canary that would share a claim of unknown modes, or returns "".
+func Canary(app *appv1.AppService) string {
+	if app.Spec.Canary() == nil || !ptr.Deref(app.Spec.Pod, appv1.Pod{}).WritesClaim() {
+		return ""
+	}
+	return "spec.rollout.canary runs two versions on the claim in spec.pod.volumes, which must then be ReadWriteMany"
 }
 
 // Budget warns of a disruption budget that allows no eviction, or returns "".

@@ -1,6 +1,7 @@
 package appservice
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/go-logr/logr"
@@ -72,7 +73,7 @@ func (r *reporter) decided(p *pass, decisions ...release.Note) {
 
 // statusChanged warns of a risky new spec, and of a new fault.
 func (r *reporter) statusChanged(ctx context.Context, before, after *appv1.AppService) {
-	if warning := advice.Budget(after); warning != "" && after.Status.ObservedGeneration != before.Status.ObservedGeneration {
+	if warning := cmp.Or(advice.Budget(after), advice.Canary(after)); warning != "" && after.Status.ObservedGeneration != before.Status.ObservedGeneration {
 		r.event(after, nil, corev1.EventTypeWarning, appv1.EventRiskySpec, warning)
 	}
 	reason := readyReason(after)

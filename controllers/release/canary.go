@@ -42,7 +42,7 @@ func (d *decision) canary() *appsv1.Deployment {
 // no part: the target may be their fix.
 func (d *decision) canaryDone() bool {
 	r := d.Record
-	if len(d.steps()) == 0 || r.Good == nil {
+	if len(d.steps()) == 0 || r.Good == nil && d.neverStarted() {
 		return true
 	}
 	if d.App.Spec.Autoscaling.Enabled() && !isTracked(d.stable) {
@@ -195,7 +195,8 @@ func (d *decision) faultOf(canary *appsv1.Deployment) string {
 // keepCanary keeps a promoted canary serving until the stable pods can.
 func (d *decision) keepCanary() {
 	r := d.Record
-	if r.Step == 0 || r.Step > len(d.steps()) || d.App.Spec.Stopped {
+	idle := d.App.Spec.Stopped || d.stable != nil && workload.Wanted(d.stable) == 0
+	if r.Step == 0 || r.Step > len(d.steps()) || idle {
 		d.Canary = nil
 		return
 	}

@@ -52,7 +52,10 @@ func (d *decision) followSpec() {
 		d.Record = &Record{Version: recordVersion, Retry: d.App.Annotations[appv1.AnnotationRetry]}
 	}
 	r := d.Record
-	if r.Good == nil && !r.Promoted && d.serving() {
+	// A template that all the pods run is the one to go back to, even if some are
+	// down: at the first record, and when a newer one comes before it has finished.
+	overtaken := r.Promoted && r.Failure == nil && r.Target != d.target.ID
+	if (r.Good == nil && !r.Promoted || overtaken && r.Finished.IsZero()) && d.onOneTemplate() {
 		r.Good = d.running()
 	}
 	if r.Promoted && r.Finished.IsZero() && r.Failure == nil && d.serving() && revisionOf(d.stable) == r.Target {
@@ -178,6 +181,11 @@ func (d *decision) canGoBack() bool {
 }
 
 func (d *decision) neverStarted() bool { return d.stable == nil || revisionOf(d.stable) == NotStarted }
+
+func (d *decision) onOneTemplate() bool {
+	return !d.neverStarted() && workload.Observed(d.stable) &&
+		d.stable.Status.UpdatedReplicas == d.stable.Status.Replicas && d.stable.Status.AvailableReplicas > 0
+}
 
 func (d *decision) serving() bool {
 	return !d.neverStarted() && workload.RolledOut(d.stable) && workload.Wanted(d.stable) > 0

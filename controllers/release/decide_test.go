@@ -133,3 +133,29 @@ func TestDependencies(t *testing.T) {
 		NewWithT(t).Expect(wait(dependency).Message).To(ContainSubstring(want))
 	}
 }
+
+func TestWhatAGateHoldsWhenSomePodsAreDown(t *testing.T) {
+	promoted := Record{Version: 1, Good: new(revision("older")), Target: "running", Attempt: 1, Promoted: true}
+	for name, test := range map[string]struct {
+		record           *Record
+		available, newer int32
+		stable           string
+	}{
+		"no record, one down":         {nil, 9, 10, "running"},
+		"no record, all down":         {nil, 0, 10, "running"},
+		"all but one pod finished":    {&promoted, 9, 10, "running"},
+		"stuck half way, so not good": {&promoted, 9, 5, "older"},
+	} {
+		stable := rolledOut("web", "running", 10)
+		stable.Status.AvailableReplicas, stable.Status.UpdatedReplicas = test.available, test.newer
+		live := object.NewSet(stable)
+		if test.record != nil {
+			live = object.NewSet(stable, stored(object.Encode(test.record)))
+		}
+		plan, err := Decide(Input{
+			App: newApp(t, "web", "rollout: {canary: {steps: [{weight: 10}]}}"), Now: now, Live: live,
+			Target: func() Revision { return revision("new") },
+		})
+		NewWithT(t).Expect(plan, err).To(And(HaveField("Stable.ID", test.stable), HaveField("Record.Step", 1)), name)
+	}
+}

@@ -10,6 +10,7 @@ import (
 
 	. "github.com/onsi/gomega"
 	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/randfill"
@@ -132,4 +133,16 @@ func TestTheConfigHashReachesTheTemplateOnlyOnceItChanges(t *testing.T) {
 		in := Input{App: newApp(t, "{image: a, envFrom: [{secretRef: {name: s}}]}"), Live: object.NewSet(live), ConfigHash: test.now}
 		NewWithT(t).Expect(Template(in).Annotations[appv1.AnnotationConfigHash]).To(Equal(test.want), name)
 	}
+}
+
+func TestATaskMayJoinTheAppsPodsAndFollowsItsClaim(t *testing.T) {
+	app := newApp(t, `{image: a, backup: {schedule: "@daily", save: {command: [a]}}, pod: {
+		volumes: [{name: v, persistentVolumeClaim: {claimName: theirs}}],
+		affinity: {podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [
+			{topologyKey: own, labelSelector: {matchLabels: {app: web}}}, {topologyKey: other, labelSelector: {matchLabels: {app: db}}}]}}}}`)
+	affinity := object.Convert[batchv1.CronJob](backups(Input{App: app})[0]).Spec.JobTemplate.Spec.Template.Spec.Affinity
+	g := NewWithT(t)
+	g.Expect(affinity.PodAffinity.RequiredDuringSchedulingIgnoredDuringExecution).To(ConsistOf(HaveField("TopologyKey", corev1.LabelHostname)))
+	g.Expect(affinity.PodAntiAffinity.RequiredDuringSchedulingIgnoredDuringExecution).To(ConsistOf(
+		HaveField("TopologyKey", "other"), HaveField("TopologyKey", corev1.LabelOSStable)))
 }

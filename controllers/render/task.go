@@ -6,7 +6,10 @@ import (
 	"slices"
 	"time"
 
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	batchv1ac "k8s.io/client-go/applyconfigurations/batch/v1"
 	corev1ac "k8s.io/client-go/applyconfigurations/core/v1"
 	"k8s.io/utils/ptr"
@@ -51,9 +54,12 @@ func (in Input) taskSpec(pod *corev1ac.PodSpecApplyConfiguration, purpose string
 	// An ordinary sidecar would keep the Job from ever ending.
 	pod.Containers = pod.Containers[:1]
 	pod.ReadinessGates, pod.Hostname, pod.Subdomain = nil, nil, nil
+	in.allowBesideTheApp(pod)
 	overrideWith(&pod.Containers[0], task)
 
 	return batchv1ac.JobSpec().
+		// Otherwise a pod that is being evicted would run beside its replacement.
+		WithPodReplacementPolicy(batchv1.Failed).
 		WithBackoffLimit(ptr.Deref(task.BackoffLimit, 0)).
 		WithActiveDeadlineSeconds(int64(task.Timeout(timeout).Seconds())).
 		WithTemplate(corev1ac.PodTemplateSpec().
@@ -91,11 +97,11 @@ func overrideWith(main *corev1ac.ContainerApplyConfiguration, task *appv1.Task) 
 // taskLabels are the pods' labels without any that the app selects by, so that
 // a task gets no traffic and counts for no budget.
 func (in Input) taskLabels(purpose string) map[string]string {
-	labels := merge(podOf(in.App).Labels)
+	kept := merge(podOf(in.App).Labels)
 	for _, key := range in.selectingKeys() {
-		delete(labels, key)
+		delete(kept, key)
 	}
-	return merge(labels, map[string]string{appv1.LabelName: in.App.Name, appv1.LabelTrack: appv1.TrackTask, appv1.LabelTask: purpose})
+	return merge(kept, map[string]string{appv1.LabelName: in.App.Name, appv1.LabelTrack: appv1.TrackTask, appv1.LabelTask: purpose})
 }
 
 // selectingKeys returns the label keys by which any child selects the app's pods.
@@ -107,19 +113,32 @@ func (in Input) selectingKeys() []string {
 	return slices.Sorted(maps.Keys(keys))
 }
 
+// allowBesideTheApp drops the rules that keep the app's pods apart. With one on
+// every node, they would leave a task nowhere to run.
+func (in Input) allowBesideTheApp(pod *corev1ac.PodSpecApplyConfiguration) {
+	if pod.Affinity == nil || pod.Affinity.PodAntiAffinity == nil {
+		return
+	}
+	own, required := labels.Set(merge(podOf(in.App).Labels, in.trackLabels(appv1.TrackStable))), &pod.Affinity.PodAntiAffinity.RequiredDuringSchedulingIgnoredDuringExecution
+	*required = slices.DeleteFunc(*required, func(term corev1ac.PodAffinityTermApplyConfiguration) bool {
+		selector, err := metav1.LabelSelectorAsSelector(object.Convert[metav1.LabelSelector](term.LabelSelector))
+		return err == nil && selector.Matches(own)
+	})
+}
+
+// usesSingleNodeClaim assumes the worst of a claim that is not ours, whose modes we do not see.
 func (in Input) usesSingleNodeClaim() bool {
-	return slices.ContainsFunc(in.App.Spec.Storage, appv1.Storage.SingleNode)
+	return slices.ContainsFunc(in.App.Spec.Storage, appv1.Storage.SingleNode) || podOf(in.App).WritesClaim()
 }
 
 func (in Input) besideTheApp() *corev1ac.PodAffinityTermApplyConfiguration {
 	return corev1ac.PodAffinityTerm().WithTopologyKey(corev1.LabelHostname).WithLabelSelector(selecting(in.appLabels()))
 }
 
-// podAffinity makes room for a task to join the app's pods: their rules for
-// keeping apart from each other would forbid it.
+// podAffinity makes room for a task to join the app's pods, which spreading would forbid.
 func podAffinity(pod *corev1ac.PodSpecApplyConfiguration) *corev1ac.PodAffinityApplyConfiguration {
 	pod.TopologySpreadConstraints = nil
 	pod.Affinity = cmp.Or(pod.Affinity, corev1ac.Affinity())
-	pod.Affinity.PodAffinity, pod.Affinity.PodAntiAffinity = cmp.Or(pod.Affinity.PodAffinity, corev1ac.PodAffinity()), nil
+	pod.Affinity.PodAffinity = cmp.Or(pod.Affinity.PodAffinity, corev1ac.PodAffinity())
 	return pod.Affinity.PodAffinity
 }

@@ -70,6 +70,7 @@ func TestARestoreAsksStopsRunsAndStarts(t *testing.T) {
 	s.Expect(s.TryPlugin("y\n", "restore", "web")).To(And(HaveField("Code", 1), HaveField("Remarks", ContainSubstring("web stays stopped"))))
 	s.Await("web", appv1.ReasonStopped)
 	s.Expect(*kit.Get[*batchv1.CronJob](s, "web-backup").Spec.Suspend).To(BeTrue(), "half-restored data must not be saved")
+	s.Expect(s.TryPlugin("", "backup", "web").Remarks).To(ContainSubstring("--force"))
 
 	s.App("web", backedUp("save:1", "unready:1"))
 	s.Await("web", appv1.ReasonStopped)

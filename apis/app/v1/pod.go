@@ -216,6 +216,16 @@ type Pod struct {
 	ShareProcessNamespace *bool `json:"shareProcessNamespace,omitempty"`
 }
 
+// WritesClaim reports whether the pod's own volumes include a writable claim.
+func (p Pod) WritesClaim() bool {
+	for _, volume := range p.Volumes {
+		if claim := volume.PersistentVolumeClaim; claim != nil && !claim.ReadOnly {
+			return true
+		}
+	}
+	return false
+}
+
 // ServiceAccount gives the app an identity of its own.
 //
 // +kubebuilder:validation:XValidation:rule="!has(self.annotations) || has(self.create) && self.create",message="annotations need a ServiceAccount to go on: set create to true",fieldPath=".create"

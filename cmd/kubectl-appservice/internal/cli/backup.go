@@ -29,12 +29,15 @@ const (
 )
 
 func (p *plugin) backupCommand() *cobra.Command {
-	var waitForIt bool
+	var waitForIt, force bool
 	command := p.onApp(&cobra.Command{
 		Use: "backup NAME", Short: "Run an app's backup now", Example: "  kubectl appservice backup shop",
 	}, func(ctx context.Context, s *session, app *appv1.AppService) error {
 		if app.Spec.Backup == nil || app.Spec.Backup.Save == nil {
 			return fmt.Errorf("%s has no spec.backup.save", app.Name)
+		}
+		if app.Spec.Stopped && !force {
+			return fmt.Errorf("%s is stopped, perhaps in the middle of a restore; --force saves its data all the same", app.Name)
 		}
 		running, err := s.runningTask(ctx, app)
 		if err != nil {
@@ -56,6 +59,7 @@ func (p *plugin) backupCommand() *cobra.Command {
 		_, err = fmt.Fprintf(p.Out, "Backed up %s\n", app.Name)
 		return err
 	})
+	command.Flags().BoolVar(&force, "force", false, "Back up a stopped app too.")
 	command.Flags().BoolVar(&waitForIt, "wait", true, "Wait for the backup to end.")
 	return command
 }

@@ -20,6 +20,8 @@ func (c *conversion) convertDeployment() error {
 	c.moved = append(c.moved, c.deployment.entry)
 	from, template := &deployment.Spec, &deployment.Spec.Template
 	switch {
+	case deployment.Name == "":
+		return fmt.Errorf("%s: metadata.name: there is none", c.deployment.Object)
 	case len(template.Spec.Containers) == 0:
 		return fmt.Errorf("%s: spec.template.spec.containers: there is none; if this is a patch, pipe `kustomize build` in instead", c.deployment.Object)
 	case from.Selector == nil || len(from.Selector.MatchLabels) == 0 || len(from.Selector.MatchExpressions) > 0:

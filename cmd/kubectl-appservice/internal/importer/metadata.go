@@ -31,6 +31,9 @@ func (c *conversion) ownMetadata(e *entry, object metav1.Object) (labels, annota
 	if finalizers := object.GetFinalizers(); len(finalizers) > 0 && object.GetUID() == "" {
 		c.remark("%s: left out metadata.finalizers, which are their controllers' to set: %s", e.Object, strings.Join(finalizers, ", "))
 	}
+	for _, owner := range object.GetOwnerReferences() {
+		c.remark("%s: left out its owner reference to %s %s", e.Object, owner.Kind, owner.Name)
+	}
 	return labels, annotations
 }
 
