@@ -46,7 +46,7 @@ func run(m *testing.M) error {
 	if env, err = kit.NewEnv(c); err != nil {
 		return err
 	}
-	for _, step := range []func(context.Context) error{loadImages, startTraefik, startPrometheus} {
+	for _, step := range []func(context.Context) error{loadImages, startTraefik, startPrometheus, startMetricsServer} {
 		if err := step(ctx); err != nil {
 			return err
 		}

@@ -115,6 +115,8 @@ TOML
 start containerd --config "$dir/containerd.toml"
 
 openssl genrsa -out "$dir/sa.key" 2048 2>/dev/null
+# With this, the API server vouches for its callers to an aggregated API such as metrics-server.
+openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=front-proxy -keyout "$dir/proxy.key" -out "$dir/proxy.crt" 2>/dev/null
 token=$(openssl rand -hex 16)
 echo "$token,admin,admin,system:masters" >"$dir/tokens"
 kubectl config set-cluster node --server=https://127.0.0.1:6443 --insecure-skip-tls-verify >/dev/null
@@ -125,7 +127,9 @@ start etcd --data-dir "$dir/etcd" --unsafe-no-fsync
 start kube-apiserver --etcd-servers=http://127.0.0.1:2379 --cert-dir="$dir" --advertise-address=$node_ip \
   --service-cluster-ip-range=10.96.0.0/16 --service-account-issuer=https://node --authorization-mode=RBAC \
   --service-account-key-file="$dir/sa.key" --service-account-signing-key-file="$dir/sa.key" \
-  --token-auth-file="$dir/tokens" --kubelet-preferred-address-types=InternalIP --enable-aggregator-routing
+  --token-auth-file="$dir/tokens" --kubelet-preferred-address-types=InternalIP --enable-aggregator-routing \
+  --proxy-client-cert-file="$dir/proxy.crt" --proxy-client-key-file="$dir/proxy.key" --requestheader-client-ca-file="$dir/proxy.crt" \
+  --requestheader-username-headers=X-Remote-User --requestheader-group-headers=X-Remote-Group
 
 # One image, which also holds each pod's namespaces open: busybox, asleep.
 mkdir -p "$dir/image/root/bin" "$dir/image/root/tmp"
@@ -159,7 +163,7 @@ imageGCHighThresholdPercent: 100
 evictionHard: {memory.available: 1Mi}
 YAML
 await kubectl get --raw /readyz
-start kube-controller-manager --kubeconfig="$KUBECONFIG" --leader-elect=false \
+start kube-controller-manager --kubeconfig="$KUBECONFIG" --leader-elect=false --horizontal-pod-autoscaler-sync-period=2s \
   --service-account-private-key-file="$dir/sa.key" --root-ca-file="$dir/apiserver.crt"
 start kube-scheduler --kubeconfig="$KUBECONFIG" --leader-elect=false
 start kubelet --kubeconfig="$KUBECONFIG" --config="$dir/kubelet.yaml" --node-ip=$node_ip

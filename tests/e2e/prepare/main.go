@@ -1,4 +1,4 @@
-// Command prepare builds the images of the end-to-end tests into bin/e2e/images, and the plugin.
+// Command prepare builds the images of the end-to-end tests into bin/e2e/images, the plugin and metrics-server.
 // It runs before the real node starts, as modules cannot be downloaded from inside its sandbox.
 package main
 
@@ -40,6 +40,12 @@ func main() {
 	build := exec.CommandContext(context.Background(), "go", "build", "-o", "bin/harness/kubectl-appservice", "./cmd/kubectl-appservice")
 	if output, err := build.CombinedOutput(); err != nil {
 		log.Fatalf("building the plugin: %v\n%s", err, output)
+	}
+	log.Print("Building metrics-server, which takes minutes the first time")
+	build = exec.CommandContext(context.Background(), "go", "build", "-C", "tests/tools/metrics-server", "-buildvcs=false", "-ldflags=-s -w",
+		"-o", "../../../bin/e2e/metrics-server", "sigs.k8s.io/metrics-server/cmd/metrics-server")
+	if output, err := build.CombinedOutput(); err != nil {
+		log.Fatalf("building metrics-server: %v\n%s", err, output)
 	}
 }
 
