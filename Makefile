@@ -24,7 +24,7 @@ NEED_IMG = $(if $(IMG_TAG),,$(error Name the operator's image: make $@ IMG=regis
 PINNED_GOLANGCI_LINT := bin/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-lint
 GOLANGCI_LINT ?= $(shell golangci-lint --help 2>/dev/null | grep -q formatters && echo golangci-lint || echo $(PINNED_GOLANGCI_LINT))
 
-.PHONY: help demo cluster generate manifests build lint test e2e image image-push docker-build docker-push dist install uninstall run deploy undeploy
+.PHONY: help demo cluster generate manifests build lint test faults bench e2e image image-push docker-build docker-push dist install uninstall run deploy undeploy
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^##@ / { printf "\n%s\n", substr($$0, 5) } /^[a-z0-9-]+:.*## / { printf "  %-13s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -60,7 +60,16 @@ $(PINNED_GOLANGCI_LINT):
 # -p 1 runs one cluster at a time. -count=1, as Go's test cache does not see the operator binary or the chart.
 test: ## Run every test, on local clusters (TEST_FLAGS="-run Name -v")
 	go run ./tests/cluster/prepare
+	@for tool in prometheus promtool; do test -x "$(CLUSTER_BIN)/$$tool" || command -v $$tool >/dev/null || echo "Skipping the tests that need $$tool: it is in neither CLUSTER_BIN nor PATH."; done
 	go test -p 1 -count=1 -timeout $(TEST_TIMEOUT) $(TEST_FLAGS) ./...
+
+faults: ## Run every fault case, of which `make test` runs a seeded share (SEED=2 for other random ones)
+	go run ./tests/cluster/prepare
+	cd tests/faults && go test -timeout 60m $(TEST_FLAGS) -args -all -seed $(or $(SEED),1)
+
+bench: ## Measure speed, memory and requests (APPS=10000 RUNS=3 PARTS=operator,pods)
+	go run ./tests/cluster/prepare
+	go run ./tests/bench -apps $(or $(APPS),1000) -runs $(or $(RUNS),1) $(if $(PARTS),-parts $(PARTS)) -- $(ARGS)
 
 # go test compiles here, where there is a network, and -exec runs the result in the node's sandbox.
 e2e: ## Test the image and the chart on a node that runs real containers (root; TEST_FLAGS="-run Name")

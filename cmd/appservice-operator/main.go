@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net/http"
 	"os"
+	"runtime/debug"
 	"syscall"
 
 	"k8s.io/klog/v2"
@@ -19,6 +20,8 @@ import (
 	"nebula.io/appservice-operator/controllers/appservice"
 )
 
+const gcPercent = 20
+
 // version is set by the linker.
 var version = "dev"
 
@@ -28,6 +31,10 @@ func main() {
 	if options.printVersion {
 		fmt.Println("appservice-operator", version)
 		return
+	}
+	if os.Getenv("GOGC") == "" {
+		// The heap is mostly cache, and the operator mostly idle: trade a little CPU for memory.
+		debug.SetGCPercent(gcPercent)
 	}
 	if err := run(ctrl.SetupSignalHandler(), options); err != nil {
 		fmt.Fprintln(os.Stderr, "appservice-operator:", err)

@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"strconv"
 
-	"sigs.k8s.io/controller-runtime/pkg/metrics/filters"
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 	"sigs.k8s.io/controller-runtime/pkg/webhook"
 )
@@ -18,7 +17,7 @@ const off = "0"
 func (o *options) metricsServer() metricsserver.Options {
 	server := metricsserver.Options{BindAddress: o.metricsAddress, SecureServing: o.metricsSecure}
 	if o.metricsSecure {
-		server.FilterProvider = filters.WithAuthenticationAndAuthorization
+		server.FilterProvider = onlyAuthorized
 	}
 	return server
 }

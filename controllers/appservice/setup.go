@@ -58,6 +58,7 @@ func (o Options) CacheOptions() cache.Options {
 	return cache.Options{
 		ReaderFailOnMissingInformer: true,
 		DefaultNamespaces:           o.namespaces(),
+		DefaultTransform:            watch.Slim,
 		DefaultLabelSelector:        hasLabel(appv1.LabelName),
 		ByObject: map[client.Object]cache.ByObject{
 			&appv1.AppService{}:  {Label: labels.Everything()},

@@ -89,7 +89,7 @@ func (c *Client) memoFor(owner client.Object) *memo {
 	defer c.mu.Unlock()
 	key := client.ObjectKeyFromObject(owner)
 	if known := c.memos[key]; known == nil || known.owner != owner.GetUID() {
-		c.memos[key] = newMemo(owner.GetUID())
+		c.memos[key] = &memo{owner: owner.GetUID()}
 	}
 	return c.memos[key]
 }

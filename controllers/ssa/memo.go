@@ -2,6 +2,7 @@ package ssa
 
 import (
 	"crypto/sha256"
+	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
@@ -18,8 +19,9 @@ const memoLifetime = time.Hour
 // memo remembers the last request for each object of one owner, so that a pass
 // that would change nothing costs no request. It compares no fields.
 type memo struct {
-	owner   types.UID
-	entries map[memoKey]*memoEntry
+	owner types.UID
+	// entries are few, and a map for each of thousands of owners is not small.
+	entries []*memoEntry
 }
 
 type memoKey struct {
@@ -28,6 +30,7 @@ type memoKey struct {
 }
 
 type memoEntry struct {
+	key memoKey
 	// request is the last one that succeeded.
 	request [sha256.Size]byte
 	// response is how the request left the object; zero while that is unknown.
@@ -44,19 +47,18 @@ type footprint struct {
 	ourFields       [sha256.Size]byte
 }
 
-func newMemo(owner types.UID) *memo {
-	return &memo{owner: owner, entries: map[memoKey]*memoEntry{}}
-}
-
 func (m *memo) entry(ref object.Ref, subresource string) *memoEntry {
 	key := memoKey{ref, subresource}
-	if m.entries[key] == nil {
-		m.entries[key] = &memoEntry{}
+	if i := slices.IndexFunc(m.entries, func(e *memoEntry) bool { return e.key == key }); i >= 0 {
+		return m.entries[i]
 	}
-	return m.entries[key]
+	m.entries = append(m.entries, &memoEntry{key: key})
+	return m.entries[len(m.entries)-1]
 }
 
-func (m *memo) forget(ref object.Ref) { delete(m.entries, memoKey{Ref: ref}) }
+func (m *memo) forget(ref object.Ref) {
+	m.entries = slices.DeleteFunc(m.entries, func(e *memoEntry) bool { return e.key.Ref == ref })
+}
 
 // covers reports whether sending r to live is known to change nothing: it is the
 // last request, and live is as the last response left it.

@@ -163,32 +163,6 @@ func (p *Pods) listControlled(ctx context.Context, owner metav1.Object, list cli
 	return nil
 }
 
-// SlimPod keeps what explains a pod's state, and drops its spec, the bulk of it.
-func SlimPod(in any) (any, error) {
-	pod, ok := in.(*corev1.Pod)
-	if !ok {
-		return in, nil
-	}
-	pod.ManagedFields, pod.Annotations, pod.Spec = nil, nil, corev1.PodSpec{}
-	for _, containers := range [][]corev1.ContainerStatus{pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses} {
-		for i, c := range containers {
-			containers[i] = corev1.ContainerStatus{
-				Name: c.Name, State: c.State, LastTerminationState: c.LastTerminationState, Ready: c.Ready, RestartCount: c.RestartCount,
-			}
-		}
-	}
-	return pod, nil
-}
-
-// SlimReplicaSet keeps only what ties a ReplicaSet to its Deployment.
-func SlimReplicaSet(in any) (any, error) {
-	if replicaSet, ok := in.(*appsv1.ReplicaSet); ok {
-		replicaSet.ManagedFields, replicaSet.Labels, replicaSet.Spec = nil, nil, appsv1.ReplicaSetSpec{}
-		replicaSet.Annotations = map[string]string{workload.RevisionAnnotation: replicaSet.Annotations[workload.RevisionAnnotation]}
-	}
-	return in, nil
-}
-
 // OwnerOf maps a child to its app.
 func OwnerOf(_ context.Context, child client.Object) []reconcile.Request {
 	name, labelled := child.GetLabels()[appv1.LabelName]

@@ -2,7 +2,7 @@ package integration
 
 import (
 	"fmt"
-	"strings"
+	"regexp"
 	"testing"
 
 	. "github.com/onsi/gomega"
@@ -137,7 +137,7 @@ func TestThePreDeleteHookHoldsADeletionButNotForEver(t *testing.T) {
 			s.ReadyApp("web", fmt.Sprintf(spec, 600))
 			s.Kubectl("delete", "appservice/web", "--wait=false", "--cascade="+cascade)
 			message := kit.Until(s, "web", hasCause(appv1.ReasonTerminating, "Job web-delete-")).Status.Message
-			finishJob(s, strings.TrimSuffix(strings.Fields(message[strings.Index(message, "Job "):])[1], ","))
+			finishJob(s, regexp.MustCompile(`web-delete-\w+`).FindString(message))
 			kit.Gone[*appv1.AppService](s, "web")
 			kit.Gone[*appsv1.Deployment](s, "web")
 			s.Expect(jobsCreated(s)).To(Equal(1))

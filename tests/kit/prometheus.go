@@ -66,7 +66,11 @@ func FreeAddress(tb testing.TB) string {
 // Tool returns a program from CLUSTER_BIN or PATH, or skips the test.
 func Tool(tb testing.TB, name string) string {
 	tb.Helper()
-	for _, candidate := range []string{filepath.Join(os.Getenv("CLUSTER_BIN"), name), name} {
+	folder := os.Getenv("CLUSTER_BIN")
+	if !filepath.IsAbs(folder) {
+		folder = filepath.Join(cluster.Root(), folder)
+	}
+	for _, candidate := range []string{filepath.Join(folder, name), name} {
 		if path, err := exec.LookPath(candidate); err == nil {
 			return path
 		}

@@ -1,0 +1,70 @@
+package watch
+
+import (
+	"slices"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/lru"
+
+	appv1 "nebula.io/appservice-operator/apis/app/v1"
+	"nebula.io/appservice-operator/controllers/workload"
+)
+
+// These transforms shrink objects on their way into a cache.
+
+// commonFields holds recent managedFields sets. Most are the same for every app.
+var commonFields = lru.New(256)
+
+// Slim shares equal managedFields between objects. They stay whole, as drift is
+// read from them. An app's copy of its own manifest is of no use to us.
+func Slim(in any) (any, error) {
+	object, ok := in.(metav1.Object)
+	if !ok {
+		return in, nil
+	}
+	if app, ok := in.(*appv1.AppService); ok {
+		delete(app.Annotations, corev1.LastAppliedConfigAnnotation)
+	}
+	entries := slices.Clone(object.GetManagedFields())
+	for i, entry := range entries {
+		if entry.FieldsV1 == nil {
+			continue
+		}
+		key := entry.FieldsV1.GetRawString()
+		if known, found := commonFields.Get(key); found {
+			entries[i].FieldsV1, _ = known.(*metav1.FieldsV1)
+		} else {
+			commonFields.Add(key, entry.FieldsV1)
+		}
+	}
+	object.SetManagedFields(entries)
+	return in, nil
+}
+
+// SlimPod keeps what explains a pod's state, and drops its spec, the bulk of it.
+func SlimPod(in any) (any, error) {
+	pod, ok := in.(*corev1.Pod)
+	if !ok {
+		return in, nil
+	}
+	pod.ManagedFields, pod.Annotations, pod.Spec = nil, nil, corev1.PodSpec{}
+	for _, containers := range [][]corev1.ContainerStatus{pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses} {
+		for i, c := range containers {
+			containers[i] = corev1.ContainerStatus{
+				Name: c.Name, State: c.State, LastTerminationState: c.LastTerminationState, Ready: c.Ready, RestartCount: c.RestartCount,
+			}
+		}
+	}
+	return pod, nil
+}
+
+// SlimReplicaSet keeps only what ties a ReplicaSet to its Deployment.
+func SlimReplicaSet(in any) (any, error) {
+	if replicaSet, ok := in.(*appsv1.ReplicaSet); ok {
+		replicaSet.ManagedFields, replicaSet.Labels, replicaSet.Spec = nil, nil, appsv1.ReplicaSetSpec{}
+		replicaSet.Annotations = map[string]string{workload.RevisionAnnotation: replicaSet.Annotations[workload.RevisionAnnotation]}
+	}
+	return in, nil
+}

@@ -1,0 +1,138 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/apimachinery/pkg/util/wait"
+	toolscache "k8s.io/client-go/tools/cache"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	appv1 "nebula.io/appservice-operator/apis/app/v1"
+	"nebula.io/appservice-operator/tests/cluster"
+	"nebula.io/appservice-operator/tests/kit"
+)
+
+const namespace = "default"
+
+// bench is one measurement on one cluster.
+type bench struct {
+	options
+	*figures
+	*kit.Env
+	// metrics is the address of the operator's, where a measurement turns them on.
+	metrics string
+}
+
+func onFreshCluster(ctx context.Context, options cluster.Options, b *bench, measure func(context.Context, *bench) error) (err error) {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	c, err := cluster.Start(ctx, options)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, c.Stop()) }()
+	if err := c.InstallChart(ctx); err != nil {
+		return err
+	}
+	if b.Env, err = kit.NewEnv(c); err != nil {
+		return err
+	}
+	// A server holds back creates of a kind for its first five seconds.
+	first := newApp("first")
+	err = wait.PollUntilContextCancel(ctx, 100*time.Millisecond, true, func(ctx context.Context) (bool, error) {
+		began := time.Now()
+		err := b.Client.Create(ctx, first.DeepCopy(), client.DryRunAll)
+		return time.Since(began) < time.Second, err
+	})
+	if err != nil {
+		return err
+	}
+	return measure(ctx, b)
+}
+
+func appName(i int) string { return fmt.Sprintf("app-%05d", i) }
+
+func newApp(name string) *appv1.AppService {
+	return &appv1.AppService{
+		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name},
+		Spec:       appv1.AppServiceSpec{Image: "nginx:1.25", Replicas: new(int32(2)), Port: new(int32(80))},
+	}
+}
+
+func hasStatus(app *appv1.AppService) bool { return app.Status.ObservedGeneration > 0 }
+
+// createApps creates the apps, calling created for each, and times until all are done.
+func (b *bench) createApps(ctx context.Context, done func(*appv1.AppService) bool, created func(context.Context, *appv1.AppService) error) (time.Duration, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	allDone, err := b.awaitAll(ctx, done)
+	if err != nil {
+		return 0, err
+	}
+	began := time.Now()
+	group, creating := errgroup.WithContext(ctx)
+	group.SetLimit(clients)
+	for i := range b.apps {
+		group.Go(func() error {
+			app := newApp(appName(i))
+			if err := b.Client.Create(creating, app); err != nil || created == nil {
+				return err
+			}
+			return created(creating, app)
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return 0, err
+	}
+	select {
+	case <-allDone:
+	case <-ctx.Done():
+		return 0, ctx.Err()
+	}
+	return time.Since(began), b.checkChildren(ctx)
+}
+
+// awaitAll returns a channel that is closed once every app has been seen done.
+func (b *bench) awaitAll(ctx context.Context, done func(*appv1.AppService) bool) (<-chan struct{}, error) {
+	informers, err := cache.New(b.Config, cache.Options{Scheme: b.Client.Scheme()})
+	if err != nil {
+		return nil, err
+	}
+	informer, err := informers.GetInformer(ctx, &appv1.AppService{})
+	if err != nil {
+		return nil, err
+	}
+	seen, all := sets.New[string](), make(chan struct{})
+	note := func(object any) {
+		if app, ok := object.(*appv1.AppService); ok && done(app) && !seen.Has(app.Name) && seen.Insert(app.Name).Len() == b.apps {
+			close(all)
+		}
+	}
+	_, err = informer.AddEventHandler(toolscache.ResourceEventHandlerFuncs{AddFunc: note, UpdateFunc: func(_, now any) { note(now) }})
+	go func() { _ = informers.Start(ctx) }()
+	informers.WaitForCacheSync(ctx)
+	return all, err
+}
+
+// checkChildren makes sure that a status was not all that each app got.
+func (b *bench) checkChildren(ctx context.Context) error {
+	for _, kind := range []schema.GroupVersionKind{{Group: "apps", Version: "v1", Kind: "DeploymentList"}, {Version: "v1", Kind: "ServiceList"}} {
+		list := &metav1.PartialObjectMetadataList{}
+		list.SetGroupVersionKind(kind)
+		if err := b.Client.List(ctx, list, client.HasLabels{appv1.LabelName}); err != nil {
+			return err
+		}
+		if len(list.Items) != b.apps {
+			return fmt.Errorf("the %s has %d items for %d apps", kind.Kind, len(list.Items), b.apps)
+		}
+	}
+	return nil
+}

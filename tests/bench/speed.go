@@ -1,0 +1,99 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"os/exec"
+	"path/filepath"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/wait"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	appv1 "nebula.io/appservice-operator/apis/app/v1"
+	appv1ac "nebula.io/appservice-operator/applyconfig/app/v1"
+	"nebula.io/appservice-operator/controllers/appservice"
+	"nebula.io/appservice-operator/controllers/render"
+	"nebula.io/appservice-operator/controllers/status"
+	"nebula.io/appservice-operator/tests/cluster"
+	"nebula.io/appservice-operator/tests/kit"
+)
+
+// measureFloor has the clients themselves make the operator's three applies, with
+// its rights, but with no cache, queue or watch.
+func measureFloor(ctx context.Context, b *bench) error {
+	config, err := b.OperatorConfig(ctx)
+	if err != nil {
+		return err
+	}
+	bare, err := client.New(config, client.Options{Scheme: b.Client.Scheme(), FieldOwner: appv1.FieldManager})
+	if err != nil {
+		return err
+	}
+	took, err := b.createApps(ctx, hasStatus, func(ctx context.Context, app *appv1.AppService) error {
+		for _, child := range render.Objects(render.Input{App: app}) {
+			if err := bare.Apply(ctx, child, client.ForceOwnership); err != nil {
+				return err
+			}
+		}
+		computed := status.Compute(status.Observation{App: app, Now: time.Now()})
+		return bare.Status().Apply(ctx, appv1ac.AppService(app.Name, app.Namespace).WithStatus(computed), client.ForceOwnership)
+	})
+	b.add("floor: seconds", took.Seconds())
+	return err
+}
+
+func measureClassic(ctx context.Context, b *bench) error {
+	binary := filepath.Join(cluster.Root(), "bin", "harness", "classic")
+	build := exec.CommandContext(ctx, "go", "build", "-o", binary, "./tests/bench/classic")
+	build.Dir = cluster.Root()
+	if out, err := build.CombinedOutput(); err != nil {
+		return fmt.Errorf("%w: %s", err, out)
+	}
+	// As an administrator, since the chart grants no update.
+	options := cluster.OperatorOptions{Binary: binary, Config: b.Config, Args: []string{fmt.Sprint("--workers=", appservice.DefaultWorkers)}}
+	return b.measureProcess(ctx, "classic", options, hasStatus)
+}
+
+func measureOperator(ctx context.Context, b *bench) error {
+	return b.measureProcess(ctx, "operator", cluster.OperatorOptions{Args: b.operatorArgs}, hasStatus)
+}
+
+func measureWithPods(ctx context.Context, b *bench) error {
+	return b.measureProcess(ctx, "with pods, until Ready", cluster.OperatorOptions{Args: b.operatorArgs},
+		func(app *appv1.AppService) bool { return kit.Is(app, appv1.ConditionReady) })
+}
+
+func (b *bench) measureProcess(ctx context.Context, name string, options cluster.OperatorOptions, done func(*appv1.AppService) bool) error {
+	operator, err := b.StartOperator(ctx, options)
+	if err != nil {
+		return err
+	}
+	took, err := b.createApps(ctx, done, nil)
+	if err != nil {
+		return err
+	}
+	b.add(name+": seconds", took.Seconds())
+	// The passes that its own writes set off are part of its cost.
+	if err := untilSteady(ctx, 2*time.Second, func() (float64, error) { cpu, err := operator.CPUSeconds(); return math.Round(cpu * 10), err }); err != nil {
+		return err
+	}
+	cpu, cpuErr := operator.CPUSeconds()
+	peak, peakErr := operator.PeakMemory()
+	b.add(name+": own CPU seconds", cpu)
+	b.add(name+": peak MiB", float64(peak)/(1<<20))
+	return errors.Join(cpuErr, peakErr)
+}
+
+// untilSteady waits until a count stays the same for a whole period.
+func untilSteady(ctx context.Context, period time.Duration, count func() (float64, error)) error {
+	last := -1.0
+	return wait.PollUntilContextCancel(ctx, period, true, func(context.Context) (bool, error) {
+		now, err := count()
+		steady := now == last
+		last = now
+		return steady, err
+	})
+}

@@ -1,0 +1,125 @@
+// Package compat keeps the promise that what worked with one release works with every later one.
+//
+// testdata holds what the API has promised. Add to it at a release, and never edit it.
+package compat
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"reflect"
+	"regexp"
+	"slices"
+	"testing"
+
+	. "github.com/onsi/gomega"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"sigs.k8s.io/yaml"
+
+	"nebula.io/appservice-operator/deploy"
+)
+
+type props = apiextensionsv1.JSONSchemaProps
+
+func versionOf(t *testing.T, manifest []byte) apiextensionsv1.CustomResourceDefinitionVersion {
+	t.Helper()
+	var crd apiextensionsv1.CustomResourceDefinition
+	NewWithT(t).Expect(yaml.Unmarshal(manifest, &crd)).To(Succeed())
+	return crd.Spec.Versions[0]
+}
+
+func TestTheCRDKeepsAllThatItPromised(t *testing.T) {
+	g, now := NewWithT(t), versionOf(t, deploy.CRD)
+	snapshots, err := filepath.Glob("testdata/crd-*.yaml")
+	g.Expect(snapshots, err).NotTo(BeEmpty())
+	for _, snapshot := range snapshots {
+		manifest, err := os.ReadFile(snapshot)
+		g.Expect(err).NotTo(HaveOccurred())
+		then := versionOf(t, manifest)
+		g.Expect(breaks("", then.Schema.OpenAPIV3Schema, now.Schema.OpenAPIV3Schema)).To(BeEmpty(), snapshot)
+		g.Expect(now.Subresources).To(Equal(then.Subresources))
+		g.Expect(now.AdditionalPrinterColumns).To(ContainElements(then.AdditionalPrinterColumns))
+	}
+}
+
+func lowered[T int64 | float64](then, now *T) bool {
+	return now != nil && (then == nil || *now < *then)
+}
+func raised[T int64 | float64](then, now *T) bool { return now != nil && (then == nil || *now > *then) }
+
+// breaks lists how now refuses, drops or changes something that then allowed.
+func breaks(path string, then, now *props) []string {
+	if now == nil {
+		return []string{path + ": removed"}
+	}
+	var found []string
+	for what, broken := range map[string]bool{
+		"its type changed":      then.Type != now.Type || then.Format != now.Format || then.XIntOrString != now.XIntOrString || then.Nullable && !now.Nullable,
+		"its default changed":   !reflect.DeepEqual(then.Default, now.Default),
+		"it merges differently": !reflect.DeepEqual([]any{then.XListType, then.XListMapKeys, then.XMapType}, []any{now.XListType, now.XListMapKeys, now.XMapType}),
+		"its pattern changed":   now.Pattern != "" && now.Pattern != then.Pattern,
+		"a bound is tighter": lowered(then.Maximum, now.Maximum) || raised(then.Minimum, now.Minimum) ||
+			lowered(then.MaxLength, now.MaxLength) || raised(then.MinLength, now.MinLength) ||
+			lowered(then.MaxItems, now.MaxItems) || raised(then.MinItems, now.MinItems) ||
+			lowered(then.MaxProperties, now.MaxProperties) || raised(then.MinProperties, now.MinProperties),
+		"a value is no longer allowed": now.Enum != nil && (then.Enum == nil || !subset(then.Enum, now.Enum)),
+		"a field became required":      !subset(now.Required, then.Required),
+		"a rule is new or changed": slices.ContainsFunc(now.XValidations, func(rule apiextensionsv1.ValidationRule) bool {
+			return !slices.ContainsFunc(then.XValidations, func(old apiextensionsv1.ValidationRule) bool { return old.Rule == rule.Rule }) &&
+				!guardedByNewField(rule.Rule, then)
+		}),
+	} {
+		if broken {
+			found = append(found, path+": "+what)
+		}
+	}
+	for name, field := range then.Properties {
+		var successor *props
+		if field, kept := now.Properties[name]; kept {
+			successor = &field
+		}
+		found = append(found, breaks(path+"."+name, &field, successor)...)
+	}
+	if then.Items != nil && now.Items != nil {
+		found = append(found, breaks(path+"[]", then.Items.Schema, now.Items.Schema)...)
+	}
+	if then.AdditionalProperties != nil && now.AdditionalProperties != nil {
+		found = append(found, breaks(path+"[]", then.AdditionalProperties.Schema, now.AdditionalProperties.Schema)...)
+	}
+	return found
+}
+
+func subset[T any](some, all []T) bool {
+	return !slices.ContainsFunc(some, func(a T) bool { return !slices.ContainsFunc(all, func(b T) bool { return reflect.DeepEqual(a, b) }) })
+}
+
+var guard = regexp.MustCompile(`^!has\(self\.(\w+)\) \|\| `)
+
+// guardedByNewField reports whether a rule passes every object that lacks a field which is new.
+func guardedByNewField(rule string, then *props) bool {
+	match := guard.FindStringSubmatch(rule)
+	if match == nil {
+		return false
+	}
+	_, old := then.Properties[match[1]]
+	return !old
+}
+
+func TestBreaksAreFound(t *testing.T) {
+	const then = `{properties: {a: {type: string, maxLength: 5, enum: [x, z]}}}`
+	for now, want := range map[string]string{
+		`{properties: {a: {type: string, maxLength: 9}, b: {}}, x-kubernetes-validations: [{rule: "!has(self.b) || self.a == 'x'"}]}`: "[]",
+		`{properties: {}}`: "[.a: removed]",
+		`{properties: {a: {type: string, maxLength: 4}}}`:                                    "[.a: a bound is tighter]",
+		`{properties: {a: {type: string, enum: [x]}}}`:                                       "[.a: a value is no longer allowed]",
+		`{properties: {a: {type: string, default: x}}}`:                                      "[.a: its default changed]",
+		`{properties: {a: {type: string}}, required: [a]}`:                                   "[: a field became required]",
+		`{properties: {a: {type: string}}, x-kubernetes-validations: [{rule: has(self.a)}]}`: "[: a rule is new or changed]",
+	} {
+		g := NewWithT(t)
+		var before, after props
+		g.Expect(yaml.UnmarshalStrict([]byte(then), &before)).To(Succeed())
+		g.Expect(yaml.UnmarshalStrict([]byte(now), &after)).To(Succeed())
+		g.Expect(fmt.Sprint(breaks("", &before, &after))).To(Equal(want))
+	}
+}

@@ -1,0 +1,91 @@
+// Package faults tests the operator under crashes, a bad network, arbitrary spec
+// changes and hand edits. Each case has a namespace, an operator and a proxy of
+// its own. `make test` runs a seeded share of the cases, and `make faults` all.
+package faults
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"hash/fnv"
+	"maps"
+	"math/rand/v2"
+	"os"
+	"slices"
+	"sync"
+	"testing"
+
+	"github.com/go-logr/logr"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+
+	"nebula.io/appservice-operator/tests/cluster"
+	"nebula.io/appservice-operator/tests/kit"
+)
+
+var (
+	all  = flag.Bool("all", false, "run every case")
+	seed = flag.Uint64("seed", 1, "the seed of every random choice")
+
+	env        *kit.Env
+	history    *kit.History
+	prometheus = kit.NewFakePrometheus()
+
+	countsMu sync.Mutex
+	counts   = map[string]int{}
+)
+
+func TestMain(m *testing.M) {
+	log.SetLogger(logr.Discard())
+	_ = flag.Set("test.parallel", "6")
+	flag.Parse()
+	err := run(m)
+	for _, kind := range slices.Sorted(maps.Keys(counts)) {
+		fmt.Printf("%5d cases: %s\n", counts[kind], kind)
+	}
+	if err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+}
+
+func run(m *testing.M) (err error) {
+	ctx, cancel := context.WithCancel(context.Background())
+	defer cancel()
+	if env, err = kit.StartWithExtras(ctx, cluster.Options{}); err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, env.Stop()) }()
+	if history, err = env.RecordHistory(ctx); err != nil {
+		return err
+	}
+	if m.Run() != 0 {
+		err = errors.New("tests failed")
+	}
+	return errors.Join(err, history.Check())
+}
+
+func count(kind string) {
+	countsMu.Lock()
+	defer countsMu.Unlock()
+	counts[kind]++
+}
+
+// random depends only on the seed and the test's name, so a case can be run again alone.
+func random(t *testing.T) *rand.Rand {
+	t.Helper()
+	name := fnv.New64()
+	_, _ = name.Write([]byte(t.Name()))
+	return rand.New(rand.NewPCG(*seed, name.Sum64()))
+}
+
+// share returns n of the cases, or with -all every one.
+func share[T any](t *testing.T, cases []T, n int) []T {
+	t.Helper()
+	if *all || len(cases) <= n {
+		return cases
+	}
+	cases = slices.Clone(cases)
+	random(t).Shuffle(len(cases), func(i, j int) { cases[i], cases[j] = cases[j], cases[i] })
+	return cases[:n]
+}
