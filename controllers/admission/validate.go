@@ -30,7 +30,7 @@ func (v validator) ValidateCreate(ctx context.Context, app *appv1.AppService) (a
 	warnings := append(advice.All(app), v.missingConfig(ctx, app)...)
 	changes, err := preview.Changes(ctx, v.api, app)
 	if err != nil {
-		return append(warnings, "the children could not be checked: "+err.Error()), nil
+		return append(warnings, fmt.Sprint("the children could not be checked: ", err)), nil
 	}
 	for _, change := range changes {
 		if change.Err == nil {

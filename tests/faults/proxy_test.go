@@ -154,7 +154,7 @@ func (p *proxy) relay(watched string, from io.ReadCloser, to *io.PipeWriter) {
 			}
 		}
 	}()
-	defer to.Close()
+	defer to.CloseWithError(io.EOF)
 	defer from.Close()
 	for c := range chunks {
 		f := p.fault.Load()

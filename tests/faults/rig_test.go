@@ -36,7 +36,7 @@ func newRig(t *testing.T, args ...string) *rig {
 	r.Expect(err).NotTo(HaveOccurred())
 	r.proxy, err = newProxy(config)
 	r.Expect(err).NotTo(HaveOccurred())
-	r.args = append(args, "--watch-namespaces="+r.Name, "--self-healing", "--prometheus-url="+prometheus.URL, "--check-interval=300ms")
+	r.args = append([]string{"--watch-namespaces=" + r.Name, "--self-healing", "--prometheus-url=" + prometheus.URL, "--check-interval=300ms"}, args...)
 	prometheus.Answer(r.Space, kit.Value("0"))
 	r.Expect(env.ProvideVolumes(t.Context(), 1, "/simulated")).To(Succeed())
 	r.restart()

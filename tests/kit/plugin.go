@@ -1,6 +1,7 @@
 package kit
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os/exec"
@@ -15,7 +16,7 @@ import (
 
 var buildPlugin = sync.OnceValues(func() (string, error) {
 	binary := filepath.Join(cluster.Root(), "bin", "harness", "kubectl-appservice")
-	build := exec.Command("go", "build", "-o", binary, "./cmd/kubectl-appservice") //nolint:noctx // shared by all tests
+	build := exec.CommandContext(context.Background(), "go", "build", "-o", binary, "./cmd/kubectl-appservice")
 	build.Dir = cluster.Root()
 	if out, err := build.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("building the plugin: %w\n%s", err, out)

@@ -125,11 +125,11 @@ func notesOn(status appv1.AppServiceStatus) []string {
 		notes = append(notes, "Self-healing: "+healing.Message+". Isolated: "+cmp.Or(healing.Isolated, "none"))
 	}
 	if sizes := status.VerticalAutoscaling; sizes != nil {
-		note := "Right-sizing: " + sizes.Message
+		var pairs []string
 		for _, name := range slices.Sorted(maps.Keys(sizes.Recommended)) {
-			note += fmt.Sprintf("%s requests %s, recommended %s; ", name, new(sizes.Requests[name]), new(sizes.Recommended[name]))
+			pairs = append(pairs, fmt.Sprintf("%s requests %s, recommended %s", name, new(sizes.Requests[name]), new(sizes.Recommended[name])))
 		}
-		notes = append(notes, strings.TrimSuffix(note, "; "))
+		notes = append(notes, "Right-sizing: "+sizes.Message+strings.Join(pairs, "; "))
 	}
 	return notes
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -63,12 +64,7 @@ func (p *plugin) describe(ctx context.Context, s *session, name string, output f
 		err := output.print(&text, r)
 		return text.String(), err
 	}
-	colour := yellow
-	if r.Phase == appv1.PhaseReady {
-		colour = green
-	} else if r.Phase == appv1.PhaseDegraded {
-		colour = red
-	}
+	colour := cmp.Or(map[appv1.Phase]int{appv1.PhaseReady: green, appv1.PhaseDegraded: red}[r.Phase], yellow)
 	fmt.Fprintln(&text, strings.TrimSpace(fmt.Sprintf("AppService/%s  %s  %s  %s", r.Name, p.paint(colour, string(r.Phase)), r.Replicas, r.URL)))
 	printTree(&text, "", r.Children)
 	p.printRelease(&text, r)

@@ -36,9 +36,9 @@ func TestFilesAsPeopleSaveThemReadTheSame(t *testing.T) {
 }
 
 func TestBadFilesGetTheFileAndLine(t *testing.T) {
-	bomb := "a0: &a0 [" + strings.Repeat("x", 100) + "]\n"
+	bomb := []byte("a0: &a0 [" + strings.Repeat("x", 100) + "]\n")
 	for i := range 30 {
-		bomb += fmt.Sprintf("a%d: &a%[1]d [*a%d, *a%[2]d, *a%[2]d]\n", i+1, i)
+		bomb = fmt.Appendf(bomb, "a%d: &a%[1]d [*a%d, *a%[2]d, *a%[2]d]\n", i+1, i)
 	}
 	for text, want := range map[string]string{
 		clean + "---\na: b\n c: d":                   "f:7: broken YAML",
@@ -50,7 +50,7 @@ func TestBadFilesGetTheFileAndLine(t *testing.T) {
 		"replicas: 3":                  "f:1: not a Kubernetes object",
 		"just words":                   "f:1: not a Kubernetes object",
 		"k\x00i\x00":                   "save it as UTF-8",
-		bomb:                           "f:1: its aliases expand to over the limit",
+		string(bomb):                   "f:1: its aliases expand to over the limit",
 		"a: &a [*a]":                   "f:1: its aliases expand to over the limit",
 		strings.Repeat("#", MaxSize+1): "f: over the limit of 32 MiB",
 	} {
