@@ -74,7 +74,14 @@ func (c *Cluster) startAPIServer(ctx context.Context) error {
 }
 
 // RestartAPIServer kills the API server, and returns once a new one answers in its place.
-func (c *Cluster) RestartAPIServer(ctx context.Context) error { return c.runAPIServer(ctx) }
+func (c *Cluster) RestartAPIServer(ctx context.Context) error {
+	if err := c.runAPIServer(ctx); err != nil || c.options.Bare {
+		return err
+	}
+	// It would come back by itself, but only after a back-off of up to a minute.
+	c.controllerManager.kill()
+	return c.startControllerManager(ctx)
+}
 
 func (c *Cluster) startScheduler(ctx context.Context) error {
 	_, err := c.startController(ctx, "kube-scheduler")

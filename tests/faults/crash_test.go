@@ -114,24 +114,35 @@ func TestABadNetwork(t *testing.T) {
 	}
 }
 
-// Not parallel: there is one API server.
+// There is one API server, so this runs before the parallel tests, and all its
+// scenarios meet the same restart: each waits for it after its second write.
 func TestARestartOfTheAPIServer(t *testing.T) {
-	for _, s := range share(t, scenarios(), 1) {
-		t.Run(s.name, func(t *testing.T) {
-			struck := s.endsAs(t, s.baseline(t), func(r *rig) {
+	chosen := share(t, scenarios(), 2)
+	var arrived, running sync.WaitGroup
+	arrived.Add(len(chosen))
+	restart := sync.OnceValue(func() error {
+		arrived.Wait()
+		return env.RestartAPIServer(t.Context())
+	})
+	for _, s := range chosen {
+		running.Go(func() {
+			arrive := sync.OnceFunc(arrived.Done)
+			defer arrive()
+			t.Run(s.name, func(t *testing.T) {
 				var writes atomic.Int64
-				r.proxy.reset(&fault{landed: func() bool {
-					if writes.Add(1) != 2 {
-						return false
-					}
-					if err := env.RestartAPIServer(t.Context()); err != nil {
-						t.Error(err)
-					}
-					return true
-				}})
+				struck := s.endsAs(t, s.baseline(t), func(r *rig) {
+					r.proxy.reset(&fault{landed: func() bool {
+						if writes.Add(1) != 2 {
+							return false
+						}
+						arrive()
+						return restart() == nil
+					}})
+				})
+				NewWithT(t).Expect(struck, restart()).To(BeTrue())
+				count("a restart of the API server")
 			})
-			NewWithT(t).Expect(struck).To(BeTrue())
-			count("a restart of the API server")
 		})
 	}
+	running.Wait()
 }

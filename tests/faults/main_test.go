@@ -37,7 +37,7 @@ var (
 
 func TestMain(m *testing.M) {
 	log.SetLogger(logr.Discard())
-	_ = flag.Set("test.parallel", "6")
+	_ = flag.Set("test.parallel", "12")
 	flag.Parse()
 	err := run(m)
 	for _, kind := range slices.Sorted(maps.Keys(counts)) {

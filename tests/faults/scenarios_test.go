@@ -11,6 +11,7 @@ import (
 
 	. "github.com/onsi/gomega"
 	appsv1 "k8s.io/api/apps/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
@@ -55,7 +56,8 @@ func scenarios() []scenario {
 		}, becomes("image: web:1, port: 80, defaults: None, adoptionPolicy: IfUnowned", appv1.ReasonRolledOut)},
 		{"deletion", becomes("image: web:1, port: 80, hooks: {preDelete: {command: [bye]}}", appv1.ReasonRolledOut), func(r *rig) {
 			kit.Delete[*appv1.AppService](r.Space, "web")
-			kit.Gone[*appv1.AppService](r.Space, "web")
+			// Not kit.Gone, which takes an API server that is down for a failure.
+			r.Eventually(func() error { return env.Client.Get(r.T.Context(), r.Key("web"), &appv1.AppService{}) }).Should(Satisfy(apierrors.IsNotFound))
 		}},
 	}
 }
