@@ -102,8 +102,11 @@ func (r *rig) editEveryField(config object.Config) {
 		r.Expect(client.IgnoreNotFound(env.Client.Get(ctx, r.Key(*config.GetName()), live))).To(Succeed())
 		return live
 	}
+	editors := 0
 	patch := func(edits ...edit) error {
-		return env.Client.Patch(ctx, read(), client.RawPatch(types.JSONPatchType, object.Encode(edits)), client.FieldOwner("editor"))
+		// Each by someone else: one manager that keeps at a field is backed off from.
+		editors++
+		return env.Client.Patch(ctx, read(), client.RawPatch(types.JSONPatchType, object.Encode(edits)), client.FieldOwner(fmt.Sprint("editor-", editors)))
 	}
 	repaired := func() bool { return holds(*object.Convert[any](read()), desired) }
 	r.Expect(repaired()).To(BeTrue(), "before any edit")
@@ -123,11 +126,17 @@ func (r *rig) editEveryField(config object.Config) {
 		count("a hand edit, " + map[bool]string{false: "repaired", true: "explained in status"}[explained])
 
 		// What the editor added is theirs and stays, so take it away for the next edit.
-		undo := []edit{{"add", "/metadata/labels", pristine.GetLabels()}}
-		if spec := pristine.Object["spec"]; spec != nil && *config.GetKind() != "PersistentVolumeClaim" {
-			undo = append(undo, edit{"add", "/spec", spec})
-		}
-		r.Eventually(func() error { return patch(undo...) }).Should(Succeed())
+		r.Eventually(func() error {
+			// An edit of the owner reference has the garbage collector delete the object.
+			if now := read(); now.GetUID() != pristine.GetUID() && repaired() {
+				pristine = now
+			}
+			undo := []edit{{"add", "/metadata/labels", pristine.GetLabels()}}
+			if spec := pristine.Object["spec"]; spec != nil && *config.GetKind() != "PersistentVolumeClaim" {
+				undo = append(undo, edit{"add", "/spec", spec})
+			}
+			return patch(undo...)
+		}).Should(Succeed())
 		kit.Until(r.Space, "web", func(g Gomega, app *appv1.AppService) {
 			g.Expect(kit.Is(app, appv1.ConditionStalled)).To(BeFalse(), app.Status.Message)
 		})
