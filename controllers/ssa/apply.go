@@ -1,6 +1,7 @@
 package ssa
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -89,6 +90,9 @@ func (f *Family) applyChild(ctx context.Context, config object.Config) error {
 	last.sending()
 	adopting := live != nil && ownership.Applied(live, f.client.Manager, "") == nil
 	applied, err := f.submit(ctx, request, live, adopting)
+	if request.unblocked {
+		last.blocked = live
+	}
 	if apierrors.IsConflict(err) {
 		return f.catchUp(ctx, kind.GroupVersionKind, ref.Name, live, err)
 	}
@@ -100,12 +104,14 @@ func (f *Family) applyChild(ctx context.Context, config object.Config) error {
 	}
 	last.sent(request, applied)
 	f.saw(sighting{applied, time.Now()})
+	before := cmp.Or(last.blocked, live)
+	last.blocked = nil
 
 	switch {
 	case adopting:
 		f.client.Observer.Adopted(f.owner, applied)
 	case live != nil:
-		if changes := ownership.TakenBack(live, applied, f.client.Manager, repeated); len(changes) > 0 {
+		if changes := ownership.TakenBack(before, applied, f.client.Manager, repeated); len(changes) > 0 {
 			f.client.Observer.Repaired(f.owner, applied, changes)
 			return last.fight.round(changes[0])
 		}

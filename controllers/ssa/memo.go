@@ -36,8 +36,11 @@ type memoEntry struct {
 	// response is how the request left the object; zero while that is unknown.
 	response footprint
 	expires  time.Time
-	existed  bool
-	fight    fight
+	// blocked is the object before fields were moved for an apply that has yet to
+	// succeed. Only it still says whose they were.
+	blocked client.Object
+	existed bool
+	fight   fight
 }
 
 type footprint struct {

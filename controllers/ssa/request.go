@@ -30,6 +30,8 @@ type request struct {
 	// body and hash are of the intent alone, with no preconditions.
 	body []byte
 	hash [sha256.Size]byte
+	// unblocked is set once others' fields have been moved out of its way.
+	unblocked bool
 }
 
 func newRequest(c *Client, config object.Config, subresource string) (*request, error) {
@@ -81,6 +83,7 @@ func (r *request) sendUnblocking(ctx context.Context, live client.Object, option
 	if unblocked.GetResourceVersion() == live.GetResourceVersion() {
 		return nil, nil, refusal
 	}
+	r.unblocked = true
 	applied, err = r.send(ctx, unblocked, options...)
 	return applied, unblocked, err
 }

@@ -54,6 +54,7 @@ func TestChartUpgradesAndReinstallsAroundItsApps(t *testing.T) {
 
 func TestChartWebhooksThatAreDownBlockNoDeletion(t *testing.T) {
 	s := kit.Start(t, cluster.Options{Bare: true}).NewSpace(t)
+	s.Expect(s.Env.InstallOptionalCRDs(t.Context())).To(Succeed())
 	s.App("web", web)
 	s.Kubectl("patch", "appservice/web", "--type=merge", "-p", `{"metadata": {"finalizers": ["example.com/hold"]}}`)
 
