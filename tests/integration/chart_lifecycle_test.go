@@ -19,6 +19,7 @@ const appServiceCRD = "crd/appservices.app.nebula.io"
 
 func TestChartUpgradesAndReinstallsAroundItsApps(t *testing.T) {
 	s := emptyCluster(t)
+	s.Expect(s.Env.InstallOptionalCRDs(t.Context())).To(Succeed())
 	helm := func(args ...string) {
 		t.Helper()
 		_, err := s.Env.Helm(t.Context(), append(args, "--namespace", cluster.Namespace)...)
@@ -54,7 +55,6 @@ func TestChartUpgradesAndReinstallsAroundItsApps(t *testing.T) {
 
 func TestChartWebhooksThatAreDownBlockNoDeletion(t *testing.T) {
 	s := kit.Start(t, cluster.Options{Bare: true}).NewSpace(t)
-	s.Expect(s.Env.InstallOptionalCRDs(t.Context())).To(Succeed())
 	s.App("web", web)
 	s.Kubectl("patch", "appservice/web", "--type=merge", "-p", `{"metadata": {"finalizers": ["example.com/hold"]}}`)
 
