@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"os"
 	"slices"
 	"strings"
 	"time"
@@ -41,6 +42,9 @@ func measureRequests(ctx context.Context, b *bench) error {
 	writes := len(slices.DeleteFunc(slices.Clone(sent), kit.IsRead))
 	b.add("writes per new app", float64(writes)/float64(b.apps))
 	b.add("reads past the cache, in all", float64(len(sent)-writes))
+	if i := slices.IndexFunc(sent, kit.IsRead); i >= 0 {
+		fmt.Fprintf(os.Stderr, "  the first: %s %s %s\n", sent[i].Verb, sent[i].Resource, sent[i].Name)
+	}
 
 	if sent, err = b.sentDuring(ctx, idlePeriod, func() error { return nil }); err != nil {
 		return err

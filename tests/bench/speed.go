@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"os/exec"
-	"path/filepath"
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/wait"
@@ -46,11 +44,9 @@ func measureFloor(ctx context.Context, b *bench) error {
 }
 
 func measureClassic(ctx context.Context, b *bench) error {
-	binary := filepath.Join(cluster.Root(), "bin", "harness", "classic")
-	build := exec.CommandContext(ctx, "go", "build", "-o", binary, "./tests/bench/classic")
-	build.Dir = cluster.Root()
-	if out, err := build.CombinedOutput(); err != nil {
-		return fmt.Errorf("%w: %s", err, out)
+	binary, err := cluster.Build(ctx, "./tests/bench/classic")
+	if err != nil {
+		return err
 	}
 	// As an administrator, since the chart grants no update.
 	options := cluster.OperatorOptions{Binary: binary, Config: b.Config, Args: []string{fmt.Sprint("--workers=", appservice.DefaultWorkers)}}

@@ -7,15 +7,44 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"runtime"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"syscall"
 	"time"
 )
 
 const progressInterval = 10 * time.Second
+
+var built = struct {
+	sync.Mutex
+	packages map[string]bool
+}{packages: map[string]bool{}}
+
+// Build builds a main package of the working tree, once per process, and returns the program's path.
+func Build(ctx context.Context, pkg string) (string, error) {
+	// A fixed path lets Go skip the link when nothing has changed.
+	binary := filepath.Join(Root(), "bin", "harness", path.Base(pkg))
+
+	built.Lock()
+	defer built.Unlock()
+	if built.packages[pkg] {
+		return binary, nil
+	}
+	unlock, err := lock(ctx, binary)
+	if err != nil {
+		return "", err
+	}
+	defer unlock()
+	if err := goBuild(ctx, Root(), pkg, binary, ""); err != nil {
+		return "", err
+	}
+	built.packages[pkg] = true
+	return binary, nil
+}
 
 // goBuild builds pkg of the module in dir, and reports progress on standard error if that takes a while.
 func goBuild(ctx context.Context, dir, pkg, output, ldflags string) error {

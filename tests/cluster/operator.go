@@ -7,8 +7,6 @@ import (
 	"fmt"
 	"net/http"
 	"os"
-	"path/filepath"
-	"sync"
 	"sync/atomic"
 	"syscall"
 	"time"
@@ -99,29 +97,7 @@ func (o *Operator) LogPath() string { return o.process.logPath }
 // Pid is the operator's process ID.
 func (o *Operator) Pid() int { return o.process.cmd.Process.Pid }
 
-var operatorBuild struct {
-	sync.Mutex
-	done bool
-}
-
-// OperatorBinary builds the operator from the working tree, once per process, and returns its path.
+// OperatorBinary builds the operator, and returns its path.
 func OperatorBinary(ctx context.Context) (string, error) {
-	// A fixed path lets Go skip the link when nothing has changed.
-	binary := filepath.Join(Root(), "bin", "harness", "appservice-operator")
-
-	operatorBuild.Lock()
-	defer operatorBuild.Unlock()
-	if operatorBuild.done {
-		return binary, nil
-	}
-	unlock, err := lock(ctx, binary)
-	if err != nil {
-		return "", err
-	}
-	defer unlock()
-	if err := goBuild(ctx, Root(), "./cmd/appservice-operator", binary, ""); err != nil {
-		return "", err
-	}
-	operatorBuild.done = true
-	return binary, nil
+	return Build(ctx, "./cmd/appservice-operator")
 }

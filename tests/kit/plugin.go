@@ -1,28 +1,14 @@
 package kit
 
 import (
-	"context"
 	"errors"
-	"fmt"
 	"os/exec"
-	"path/filepath"
 	"strings"
-	"sync"
 
 	"github.com/onsi/gomega"
 
 	"nebula.io/appservice-operator/tests/cluster"
 )
-
-var buildPlugin = sync.OnceValues(func() (string, error) {
-	binary := filepath.Join(cluster.Root(), "bin", "harness", "kubectl-appservice")
-	build := exec.CommandContext(context.Background(), "go", "build", "-o", binary, "./cmd/kubectl-appservice")
-	build.Dir = cluster.Root()
-	if out, err := build.CombinedOutput(); err != nil {
-		return "", fmt.Errorf("building the plugin: %w\n%s", err, out)
-	}
-	return binary, nil
-})
 
 // PluginResult is what a run of the plugin gave.
 type PluginResult struct {
@@ -33,7 +19,7 @@ type PluginResult struct {
 // PluginCommand prepares a run of kubectl-appservice in the namespace.
 func (s *Space) PluginCommand(args ...string) *exec.Cmd {
 	s.T.Helper()
-	binary, err := buildPlugin()
+	binary, err := cluster.Build(s.T.Context(), "./cmd/kubectl-appservice")
 	s.Expect(err).NotTo(gomega.HaveOccurred())
 	command := exec.CommandContext(s.T.Context(), binary, append([]string{args[0], "--namespace", s.Name}, args[1:]...)...)
 	command.Env = []string{"HOME=" + s.Env.Dir, "KUBECONFIG=" + s.Env.Kubeconfig}

@@ -15,6 +15,7 @@ import (
 	"github.com/google/go-containerregistry/pkg/name"
 
 	"nebula.io/appservice-operator/deploy/image/oci"
+	"nebula.io/appservice-operator/tests/cluster"
 )
 
 const folder = "bin/e2e/images"
@@ -37,12 +38,11 @@ func main() {
 		}
 	}
 	// The tests then find the plugin up to date, and no compiler takes the cores from their load.
-	build := exec.CommandContext(context.Background(), "go", "build", "-o", "bin/harness/kubectl-appservice", "./cmd/kubectl-appservice")
-	if output, err := build.CombinedOutput(); err != nil {
-		log.Fatalf("building the plugin: %v\n%s", err, output)
+	if _, err := cluster.Build(context.Background(), "./cmd/kubectl-appservice"); err != nil {
+		log.Fatal(err)
 	}
 	log.Print("Building metrics-server, which takes minutes the first time")
-	build = exec.CommandContext(context.Background(), "go", "build", "-C", "tests/tools/metrics-server", "-buildvcs=false", "-ldflags=-s -w",
+	build := exec.CommandContext(context.Background(), "go", "build", "-C", "tests/tools/metrics-server", "-buildvcs=false", "-ldflags=-s -w",
 		"-o", "../../../bin/e2e/metrics-server", "sigs.k8s.io/metrics-server/cmd/metrics-server")
 	if output, err := build.CombinedOutput(); err != nil {
 		log.Fatalf("building metrics-server: %v\n%s", err, output)
