@@ -388,12 +388,19 @@ spec:
                             minimum: -2147483648
                             type: integer
                           tolerance:
-                            anyOf:
-                            - type: integer
-                            - type: string
+                            maxItems: 0
                             maxLength: 64
+                            maxProperties: 0
+                            maximum: 1000000000000000000
+                            minItems: 1
+                            minProperties: 1
+                            minimum: 0
+                            not:
+                              enum:
+                              - true
+                              - false
                             pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                            x-kubernetes-int-or-string: true
+                            x-kubernetes-preserve-unknown-fields: true
                         type: object
                       scaleUp:
                         properties:
@@ -430,12 +437,19 @@ spec:
                             minimum: -2147483648
                             type: integer
                           tolerance:
-                            anyOf:
-                            - type: integer
-                            - type: string
+                            maxItems: 0
                             maxLength: 64
+                            maxProperties: 0
+                            maximum: 1000000000000000000
+                            minItems: 1
+                            minProperties: 1
+                            minimum: 0
+                            not:
+                              enum:
+                              - true
+                              - false
                             pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                            x-kubernetes-int-or-string: true
+                            x-kubernetes-preserve-unknown-fields: true
                         type: object
                     type: object
                   external:
@@ -470,22 +484,36 @@ spec:
                                   minimum: -2147483648
                                   type: integer
                                 averageValue:
-                                  anyOf:
-                                  - type: integer
-                                  - type: string
+                                  maxItems: 0
                                   maxLength: 64
+                                  maxProperties: 0
+                                  maximum: 1000000000000000000
+                                  minItems: 1
+                                  minProperties: 1
+                                  minimum: 0
+                                  not:
+                                    enum:
+                                    - true
+                                    - false
                                   pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                                  x-kubernetes-int-or-string: true
+                                  x-kubernetes-preserve-unknown-fields: true
                                 type:
                                   maxLength: 262144
                                   type: string
                                 value:
-                                  anyOf:
-                                  - type: integer
-                                  - type: string
+                                  maxItems: 0
                                   maxLength: 64
+                                  maxProperties: 0
+                                  maximum: 1000000000000000000
+                                  minItems: 1
+                                  minProperties: 1
+                                  minimum: 0
+                                  not:
+                                    enum:
+                                    - true
+                                    - false
                                   pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                                  x-kubernetes-int-or-string: true
+                                  x-kubernetes-preserve-unknown-fields: true
                               required:
                               - type
                               type: object
@@ -545,22 +573,36 @@ spec:
                                   minimum: -2147483648
                                   type: integer
                                 averageValue:
-                                  anyOf:
-                                  - type: integer
-                                  - type: string
+                                  maxItems: 0
                                   maxLength: 64
+                                  maxProperties: 0
+                                  maximum: 1000000000000000000
+                                  minItems: 1
+                                  minProperties: 1
+                                  minimum: 0
+                                  not:
+                                    enum:
+                                    - true
+                                    - false
                                   pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                                  x-kubernetes-int-or-string: true
+                                  x-kubernetes-preserve-unknown-fields: true
                                 type:
                                   maxLength: 262144
                                   type: string
                                 value:
-                                  anyOf:
-                                  - type: integer
-                                  - type: string
+                                  maxItems: 0
                                   maxLength: 64
+                                  maxProperties: 0
+                                  maximum: 1000000000000000000
+                                  minItems: 1
+                                  minProperties: 1
+                                  minimum: 0
+                                  not:
+                                    enum:
+                                    - true
+                                    - false
                                   pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                                  x-kubernetes-int-or-string: true
+                                  x-kubernetes-preserve-unknown-fields: true
                               required:
                               - type
                               type: object
@@ -634,22 +676,36 @@ spec:
                                   minimum: -2147483648
                                   type: integer
                                 averageValue:
-                                  anyOf:
-                                  - type: integer
-                                  - type: string
+                                  maxItems: 0
                                   maxLength: 64
+                                  maxProperties: 0
+                                  maximum: 1000000000000000000
+                                  minItems: 1
+                                  minProperties: 1
+                                  minimum: 0
+                                  not:
+                                    enum:
+                                    - true
+                                    - false
                                   pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                                  x-kubernetes-int-or-string: true
+                                  x-kubernetes-preserve-unknown-fields: true
                                 type:
                                   maxLength: 262144
                                   type: string
                                 value:
-                                  anyOf:
-                                  - type: integer
-                                  - type: string
+                                  maxItems: 0
                                   maxLength: 64
+                                  maxProperties: 0
+                                  maximum: 1000000000000000000
+                                  minItems: 1
+                                  minProperties: 1
+                                  minimum: 0
+                                  not:
+                                    enum:
+                                    - true
+                                    - false
                                   pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                                  x-kubernetes-int-or-string: true
+                                  x-kubernetes-preserve-unknown-fields: true
                               required:
                               - type
                               type: object
@@ -709,22 +765,36 @@ spec:
                                   minimum: -2147483648
                                   type: integer
                                 averageValue:
-                                  anyOf:
-                                  - type: integer
-                                  - type: string
+                                  maxItems: 0
                                   maxLength: 64
+                                  maxProperties: 0
+                                  maximum: 1000000000000000000
+                                  minItems: 1
+                                  minProperties: 1
+                                  minimum: 0
+                                  not:
+                                    enum:
+                                    - true
+                                    - false
                                   pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                                  x-kubernetes-int-or-string: true
+                                  x-kubernetes-preserve-unknown-fields: true
                                 type:
                                   maxLength: 262144
                                   type: string
                                 value:
-                                  anyOf:
-                                  - type: integer
-                                  - type: string
+                                  maxItems: 0
                                   maxLength: 64
+                                  maxProperties: 0
+                                  maximum: 1000000000000000000
+                                  minItems: 1
+                                  minProperties: 1
+                                  minimum: 0
+                                  not:
+                                    enum:
+                                    - true
+                                    - false
                                   pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                                  x-kubernetes-int-or-string: true
+                                  x-kubernetes-preserve-unknown-fields: true
                               required:
                               - type
                               type: object
@@ -745,22 +815,36 @@ spec:
                                   minimum: -2147483648
                                   type: integer
                                 averageValue:
-                                  anyOf:
-                                  - type: integer
-                                  - type: string
+                                  maxItems: 0
                                   maxLength: 64
+                                  maxProperties: 0
+                                  maximum: 1000000000000000000
+                                  minItems: 1
+                                  minProperties: 1
+                                  minimum: 0
+                                  not:
+                                    enum:
+                                    - true
+                                    - false
                                   pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                                  x-kubernetes-int-or-string: true
+                                  x-kubernetes-preserve-unknown-fields: true
                                 type:
                                   maxLength: 262144
                                   type: string
                                 value:
-                                  anyOf:
-                                  - type: integer
-                                  - type: string
+                                  maxItems: 0
                                   maxLength: 64
+                                  maxProperties: 0
+                                  maximum: 1000000000000000000
+                                  minItems: 1
+                                  minProperties: 1
+                                  minimum: 0
+                                  not:
+                                    enum:
+                                    - true
+                                    - false
                                   pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                                  x-kubernetes-int-or-string: true
+                                  x-kubernetes-preserve-unknown-fields: true
                               required:
                               - type
                               type: object
@@ -912,12 +996,19 @@ spec:
                                       maxLength: 262144
                                       type: string
                                     divisor:
-                                      anyOf:
-                                      - type: integer
-                                      - type: string
+                                      maxItems: 0
                                       maxLength: 64
+                                      maxProperties: 0
+                                      maximum: 1000000000000000000
+                                      minItems: 1
+                                      minProperties: 1
+                                      minimum: 0
+                                      not:
+                                        enum:
+                                        - true
+                                        - false
                                       pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                                      x-kubernetes-int-or-string: true
+                                      x-kubernetes-preserve-unknown-fields: true
                                     resource:
                                       maxLength: 262144
                                       type: string
@@ -976,22 +1067,36 @@ spec:
                             x-kubernetes-list-type: map
                           limits:
                             additionalProperties:
-                              anyOf:
-                              - type: integer
-                              - type: string
+                              maxItems: 0
                               maxLength: 64
+                              maxProperties: 0
+                              maximum: 1000000000000000000
+                              minItems: 1
+                              minProperties: 1
+                              minimum: 0
+                              not:
+                                enum:
+                                - true
+                                - false
                               pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                              x-kubernetes-int-or-string: true
+                              x-kubernetes-preserve-unknown-fields: true
                             maxProperties: 256
                             type: object
                           requests:
                             additionalProperties:
-                              anyOf:
-                              - type: integer
-                              - type: string
+                              maxItems: 0
                               maxLength: 64
+                              maxProperties: 0
+                              maximum: 1000000000000000000
+                              minItems: 1
+                              minProperties: 1
+                              minimum: 0
+                              not:
+                                enum:
+                                - true
+                                - false
                               pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                              x-kubernetes-int-or-string: true
+                              x-kubernetes-preserve-unknown-fields: true
                             maxProperties: 256
                             type: object
                         type: object
@@ -1099,12 +1204,19 @@ spec:
                                       maxLength: 262144
                                       type: string
                                     divisor:
-                                      anyOf:
-                                      - type: integer
-                                      - type: string
+                                      maxItems: 0
                                       maxLength: 64
+                                      maxProperties: 0
+                                      maximum: 1000000000000000000
+                                      minItems: 1
+                                      minProperties: 1
+                                      minimum: 0
+                                      not:
+                                        enum:
+                                        - true
+                                        - false
                                       pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                                      x-kubernetes-int-or-string: true
+                                      x-kubernetes-preserve-unknown-fields: true
                                     resource:
                                       maxLength: 262144
                                       type: string
@@ -1163,22 +1275,36 @@ spec:
                             x-kubernetes-list-type: map
                           limits:
                             additionalProperties:
-                              anyOf:
-                              - type: integer
-                              - type: string
+                              maxItems: 0
                               maxLength: 64
+                              maxProperties: 0
+                              maximum: 1000000000000000000
+                              minItems: 1
+                              minProperties: 1
+                              minimum: 0
+                              not:
+                                enum:
+                                - true
+                                - false
                               pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                              x-kubernetes-int-or-string: true
+                              x-kubernetes-preserve-unknown-fields: true
                             maxProperties: 256
                             type: object
                           requests:
                             additionalProperties:
-                              anyOf:
-                              - type: integer
-                              - type: string
+                              maxItems: 0
                               maxLength: 64
+                              maxProperties: 0
+                              maximum: 1000000000000000000
+                              minItems: 1
+                              minProperties: 1
+                              minimum: 0
+                              not:
+                                enum:
+                                - true
+                                - false
                               pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                              x-kubernetes-int-or-string: true
+                              x-kubernetes-preserve-unknown-fields: true
                             maxProperties: 256
                             type: object
                         type: object
@@ -1290,7 +1416,8 @@ spec:
                 description: |-
                   defaults chooses what the operator fills in. V1 gives an app whose first
                   port is TCP a readiness probe, a 5 second preStop sleep and
-                  maxUnavailable 0, so that a rollout drops no request. None adds nothing.
+                  maxUnavailable 0, so that a rollout drops no request. With a ReadWriteOnce
+                  claim in storage, the strategy is Recreate instead. None adds nothing.
                 enum:
                 - V1
                 - None
@@ -1420,12 +1547,19 @@ spec:
                               maxLength: 262144
                               type: string
                             divisor:
-                              anyOf:
-                              - type: integer
-                              - type: string
+                              maxItems: 0
                               maxLength: 64
+                              maxProperties: 0
+                              maximum: 1000000000000000000
+                              minItems: 1
+                              minProperties: 1
+                              minimum: 0
+                              not:
+                                enum:
+                                - true
+                                - false
                               pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                              x-kubernetes-int-or-string: true
+                              x-kubernetes-preserve-unknown-fields: true
                             resource:
                               maxLength: 262144
                               type: string
@@ -1496,8 +1630,8 @@ spec:
                   properties:
                     allocateLoadBalancerNodePorts:
                       description: |-
-                        allocateLoadBalancerNodePorts set to false gives a load balancer no node
-                        ports.
+                        allocateLoadBalancerNodePorts can be false, which gives a load balancer no
+                        node ports.
                       type: boolean
                     annotations:
                       additionalProperties:
@@ -1519,7 +1653,7 @@ spec:
                       type: string
                     enabled:
                       description: |-
-                        enabled set to false leaves the Service out. Otherwise it exists if it has a
+                        enabled can be false, which leaves the Service out. Otherwise it exists if it has a
                         port or is headless.
                       type: boolean
                     externalIPs:
@@ -1533,8 +1667,8 @@ spec:
                       x-kubernetes-list-type: atomic
                     externalTrafficPolicy:
                       description: |-
-                        externalTrafficPolicy set to Local keeps traffic from outside on its node,
-                        and with it the client's address.
+                        externalTrafficPolicy can be Local, which keeps traffic from outside on its
+                        node, and with it the client's address.
                       enum:
                       - Cluster
                       - Local
@@ -1549,8 +1683,8 @@ spec:
                       type: integer
                     internalTrafficPolicy:
                       description: |-
-                        internalTrafficPolicy set to Local keeps traffic from inside the cluster on
-                        its node.
+                        internalTrafficPolicy can be Local, which keeps traffic from inside the
+                        cluster on its node.
                       enum:
                       - Cluster
                       - Local
@@ -1674,8 +1808,8 @@ spec:
                       type: object
                       x-kubernetes-map-type: atomic
                     sessionAffinity:
-                      description: sessionAffinity set to ClientIP sends each client
-                        to one pod.
+                      description: sessionAffinity can be ClientIP, which sends each
+                        client to one pod.
                       enum:
                       - None
                       - ClientIP
@@ -1817,12 +1951,19 @@ spec:
                                       maxLength: 262144
                                       type: string
                                     divisor:
-                                      anyOf:
-                                      - type: integer
-                                      - type: string
+                                      maxItems: 0
                                       maxLength: 64
+                                      maxProperties: 0
+                                      maximum: 1000000000000000000
+                                      minItems: 1
+                                      minProperties: 1
+                                      minimum: 0
+                                      not:
+                                        enum:
+                                        - true
+                                        - false
                                       pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                                      x-kubernetes-int-or-string: true
+                                      x-kubernetes-preserve-unknown-fields: true
                                     resource:
                                       maxLength: 262144
                                       type: string
@@ -1881,22 +2022,36 @@ spec:
                             x-kubernetes-list-type: map
                           limits:
                             additionalProperties:
-                              anyOf:
-                              - type: integer
-                              - type: string
+                              maxItems: 0
                               maxLength: 64
+                              maxProperties: 0
+                              maximum: 1000000000000000000
+                              minItems: 1
+                              minProperties: 1
+                              minimum: 0
+                              not:
+                                enum:
+                                - true
+                                - false
                               pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                              x-kubernetes-int-or-string: true
+                              x-kubernetes-preserve-unknown-fields: true
                             maxProperties: 256
                             type: object
                           requests:
                             additionalProperties:
-                              anyOf:
-                              - type: integer
-                              - type: string
+                              maxItems: 0
                               maxLength: 64
+                              maxProperties: 0
+                              maximum: 1000000000000000000
+                              minItems: 1
+                              minProperties: 1
+                              minimum: 0
+                              not:
+                                enum:
+                                - true
+                                - false
                               pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                              x-kubernetes-int-or-string: true
+                              x-kubernetes-preserve-unknown-fields: true
                             maxProperties: 256
                             type: object
                         type: object
@@ -2005,12 +2160,19 @@ spec:
                                       maxLength: 262144
                                       type: string
                                     divisor:
-                                      anyOf:
-                                      - type: integer
-                                      - type: string
+                                      maxItems: 0
                                       maxLength: 64
+                                      maxProperties: 0
+                                      maximum: 1000000000000000000
+                                      minItems: 1
+                                      minProperties: 1
+                                      minimum: 0
+                                      not:
+                                        enum:
+                                        - true
+                                        - false
                                       pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                                      x-kubernetes-int-or-string: true
+                                      x-kubernetes-preserve-unknown-fields: true
                                     resource:
                                       maxLength: 262144
                                       type: string
@@ -2069,22 +2231,36 @@ spec:
                             x-kubernetes-list-type: map
                           limits:
                             additionalProperties:
-                              anyOf:
-                              - type: integer
-                              - type: string
+                              maxItems: 0
                               maxLength: 64
+                              maxProperties: 0
+                              maximum: 1000000000000000000
+                              minItems: 1
+                              minProperties: 1
+                              minimum: 0
+                              not:
+                                enum:
+                                - true
+                                - false
                               pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                              x-kubernetes-int-or-string: true
+                              x-kubernetes-preserve-unknown-fields: true
                             maxProperties: 256
                             type: object
                           requests:
                             additionalProperties:
-                              anyOf:
-                              - type: integer
-                              - type: string
+                              maxItems: 0
                               maxLength: 64
+                              maxProperties: 0
+                              maximum: 1000000000000000000
+                              minItems: 1
+                              minProperties: 1
+                              minimum: 0
+                              not:
+                                enum:
+                                - true
+                                - false
                               pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                              x-kubernetes-int-or-string: true
+                              x-kubernetes-preserve-unknown-fields: true
                             maxProperties: 256
                             type: object
                         type: object
@@ -3366,12 +3542,19 @@ spec:
                                         maxLength: 262144
                                         type: string
                                       divisor:
-                                        anyOf:
-                                        - type: integer
-                                        - type: string
+                                        maxItems: 0
                                         maxLength: 64
+                                        maxProperties: 0
+                                        maximum: 1000000000000000000
+                                        minItems: 1
+                                        minProperties: 1
+                                        minimum: 0
+                                        not:
+                                          enum:
+                                          - true
+                                          - false
                                         pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                                        x-kubernetes-int-or-string: true
+                                        x-kubernetes-preserve-unknown-fields: true
                                       resource:
                                         maxLength: 262144
                                         type: string
@@ -3906,22 +4089,36 @@ spec:
                               x-kubernetes-list-type: map
                             limits:
                               additionalProperties:
-                                anyOf:
-                                - type: integer
-                                - type: string
+                                maxItems: 0
                                 maxLength: 64
+                                maxProperties: 0
+                                maximum: 1000000000000000000
+                                minItems: 1
+                                minProperties: 1
+                                minimum: 0
+                                not:
+                                  enum:
+                                  - true
+                                  - false
                                 pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                                x-kubernetes-int-or-string: true
+                                x-kubernetes-preserve-unknown-fields: true
                               maxProperties: 256
                               type: object
                             requests:
                               additionalProperties:
-                                anyOf:
-                                - type: integer
-                                - type: string
+                                maxItems: 0
                                 maxLength: 64
+                                maxProperties: 0
+                                maximum: 1000000000000000000
+                                minItems: 1
+                                minProperties: 1
+                                minimum: 0
+                                not:
+                                  enum:
+                                  - true
+                                  - false
                                 pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                                x-kubernetes-int-or-string: true
+                                x-kubernetes-preserve-unknown-fields: true
                               maxProperties: 256
                               type: object
                           type: object
@@ -4383,12 +4580,19 @@ spec:
                                         maxLength: 262144
                                         type: string
                                       divisor:
-                                        anyOf:
-                                        - type: integer
-                                        - type: string
+                                        maxItems: 0
                                         maxLength: 64
+                                        maxProperties: 0
+                                        maximum: 1000000000000000000
+                                        minItems: 1
+                                        minProperties: 1
+                                        minimum: 0
+                                        not:
+                                          enum:
+                                          - true
+                                          - false
                                         pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                                        x-kubernetes-int-or-string: true
+                                        x-kubernetes-preserve-unknown-fields: true
                                       resource:
                                         maxLength: 262144
                                         type: string
@@ -4923,22 +5127,36 @@ spec:
                               x-kubernetes-list-type: map
                             limits:
                               additionalProperties:
-                                anyOf:
-                                - type: integer
-                                - type: string
+                                maxItems: 0
                                 maxLength: 64
+                                maxProperties: 0
+                                maximum: 1000000000000000000
+                                minItems: 1
+                                minProperties: 1
+                                minimum: 0
+                                not:
+                                  enum:
+                                  - true
+                                  - false
                                 pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                                x-kubernetes-int-or-string: true
+                                x-kubernetes-preserve-unknown-fields: true
                               maxProperties: 256
                               type: object
                             requests:
                               additionalProperties:
-                                anyOf:
-                                - type: integer
-                                - type: string
+                                maxItems: 0
                                 maxLength: 64
+                                maxProperties: 0
+                                maximum: 1000000000000000000
+                                minItems: 1
+                                minProperties: 1
+                                minimum: 0
+                                not:
+                                  enum:
+                                  - true
+                                  - false
                                 pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                                x-kubernetes-int-or-string: true
+                                x-kubernetes-preserve-unknown-fields: true
                               maxProperties: 256
                               type: object
                           type: object
@@ -5294,12 +5512,19 @@ spec:
                     type: object
                   overhead:
                     additionalProperties:
-                      anyOf:
-                      - type: integer
-                      - type: string
+                      maxItems: 0
                       maxLength: 64
+                      maxProperties: 0
+                      maximum: 1000000000000000000
+                      minItems: 1
+                      minProperties: 1
+                      minimum: 0
+                      not:
+                        enum:
+                        - true
+                        - false
                       pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                      x-kubernetes-int-or-string: true
+                      x-kubernetes-preserve-unknown-fields: true
                     description: overhead must, if given, equal the RuntimeClass's
                       overhead.
                     maxProperties: 256
@@ -5379,22 +5604,36 @@ spec:
                         x-kubernetes-list-type: map
                       limits:
                         additionalProperties:
-                          anyOf:
-                          - type: integer
-                          - type: string
+                          maxItems: 0
                           maxLength: 64
+                          maxProperties: 0
+                          maximum: 1000000000000000000
+                          minItems: 1
+                          minProperties: 1
+                          minimum: 0
+                          not:
+                            enum:
+                            - true
+                            - false
                           pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                          x-kubernetes-int-or-string: true
+                          x-kubernetes-preserve-unknown-fields: true
                         maxProperties: 256
                         type: object
                       requests:
                         additionalProperties:
-                          anyOf:
-                          - type: integer
-                          - type: string
+                          maxItems: 0
                           maxLength: 64
+                          maxProperties: 0
+                          maximum: 1000000000000000000
+                          minItems: 1
+                          minProperties: 1
+                          minimum: 0
+                          not:
+                            enum:
+                            - true
+                            - false
                           pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                          x-kubernetes-int-or-string: true
+                          x-kubernetes-preserve-unknown-fields: true
                         maxProperties: 256
                         type: object
                     type: object
@@ -5878,12 +6117,19 @@ spec:
                                         maxLength: 262144
                                         type: string
                                       divisor:
-                                        anyOf:
-                                        - type: integer
-                                        - type: string
+                                        maxItems: 0
                                         maxLength: 64
+                                        maxProperties: 0
+                                        maximum: 1000000000000000000
+                                        minItems: 1
+                                        minProperties: 1
+                                        minimum: 0
+                                        not:
+                                          enum:
+                                          - true
+                                          - false
                                         pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                                        x-kubernetes-int-or-string: true
+                                        x-kubernetes-preserve-unknown-fields: true
                                       resource:
                                         maxLength: 262144
                                         type: string
@@ -5912,12 +6158,19 @@ spec:
                               minimum: -2147483648
                               type: integer
                             sizeLimit:
-                              anyOf:
-                              - type: integer
-                              - type: string
+                              maxItems: 0
                               maxLength: 64
+                              maxProperties: 0
+                              maximum: 1000000000000000000
+                              minItems: 1
+                              minProperties: 1
+                              minimum: 0
+                              not:
+                                enum:
+                                - true
+                                - false
                               pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                              x-kubernetes-int-or-string: true
+                              x-kubernetes-preserve-unknown-fields: true
                           type: object
                         ephemeral:
                           properties:
@@ -5997,22 +6250,36 @@ spec:
                                       properties:
                                         limits:
                                           additionalProperties:
-                                            anyOf:
-                                            - type: integer
-                                            - type: string
+                                            maxItems: 0
                                             maxLength: 64
+                                            maxProperties: 0
+                                            maximum: 1000000000000000000
+                                            minItems: 1
+                                            minProperties: 1
+                                            minimum: 0
+                                            not:
+                                              enum:
+                                              - true
+                                              - false
                                             pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                                            x-kubernetes-int-or-string: true
+                                            x-kubernetes-preserve-unknown-fields: true
                                           maxProperties: 256
                                           type: object
                                         requests:
                                           additionalProperties:
-                                            anyOf:
-                                            - type: integer
-                                            - type: string
+                                            maxItems: 0
                                             maxLength: 64
+                                            maxProperties: 0
+                                            maximum: 1000000000000000000
+                                            minItems: 1
+                                            minProperties: 1
+                                            minimum: 0
+                                            not:
+                                              enum:
+                                              - true
+                                              - false
                                             pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                                            x-kubernetes-int-or-string: true
+                                            x-kubernetes-preserve-unknown-fields: true
                                           maxProperties: 256
                                           type: object
                                       type: object
@@ -6425,12 +6692,19 @@ spec:
                                                   maxLength: 262144
                                                   type: string
                                                 divisor:
-                                                  anyOf:
-                                                  - type: integer
-                                                  - type: string
+                                                  maxItems: 0
                                                   maxLength: 64
+                                                  maxProperties: 0
+                                                  maximum: 1000000000000000000
+                                                  minItems: 1
+                                                  minProperties: 1
+                                                  minimum: 0
+                                                  not:
+                                                    enum:
+                                                    - true
+                                                    - false
                                                   pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                                                  x-kubernetes-int-or-string: true
+                                                  x-kubernetes-preserve-unknown-fields: true
                                                 resource:
                                                   maxLength: 262144
                                                   type: string
@@ -6915,8 +7189,9 @@ spec:
                 type: object
               replicas:
                 default: 1
-                description: replicas is the number of pods. `kubectl scale appservice`
-                  sets it.
+                description: |-
+                  replicas is the number of pods, at least 1; for none, set stopped.
+                  `kubectl scale appservice` sets it.
                 format: int32
                 maximum: 2147483647
                 minimum: -2147483648
@@ -6945,9 +7220,8 @@ spec:
                 type: array
                 x-kubernetes-list-type: atomic
               resources:
-                description: |-
-                  resources are the requests and limits of CPU, memory and other resources.
-                  Quote a fraction, as in "0.5".
+                description: resources are the requests and limits of CPU, memory
+                  and other resources.
                 nullable: true
                 properties:
                   claims:
@@ -6969,22 +7243,36 @@ spec:
                     x-kubernetes-list-type: map
                   limits:
                     additionalProperties:
-                      anyOf:
-                      - type: integer
-                      - type: string
+                      maxItems: 0
                       maxLength: 64
+                      maxProperties: 0
+                      maximum: 1000000000000000000
+                      minItems: 1
+                      minProperties: 1
+                      minimum: 0
+                      not:
+                        enum:
+                        - true
+                        - false
                       pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                      x-kubernetes-int-or-string: true
+                      x-kubernetes-preserve-unknown-fields: true
                     maxProperties: 256
                     type: object
                   requests:
                     additionalProperties:
-                      anyOf:
-                      - type: integer
-                      - type: string
+                      maxItems: 0
                       maxLength: 64
+                      maxProperties: 0
+                      maximum: 1000000000000000000
+                      minItems: 1
+                      minProperties: 1
+                      minimum: 0
+                      not:
+                        enum:
+                        - true
+                        - false
                       pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                      x-kubernetes-int-or-string: true
+                      x-kubernetes-preserve-unknown-fields: true
                     maxProperties: 256
                     type: object
                 type: object
@@ -7097,8 +7385,9 @@ spec:
                               type: string
                             weight:
                               description: |-
-                                weight is the canary's share of the pods in percent, rounded up. With a
-                                route it is also its exact share of the gateway's traffic.
+                                weight is the canary's share of the pods in percent, rounded up to a whole
+                                pod, and at most 80, or 50 with a route. With a route it is the exact share
+                                of the gateway's traffic.
                               format: int32
                               maximum: 100
                               minimum: 1
@@ -7436,8 +7725,8 @@ spec:
                 properties:
                   allocateLoadBalancerNodePorts:
                     description: |-
-                      allocateLoadBalancerNodePorts set to false gives a load balancer no node
-                      ports.
+                      allocateLoadBalancerNodePorts can be false, which gives a load balancer no
+                      node ports.
                     type: boolean
                   annotations:
                     additionalProperties:
@@ -7459,7 +7748,7 @@ spec:
                     type: string
                   enabled:
                     description: |-
-                      enabled set to false leaves the Service out. Otherwise it exists if it has a
+                      enabled can be false, which leaves the Service out. Otherwise it exists if it has a
                       port or is headless.
                     type: boolean
                   externalIPs:
@@ -7473,8 +7762,8 @@ spec:
                     x-kubernetes-list-type: atomic
                   externalTrafficPolicy:
                     description: |-
-                      externalTrafficPolicy set to Local keeps traffic from outside on its node,
-                      and with it the client's address.
+                      externalTrafficPolicy can be Local, which keeps traffic from outside on its
+                      node, and with it the client's address.
                     enum:
                     - Cluster
                     - Local
@@ -7489,8 +7778,8 @@ spec:
                     type: integer
                   internalTrafficPolicy:
                     description: |-
-                      internalTrafficPolicy set to Local keeps traffic from inside the cluster on
-                      its node.
+                      internalTrafficPolicy can be Local, which keeps traffic from inside the
+                      cluster on its node.
                     enum:
                     - Cluster
                     - Local
@@ -7614,8 +7903,8 @@ spec:
                     type: object
                     x-kubernetes-map-type: atomic
                   sessionAffinity:
-                    description: sessionAffinity set to ClientIP sends each client
-                      to one pod.
+                    description: sessionAffinity can be ClientIP, which sends each
+                      client to one pod.
                     enum:
                     - None
                     - ClientIP
@@ -7915,7 +8204,8 @@ spec:
                       maxLength: 64
                       pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
                       x-kubernetes-int-or-string: true
-                    description: maxAllowed is the most that it may recommend.
+                    description: maxAllowed is the most that it may recommend, written
+                      like minAllowed.
                     maxProperties: 256
                     type: object
                   minAllowed:
@@ -7926,7 +8216,8 @@ spec:
                       maxLength: 64
                       pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
                       x-kubernetes-int-or-string: true
-                    description: minAllowed is the least that it may recommend.
+                    description: minAllowed is the least that it may recommend. Write
+                      500m here, not 0.5.
                     maxProperties: 256
                     type: object
                   mode:
@@ -8265,7 +8556,9 @@ spec:
                   for display.
                 type: string
               replicas:
-                description: replicas counts the app's pods, of any revision.
+                description: |-
+                  replicas counts the main Deployment's pods, old and new. Neither it nor the
+                  other counts include canary pods.
                 format: int32
                 type: integer
               selector:
@@ -8328,8 +8621,9 @@ spec:
                 - name
                 x-kubernetes-list-type: map
               updatedReplicas:
-                description: updatedReplicas counts the pods that run the current
-                  pod template.
+                description: |-
+                  updatedReplicas counts the pods that run the main Deployment's template,
+                  which is the last good one while a release is held or has failed.
                 format: int32
                 type: integer
               url:

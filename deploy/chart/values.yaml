@@ -111,7 +111,7 @@ webhook:
   failurePolicy: Ignore
   timeoutSeconds: 10
   port: 9443
-  # Written into the spec of a new AppService that has none of its own.
+  # Written into a new AppService: each resource that it does not mention, and the pull Secrets if it names none.
   defaults:
     resources: {}
     imagePullSecrets: []

@@ -1,4 +1,5 @@
 # A nightly copy of one volume to another, and a recommendation for the app's requests.
+# Without the VerticalPodAutoscaler's CRD, remove the last line.
 apiVersion: app.nebula.io/v1
 kind: AppService
 metadata:

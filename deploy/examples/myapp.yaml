@@ -1,5 +1,6 @@
 # One app that restarts on a config change, initialises its database schema before it starts,
 # isolates a pod that fails a business metric, and autoscales.
+# Without prometheus-operator's CRDs, remove monitoring.
 apiVersion: app.nebula.io/v1
 kind: AppService
 metadata:

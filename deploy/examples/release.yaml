@@ -1,4 +1,4 @@
-# Each new pod template is migrated for, tried on a tenth of the pods, then on half until
+# Each new pod template runs the migration, and is then tried on one extra pod, then on four until
 # `kubectl appservice promote checkout`. The check needs the operator's --prometheus-url.
 apiVersion: app.nebula.io/v1
 kind: AppService

@@ -21,6 +21,7 @@ const (
 	maxItems        = 1000
 	maxProperties   = 256
 	maxStringLength = 256 << 10
+	maxQuantity     = 1e18
 )
 
 // Strings that CEL rules compare need tighter limits, to fit the rules' cost budget.
@@ -59,6 +60,10 @@ func makeDecodable(n node) {
 	switch {
 	case n.goType == reflect.TypeFor[resource.Quantity]():
 		n.schema.Pattern, n.schema.MaxLength = quantityPattern, new(int64(64))
+		// CEL rules read these two, and cannot see a field that has no type.
+		if n.path[1] != "storage" && n.path[1] != "verticalAutoscaling" {
+			allowFractions(n.schema)
+		}
 	case n.goType == reflect.TypeFor[metav1.Duration]():
 		n.schema.Pattern, n.schema.MaxLength = durationPattern, new(int64(64))
 	case n.goType == reflect.TypeFor[intstr.IntOrString]():
@@ -67,6 +72,16 @@ func makeDecodable(n node) {
 		n.schema.Maximum = cmp.Or(n.schema.Maximum, new(float64(math.MaxInt32)))
 		n.schema.Minimum = cmp.Or(n.schema.Minimum, new(float64(math.MinInt32)))
 	}
+}
+
+// allowFractions admits `cpu: 0.5`, as a Deployment does. No CRD type is "number or
+// string", so this drops the type, and sets bounds that no other value can meet.
+func allowFractions(s *apiextensionsv1.JSONSchemaProps) {
+	s.XIntOrString, s.AnyOf, s.XPreserveUnknownFields = false, nil, new(true)
+	s.Minimum, s.Maximum = new(0.0), new(float64(maxQuantity))
+	s.MinProperties, s.MaxProperties = new(int64(1)), new(int64(0))
+	s.MinItems, s.MaxItems = new(int64(1)), new(int64(0))
+	s.Not = &apiextensionsv1.JSONSchemaProps{Enum: []apiextensionsv1.JSON{{Raw: []byte("true")}, {Raw: []byte("false")}}}
 }
 
 func limit(n node) {

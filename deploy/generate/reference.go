@@ -15,7 +15,8 @@ const referenceIntro = `<!-- Generated from apis/app/v1 by "make manifests". Do 
 # API reference
 
 Group and version app.nebula.io/v1, kind AppService, short name appsvc. "kubectl explain appservice.spec" gives the
-same text. A type in italics is Kubernetes' own, with all of its fields.
+same text. A type in italics is Kubernetes' own, with all of its fields. An app's name has at most 63 lower-case
+letters, digits and hyphens, and starts with a letter.
 
 Where no limit is given, also inside Kubernetes' types, a list holds %d items, a map %d entries and a string
 %d KiB; a name is at most %d characters, a mount path %d and a label's value %d. An empty block, such as

@@ -38,6 +38,13 @@ var refusedSpecs = map[string][2]string{
 	// Pitfall 21.
 	`image: a, resources: {limits: {cpu: "1e1.5"}}`:                     {"spec.resources.limits.cpu", "such_as_500m"},
 	`image: a, resources: {limits: {cpu: "1e999999999999"}}`:            {"spec.resources.limits.cpu", "such_as_500m"},
+	`image: a, resources: {limits: {cpu: -0.5}}`:                        {"spec.resources.limits.cpu", "greater than or equal to 0"},
+	`image: a, resources: {limits: {cpu: 1.0e+300}}`:                    {"spec.resources.limits.cpu", "less than"},
+	`image: a, resources: {limits: {cpu: true}}`:                        {"spec.resources.limits.cpu", "must not"},
+	`image: a, resources: {limits: {cpu: {}}}`:                          {"spec.resources.limits.cpu", "at least 1"},
+	`image: a, resources: {limits: {cpu: {a: 1}}}`:                      {"spec.resources.limits.cpu", "at most 0"},
+	`image: a, resources: {limits: {cpu: []}}`:                          {"spec.resources.limits.cpu", "at least 1"},
+	`image: a, resources: {limits: {cpu: [1]}}`:                         {"spec.resources.limits.cpu", "at most 0"},
 	`image: a, pod: {volumes: [{name: a, emptyDir: {sizeLimit: 1GB}}]}`: {"emptyDir.sizeLimit", "such_as_500m"},
 	`image: a, livenessProbe: {tcpSocket: {port: 99999999999}}`:         {"spec.livenessProbe.tcpSocket.port", "less than"},
 	`image: a, livenessProbe: {periodSeconds: 99999999999}`:             {"spec.livenessProbe.periodSeconds", "less than"},
@@ -96,6 +103,13 @@ func TestBadSpecsAreRefused(t *testing.T) {
 			t.Errorf("%s\n\twant a refusal with %q, got: %v", spec, want, err)
 		}
 	}
+}
+
+func TestAQuantityIsWrittenAsOnADeployment(t *testing.T) {
+	s := parallel(t)
+	s.ReadyApp("web", web+`, resources: {requests: {cpu: 0.25, memory: 1000000}, limits: {cpu: "1.5", memory: 1Gi}}`)
+	s.Expect(s.Kubectl("get", "deployment/web", "-o", "jsonpath={..resources}")).To(
+		Equal(`{"limits":{"cpu":"1500m","memory":"1Gi"},"requests":{"cpu":"250m","memory":"1M"}}`))
 }
 
 // Pitfall 22.

@@ -46,7 +46,6 @@ type Container struct {
 	EnvFrom []corev1.EnvFromSource `json:"envFrom,omitempty"`
 
 	// resources are the requests and limits of CPU, memory and other resources.
-	// Quote a fraction, as in "0.5".
 	// +optional
 	Resources *corev1.ResourceRequirements `json:"resources,omitempty"`
 

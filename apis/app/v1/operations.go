@@ -145,11 +145,11 @@ type VerticalAutoscaling struct {
 	// +optional
 	Mode VerticalMode `json:"mode,omitempty"`
 
-	// minAllowed is the least that it may recommend.
+	// minAllowed is the least that it may recommend. Write 500m here, not 0.5.
 	// +optional
 	MinAllowed corev1.ResourceList `json:"minAllowed,omitempty"`
 
-	// maxAllowed is the most that it may recommend.
+	// maxAllowed is the most that it may recommend, written like minAllowed.
 	// +optional
 	MaxAllowed corev1.ResourceList `json:"maxAllowed,omitempty"`
 

@@ -104,8 +104,9 @@ type Canary struct {
 
 // CanaryStep is one share of the traffic.
 type CanaryStep struct {
-	// weight is the canary's share of the pods in percent, rounded up. With a
-	// route it is also its exact share of the gateway's traffic.
+	// weight is the canary's share of the pods in percent, rounded up to a whole
+	// pod, and at most 80, or 50 with a route. With a route it is the exact share
+	// of the gateway's traffic.
 	// +required
 	// +kubebuilder:validation:Minimum=1
 	// +kubebuilder:validation:Maximum=100

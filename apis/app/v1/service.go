@@ -31,7 +31,7 @@ type ExtraService struct {
 //
 // +kubebuilder:validation:XValidation:rule="!has(self.clusterIP) || self.clusterIP != 'None' || !has(self.type) || self.type == 'ClusterIP'",message="a headless Service must be of type ClusterIP: remove type or clusterIP",fieldPath=".clusterIP"
 type ServiceSettings struct {
-	// enabled set to false leaves the Service out. Otherwise it exists if it has a
+	// enabled can be false, which leaves the Service out. Otherwise it exists if it has a
 	// port or is headless.
 	// +optional
 	Enabled *bool `json:"enabled,omitempty"`
@@ -75,7 +75,7 @@ type ServiceSettings struct {
 	// +mapType=atomic
 	Selector map[string]string `json:"selector,omitempty"`
 
-	// sessionAffinity set to ClientIP sends each client to one pod.
+	// sessionAffinity can be ClientIP, which sends each client to one pod.
 	// +optional
 	// +kubebuilder:validation:Enum=None;ClientIP
 	SessionAffinity corev1.ServiceAffinity `json:"sessionAffinity,omitempty"`
@@ -88,14 +88,14 @@ type ServiceSettings struct {
 	// +optional
 	PublishNotReadyAddresses *bool `json:"publishNotReadyAddresses,omitempty"`
 
-	// internalTrafficPolicy set to Local keeps traffic from inside the cluster on
-	// its node.
+	// internalTrafficPolicy can be Local, which keeps traffic from inside the
+	// cluster on its node.
 	// +optional
 	// +kubebuilder:validation:Enum=Cluster;Local
 	InternalTrafficPolicy *corev1.ServiceInternalTrafficPolicy `json:"internalTrafficPolicy,omitempty"`
 
-	// externalTrafficPolicy set to Local keeps traffic from outside on its node,
-	// and with it the client's address.
+	// externalTrafficPolicy can be Local, which keeps traffic from outside on its
+	// node, and with it the client's address.
 	// +optional
 	// +kubebuilder:validation:Enum=Cluster;Local
 	ExternalTrafficPolicy corev1.ServiceExternalTrafficPolicy `json:"externalTrafficPolicy,omitempty"`
@@ -136,8 +136,8 @@ type ServiceSettings struct {
 	// +listType=atomic
 	LoadBalancerSourceRanges []string `json:"loadBalancerSourceRanges,omitempty"`
 
-	// allocateLoadBalancerNodePorts set to false gives a load balancer no node
-	// ports.
+	// allocateLoadBalancerNodePorts can be false, which gives a load balancer no
+	// node ports.
 	// +optional
 	AllocateLoadBalancerNodePorts *bool `json:"allocateLoadBalancerNodePorts,omitempty"`
 

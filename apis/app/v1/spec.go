@@ -24,7 +24,8 @@ type AppServiceSpec struct {
 	// +kubebuilder:validation:XValidation:rule="self.matches('^[^[:space:]]+$')",message="must name an image, with no spaces, such as nginx:1.25"
 	Image string `json:"image"`
 
-	// replicas is the number of pods. `kubectl scale appservice` sets it.
+	// replicas is the number of pods, at least 1; for none, set stopped.
+	// `kubectl scale appservice` sets it.
 	// +optional
 	// +kubebuilder:default=1
 	// +kubebuilder:validation:Maximum=2147483647
@@ -40,7 +41,8 @@ type AppServiceSpec struct {
 
 	// defaults chooses what the operator fills in. V1 gives an app whose first
 	// port is TCP a readiness probe, a 5 second preStop sleep and
-	// maxUnavailable 0, so that a rollout drops no request. None adds nothing.
+	// maxUnavailable 0, so that a rollout drops no request. With a ReadWriteOnce
+	// claim in storage, the strategy is Recreate instead. None adds nothing.
 	// +optional
 	// +kubebuilder:default=V1
 	Defaults Defaults `json:"defaults,omitempty"`

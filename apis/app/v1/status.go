@@ -22,7 +22,8 @@ type AppServiceStatus struct {
 	// +optional
 	Message string `json:"message,omitempty"`
 
-	// replicas counts the app's pods, of any revision.
+	// replicas counts the main Deployment's pods, old and new. Neither it nor the
+	// other counts include canary pods.
 	// +optional
 	Replicas int32 `json:"replicas,omitempty"`
 
@@ -34,7 +35,8 @@ type AppServiceStatus struct {
 	// +optional
 	AvailableReplicas int32 `json:"availableReplicas,omitempty"`
 
-	// updatedReplicas counts the pods that run the current pod template.
+	// updatedReplicas counts the pods that run the main Deployment's template,
+	// which is the last good one while a release is held or has failed.
 	// +optional
 	UpdatedReplicas int32 `json:"updatedReplicas,omitempty"`
 

@@ -14,14 +14,16 @@ import (
 type AppServiceSpecApplyConfiguration struct {
 	// image is the main container's image, such as nginx:1.25.
 	Image *string `json:"image,omitempty"`
-	// replicas is the number of pods. `kubectl scale appservice` sets it.
+	// replicas is the number of pods, at least 1; for none, set stopped.
+	// `kubectl scale appservice` sets it.
 	Replicas *int32 `json:"replicas,omitempty"`
 	// port is the TCP port that the app listens on. It is named "http" and
 	// exposed by a Service. An app with no port is a worker and has no Service.
 	Port *int32 `json:"port,omitempty"`
 	// defaults chooses what the operator fills in. V1 gives an app whose first
 	// port is TCP a readiness probe, a 5 second preStop sleep and
-	// maxUnavailable 0, so that a rollout drops no request. None adds nothing.
+	// maxUnavailable 0, so that a rollout drops no request. With a ReadWriteOnce
+	// claim in storage, the strategy is Recreate instead. None adds nothing.
 	Defaults *appv1.Defaults `json:"defaults,omitempty"`
 	// containerName is the main container's name; by default the app's.
 	ContainerName               *string `json:"containerName,omitempty"`

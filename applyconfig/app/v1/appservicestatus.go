@@ -21,13 +21,15 @@ type AppServiceStatusApplyConfiguration struct {
 	Phase *appv1.Phase `json:"phase,omitempty"`
 	// message is the Ready condition's message: the root cause, when not ready.
 	Message *string `json:"message,omitempty"`
-	// replicas counts the app's pods, of any revision.
+	// replicas counts the main Deployment's pods, old and new. Neither it nor the
+	// other counts include canary pods.
 	Replicas *int32 `json:"replicas,omitempty"`
 	// readyReplicas counts the pods that pass their readiness probes.
 	ReadyReplicas *int32 `json:"readyReplicas,omitempty"`
 	// availableReplicas counts the pods that have been ready for long enough.
 	AvailableReplicas *int32 `json:"availableReplicas,omitempty"`
-	// updatedReplicas counts the pods that run the current pod template.
+	// updatedReplicas counts the pods that run the main Deployment's template,
+	// which is the last good one while a release is held or has failed.
 	UpdatedReplicas *int32 `json:"updatedReplicas,omitempty"`
 	// replicaSummary is ready and wanted pods, such as "2/3", for display.
 	ReplicaSummary *string `json:"replicaSummary,omitempty"`

@@ -11,8 +11,9 @@ import (
 //
 // CanaryStep is one share of the traffic.
 type CanaryStepApplyConfiguration struct {
-	// weight is the canary's share of the pods in percent, rounded up. With a
-	// route it is also its exact share of the gateway's traffic.
+	// weight is the canary's share of the pods in percent, rounded up to a whole
+	// pod, and at most 80, or 50 with a route. With a route it is the exact share
+	// of the gateway's traffic.
 	Weight *int32 `json:"weight,omitempty"`
 	// hold is how long the step lasts once its pods are ready, such as 5m. With
 	// none, it lasts until `kubectl appservice promote`.

@@ -28,7 +28,6 @@ type ContainerApplyConfiguration struct {
 	// envFrom turns whole ConfigMaps and Secrets into environment variables.
 	EnvFrom []corev1.EnvFromSource `json:"envFrom,omitempty"`
 	// resources are the requests and limits of CPU, memory and other resources.
-	// Quote a fraction, as in "0.5".
 	Resources *corev1.ResourceRequirements `json:"resources,omitempty"`
 	// resizePolicy says whether resizing a resource in place restarts the
 	// container.

@@ -12,7 +12,7 @@ import (
 // ServiceSettings describe a Service. Beside enabled, labels and annotations,
 // they are the fields of a core/v1 ServiceSpec.
 type ServiceSettingsApplyConfiguration struct {
-	// enabled set to false leaves the Service out. Otherwise it exists if it has a
+	// enabled can be false, which leaves the Service out. Otherwise it exists if it has a
 	// port or is headless.
 	Enabled *bool `json:"enabled,omitempty"`
 	// labels are put on the Service, over childLabels.
@@ -28,17 +28,17 @@ type ServiceSettingsApplyConfiguration struct {
 	Ports []corev1.ServicePort `json:"ports,omitempty"`
 	// selector selects the pods, instead of the app's selector labels.
 	Selector map[string]string `json:"selector,omitempty"`
-	// sessionAffinity set to ClientIP sends each client to one pod.
+	// sessionAffinity can be ClientIP, which sends each client to one pod.
 	SessionAffinity *corev1.ServiceAffinity `json:"sessionAffinity,omitempty"`
 	// sessionAffinityConfig says for how long.
 	SessionAffinityConfig *corev1.SessionAffinityConfig `json:"sessionAffinityConfig,omitempty"`
 	// publishNotReadyAddresses includes pods that are not ready.
 	PublishNotReadyAddresses *bool `json:"publishNotReadyAddresses,omitempty"`
-	// internalTrafficPolicy set to Local keeps traffic from inside the cluster on
-	// its node.
+	// internalTrafficPolicy can be Local, which keeps traffic from inside the
+	// cluster on its node.
 	InternalTrafficPolicy *corev1.ServiceInternalTrafficPolicy `json:"internalTrafficPolicy,omitempty"`
-	// externalTrafficPolicy set to Local keeps traffic from outside on its node,
-	// and with it the client's address.
+	// externalTrafficPolicy can be Local, which keeps traffic from outside on its
+	// node, and with it the client's address.
 	ExternalTrafficPolicy *corev1.ServiceExternalTrafficPolicy `json:"externalTrafficPolicy,omitempty"`
 	// trafficDistribution prefers nearby pods, as with PreferClose.
 	TrafficDistribution *string `json:"trafficDistribution,omitempty"`
@@ -54,8 +54,8 @@ type ServiceSettingsApplyConfiguration struct {
 	LoadBalancerIP *string `json:"loadBalancerIP,omitempty"`
 	// loadBalancerSourceRanges limit who may reach the load balancer.
 	LoadBalancerSourceRanges []string `json:"loadBalancerSourceRanges,omitempty"`
-	// allocateLoadBalancerNodePorts set to false gives a load balancer no node
-	// ports.
+	// allocateLoadBalancerNodePorts can be false, which gives a load balancer no
+	// node ports.
 	AllocateLoadBalancerNodePorts *bool `json:"allocateLoadBalancerNodePorts,omitempty"`
 	// healthCheckNodePort is the node port on which a load balancer checks for
 	// local pods.

@@ -14,9 +14,9 @@ import (
 type VerticalAutoscalingApplyConfiguration struct {
 	// mode is Recommend, which only reports, or Apply, which evicts pods to resize them.
 	Mode *appv1.VerticalMode `json:"mode,omitempty"`
-	// minAllowed is the least that it may recommend.
+	// minAllowed is the least that it may recommend. Write 500m here, not 0.5.
 	MinAllowed *corev1.ResourceList `json:"minAllowed,omitempty"`
-	// maxAllowed is the most that it may recommend.
+	// maxAllowed is the most that it may recommend, written like minAllowed.
 	MaxAllowed *corev1.ResourceList `json:"maxAllowed,omitempty"`
 	// controlledResources are those that it sizes; by default cpu and memory.
 	ControlledResources []corev1.ResourceName `json:"controlledResources,omitempty"`

@@ -130,12 +130,19 @@ spec:
                             minimum: -2147483648
                             type: integer
                           tolerance:
-                            anyOf:
-                            - type: integer
-                            - type: string
+                            maxItems: 0
                             maxLength: 64
+                            maxProperties: 0
+                            maximum: 1000000000000000000
+                            minItems: 1
+                            minProperties: 1
+                            minimum: 0
+                            not:
+                              enum:
+                              - true
+                              - false
                             pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                            x-kubernetes-int-or-string: true
+                            x-kubernetes-preserve-unknown-fields: true
                         type: object
                       scaleUp:
                         properties:
@@ -172,12 +179,19 @@ spec:
                             minimum: -2147483648
                             type: integer
                           tolerance:
-                            anyOf:
-                            - type: integer
-                            - type: string
+                            maxItems: 0
                             maxLength: 64
+                            maxProperties: 0
+                            maximum: 1000000000000000000
+                            minItems: 1
+                            minProperties: 1
+                            minimum: 0
+                            not:
+                              enum:
+                              - true
+                              - false
                             pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                            x-kubernetes-int-or-string: true
+                            x-kubernetes-preserve-unknown-fields: true
                         type: object
                     type: object
                   external:
@@ -212,22 +226,36 @@ spec:
                                   minimum: -2147483648
                                   type: integer
                                 averageValue:
-                                  anyOf:
-                                  - type: integer
-                                  - type: string
+                                  maxItems: 0
                                   maxLength: 64
+                                  maxProperties: 0
+                                  maximum: 1000000000000000000
+                                  minItems: 1
+                                  minProperties: 1
+                                  minimum: 0
+                                  not:
+                                    enum:
+                                    - true
+                                    - false
                                   pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                                  x-kubernetes-int-or-string: true
+                                  x-kubernetes-preserve-unknown-fields: true
                                 type:
                                   maxLength: 262144
                                   type: string
                                 value:
-                                  anyOf:
-                                  - type: integer
-                                  - type: string
+                                  maxItems: 0
                                   maxLength: 64
+                                  maxProperties: 0
+                                  maximum: 1000000000000000000
+                                  minItems: 1
+                                  minProperties: 1
+                                  minimum: 0
+                                  not:
+                                    enum:
+                                    - true
+                                    - false
                                   pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                                  x-kubernetes-int-or-string: true
+                                  x-kubernetes-preserve-unknown-fields: true
                               required:
                               - type
                               type: object
@@ -287,22 +315,36 @@ spec:
                                   minimum: -2147483648
                                   type: integer
                                 averageValue:
-                                  anyOf:
-                                  - type: integer
-                                  - type: string
+                                  maxItems: 0
                                   maxLength: 64
+                                  maxProperties: 0
+                                  maximum: 1000000000000000000
+                                  minItems: 1
+                                  minProperties: 1
+                                  minimum: 0
+                                  not:
+                                    enum:
+                                    - true
+                                    - false
                                   pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                                  x-kubernetes-int-or-string: true
+                                  x-kubernetes-preserve-unknown-fields: true
                                 type:
                                   maxLength: 262144
                                   type: string
                                 value:
-                                  anyOf:
-                                  - type: integer
-                                  - type: string
+                                  maxItems: 0
                                   maxLength: 64
+                                  maxProperties: 0
+                                  maximum: 1000000000000000000
+                                  minItems: 1
+                                  minProperties: 1
+                                  minimum: 0
+                                  not:
+                                    enum:
+                                    - true
+                                    - false
                                   pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                                  x-kubernetes-int-or-string: true
+                                  x-kubernetes-preserve-unknown-fields: true
                               required:
                               - type
                               type: object
@@ -376,22 +418,36 @@ spec:
                                   minimum: -2147483648
                                   type: integer
                                 averageValue:
-                                  anyOf:
-                                  - type: integer
-                                  - type: string
+                                  maxItems: 0
                                   maxLength: 64
+                                  maxProperties: 0
+                                  maximum: 1000000000000000000
+                                  minItems: 1
+                                  minProperties: 1
+                                  minimum: 0
+                                  not:
+                                    enum:
+                                    - true
+                                    - false
                                   pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                                  x-kubernetes-int-or-string: true
+                                  x-kubernetes-preserve-unknown-fields: true
                                 type:
                                   maxLength: 262144
                                   type: string
                                 value:
-                                  anyOf:
-                                  - type: integer
-                                  - type: string
+                                  maxItems: 0
                                   maxLength: 64
+                                  maxProperties: 0
+                                  maximum: 1000000000000000000
+                                  minItems: 1
+                                  minProperties: 1
+                                  minimum: 0
+                                  not:
+                                    enum:
+                                    - true
+                                    - false
                                   pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                                  x-kubernetes-int-or-string: true
+                                  x-kubernetes-preserve-unknown-fields: true
                               required:
                               - type
                               type: object
@@ -451,22 +507,36 @@ spec:
                                   minimum: -2147483648
                                   type: integer
                                 averageValue:
-                                  anyOf:
-                                  - type: integer
-                                  - type: string
+                                  maxItems: 0
                                   maxLength: 64
+                                  maxProperties: 0
+                                  maximum: 1000000000000000000
+                                  minItems: 1
+                                  minProperties: 1
+                                  minimum: 0
+                                  not:
+                                    enum:
+                                    - true
+                                    - false
                                   pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                                  x-kubernetes-int-or-string: true
+                                  x-kubernetes-preserve-unknown-fields: true
                                 type:
                                   maxLength: 262144
                                   type: string
                                 value:
-                                  anyOf:
-                                  - type: integer
-                                  - type: string
+                                  maxItems: 0
                                   maxLength: 64
+                                  maxProperties: 0
+                                  maximum: 1000000000000000000
+                                  minItems: 1
+                                  minProperties: 1
+                                  minimum: 0
+                                  not:
+                                    enum:
+                                    - true
+                                    - false
                                   pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                                  x-kubernetes-int-or-string: true
+                                  x-kubernetes-preserve-unknown-fields: true
                               required:
                               - type
                               type: object
@@ -487,22 +557,36 @@ spec:
                                   minimum: -2147483648
                                   type: integer
                                 averageValue:
-                                  anyOf:
-                                  - type: integer
-                                  - type: string
+                                  maxItems: 0
                                   maxLength: 64
+                                  maxProperties: 0
+                                  maximum: 1000000000000000000
+                                  minItems: 1
+                                  minProperties: 1
+                                  minimum: 0
+                                  not:
+                                    enum:
+                                    - true
+                                    - false
                                   pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                                  x-kubernetes-int-or-string: true
+                                  x-kubernetes-preserve-unknown-fields: true
                                 type:
                                   maxLength: 262144
                                   type: string
                                 value:
-                                  anyOf:
-                                  - type: integer
-                                  - type: string
+                                  maxItems: 0
                                   maxLength: 64
+                                  maxProperties: 0
+                                  maximum: 1000000000000000000
+                                  minItems: 1
+                                  minProperties: 1
+                                  minimum: 0
+                                  not:
+                                    enum:
+                                    - true
+                                    - false
                                   pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                                  x-kubernetes-int-or-string: true
+                                  x-kubernetes-preserve-unknown-fields: true
                               required:
                               - type
                               type: object
@@ -654,12 +738,19 @@ spec:
                                       maxLength: 262144
                                       type: string
                                     divisor:
-                                      anyOf:
-                                      - type: integer
-                                      - type: string
+                                      maxItems: 0
                                       maxLength: 64
+                                      maxProperties: 0
+                                      maximum: 1000000000000000000
+                                      minItems: 1
+                                      minProperties: 1
+                                      minimum: 0
+                                      not:
+                                        enum:
+                                        - true
+                                        - false
                                       pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                                      x-kubernetes-int-or-string: true
+                                      x-kubernetes-preserve-unknown-fields: true
                                     resource:
                                       maxLength: 262144
                                       type: string
@@ -718,22 +809,36 @@ spec:
                             x-kubernetes-list-type: map
                           limits:
                             additionalProperties:
-                              anyOf:
-                              - type: integer
-                              - type: string
+                              maxItems: 0
                               maxLength: 64
+                              maxProperties: 0
+                              maximum: 1000000000000000000
+                              minItems: 1
+                              minProperties: 1
+                              minimum: 0
+                              not:
+                                enum:
+                                - true
+                                - false
                               pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                              x-kubernetes-int-or-string: true
+                              x-kubernetes-preserve-unknown-fields: true
                             maxProperties: 256
                             type: object
                           requests:
                             additionalProperties:
-                              anyOf:
-                              - type: integer
-                              - type: string
+                              maxItems: 0
                               maxLength: 64
+                              maxProperties: 0
+                              maximum: 1000000000000000000
+                              minItems: 1
+                              minProperties: 1
+                              minimum: 0
+                              not:
+                                enum:
+                                - true
+                                - false
                               pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                              x-kubernetes-int-or-string: true
+                              x-kubernetes-preserve-unknown-fields: true
                             maxProperties: 256
                             type: object
                         type: object
@@ -841,12 +946,19 @@ spec:
                                       maxLength: 262144
                                       type: string
                                     divisor:
-                                      anyOf:
-                                      - type: integer
-                                      - type: string
+                                      maxItems: 0
                                       maxLength: 64
+                                      maxProperties: 0
+                                      maximum: 1000000000000000000
+                                      minItems: 1
+                                      minProperties: 1
+                                      minimum: 0
+                                      not:
+                                        enum:
+                                        - true
+                                        - false
                                       pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                                      x-kubernetes-int-or-string: true
+                                      x-kubernetes-preserve-unknown-fields: true
                                     resource:
                                       maxLength: 262144
                                       type: string
@@ -905,22 +1017,36 @@ spec:
                             x-kubernetes-list-type: map
                           limits:
                             additionalProperties:
-                              anyOf:
-                              - type: integer
-                              - type: string
+                              maxItems: 0
                               maxLength: 64
+                              maxProperties: 0
+                              maximum: 1000000000000000000
+                              minItems: 1
+                              minProperties: 1
+                              minimum: 0
+                              not:
+                                enum:
+                                - true
+                                - false
                               pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                              x-kubernetes-int-or-string: true
+                              x-kubernetes-preserve-unknown-fields: true
                             maxProperties: 256
                             type: object
                           requests:
                             additionalProperties:
-                              anyOf:
-                              - type: integer
-                              - type: string
+                              maxItems: 0
                               maxLength: 64
+                              maxProperties: 0
+                              maximum: 1000000000000000000
+                              minItems: 1
+                              minProperties: 1
+                              minimum: 0
+                              not:
+                                enum:
+                                - true
+                                - false
                               pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                              x-kubernetes-int-or-string: true
+                              x-kubernetes-preserve-unknown-fields: true
                             maxProperties: 256
                             type: object
                         type: object
@@ -1032,7 +1158,8 @@ spec:
                 description: |-
                   defaults chooses what the operator fills in. V1 gives an app whose first
                   port is TCP a readiness probe, a 5 second preStop sleep and
-                  maxUnavailable 0, so that a rollout drops no request. None adds nothing.
+                  maxUnavailable 0, so that a rollout drops no request. With a ReadWriteOnce
+                  claim in storage, the strategy is Recreate instead. None adds nothing.
                 enum:
                 - V1
                 - None
@@ -1162,12 +1289,19 @@ spec:
                               maxLength: 262144
                               type: string
                             divisor:
-                              anyOf:
-                              - type: integer
-                              - type: string
+                              maxItems: 0
                               maxLength: 64
+                              maxProperties: 0
+                              maximum: 1000000000000000000
+                              minItems: 1
+                              minProperties: 1
+                              minimum: 0
+                              not:
+                                enum:
+                                - true
+                                - false
                               pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                              x-kubernetes-int-or-string: true
+                              x-kubernetes-preserve-unknown-fields: true
                             resource:
                               maxLength: 262144
                               type: string
@@ -1238,8 +1372,8 @@ spec:
                   properties:
                     allocateLoadBalancerNodePorts:
                       description: |-
-                        allocateLoadBalancerNodePorts set to false gives a load balancer no node
-                        ports.
+                        allocateLoadBalancerNodePorts can be false, which gives a load balancer no
+                        node ports.
                       type: boolean
                     annotations:
                       additionalProperties:
@@ -1261,7 +1395,7 @@ spec:
                       type: string
                     enabled:
                       description: |-
-                        enabled set to false leaves the Service out. Otherwise it exists if it has a
+                        enabled can be false, which leaves the Service out. Otherwise it exists if it has a
                         port or is headless.
                       type: boolean
                     externalIPs:
@@ -1275,8 +1409,8 @@ spec:
                       x-kubernetes-list-type: atomic
                     externalTrafficPolicy:
                       description: |-
-                        externalTrafficPolicy set to Local keeps traffic from outside on its node,
-                        and with it the client's address.
+                        externalTrafficPolicy can be Local, which keeps traffic from outside on its
+                        node, and with it the client's address.
                       enum:
                       - Cluster
                       - Local
@@ -1291,8 +1425,8 @@ spec:
                       type: integer
                     internalTrafficPolicy:
                       description: |-
-                        internalTrafficPolicy set to Local keeps traffic from inside the cluster on
-                        its node.
+                        internalTrafficPolicy can be Local, which keeps traffic from inside the
+                        cluster on its node.
                       enum:
                       - Cluster
                       - Local
@@ -1416,8 +1550,8 @@ spec:
                       type: object
                       x-kubernetes-map-type: atomic
                     sessionAffinity:
-                      description: sessionAffinity set to ClientIP sends each client
-                        to one pod.
+                      description: sessionAffinity can be ClientIP, which sends each
+                        client to one pod.
                       enum:
                       - None
                       - ClientIP
@@ -1559,12 +1693,19 @@ spec:
                                       maxLength: 262144
                                       type: string
                                     divisor:
-                                      anyOf:
-                                      - type: integer
-                                      - type: string
+                                      maxItems: 0
                                       maxLength: 64
+                                      maxProperties: 0
+                                      maximum: 1000000000000000000
+                                      minItems: 1
+                                      minProperties: 1
+                                      minimum: 0
+                                      not:
+                                        enum:
+                                        - true
+                                        - false
                                       pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                                      x-kubernetes-int-or-string: true
+                                      x-kubernetes-preserve-unknown-fields: true
                                     resource:
                                       maxLength: 262144
                                       type: string
@@ -1623,22 +1764,36 @@ spec:
                             x-kubernetes-list-type: map
                           limits:
                             additionalProperties:
-                              anyOf:
-                              - type: integer
-                              - type: string
+                              maxItems: 0
                               maxLength: 64
+                              maxProperties: 0
+                              maximum: 1000000000000000000
+                              minItems: 1
+                              minProperties: 1
+                              minimum: 0
+                              not:
+                                enum:
+                                - true
+                                - false
                               pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                              x-kubernetes-int-or-string: true
+                              x-kubernetes-preserve-unknown-fields: true
                             maxProperties: 256
                             type: object
                           requests:
                             additionalProperties:
-                              anyOf:
-                              - type: integer
-                              - type: string
+                              maxItems: 0
                               maxLength: 64
+                              maxProperties: 0
+                              maximum: 1000000000000000000
+                              minItems: 1
+                              minProperties: 1
+                              minimum: 0
+                              not:
+                                enum:
+                                - true
+                                - false
                               pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                              x-kubernetes-int-or-string: true
+                              x-kubernetes-preserve-unknown-fields: true
                             maxProperties: 256
                             type: object
                         type: object
@@ -1747,12 +1902,19 @@ spec:
                                       maxLength: 262144
                                       type: string
                                     divisor:
-                                      anyOf:
-                                      - type: integer
-                                      - type: string
+                                      maxItems: 0
                                       maxLength: 64
+                                      maxProperties: 0
+                                      maximum: 1000000000000000000
+                                      minItems: 1
+                                      minProperties: 1
+                                      minimum: 0
+                                      not:
+                                        enum:
+                                        - true
+                                        - false
                                       pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                                      x-kubernetes-int-or-string: true
+                                      x-kubernetes-preserve-unknown-fields: true
                                     resource:
                                       maxLength: 262144
                                       type: string
@@ -1811,22 +1973,36 @@ spec:
                             x-kubernetes-list-type: map
                           limits:
                             additionalProperties:
-                              anyOf:
-                              - type: integer
-                              - type: string
+                              maxItems: 0
                               maxLength: 64
+                              maxProperties: 0
+                              maximum: 1000000000000000000
+                              minItems: 1
+                              minProperties: 1
+                              minimum: 0
+                              not:
+                                enum:
+                                - true
+                                - false
                               pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                              x-kubernetes-int-or-string: true
+                              x-kubernetes-preserve-unknown-fields: true
                             maxProperties: 256
                             type: object
                           requests:
                             additionalProperties:
-                              anyOf:
-                              - type: integer
-                              - type: string
+                              maxItems: 0
                               maxLength: 64
+                              maxProperties: 0
+                              maximum: 1000000000000000000
+                              minItems: 1
+                              minProperties: 1
+                              minimum: 0
+                              not:
+                                enum:
+                                - true
+                                - false
                               pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                              x-kubernetes-int-or-string: true
+                              x-kubernetes-preserve-unknown-fields: true
                             maxProperties: 256
                             type: object
                         type: object
@@ -3108,12 +3284,19 @@ spec:
                                         maxLength: 262144
                                         type: string
                                       divisor:
-                                        anyOf:
-                                        - type: integer
-                                        - type: string
+                                        maxItems: 0
                                         maxLength: 64
+                                        maxProperties: 0
+                                        maximum: 1000000000000000000
+                                        minItems: 1
+                                        minProperties: 1
+                                        minimum: 0
+                                        not:
+                                          enum:
+                                          - true
+                                          - false
                                         pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                                        x-kubernetes-int-or-string: true
+                                        x-kubernetes-preserve-unknown-fields: true
                                       resource:
                                         maxLength: 262144
                                         type: string
@@ -3648,22 +3831,36 @@ spec:
                               x-kubernetes-list-type: map
                             limits:
                               additionalProperties:
-                                anyOf:
-                                - type: integer
-                                - type: string
+                                maxItems: 0
                                 maxLength: 64
+                                maxProperties: 0
+                                maximum: 1000000000000000000
+                                minItems: 1
+                                minProperties: 1
+                                minimum: 0
+                                not:
+                                  enum:
+                                  - true
+                                  - false
                                 pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                                x-kubernetes-int-or-string: true
+                                x-kubernetes-preserve-unknown-fields: true
                               maxProperties: 256
                               type: object
                             requests:
                               additionalProperties:
-                                anyOf:
-                                - type: integer
-                                - type: string
+                                maxItems: 0
                                 maxLength: 64
+                                maxProperties: 0
+                                maximum: 1000000000000000000
+                                minItems: 1
+                                minProperties: 1
+                                minimum: 0
+                                not:
+                                  enum:
+                                  - true
+                                  - false
                                 pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                                x-kubernetes-int-or-string: true
+                                x-kubernetes-preserve-unknown-fields: true
                               maxProperties: 256
                               type: object
                           type: object
@@ -4125,12 +4322,19 @@ spec:
                                         maxLength: 262144
                                         type: string
                                       divisor:
-                                        anyOf:
-                                        - type: integer
-                                        - type: string
+                                        maxItems: 0
                                         maxLength: 64
+                                        maxProperties: 0
+                                        maximum: 1000000000000000000
+                                        minItems: 1
+                                        minProperties: 1
+                                        minimum: 0
+                                        not:
+                                          enum:
+                                          - true
+                                          - false
                                         pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                                        x-kubernetes-int-or-string: true
+                                        x-kubernetes-preserve-unknown-fields: true
                                       resource:
                                         maxLength: 262144
                                         type: string
@@ -4665,22 +4869,36 @@ spec:
                               x-kubernetes-list-type: map
                             limits:
                               additionalProperties:
-                                anyOf:
-                                - type: integer
-                                - type: string
+                                maxItems: 0
                                 maxLength: 64
+                                maxProperties: 0
+                                maximum: 1000000000000000000
+                                minItems: 1
+                                minProperties: 1
+                                minimum: 0
+                                not:
+                                  enum:
+                                  - true
+                                  - false
                                 pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                                x-kubernetes-int-or-string: true
+                                x-kubernetes-preserve-unknown-fields: true
                               maxProperties: 256
                               type: object
                             requests:
                               additionalProperties:
-                                anyOf:
-                                - type: integer
-                                - type: string
+                                maxItems: 0
                                 maxLength: 64
+                                maxProperties: 0
+                                maximum: 1000000000000000000
+                                minItems: 1
+                                minProperties: 1
+                                minimum: 0
+                                not:
+                                  enum:
+                                  - true
+                                  - false
                                 pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                                x-kubernetes-int-or-string: true
+                                x-kubernetes-preserve-unknown-fields: true
                               maxProperties: 256
                               type: object
                           type: object
@@ -5036,12 +5254,19 @@ spec:
                     type: object
                   overhead:
                     additionalProperties:
-                      anyOf:
-                      - type: integer
-                      - type: string
+                      maxItems: 0
                       maxLength: 64
+                      maxProperties: 0
+                      maximum: 1000000000000000000
+                      minItems: 1
+                      minProperties: 1
+                      minimum: 0
+                      not:
+                        enum:
+                        - true
+                        - false
                       pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                      x-kubernetes-int-or-string: true
+                      x-kubernetes-preserve-unknown-fields: true
                     description: overhead must, if given, equal the RuntimeClass's
                       overhead.
                     maxProperties: 256
@@ -5121,22 +5346,36 @@ spec:
                         x-kubernetes-list-type: map
                       limits:
                         additionalProperties:
-                          anyOf:
-                          - type: integer
-                          - type: string
+                          maxItems: 0
                           maxLength: 64
+                          maxProperties: 0
+                          maximum: 1000000000000000000
+                          minItems: 1
+                          minProperties: 1
+                          minimum: 0
+                          not:
+                            enum:
+                            - true
+                            - false
                           pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                          x-kubernetes-int-or-string: true
+                          x-kubernetes-preserve-unknown-fields: true
                         maxProperties: 256
                         type: object
                       requests:
                         additionalProperties:
-                          anyOf:
-                          - type: integer
-                          - type: string
+                          maxItems: 0
                           maxLength: 64
+                          maxProperties: 0
+                          maximum: 1000000000000000000
+                          minItems: 1
+                          minProperties: 1
+                          minimum: 0
+                          not:
+                            enum:
+                            - true
+                            - false
                           pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                          x-kubernetes-int-or-string: true
+                          x-kubernetes-preserve-unknown-fields: true
                         maxProperties: 256
                         type: object
                     type: object
@@ -5620,12 +5859,19 @@ spec:
                                         maxLength: 262144
                                         type: string
                                       divisor:
-                                        anyOf:
-                                        - type: integer
-                                        - type: string
+                                        maxItems: 0
                                         maxLength: 64
+                                        maxProperties: 0
+                                        maximum: 1000000000000000000
+                                        minItems: 1
+                                        minProperties: 1
+                                        minimum: 0
+                                        not:
+                                          enum:
+                                          - true
+                                          - false
                                         pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                                        x-kubernetes-int-or-string: true
+                                        x-kubernetes-preserve-unknown-fields: true
                                       resource:
                                         maxLength: 262144
                                         type: string
@@ -5654,12 +5900,19 @@ spec:
                               minimum: -2147483648
                               type: integer
                             sizeLimit:
-                              anyOf:
-                              - type: integer
-                              - type: string
+                              maxItems: 0
                               maxLength: 64
+                              maxProperties: 0
+                              maximum: 1000000000000000000
+                              minItems: 1
+                              minProperties: 1
+                              minimum: 0
+                              not:
+                                enum:
+                                - true
+                                - false
                               pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                              x-kubernetes-int-or-string: true
+                              x-kubernetes-preserve-unknown-fields: true
                           type: object
                         ephemeral:
                           properties:
@@ -5739,22 +5992,36 @@ spec:
                                       properties:
                                         limits:
                                           additionalProperties:
-                                            anyOf:
-                                            - type: integer
-                                            - type: string
+                                            maxItems: 0
                                             maxLength: 64
+                                            maxProperties: 0
+                                            maximum: 1000000000000000000
+                                            minItems: 1
+                                            minProperties: 1
+                                            minimum: 0
+                                            not:
+                                              enum:
+                                              - true
+                                              - false
                                             pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                                            x-kubernetes-int-or-string: true
+                                            x-kubernetes-preserve-unknown-fields: true
                                           maxProperties: 256
                                           type: object
                                         requests:
                                           additionalProperties:
-                                            anyOf:
-                                            - type: integer
-                                            - type: string
+                                            maxItems: 0
                                             maxLength: 64
+                                            maxProperties: 0
+                                            maximum: 1000000000000000000
+                                            minItems: 1
+                                            minProperties: 1
+                                            minimum: 0
+                                            not:
+                                              enum:
+                                              - true
+                                              - false
                                             pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                                            x-kubernetes-int-or-string: true
+                                            x-kubernetes-preserve-unknown-fields: true
                                           maxProperties: 256
                                           type: object
                                       type: object
@@ -6167,12 +6434,19 @@ spec:
                                                   maxLength: 262144
                                                   type: string
                                                 divisor:
-                                                  anyOf:
-                                                  - type: integer
-                                                  - type: string
+                                                  maxItems: 0
                                                   maxLength: 64
+                                                  maxProperties: 0
+                                                  maximum: 1000000000000000000
+                                                  minItems: 1
+                                                  minProperties: 1
+                                                  minimum: 0
+                                                  not:
+                                                    enum:
+                                                    - true
+                                                    - false
                                                   pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                                                  x-kubernetes-int-or-string: true
+                                                  x-kubernetes-preserve-unknown-fields: true
                                                 resource:
                                                   maxLength: 262144
                                                   type: string
@@ -6657,8 +6931,9 @@ spec:
                 type: object
               replicas:
                 default: 1
-                description: replicas is the number of pods. `kubectl scale appservice`
-                  sets it.
+                description: |-
+                  replicas is the number of pods, at least 1; for none, set stopped.
+                  `kubectl scale appservice` sets it.
                 format: int32
                 maximum: 2147483647
                 minimum: -2147483648
@@ -6687,9 +6962,8 @@ spec:
                 type: array
                 x-kubernetes-list-type: atomic
               resources:
-                description: |-
-                  resources are the requests and limits of CPU, memory and other resources.
-                  Quote a fraction, as in "0.5".
+                description: resources are the requests and limits of CPU, memory
+                  and other resources.
                 nullable: true
                 properties:
                   claims:
@@ -6711,22 +6985,36 @@ spec:
                     x-kubernetes-list-type: map
                   limits:
                     additionalProperties:
-                      anyOf:
-                      - type: integer
-                      - type: string
+                      maxItems: 0
                       maxLength: 64
+                      maxProperties: 0
+                      maximum: 1000000000000000000
+                      minItems: 1
+                      minProperties: 1
+                      minimum: 0
+                      not:
+                        enum:
+                        - true
+                        - false
                       pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                      x-kubernetes-int-or-string: true
+                      x-kubernetes-preserve-unknown-fields: true
                     maxProperties: 256
                     type: object
                   requests:
                     additionalProperties:
-                      anyOf:
-                      - type: integer
-                      - type: string
+                      maxItems: 0
                       maxLength: 64
+                      maxProperties: 0
+                      maximum: 1000000000000000000
+                      minItems: 1
+                      minProperties: 1
+                      minimum: 0
+                      not:
+                        enum:
+                        - true
+                        - false
                       pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                      x-kubernetes-int-or-string: true
+                      x-kubernetes-preserve-unknown-fields: true
                     maxProperties: 256
                     type: object
                 type: object
@@ -6839,8 +7127,9 @@ spec:
                               type: string
                             weight:
                               description: |-
-                                weight is the canary's share of the pods in percent, rounded up. With a
-                                route it is also its exact share of the gateway's traffic.
+                                weight is the canary's share of the pods in percent, rounded up to a whole
+                                pod, and at most 80, or 50 with a route. With a route it is the exact share
+                                of the gateway's traffic.
                               format: int32
                               maximum: 100
                               minimum: 1
@@ -7178,8 +7467,8 @@ spec:
                 properties:
                   allocateLoadBalancerNodePorts:
                     description: |-
-                      allocateLoadBalancerNodePorts set to false gives a load balancer no node
-                      ports.
+                      allocateLoadBalancerNodePorts can be false, which gives a load balancer no
+                      node ports.
                     type: boolean
                   annotations:
                     additionalProperties:
@@ -7201,7 +7490,7 @@ spec:
                     type: string
                   enabled:
                     description: |-
-                      enabled set to false leaves the Service out. Otherwise it exists if it has a
+                      enabled can be false, which leaves the Service out. Otherwise it exists if it has a
                       port or is headless.
                     type: boolean
                   externalIPs:
@@ -7215,8 +7504,8 @@ spec:
                     x-kubernetes-list-type: atomic
                   externalTrafficPolicy:
                     description: |-
-                      externalTrafficPolicy set to Local keeps traffic from outside on its node,
-                      and with it the client's address.
+                      externalTrafficPolicy can be Local, which keeps traffic from outside on its
+                      node, and with it the client's address.
                     enum:
                     - Cluster
                     - Local
@@ -7231,8 +7520,8 @@ spec:
                     type: integer
                   internalTrafficPolicy:
                     description: |-
-                      internalTrafficPolicy set to Local keeps traffic from inside the cluster on
-                      its node.
+                      internalTrafficPolicy can be Local, which keeps traffic from inside the
+                      cluster on its node.
                     enum:
                     - Cluster
                     - Local
@@ -7356,8 +7645,8 @@ spec:
                     type: object
                     x-kubernetes-map-type: atomic
                   sessionAffinity:
-                    description: sessionAffinity set to ClientIP sends each client
-                      to one pod.
+                    description: sessionAffinity can be ClientIP, which sends each
+                      client to one pod.
                     enum:
                     - None
                     - ClientIP
@@ -7657,7 +7946,8 @@ spec:
                       maxLength: 64
                       pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
                       x-kubernetes-int-or-string: true
-                    description: maxAllowed is the most that it may recommend.
+                    description: maxAllowed is the most that it may recommend, written
+                      like minAllowed.
                     maxProperties: 256
                     type: object
                   minAllowed:
@@ -7668,7 +7958,8 @@ spec:
                       maxLength: 64
                       pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
                       x-kubernetes-int-or-string: true
-                    description: minAllowed is the least that it may recommend.
+                    description: minAllowed is the least that it may recommend. Write
+                      500m here, not 0.5.
                     maxProperties: 256
                     type: object
                   mode:
@@ -8007,7 +8298,9 @@ spec:
                   for display.
                 type: string
               replicas:
-                description: replicas counts the app's pods, of any revision.
+                description: |-
+                  replicas counts the main Deployment's pods, old and new. Neither it nor the
+                  other counts include canary pods.
                 format: int32
                 type: integer
               selector:
@@ -8070,8 +8363,9 @@ spec:
                 - name
                 x-kubernetes-list-type: map
               updatedReplicas:
-                description: updatedReplicas counts the pods that run the current
-                  pod template.
+                description: |-
+                  updatedReplicas counts the pods that run the main Deployment's template,
+                  which is the last good one while a release is held or has failed.
                 format: int32
                 type: integer
               url:

@@ -129,12 +129,19 @@ spec:
                             minimum: -2147483648
                             type: integer
                           tolerance:
-                            anyOf:
-                            - type: integer
-                            - type: string
+                            maxItems: 0
                             maxLength: 64
+                            maxProperties: 0
+                            maximum: 1000000000000000000
+                            minItems: 1
+                            minProperties: 1
+                            minimum: 0
+                            not:
+                              enum:
+                              - true
+                              - false
                             pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                            x-kubernetes-int-or-string: true
+                            x-kubernetes-preserve-unknown-fields: true
                         type: object
                       scaleUp:
                         properties:
@@ -171,12 +178,19 @@ spec:
                             minimum: -2147483648
                             type: integer
                           tolerance:
-                            anyOf:
-                            - type: integer
-                            - type: string
+                            maxItems: 0
                             maxLength: 64
+                            maxProperties: 0
+                            maximum: 1000000000000000000
+                            minItems: 1
+                            minProperties: 1
+                            minimum: 0
+                            not:
+                              enum:
+                              - true
+                              - false
                             pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                            x-kubernetes-int-or-string: true
+                            x-kubernetes-preserve-unknown-fields: true
                         type: object
                     type: object
                   external:
@@ -211,22 +225,36 @@ spec:
                                   minimum: -2147483648
                                   type: integer
                                 averageValue:
-                                  anyOf:
-                                  - type: integer
-                                  - type: string
+                                  maxItems: 0
                                   maxLength: 64
+                                  maxProperties: 0
+                                  maximum: 1000000000000000000
+                                  minItems: 1
+                                  minProperties: 1
+                                  minimum: 0
+                                  not:
+                                    enum:
+                                    - true
+                                    - false
                                   pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                                  x-kubernetes-int-or-string: true
+                                  x-kubernetes-preserve-unknown-fields: true
                                 type:
                                   maxLength: 262144
                                   type: string
                                 value:
-                                  anyOf:
-                                  - type: integer
-                                  - type: string
+                                  maxItems: 0
                                   maxLength: 64
+                                  maxProperties: 0
+                                  maximum: 1000000000000000000
+                                  minItems: 1
+                                  minProperties: 1
+                                  minimum: 0
+                                  not:
+                                    enum:
+                                    - true
+                                    - false
                                   pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                                  x-kubernetes-int-or-string: true
+                                  x-kubernetes-preserve-unknown-fields: true
                               required:
                               - type
                               type: object
@@ -286,22 +314,36 @@ spec:
                                   minimum: -2147483648
                                   type: integer
                                 averageValue:
-                                  anyOf:
-                                  - type: integer
-                                  - type: string
+                                  maxItems: 0
                                   maxLength: 64
+                                  maxProperties: 0
+                                  maximum: 1000000000000000000
+                                  minItems: 1
+                                  minProperties: 1
+                                  minimum: 0
+                                  not:
+                                    enum:
+                                    - true
+                                    - false
                                   pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                                  x-kubernetes-int-or-string: true
+                                  x-kubernetes-preserve-unknown-fields: true
                                 type:
                                   maxLength: 262144
                                   type: string
                                 value:
-                                  anyOf:
-                                  - type: integer
-                                  - type: string
+                                  maxItems: 0
                                   maxLength: 64
+                                  maxProperties: 0
+                                  maximum: 1000000000000000000
+                                  minItems: 1
+                                  minProperties: 1
+                                  minimum: 0
+                                  not:
+                                    enum:
+                                    - true
+                                    - false
                                   pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                                  x-kubernetes-int-or-string: true
+                                  x-kubernetes-preserve-unknown-fields: true
                               required:
                               - type
                               type: object
@@ -375,22 +417,36 @@ spec:
                                   minimum: -2147483648
                                   type: integer
                                 averageValue:
-                                  anyOf:
-                                  - type: integer
-                                  - type: string
+                                  maxItems: 0
                                   maxLength: 64
+                                  maxProperties: 0
+                                  maximum: 1000000000000000000
+                                  minItems: 1
+                                  minProperties: 1
+                                  minimum: 0
+                                  not:
+                                    enum:
+                                    - true
+                                    - false
                                   pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                                  x-kubernetes-int-or-string: true
+                                  x-kubernetes-preserve-unknown-fields: true
                                 type:
                                   maxLength: 262144
                                   type: string
                                 value:
-                                  anyOf:
-                                  - type: integer
-                                  - type: string
+                                  maxItems: 0
                                   maxLength: 64
+                                  maxProperties: 0
+                                  maximum: 1000000000000000000
+                                  minItems: 1
+                                  minProperties: 1
+                                  minimum: 0
+                                  not:
+                                    enum:
+                                    - true
+                                    - false
                                   pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                                  x-kubernetes-int-or-string: true
+                                  x-kubernetes-preserve-unknown-fields: true
                               required:
                               - type
                               type: object
@@ -450,22 +506,36 @@ spec:
                                   minimum: -2147483648
                                   type: integer
                                 averageValue:
-                                  anyOf:
-                                  - type: integer
-                                  - type: string
+                                  maxItems: 0
                                   maxLength: 64
+                                  maxProperties: 0
+                                  maximum: 1000000000000000000
+                                  minItems: 1
+                                  minProperties: 1
+                                  minimum: 0
+                                  not:
+                                    enum:
+                                    - true
+                                    - false
                                   pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                                  x-kubernetes-int-or-string: true
+                                  x-kubernetes-preserve-unknown-fields: true
                                 type:
                                   maxLength: 262144
                                   type: string
                                 value:
-                                  anyOf:
-                                  - type: integer
-                                  - type: string
+                                  maxItems: 0
                                   maxLength: 64
+                                  maxProperties: 0
+                                  maximum: 1000000000000000000
+                                  minItems: 1
+                                  minProperties: 1
+                                  minimum: 0
+                                  not:
+                                    enum:
+                                    - true
+                                    - false
                                   pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                                  x-kubernetes-int-or-string: true
+                                  x-kubernetes-preserve-unknown-fields: true
                               required:
                               - type
                               type: object
@@ -486,22 +556,36 @@ spec:
                                   minimum: -2147483648
                                   type: integer
                                 averageValue:
-                                  anyOf:
-                                  - type: integer
-                                  - type: string
+                                  maxItems: 0
                                   maxLength: 64
+                                  maxProperties: 0
+                                  maximum: 1000000000000000000
+                                  minItems: 1
+                                  minProperties: 1
+                                  minimum: 0
+                                  not:
+                                    enum:
+                                    - true
+                                    - false
                                   pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                                  x-kubernetes-int-or-string: true
+                                  x-kubernetes-preserve-unknown-fields: true
                                 type:
                                   maxLength: 262144
                                   type: string
                                 value:
-                                  anyOf:
-                                  - type: integer
-                                  - type: string
+                                  maxItems: 0
                                   maxLength: 64
+                                  maxProperties: 0
+                                  maximum: 1000000000000000000
+                                  minItems: 1
+                                  minProperties: 1
+                                  minimum: 0
+                                  not:
+                                    enum:
+                                    - true
+                                    - false
                                   pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                                  x-kubernetes-int-or-string: true
+                                  x-kubernetes-preserve-unknown-fields: true
                               required:
                               - type
                               type: object
@@ -653,12 +737,19 @@ spec:
                                       maxLength: 262144
                                       type: string
                                     divisor:
-                                      anyOf:
-                                      - type: integer
-                                      - type: string
+                                      maxItems: 0
                                       maxLength: 64
+                                      maxProperties: 0
+                                      maximum: 1000000000000000000
+                                      minItems: 1
+                                      minProperties: 1
+                                      minimum: 0
+                                      not:
+                                        enum:
+                                        - true
+                                        - false
                                       pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                                      x-kubernetes-int-or-string: true
+                                      x-kubernetes-preserve-unknown-fields: true
                                     resource:
                                       maxLength: 262144
                                       type: string
@@ -717,22 +808,36 @@ spec:
                             x-kubernetes-list-type: map
                           limits:
                             additionalProperties:
-                              anyOf:
-                              - type: integer
-                              - type: string
+                              maxItems: 0
                               maxLength: 64
+                              maxProperties: 0
+                              maximum: 1000000000000000000
+                              minItems: 1
+                              minProperties: 1
+                              minimum: 0
+                              not:
+                                enum:
+                                - true
+                                - false
                               pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                              x-kubernetes-int-or-string: true
+                              x-kubernetes-preserve-unknown-fields: true
                             maxProperties: 256
                             type: object
                           requests:
                             additionalProperties:
-                              anyOf:
-                              - type: integer
-                              - type: string
+                              maxItems: 0
                               maxLength: 64
+                              maxProperties: 0
+                              maximum: 1000000000000000000
+                              minItems: 1
+                              minProperties: 1
+                              minimum: 0
+                              not:
+                                enum:
+                                - true
+                                - false
                               pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                              x-kubernetes-int-or-string: true
+                              x-kubernetes-preserve-unknown-fields: true
                             maxProperties: 256
                             type: object
                         type: object
@@ -840,12 +945,19 @@ spec:
                                       maxLength: 262144
                                       type: string
                                     divisor:
-                                      anyOf:
-                                      - type: integer
-                                      - type: string
+                                      maxItems: 0
                                       maxLength: 64
+                                      maxProperties: 0
+                                      maximum: 1000000000000000000
+                                      minItems: 1
+                                      minProperties: 1
+                                      minimum: 0
+                                      not:
+                                        enum:
+                                        - true
+                                        - false
                                       pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                                      x-kubernetes-int-or-string: true
+                                      x-kubernetes-preserve-unknown-fields: true
                                     resource:
                                       maxLength: 262144
                                       type: string
@@ -904,22 +1016,36 @@ spec:
                             x-kubernetes-list-type: map
                           limits:
                             additionalProperties:
-                              anyOf:
-                              - type: integer
-                              - type: string
+                              maxItems: 0
                               maxLength: 64
+                              maxProperties: 0
+                              maximum: 1000000000000000000
+                              minItems: 1
+                              minProperties: 1
+                              minimum: 0
+                              not:
+                                enum:
+                                - true
+                                - false
                               pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                              x-kubernetes-int-or-string: true
+                              x-kubernetes-preserve-unknown-fields: true
                             maxProperties: 256
                             type: object
                           requests:
                             additionalProperties:
-                              anyOf:
-                              - type: integer
-                              - type: string
+                              maxItems: 0
                               maxLength: 64
+                              maxProperties: 0
+                              maximum: 1000000000000000000
+                              minItems: 1
+                              minProperties: 1
+                              minimum: 0
+                              not:
+                                enum:
+                                - true
+                                - false
                               pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                              x-kubernetes-int-or-string: true
+                              x-kubernetes-preserve-unknown-fields: true
                             maxProperties: 256
                             type: object
                         type: object
@@ -1031,7 +1157,8 @@ spec:
                 description: |-
                   defaults chooses what the operator fills in. V1 gives an app whose first
                   port is TCP a readiness probe, a 5 second preStop sleep and
-                  maxUnavailable 0, so that a rollout drops no request. None adds nothing.
+                  maxUnavailable 0, so that a rollout drops no request. With a ReadWriteOnce
+                  claim in storage, the strategy is Recreate instead. None adds nothing.
                 enum:
                 - V1
                 - None
@@ -1161,12 +1288,19 @@ spec:
                               maxLength: 262144
                               type: string
                             divisor:
-                              anyOf:
-                              - type: integer
-                              - type: string
+                              maxItems: 0
                               maxLength: 64
+                              maxProperties: 0
+                              maximum: 1000000000000000000
+                              minItems: 1
+                              minProperties: 1
+                              minimum: 0
+                              not:
+                                enum:
+                                - true
+                                - false
                               pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                              x-kubernetes-int-or-string: true
+                              x-kubernetes-preserve-unknown-fields: true
                             resource:
                               maxLength: 262144
                               type: string
@@ -1237,8 +1371,8 @@ spec:
                   properties:
                     allocateLoadBalancerNodePorts:
                       description: |-
-                        allocateLoadBalancerNodePorts set to false gives a load balancer no node
-                        ports.
+                        allocateLoadBalancerNodePorts can be false, which gives a load balancer no
+                        node ports.
                       type: boolean
                     annotations:
                       additionalProperties:
@@ -1260,7 +1394,7 @@ spec:
                       type: string
                     enabled:
                       description: |-
-                        enabled set to false leaves the Service out. Otherwise it exists if it has a
+                        enabled can be false, which leaves the Service out. Otherwise it exists if it has a
                         port or is headless.
                       type: boolean
                     externalIPs:
@@ -1274,8 +1408,8 @@ spec:
                       x-kubernetes-list-type: atomic
                     externalTrafficPolicy:
                       description: |-
-                        externalTrafficPolicy set to Local keeps traffic from outside on its node,
-                        and with it the client's address.
+                        externalTrafficPolicy can be Local, which keeps traffic from outside on its
+                        node, and with it the client's address.
                       enum:
                       - Cluster
                       - Local
@@ -1290,8 +1424,8 @@ spec:
                       type: integer
                     internalTrafficPolicy:
                       description: |-
-                        internalTrafficPolicy set to Local keeps traffic from inside the cluster on
-                        its node.
+                        internalTrafficPolicy can be Local, which keeps traffic from inside the
+                        cluster on its node.
                       enum:
                       - Cluster
                       - Local
@@ -1415,8 +1549,8 @@ spec:
                       type: object
                       x-kubernetes-map-type: atomic
                     sessionAffinity:
-                      description: sessionAffinity set to ClientIP sends each client
-                        to one pod.
+                      description: sessionAffinity can be ClientIP, which sends each
+                        client to one pod.
                       enum:
                       - None
                       - ClientIP
@@ -1558,12 +1692,19 @@ spec:
                                       maxLength: 262144
                                       type: string
                                     divisor:
-                                      anyOf:
-                                      - type: integer
-                                      - type: string
+                                      maxItems: 0
                                       maxLength: 64
+                                      maxProperties: 0
+                                      maximum: 1000000000000000000
+                                      minItems: 1
+                                      minProperties: 1
+                                      minimum: 0
+                                      not:
+                                        enum:
+                                        - true
+                                        - false
                                       pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                                      x-kubernetes-int-or-string: true
+                                      x-kubernetes-preserve-unknown-fields: true
                                     resource:
                                       maxLength: 262144
                                       type: string
@@ -1622,22 +1763,36 @@ spec:
                             x-kubernetes-list-type: map
                           limits:
                             additionalProperties:
-                              anyOf:
-                              - type: integer
-                              - type: string
+                              maxItems: 0
                               maxLength: 64
+                              maxProperties: 0
+                              maximum: 1000000000000000000
+                              minItems: 1
+                              minProperties: 1
+                              minimum: 0
+                              not:
+                                enum:
+                                - true
+                                - false
                               pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                              x-kubernetes-int-or-string: true
+                              x-kubernetes-preserve-unknown-fields: true
                             maxProperties: 256
                             type: object
                           requests:
                             additionalProperties:
-                              anyOf:
-                              - type: integer
-                              - type: string
+                              maxItems: 0
                               maxLength: 64
+                              maxProperties: 0
+                              maximum: 1000000000000000000
+                              minItems: 1
+                              minProperties: 1
+                              minimum: 0
+                              not:
+                                enum:
+                                - true
+                                - false
                               pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                              x-kubernetes-int-or-string: true
+                              x-kubernetes-preserve-unknown-fields: true
                             maxProperties: 256
                             type: object
                         type: object
@@ -1746,12 +1901,19 @@ spec:
                                       maxLength: 262144
                                       type: string
                                     divisor:
-                                      anyOf:
-                                      - type: integer
-                                      - type: string
+                                      maxItems: 0
                                       maxLength: 64
+                                      maxProperties: 0
+                                      maximum: 1000000000000000000
+                                      minItems: 1
+                                      minProperties: 1
+                                      minimum: 0
+                                      not:
+                                        enum:
+                                        - true
+                                        - false
                                       pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                                      x-kubernetes-int-or-string: true
+                                      x-kubernetes-preserve-unknown-fields: true
                                     resource:
                                       maxLength: 262144
                                       type: string
@@ -1810,22 +1972,36 @@ spec:
                             x-kubernetes-list-type: map
                           limits:
                             additionalProperties:
-                              anyOf:
-                              - type: integer
-                              - type: string
+                              maxItems: 0
                               maxLength: 64
+                              maxProperties: 0
+                              maximum: 1000000000000000000
+                              minItems: 1
+                              minProperties: 1
+                              minimum: 0
+                              not:
+                                enum:
+                                - true
+                                - false
                               pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                              x-kubernetes-int-or-string: true
+                              x-kubernetes-preserve-unknown-fields: true
                             maxProperties: 256
                             type: object
                           requests:
                             additionalProperties:
-                              anyOf:
-                              - type: integer
-                              - type: string
+                              maxItems: 0
                               maxLength: 64
+                              maxProperties: 0
+                              maximum: 1000000000000000000
+                              minItems: 1
+                              minProperties: 1
+                              minimum: 0
+                              not:
+                                enum:
+                                - true
+                                - false
                               pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                              x-kubernetes-int-or-string: true
+                              x-kubernetes-preserve-unknown-fields: true
                             maxProperties: 256
                             type: object
                         type: object
@@ -3107,12 +3283,19 @@ spec:
                                         maxLength: 262144
                                         type: string
                                       divisor:
-                                        anyOf:
-                                        - type: integer
-                                        - type: string
+                                        maxItems: 0
                                         maxLength: 64
+                                        maxProperties: 0
+                                        maximum: 1000000000000000000
+                                        minItems: 1
+                                        minProperties: 1
+                                        minimum: 0
+                                        not:
+                                          enum:
+                                          - true
+                                          - false
                                         pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                                        x-kubernetes-int-or-string: true
+                                        x-kubernetes-preserve-unknown-fields: true
                                       resource:
                                         maxLength: 262144
                                         type: string
@@ -3647,22 +3830,36 @@ spec:
                               x-kubernetes-list-type: map
                             limits:
                               additionalProperties:
-                                anyOf:
-                                - type: integer
-                                - type: string
+                                maxItems: 0
                                 maxLength: 64
+                                maxProperties: 0
+                                maximum: 1000000000000000000
+                                minItems: 1
+                                minProperties: 1
+                                minimum: 0
+                                not:
+                                  enum:
+                                  - true
+                                  - false
                                 pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                                x-kubernetes-int-or-string: true
+                                x-kubernetes-preserve-unknown-fields: true
                               maxProperties: 256
                               type: object
                             requests:
                               additionalProperties:
-                                anyOf:
-                                - type: integer
-                                - type: string
+                                maxItems: 0
                                 maxLength: 64
+                                maxProperties: 0
+                                maximum: 1000000000000000000
+                                minItems: 1
+                                minProperties: 1
+                                minimum: 0
+                                not:
+                                  enum:
+                                  - true
+                                  - false
                                 pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                                x-kubernetes-int-or-string: true
+                                x-kubernetes-preserve-unknown-fields: true
                               maxProperties: 256
                               type: object
                           type: object
@@ -4124,12 +4321,19 @@ spec:
                                         maxLength: 262144
                                         type: string
                                       divisor:
-                                        anyOf:
-                                        - type: integer
-                                        - type: string
+                                        maxItems: 0
                                         maxLength: 64
+                                        maxProperties: 0
+                                        maximum: 1000000000000000000
+                                        minItems: 1
+                                        minProperties: 1
+                                        minimum: 0
+                                        not:
+                                          enum:
+                                          - true
+                                          - false
                                         pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                                        x-kubernetes-int-or-string: true
+                                        x-kubernetes-preserve-unknown-fields: true
                                       resource:
                                         maxLength: 262144
                                         type: string
@@ -4664,22 +4868,36 @@ spec:
                               x-kubernetes-list-type: map
                             limits:
                               additionalProperties:
-                                anyOf:
-                                - type: integer
-                                - type: string
+                                maxItems: 0
                                 maxLength: 64
+                                maxProperties: 0
+                                maximum: 1000000000000000000
+                                minItems: 1
+                                minProperties: 1
+                                minimum: 0
+                                not:
+                                  enum:
+                                  - true
+                                  - false
                                 pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                                x-kubernetes-int-or-string: true
+                                x-kubernetes-preserve-unknown-fields: true
                               maxProperties: 256
                               type: object
                             requests:
                               additionalProperties:
-                                anyOf:
-                                - type: integer
-                                - type: string
+                                maxItems: 0
                                 maxLength: 64
+                                maxProperties: 0
+                                maximum: 1000000000000000000
+                                minItems: 1
+                                minProperties: 1
+                                minimum: 0
+                                not:
+                                  enum:
+                                  - true
+                                  - false
                                 pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                                x-kubernetes-int-or-string: true
+                                x-kubernetes-preserve-unknown-fields: true
                               maxProperties: 256
                               type: object
                           type: object
@@ -5035,12 +5253,19 @@ spec:
                     type: object
                   overhead:
                     additionalProperties:
-                      anyOf:
-                      - type: integer
-                      - type: string
+                      maxItems: 0
                       maxLength: 64
+                      maxProperties: 0
+                      maximum: 1000000000000000000
+                      minItems: 1
+                      minProperties: 1
+                      minimum: 0
+                      not:
+                        enum:
+                        - true
+                        - false
                       pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                      x-kubernetes-int-or-string: true
+                      x-kubernetes-preserve-unknown-fields: true
                     description: overhead must, if given, equal the RuntimeClass's
                       overhead.
                     maxProperties: 256
@@ -5120,22 +5345,36 @@ spec:
                         x-kubernetes-list-type: map
                       limits:
                         additionalProperties:
-                          anyOf:
-                          - type: integer
-                          - type: string
+                          maxItems: 0
                           maxLength: 64
+                          maxProperties: 0
+                          maximum: 1000000000000000000
+                          minItems: 1
+                          minProperties: 1
+                          minimum: 0
+                          not:
+                            enum:
+                            - true
+                            - false
                           pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                          x-kubernetes-int-or-string: true
+                          x-kubernetes-preserve-unknown-fields: true
                         maxProperties: 256
                         type: object
                       requests:
                         additionalProperties:
-                          anyOf:
-                          - type: integer
-                          - type: string
+                          maxItems: 0
                           maxLength: 64
+                          maxProperties: 0
+                          maximum: 1000000000000000000
+                          minItems: 1
+                          minProperties: 1
+                          minimum: 0
+                          not:
+                            enum:
+                            - true
+                            - false
                           pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                          x-kubernetes-int-or-string: true
+                          x-kubernetes-preserve-unknown-fields: true
                         maxProperties: 256
                         type: object
                     type: object
@@ -5619,12 +5858,19 @@ spec:
                                         maxLength: 262144
                                         type: string
                                       divisor:
-                                        anyOf:
-                                        - type: integer
-                                        - type: string
+                                        maxItems: 0
                                         maxLength: 64
+                                        maxProperties: 0
+                                        maximum: 1000000000000000000
+                                        minItems: 1
+                                        minProperties: 1
+                                        minimum: 0
+                                        not:
+                                          enum:
+                                          - true
+                                          - false
                                         pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                                        x-kubernetes-int-or-string: true
+                                        x-kubernetes-preserve-unknown-fields: true
                                       resource:
                                         maxLength: 262144
                                         type: string
@@ -5653,12 +5899,19 @@ spec:
                               minimum: -2147483648
                               type: integer
                             sizeLimit:
-                              anyOf:
-                              - type: integer
-                              - type: string
+                              maxItems: 0
                               maxLength: 64
+                              maxProperties: 0
+                              maximum: 1000000000000000000
+                              minItems: 1
+                              minProperties: 1
+                              minimum: 0
+                              not:
+                                enum:
+                                - true
+                                - false
                               pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                              x-kubernetes-int-or-string: true
+                              x-kubernetes-preserve-unknown-fields: true
                           type: object
                         ephemeral:
                           properties:
@@ -5738,22 +5991,36 @@ spec:
                                       properties:
                                         limits:
                                           additionalProperties:
-                                            anyOf:
-                                            - type: integer
-                                            - type: string
+                                            maxItems: 0
                                             maxLength: 64
+                                            maxProperties: 0
+                                            maximum: 1000000000000000000
+                                            minItems: 1
+                                            minProperties: 1
+                                            minimum: 0
+                                            not:
+                                              enum:
+                                              - true
+                                              - false
                                             pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                                            x-kubernetes-int-or-string: true
+                                            x-kubernetes-preserve-unknown-fields: true
                                           maxProperties: 256
                                           type: object
                                         requests:
                                           additionalProperties:
-                                            anyOf:
-                                            - type: integer
-                                            - type: string
+                                            maxItems: 0
                                             maxLength: 64
+                                            maxProperties: 0
+                                            maximum: 1000000000000000000
+                                            minItems: 1
+                                            minProperties: 1
+                                            minimum: 0
+                                            not:
+                                              enum:
+                                              - true
+                                              - false
                                             pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                                            x-kubernetes-int-or-string: true
+                                            x-kubernetes-preserve-unknown-fields: true
                                           maxProperties: 256
                                           type: object
                                       type: object
@@ -6166,12 +6433,19 @@ spec:
                                                   maxLength: 262144
                                                   type: string
                                                 divisor:
-                                                  anyOf:
-                                                  - type: integer
-                                                  - type: string
+                                                  maxItems: 0
                                                   maxLength: 64
+                                                  maxProperties: 0
+                                                  maximum: 1000000000000000000
+                                                  minItems: 1
+                                                  minProperties: 1
+                                                  minimum: 0
+                                                  not:
+                                                    enum:
+                                                    - true
+                                                    - false
                                                   pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                                                  x-kubernetes-int-or-string: true
+                                                  x-kubernetes-preserve-unknown-fields: true
                                                 resource:
                                                   maxLength: 262144
                                                   type: string
@@ -6656,8 +6930,9 @@ spec:
                 type: object
               replicas:
                 default: 1
-                description: replicas is the number of pods. `kubectl scale appservice`
-                  sets it.
+                description: |-
+                  replicas is the number of pods, at least 1; for none, set stopped.
+                  `kubectl scale appservice` sets it.
                 format: int32
                 maximum: 2147483647
                 minimum: -2147483648
@@ -6686,9 +6961,8 @@ spec:
                 type: array
                 x-kubernetes-list-type: atomic
               resources:
-                description: |-
-                  resources are the requests and limits of CPU, memory and other resources.
-                  Quote a fraction, as in "0.5".
+                description: resources are the requests and limits of CPU, memory
+                  and other resources.
                 nullable: true
                 properties:
                   claims:
@@ -6710,22 +6984,36 @@ spec:
                     x-kubernetes-list-type: map
                   limits:
                     additionalProperties:
-                      anyOf:
-                      - type: integer
-                      - type: string
+                      maxItems: 0
                       maxLength: 64
+                      maxProperties: 0
+                      maximum: 1000000000000000000
+                      minItems: 1
+                      minProperties: 1
+                      minimum: 0
+                      not:
+                        enum:
+                        - true
+                        - false
                       pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                      x-kubernetes-int-or-string: true
+                      x-kubernetes-preserve-unknown-fields: true
                     maxProperties: 256
                     type: object
                   requests:
                     additionalProperties:
-                      anyOf:
-                      - type: integer
-                      - type: string
+                      maxItems: 0
                       maxLength: 64
+                      maxProperties: 0
+                      maximum: 1000000000000000000
+                      minItems: 1
+                      minProperties: 1
+                      minimum: 0
+                      not:
+                        enum:
+                        - true
+                        - false
                       pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
-                      x-kubernetes-int-or-string: true
+                      x-kubernetes-preserve-unknown-fields: true
                     maxProperties: 256
                     type: object
                 type: object
@@ -6838,8 +7126,9 @@ spec:
                               type: string
                             weight:
                               description: |-
-                                weight is the canary's share of the pods in percent, rounded up. With a
-                                route it is also its exact share of the gateway's traffic.
+                                weight is the canary's share of the pods in percent, rounded up to a whole
+                                pod, and at most 80, or 50 with a route. With a route it is the exact share
+                                of the gateway's traffic.
                               format: int32
                               maximum: 100
                               minimum: 1
@@ -7177,8 +7466,8 @@ spec:
                 properties:
                   allocateLoadBalancerNodePorts:
                     description: |-
-                      allocateLoadBalancerNodePorts set to false gives a load balancer no node
-                      ports.
+                      allocateLoadBalancerNodePorts can be false, which gives a load balancer no
+                      node ports.
                     type: boolean
                   annotations:
                     additionalProperties:
@@ -7200,7 +7489,7 @@ spec:
                     type: string
                   enabled:
                     description: |-
-                      enabled set to false leaves the Service out. Otherwise it exists if it has a
+                      enabled can be false, which leaves the Service out. Otherwise it exists if it has a
                       port or is headless.
                     type: boolean
                   externalIPs:
@@ -7214,8 +7503,8 @@ spec:
                     x-kubernetes-list-type: atomic
                   externalTrafficPolicy:
                     description: |-
-                      externalTrafficPolicy set to Local keeps traffic from outside on its node,
-                      and with it the client's address.
+                      externalTrafficPolicy can be Local, which keeps traffic from outside on its
+                      node, and with it the client's address.
                     enum:
                     - Cluster
                     - Local
@@ -7230,8 +7519,8 @@ spec:
                     type: integer
                   internalTrafficPolicy:
                     description: |-
-                      internalTrafficPolicy set to Local keeps traffic from inside the cluster on
-                      its node.
+                      internalTrafficPolicy can be Local, which keeps traffic from inside the
+                      cluster on its node.
                     enum:
                     - Cluster
                     - Local
@@ -7355,8 +7644,8 @@ spec:
                     type: object
                     x-kubernetes-map-type: atomic
                   sessionAffinity:
-                    description: sessionAffinity set to ClientIP sends each client
-                      to one pod.
+                    description: sessionAffinity can be ClientIP, which sends each
+                      client to one pod.
                     enum:
                     - None
                     - ClientIP
@@ -7656,7 +7945,8 @@ spec:
                       maxLength: 64
                       pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
                       x-kubernetes-int-or-string: true
-                    description: maxAllowed is the most that it may recommend.
+                    description: maxAllowed is the most that it may recommend, written
+                      like minAllowed.
                     maxProperties: 256
                     type: object
                   minAllowed:
@@ -7667,7 +7957,8 @@ spec:
                       maxLength: 64
                       pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
                       x-kubernetes-int-or-string: true
-                    description: minAllowed is the least that it may recommend.
+                    description: minAllowed is the least that it may recommend. Write
+                      500m here, not 0.5.
                     maxProperties: 256
                     type: object
                   mode:
@@ -8006,7 +8297,9 @@ spec:
                   for display.
                 type: string
               replicas:
-                description: replicas counts the app's pods, of any revision.
+                description: |-
+                  replicas counts the main Deployment's pods, old and new. Neither it nor the
+                  other counts include canary pods.
                 format: int32
                 type: integer
               selector:
@@ -8069,8 +8362,9 @@ spec:
                 - name
                 x-kubernetes-list-type: map
               updatedReplicas:
-                description: updatedReplicas counts the pods that run the current
-                  pod template.
+                description: |-
+                  updatedReplicas counts the pods that run the main Deployment's template,
+                  which is the last good one while a release is held or has failed.
                 format: int32
                 type: integer
               url:
