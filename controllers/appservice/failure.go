@@ -75,6 +75,8 @@ func (r *Reconciler) awaitName(ctx context.Context, p *pass, failure error) erro
 	if !isChild || !isTaken && !errors.Is(failure, ssa.ErrTerminating) {
 		return failure
 	}
+	// What else may end the refusal, or failed behind it, raises no event.
+	p.again(p.now.Add(maxRetry))
 	version, err := r.references.Version(ctx, p.key(), child.GVK, types.NamespacedName{Namespace: p.app.Namespace, Name: child.Name})
 	if err == nil && version == "" {
 		// It went before the watch began, so no event will come.

@@ -22,8 +22,8 @@ import (
 // ChildKinds drives the watches, the cache and pruning. A new kind of child is a
 // row here, a right below, and a file in render.
 var ChildKinds = []ssa.Kind{
-	{GroupVersionKind: appsv1.SchemeGroupVersion.WithKind("Deployment")},
-	{GroupVersionKind: corev1.SchemeGroupVersion.WithKind("Service")},
+	{GroupVersionKind: appsv1.SchemeGroupVersion.WithKind("Deployment"), Target: true},
+	{GroupVersionKind: corev1.SchemeGroupVersion.WithKind("Service"), Target: true},
 	{GroupVersionKind: corev1.SchemeGroupVersion.WithKind("ServiceAccount"), Prerequisite: true},
 	{GroupVersionKind: corev1.SchemeGroupVersion.WithKind("ConfigMap"), Prerequisite: true},
 	{GroupVersionKind: corev1.SchemeGroupVersion.WithKind("PersistentVolumeClaim"), Prerequisite: true, Retained: true},

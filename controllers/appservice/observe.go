@@ -95,6 +95,11 @@ func (r *Reconciler) observeOutcome(ctx context.Context, p *pass, failure error)
 	if err != nil {
 		return status.Observation{}, err
 	}
+	for _, deployment := range object.All[*appsv1.Deployment](p.family.Children) {
+		if deadline := workload.OwnDeadline(deployment, pods[deployment.UID]); deadline.After(p.now) {
+			p.again(deadline)
+		}
+	}
 	backups, err := r.pods.BackupJobs(ctx, p.app, pods)
 	return status.Observation{
 		App: p.app, Children: p.family.Children, Pods: pods, Plan: p.plan, Farewell: p.farewell, Healing: p.healing, BackupJobs: backups,
@@ -121,5 +126,5 @@ func (p *pass) latest() *appv1.AppService {
 // to be replaced, until the rollout has left none of them.
 func (p *pass) stillNeeded(kind ssa.Kind, child client.Object) bool {
 	deployment := object.Get[*appsv1.Deployment](p.family.Children, p.app.Name)
-	return p.plan.Needs(child) || kind.Prerequisite && deployment != nil && !workload.RolledOut(deployment)
+	return p.plan.Needs(p.app, child) || kind.Prerequisite && deployment != nil && !workload.RolledOut(deployment)
 }

@@ -71,8 +71,12 @@ func (r *Reconciler) converge(ctx context.Context, p *pass) error {
 	}
 	desired := render.Objects(in)
 	applyErr := p.family.Apply(ctx, desired, render.Outdated(in)...)
+	// A kind that the cluster lacks is reported, but holds nothing up.
 	if applyErr != nil && !errors.Is(applyErr, ssa.ErrKindNotServed) {
 		return applyErr
 	}
-	return cmp.Or(p.family.Prune(ctx, append(desired, render.Record(in)...), p.stillNeeded), r.heal(ctx, p, in), applyErr)
+	if err := p.family.Prune(ctx, desired, p.stillNeeded); err != nil {
+		return err
+	}
+	return cmp.Or(r.heal(ctx, p, in), applyErr)
 }

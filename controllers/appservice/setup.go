@@ -100,6 +100,10 @@ func Setup(ctx context.Context, mgr manager.Manager, options Options) error {
 		Client: mgr.GetClient(), Indexed: true, APIReader: mgr.GetAPIReader(), Observer: r.reporter,
 		Manager: appv1.FieldManager, OwnerLabel: appv1.LabelName, Memo: options.ApplyCache,
 	})
+	// Asked for now, it fills with the other caches: before /readyz answers, and on a standby.
+	if _, err := mgr.GetCache().GetInformer(ctx, &appv1.AppService{}); err != nil {
+		return fmt.Errorf("watching AppServices: %w", err)
+	}
 	c, err := builder.ControllerManagedBy(mgr).
 		Named("appservice").
 		Watches(&appv1.AppService{}, &watch.Apps{}).

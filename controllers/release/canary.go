@@ -9,7 +9,6 @@ import (
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	"nebula.io/appservice-operator/controllers/object"
-	"nebula.io/appservice-operator/controllers/promql"
 	"nebula.io/appservice-operator/controllers/workload"
 )
 
@@ -38,9 +37,9 @@ func (d *decision) canary() *appsv1.Deployment {
 	return live
 }
 
-// canaryDone reports whether every step is taken. The stable pods' health plays
-// no part: the target may be their fix.
-func (d *decision) canaryDone() bool {
+// runCanary plans the canary, and reports whether every step is taken. The stable
+// pods' health plays no part: the target may be their fix.
+func (d *decision) runCanary() bool {
 	r := d.Record
 	if len(d.steps()) == 0 || r.Good == nil && d.neverStarted() {
 		return true
@@ -84,6 +83,7 @@ func (d *decision) stepDone() bool {
 	d.Canary = d.canaryAt(r.Step)
 
 	// Checks go on while pods come and go: a failing one need not wait for them.
+	d.failOnRestart(live)
 	open, lasting := d.judge()
 	switch {
 	case r.Failure != nil:
@@ -99,7 +99,7 @@ func (d *decision) stepDone() bool {
 		}
 		return false
 	}
-	return d.holdOver(step)
+	return d.holdOver(step) && !d.ConfigMissing
 }
 
 // holdOver reports whether a step's time is up, and its checks have passed since.
@@ -123,63 +123,13 @@ func (d *decision) holdOver(step appv1.CanaryStep) bool {
 	return !d.Now.Before(end) && d.answeredSince(end)
 }
 
-// judge fails the release on a failed check. It returns a check that has no
-// verdict, and whether that will last.
-func (d *decision) judge() (open *appv1.CheckStatus, lasting bool) {
-	d.Checks = nil
-	for _, check := range d.App.Spec.Canary().Checks {
-		answer := d.answer(check)
-		if answer == nil {
-			continue
-		}
-		verdict := appv1.CheckStatus{Name: check.Name}
-		verdict.Result, verdict.Value = promql.Judge(check, *answer)
-		d.Checks = append(d.Checks, verdict)
-		if verdict.Result == appv1.CheckFailed && d.Record.Failure == nil {
-			d.fail(appv1.ReasonReleaseAborted, "at canary %s, check %s was %s", d.describeStep(), check.Name, verdict.Value)
-		}
-		if verdict.Result == appv1.CheckUnknown && !lasting {
-			open, lasting = &verdict, answer.Lasting
-		}
-	}
-	return open, lasting
-}
-
-// answer returns a check's last answer about the canary's pods, if it is of this step.
-func (d *decision) answer(check appv1.Check) *promql.Answer {
-	live := d.canary()
-	if live == nil || d.Record.StepBegan.IsZero() {
-		return nil
-	}
-	var pods []string
-	for _, pod := range d.Pods[live.UID].Pods {
-		pods = append(pods, pod.Name)
-	}
-	if len(pods) == 0 {
-		return nil
-	}
-	if answer := d.Answer(promql.Expand(check.Query, d.App, pods)); answer != nil && !answer.At.Before(d.Record.StepBegan) {
-		return answer
-	}
-	return nil
-}
-
-func (d *decision) answeredSince(since time.Time) bool {
-	for _, check := range d.App.Spec.Canary().Checks {
-		if answer := d.answer(check); answer == nil || answer.At.Before(since) {
-			return false
-		}
-	}
-	return true
-}
-
 // stuck fails the release once it has been stuck for the progress deadline.
 func (d *decision) stuck(why string) {
 	r := d.Record
 	if r.StuckSince.IsZero() {
 		r.StuckSince = d.Now
 	}
-	deadline := r.StuckSince.Add(time.Duration(ptr.Deref(d.App.Spec.Rollout.ProgressDeadlineSeconds, 600)) * time.Second)
+	deadline := r.StuckSince.Add(workload.ProgressDeadline(d.App.Spec.Rollout.ProgressDeadlineSeconds))
 	if d.lookAgain(deadline); !d.Now.Before(deadline) {
 		d.fail(appv1.ReasonReleaseAborted, "at canary %s, %s", d.describeStep(), why)
 	}

@@ -42,7 +42,7 @@ func Decide(in Input) (Plan, error) {
 	d.followSpec()
 	d.obeyCommands()
 	d.advance()
-	d.spared = append(d.spared, d.Record.Job)
+	d.spareEndedJob()
 	return d.Plan, nil
 }
 
@@ -131,7 +131,7 @@ func (d *decision) obeyCommands() {
 func (d *decision) advance() {
 	r := d.Record
 	if r.Failure == nil && !r.Promoted {
-		r.Promoted = d.mayStart() && d.hookDone() && d.canaryDone()
+		r.Promoted = d.mayStart() && d.runHook() && d.runCanary()
 	}
 	if r.Failure == nil && r.Promoted {
 		d.promote()
@@ -159,7 +159,8 @@ func (d *decision) mayStart() bool {
 	if d.Record.Good == nil && d.neverStarted() {
 		d.Wait = dependencies(d.App, d.Sibling)
 	}
-	return d.Wait == nil && !d.ConfigMissing
+	// New pods could not start, but a canary that runs stays, and is judged.
+	return d.Wait == nil && (!d.ConfigMissing || d.Record.Step > 0)
 }
 
 // promote watches over the stable pods as they take the target. Only an
@@ -171,7 +172,7 @@ func (d *decision) promote() {
 		return
 	}
 	onlyCanaryServes := d.Canary != nil && d.stable.Status.AvailableReplicas == 0
-	if workload.DeadlineExceeded(d.stable, d.Pods[d.stable.UID].ReplicaSet) && !onlyCanaryServes {
+	if workload.DeadlineExceeded(d.stable, d.Pods[d.stable.UID], d.Now) && !onlyCanaryServes {
 		d.fail(appv1.ReasonRolledBack, "it did not roll out in time. %s", d.Fault(d.stable))
 	}
 }

@@ -11,6 +11,10 @@ import (
 
 // dependencies says what an app's first start waits for, or returns nil.
 func dependencies(app *appv1.AppService, sibling func(string) *appv1.AppService) *Wait {
+	// It has run before, and only its Deployment is new.
+	if app.Status.CurrentImage != "" {
+		return nil
+	}
 	if cycle := findCycle([]string{app.Name}, app, sibling, map[string]bool{}); cycle != nil {
 		return &Wait{Stalled: true, Note: Note{appv1.ReasonDependencyCycle,
 			"These apps wait for each other: " + strings.Join(cycle, " -> ") + "; remove one dependsOn"}}

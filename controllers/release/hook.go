@@ -18,7 +18,7 @@ func (d *decision) hookJob() string  { return d.App.JobName("deploy-" + d.Record
 func (d *decision) hookHash() string { return hashOf(d.App.Spec.PreDeploy()) }
 
 // spareRunningJobs lets a migration finish, whatever has become of its revision.
-// One whose pods cannot start has done nothing, and need not be waited for.
+// One whose pods cannot start has done nothing, and is pruned before it can.
 func (d *decision) spareRunningJobs() {
 	for _, job := range d.runningHooks() {
 		pods := d.Pods[job.UID].Pods
@@ -29,21 +29,25 @@ func (d *decision) spareRunningJobs() {
 	}
 }
 
+// spareEndedJob keeps the last hook's Job for people to read.
+func (d *decision) spareEndedJob() {
+	if job := object.Get[*batchv1.Job](d.Live, d.Record.Job); job != nil && workload.JobEnd(job) != nil {
+		d.spared = append(d.spared, job.Name)
+	}
+}
+
 func (d *decision) runningHooks() []*batchv1.Job {
 	return slices.DeleteFunc(object.All[*batchv1.Job](d.Live), func(job *batchv1.Job) bool {
 		return job.Labels[appv1.LabelTask] != appv1.TaskPreDeploy || workload.JobEnd(job) != nil
 	})
 }
 
-func (d *decision) hookDone() bool {
+// runHook plans the hook, and reports whether it is done.
+func (d *decision) runHook() bool {
 	r, name := d.Record, d.hookJob()
 	for _, other := range d.runningHooks() {
 		if other.Name != name {
 			d.wait(appv1.ReasonHookRunning, "Waiting for Job %s, of an earlier revision, to end", other.Name)
-			// The record names it no longer if it is given up, or it would be kept.
-			if !slices.Contains(d.spared, other.Name) {
-				r.Job = ""
-			}
 			return false
 		}
 	}

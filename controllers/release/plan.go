@@ -89,9 +89,12 @@ func (p Plan) UnderWay() bool {
 	return p.Record != nil && p.Record.Failure == nil && p.Record.Finished.IsZero()
 }
 
-// Needs reports whether a child that is not rendered must stay all the same: a
-// hook's Job, or what the good template would need after a rollback.
-func (p Plan) Needs(child client.Object) bool {
+// Needs reports whether a child that is not rendered must stay all the same: the
+// record, a hook's Job, or what the good template would need after a rollback.
+func (p Plan) Needs(app *appv1.AppService, child client.Object) bool {
+	if p.Record != nil && object.LiveRef(child) == recordRef(app) {
+		return true
+	}
 	var kept []*corev1ac.PodSpecApplyConfiguration
 	if p.Stable != nil {
 		kept = append(kept, p.Stable.Template.Spec)
@@ -114,17 +117,14 @@ func (p Plan) Needs(child client.Object) bool {
 }
 
 // MustKnow returns the children that are not in sight, but whose absence is too
-// weighty to take from a cache: a hook that may be running, and a Deployment that
-// may await adoption, for a first install passes fewer gates.
+// weighty to take from a cache: a hook that may be running, and the Deployment,
+// without which a release passes fewer gates or has another target.
 func MustKnow(app *appv1.AppService, live object.Set) []object.Ref {
 	record, err := ReadRecord(app, live)
 	if err != nil || !IsRecorded(app) {
 		return nil
 	}
-	var refs []object.Ref
-	if record == nil || record.Good == nil {
-		refs = append(refs, object.Ref{Kind: "Deployment", Name: app.Name})
-	}
+	refs := []object.Ref{{Kind: "Deployment", Name: app.Name}}
 	if record != nil && record.Stage() == appv1.StageHook {
 		refs = append(refs, object.Ref{Kind: "Job", Name: record.Job})
 	}
@@ -134,8 +134,11 @@ func MustKnow(app *appv1.AppService, live object.Set) []object.Ref {
 // IsTransient reports whether a child serves a release, rather than the app as it
 // is once released.
 func IsTransient(app *appv1.AppService, ref object.Ref) bool {
-	return ref.Kind == "Job" || ref == object.Ref{Kind: "ConfigMap", Name: app.RecordName()} ||
-		ref == object.Ref{Kind: "Deployment", Name: app.TrackName(appv1.TrackCanary)}
+	return ref.Kind == "Job" || ref == recordRef(app) || ref == object.Ref{Kind: "Deployment", Name: app.TrackName(appv1.TrackCanary)}
+}
+
+func recordRef(app *appv1.AppService) object.Ref {
+	return object.Ref{Kind: "ConfigMap", Name: app.RecordName()}
 }
 
 // SplitsTraffic reports whether the route leads to a Service for each track. An

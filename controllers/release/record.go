@@ -120,3 +120,12 @@ func ReadRecord(app *appv1.AppService, children object.Set) (*Record, error) {
 	}
 	return record, nil
 }
+
+// GoodAnnotation returns an annotation of the recorded good template, or "".
+func GoodAnnotation(app *appv1.AppService, children object.Set, key string) string {
+	record, _ := ReadRecord(app, children)
+	if record == nil || record.Good == nil || record.Good.Template.ObjectMetaApplyConfiguration == nil {
+		return ""
+	}
+	return record.Good.Template.Annotations[key]
+}

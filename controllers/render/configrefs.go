@@ -9,6 +9,7 @@ import (
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	"nebula.io/appservice-operator/controllers/object"
+	"nebula.io/appservice-operator/controllers/release"
 )
 
 // ConfigRefs returns the ConfigMaps and Secrets whose data reaches the app's
@@ -79,6 +80,9 @@ func (in Input) configHashes() (baseline, current string) {
 	}
 	if live := in.liveDeployment(); live != nil {
 		baseline, current = live.Annotations[appv1.AnnotationConfigBaseline], live.Annotations[appv1.AnnotationConfigHash]
+	} else if hash := release.GoodAnnotation(in.App, in.Live, appv1.AnnotationConfigHash); hash != "" {
+		// The baseline went with the Deployment. Any but the current one gives the same template, and so no release.
+		baseline, current = "lost", hash
 	}
 	// While something is missing the old hash stays: new pods could not start.
 	if ptr.Deref(in.App.Spec.RestartOnConfigChange, true) {

@@ -6,6 +6,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	appsv1ac "k8s.io/client-go/applyconfigurations/apps/v1"
+	corev1ac "k8s.io/client-go/applyconfigurations/core/v1"
 	metav1ac "k8s.io/client-go/applyconfigurations/meta/v1"
 	"k8s.io/utils/ptr"
 
@@ -16,11 +17,7 @@ import (
 )
 
 func deployments(in Input) []object.Config {
-	revision := in.Plan.Stable
-	if revision == nil {
-		revision = new(Target(in))
-	}
-	deployment := in.deployment(in.App.Name, *revision)
+	deployment := in.deployment(in.App.Name, in.stableRevision())
 	deployment.Spec.WithSelector(in.deploymentSelector()).Replicas = in.replicas()
 	if in.Plan.Held {
 		deployment.WithAnnotations(map[string]string{appv1.AnnotationRevision: release.NotStarted})
@@ -29,6 +26,16 @@ func deployments(in Input) []object.Config {
 		deployment.WithAnnotations(map[string]string{appv1.AnnotationConfigBaseline: baseline, appv1.AnnotationConfigHash: current})
 	}
 	return []object.Config{deployment}
+}
+
+func (in Input) stableRevision() release.Revision {
+	held := in.Plan.Stable
+	if held == nil {
+		return Target(in)
+	}
+	// An adopted Deployment that is made anew has a new selector, which its old template must match.
+	template := object.Convert[corev1ac.PodTemplateSpecApplyConfiguration](held.Template)
+	return release.Revision{ID: held.ID, Template: template.WithLabels(in.deploymentSelector().MatchLabels)}
 }
 
 // Target returns the revision that the spec asks for.

@@ -33,12 +33,14 @@ type Input struct {
 
 // renderers are in the order of applying: what pods need, the pods, then what
 // selects or exposes them. If the Deployment's name is taken, none of the last
-// is applied, so nothing of ours acts on a stranger's pods.
+// is applied, so nothing of ours acts on a stranger's pods. Targets that nothing
+// leads to come last, where a taken name holds up the least.
 var renderers = []func(Input) []object.Config{
 	serviceAccounts, configMaps, claims,
 	deployments,
-	networkPolicies, services, trackServices, autoscalers, disruptionBudgets, ingresses, routes,
-	canaries, hookJobs, backups, verticalAutoscalers, serviceMonitors, prometheusRules,
+	networkPolicies, mainServices, trackServices, autoscalers, disruptionBudgets, ingresses, routes,
+	hookJobs, backups, verticalAutoscalers, serviceMonitors, prometheusRules,
+	canaries, extraServices,
 }
 
 // Objects returns every child that the app should have, in the order to apply them.

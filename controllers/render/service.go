@@ -17,9 +17,12 @@ import (
 	"nebula.io/appservice-operator/controllers/workload"
 )
 
-func services(in Input) []object.Config {
+func mainServices(in Input) []object.Config  { return in.services(mainService(in.App)) }
+func extraServices(in Input) []object.Config { return in.services(in.App.Spec.ExtraServices...) }
+
+func (in Input) services(given ...appv1.ExtraService) []object.Config {
 	var configs []object.Config
-	for _, service := range wantedServices(in.App) {
+	for _, service := range wantedOf(in.App, given) {
 		if service.exposesAll {
 			in.targetByNumberUntilNamed(service.Name, service.Ports)
 		}
@@ -77,8 +80,12 @@ type wantedService struct {
 }
 
 func wantedServices(app *appv1.AppService) []wantedService {
+	return wantedOf(app, append([]appv1.ExtraService{mainService(app)}, app.Spec.ExtraServices...))
+}
+
+func wantedOf(app *appv1.AppService, given []appv1.ExtraService) []wantedService {
 	var wanted []wantedService
-	for _, service := range slices.Concat([]appv1.ExtraService{mainService(app)}, app.Spec.ExtraServices) {
+	for _, service := range given {
 		exposesAll := len(service.Ports) == 0
 		service.Ports = servicePorts(app, service.Ports)
 		if ptr.Deref(service.Enabled, true) && (len(service.Ports) > 0 || isHeadless(service.ClusterIP)) {

@@ -4,12 +4,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"nebula.io/appservice-operator/controllers/object"
@@ -18,7 +16,7 @@ import (
 
 // Apply submits the desired children in order. It goes on past a refused child,
 // so that the others are still kept right, but not past one that the later ones
-// rely on: a prerequisite that does not exist, or a name that a stranger holds.
+// rely on: a prerequisite that does not exist, or a target that is a stranger's.
 // An outdated child is one that no apply can change enough: it is replaced.
 //
 // The error is ErrStale, ErrOwnerChanged, or the first *ChildError.
@@ -40,7 +38,8 @@ func (f *Family) Apply(ctx context.Context, desired []object.Config, outdated ..
 		if first == nil || errors.Is(first, ErrKindNotServed) && !errors.Is(err, ErrKindNotServed) {
 			first = &ChildError{GVK: object.GVK(config), Name: *config.GetName(), Err: err}
 		}
-		if _, taken := errors.AsType[*NameTakenError](err); taken || f.kinds[ref.Kind].Prerequisite && f.Children[ref] == nil {
+		_, taken := errors.AsType[*NameTakenError](err)
+		if kind := f.kinds[ref.Kind]; kind.Target && taken || kind.Prerequisite && f.Children[ref] == nil {
 			break
 		}
 	}
@@ -88,13 +87,12 @@ func (f *Family) applyChild(ctx context.Context, config object.Config) error {
 
 	f.client.Observer.Applied(ref.Kind, true)
 	last.sending()
-	adopting := live != nil && ownership.Applied(live, f.client.Manager, "") == nil
-	applied, err := f.submit(ctx, request, live, adopting)
+	applied, err := f.submit(ctx, request, live)
 	if request.unblocked {
 		last.blocked = live
 	}
 	if apierrors.IsConflict(err) {
-		return f.catchUp(ctx, kind.GroupVersionKind, ref.Name, live, err)
+		return f.catchUp(ctx, ref, err)
 	}
 	if kind.Optional && apierrors.IsNotFound(err) {
 		return ErrKindNotServed
@@ -104,11 +102,15 @@ func (f *Family) applyChild(ctx context.Context, config object.Config) error {
 	}
 	last.sent(request, applied)
 	f.saw(sighting{applied, time.Now()})
+	return f.report(last, live, applied, repeated)
+}
+
+// report tells the Observer what an apply took from others.
+func (f *Family) report(last *memoEntry, live, applied client.Object, repeated bool) error {
 	before := cmp.Or(last.blocked, live)
 	last.blocked = nil
-
 	switch {
-	case adopting:
+	case f.neverApplied(live):
 		f.client.Observer.Adopted(f.owner, applied)
 	case live != nil:
 		if changes := ownership.TakenBack(before, applied, f.client.Manager, repeated); len(changes) > 0 {
@@ -119,10 +121,15 @@ func (f *Family) applyChild(ctx context.Context, config object.Config) error {
 	return nil
 }
 
+// neverApplied reports whether live exists and we have never applied it.
+func (f *Family) neverApplied(live client.Object) bool {
+	return live != nil && ownership.Applied(live, f.client.Manager, "") == nil
+}
+
 // submit applies a child. Before that, an object that others made has their
 // fields moved to us, or what we later leave out would stay, as theirs.
-func (f *Family) submit(ctx context.Context, request *request, live client.Object, adopting bool) (client.Object, error) {
-	if adopting {
+func (f *Family) submit(ctx context.Context, request *request, live client.Object) (client.Object, error) {
+	if f.neverApplied(live) {
 		preview, unblocked, err := request.sendUnblocking(ctx, live, client.DryRunAll)
 		if err != nil {
 			return nil, err
@@ -134,42 +141,4 @@ func (f *Family) submit(ctx context.Context, request *request, live client.Objec
 	}
 	applied, _, err := request.sendUnblocking(ctx, live)
 	return applied, err
-}
-
-// Refresh reads past the cache a child that the cache lacks, and that a decision
-// cannot do without.
-func (f *Family) Refresh(ctx context.Context, ref object.Ref) error {
-	err := f.catchUp(ctx, f.kinds[ref.Kind].GroupVersionKind, ref.Name, nil, nil)
-	if _, taken := errors.AsType[*NameTakenError](err); taken || errors.Is(err, ErrStale) {
-		return nil
-	}
-	return err
-}
-
-// catchUp reads a child whose write met a conflict. The cache was behind, or
-// does not hold the object as it lacks our label.
-func (f *Family) catchUp(ctx context.Context, gvk schema.GroupVersionKind, name string, observed client.Object, conflict error) error {
-	ref := object.Ref{Kind: gvk.Kind, Name: name}
-	live, err := newOf[client.Object](f.client, gvk)
-	if err != nil {
-		return err
-	}
-	err = f.client.APIReader.Get(ctx, client.ObjectKey{Namespace: f.owner.GetNamespace(), Name: name}, live)
-	switch {
-	case apierrors.IsNotFound(err) && observed != nil:
-		f.lost(ref)
-		return ErrStale
-	case apierrors.IsNotFound(err):
-		return conflict
-	case err != nil:
-		return fmt.Errorf("reading it after a conflict: %w", err)
-	case observed != nil && observed.GetResourceVersion() == live.GetResourceVersion():
-		return conflict
-	}
-	if err := f.claim(ctx, live); err != nil {
-		f.lost(ref)
-		return err
-	}
-	f.Children[ref] = live
-	return ErrStale
 }

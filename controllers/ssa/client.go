@@ -4,7 +4,7 @@
 // A pass observes a Family, applies the full desired objects to it, prunes the
 // rest, and applies the owner's status. Each request names the version of the
 // object that the pass observed, so a stale cache can delay a pass but never
-// mislead it.
+// mislead it. The apply itself is request.send: start reading there.
 package ssa
 
 import (
@@ -25,6 +25,9 @@ type Kind struct {
 	// Prerequisite marks what pods need in order to start. If it cannot be
 	// created, nothing after it is applied.
 	Prerequisite bool
+	// Target marks what later children select or lead to. If a stranger has its
+	// name, nothing after it is applied.
+	Target bool
 	// Retained marks what is never deleted.
 	Retained bool
 	// Lingering marks what must stay in sight until its pods are gone.

@@ -3,7 +3,9 @@ package ssa
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -19,8 +21,7 @@ import (
 // it, and changes nothing. Its errors are Apply's.
 func (f *Family) DryRun(ctx context.Context, config object.Config, replace bool) (client.Object, error) {
 	ref := object.RefOf(config)
-	kind, served := f.kinds[ref.Kind]
-	if !served {
+	if _, served := f.kinds[ref.Kind]; !served {
 		return nil, ErrKindNotServed
 	}
 	request, err := newRequest(f.client, config, "")
@@ -34,13 +35,13 @@ func (f *Family) DryRun(ctx context.Context, config object.Config, replace bool)
 	after, err := request.send(ctx, live, client.DryRunAll)
 	switch {
 	case apierrors.IsConflict(err):
-		return nil, f.catchUp(ctx, kind.GroupVersionKind, ref.Name, live, err)
+		return nil, f.catchUp(ctx, ref, err)
 	case apierrors.IsInvalid(err) && live != nil:
 		// A dry run cannot move fields first, so it would stay blocked where Apply would not.
 		if blockers, decodeErr := request.blockers(live); decodeErr == nil && !blockers.Empty() {
 			return request.dryRunAfresh(ctx, live)
 		}
-	case err == nil && live != nil && ownership.Applied(live, f.client.Manager, "") == nil:
+	case err == nil && f.neverApplied(live):
 		return f.withoutInherited(ctx, live, after)
 	}
 	return after, err
@@ -50,8 +51,12 @@ func (f *Family) DryRun(ctx context.Context, config object.Config, replace bool)
 func (r *request) dryRunAfresh(ctx context.Context, live client.Object) (client.Object, error) {
 	metadata, name := object.Metadata(r.config), live.GetName()
 	defer metadata.WithName(name)
-	metadata.WithName(fmt.Sprintf("%.50s-%s", name, utilrand.String(8)))
+	free := fmt.Sprintf("%.50s-%s", name, utilrand.String(8))
+	metadata.WithName(free)
 	after, err := r.send(ctx, nil, client.DryRunAll)
+	if refusal, ok := errors.AsType[*apierrors.StatusError](err); ok {
+		refusal.ErrStatus.Message = strings.ReplaceAll(refusal.ErrStatus.Message, free, name)
+	}
 	if err != nil {
 		return nil, err
 	}

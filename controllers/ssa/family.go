@@ -24,7 +24,7 @@ const CacheLag = 2 * time.Second
 
 // Family is an owner and its children, for the length of one pass.
 type Family struct {
-	// Children are the live children. Applies keep them up to date.
+	// Children are the live children. Applies and reads update the set in place.
 	Children object.Set
 	// AheadOfCache is set when the cache lacked something that the API server had
 	// said. An object made and deleted unseen raises no event, so look again

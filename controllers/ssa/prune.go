@@ -10,7 +10,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"nebula.io/appservice-operator/controllers/object"
-	"nebula.io/appservice-operator/controllers/ownership"
 )
 
 // Prune deletes the children that are no longer desired, except those that spare
@@ -38,7 +37,7 @@ func (f *Family) Unwanted(desired []object.Config) []client.Object {
 	for _, ref := range slices.SortedFunc(maps.Keys(others), object.Ref.Compare) {
 		// A copy that someone made of a child has our label, but was never applied by us.
 		live := others[ref]
-		if ownership.Applied(live, f.client.Manager, "") != nil && !f.kinds[ref.Kind].Retained && live.GetDeletionTimestamp() == nil {
+		if !f.neverApplied(live) && !f.kinds[ref.Kind].Retained && live.GetDeletionTimestamp() == nil {
 			unwanted = append(unwanted, live)
 		}
 	}
@@ -58,7 +57,7 @@ func (f *Family) deleteChild(ctx context.Context, live client.Object) error {
 	err := f.client.Client.Delete(ctx, live, client.PropagationPolicy(policy),
 		client.Preconditions{UID: new(live.GetUID()), ResourceVersion: new(live.GetResourceVersion())})
 	if apierrors.IsConflict(err) {
-		return f.catchUp(ctx, f.kinds[ref.Kind].GroupVersionKind, ref.Name, live, err)
+		return f.catchUp(ctx, ref, err)
 	}
 	if client.IgnoreNotFound(err) != nil {
 		return err

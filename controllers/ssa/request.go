@@ -67,6 +67,7 @@ func (r *request) send(ctx context.Context, live client.Object, options ...clien
 
 // sendUnblocking is send, tried once more if fields of live make the merged
 // object invalid. It also returns the version of live that it was sent against.
+// Those fields are moved for real, even for a dry run.
 func (r *request) sendUnblocking(ctx context.Context, live client.Object, options ...client.ApplyOption) (applied, against client.Object, err error) {
 	applied, refusal := r.send(ctx, live, options...)
 	if live == nil || !apierrors.IsInvalid(refusal) {

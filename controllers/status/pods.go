@@ -5,10 +5,12 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
+	"nebula.io/appservice-operator/controllers/workload"
 )
 
 // A runtime may give any text as its reason, but a condition's reason is one word.
@@ -36,26 +38,39 @@ func PodCause(pod *corev1.Pod) *Cause {
 	if pod.DeletionTimestamp != nil || pod.Status.Phase == corev1.PodFailed {
 		return nil
 	}
-	if scheduled := podCondition(pod, corev1.PodScheduled); scheduled.Reason == corev1.PodReasonUnschedulable {
+	if scheduled := workload.PodCondition(pod, corev1.PodScheduled); scheduled.Reason == corev1.PodReasonUnschedulable {
 		return degraded(appv1.ReasonUnschedulable, fmt.Sprintf("Pod %s cannot be scheduled: %s", pod.Name, scheduled.Message))
 	}
 	for _, container := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
-		if reason, detail := containerFault(container); reason != "" {
+		if reason, detail := containerFault(container); reason != "" && !wasReady(pod, container) {
 			return degraded(reason, fmt.Sprintf("Container %s of pod %s %s", container.Name, pod.Name, detail))
 		}
 	}
-	ready := podCondition(pod, corev1.PodReady)
 	for _, container := range pod.Status.ContainerStatuses {
 		if container.Ready || container.State.Running == nil {
 			continue
 		}
 		subject := fmt.Sprintf("Container %s of pod %s", container.Name, pod.Name)
-		if container.RestartCount == 0 && ready.LastTransitionTime.After(container.State.Running.StartedAt.Time) {
+		if wasReady(pod, container) {
 			return degraded(appv1.ReasonPodsNotReady, subject+" was ready, and now fails its readiness probe")
 		}
 		return progressing(appv1.ReasonPodsNotReady, subject+" runs, but has not passed its readiness probe")
 	}
 	return nil
+}
+
+// wasReady reports whether a container's current run has been ready, which makes
+// its earlier crashes history.
+func wasReady(pod *corev1.Pod, container corev1.ContainerStatus) bool {
+	if container.State.Running == nil {
+		return false
+	}
+	started := container.State.Running.StartedAt.Time
+	if container.RestartCount > 0 {
+		// The kubelet may report a crash only once the next run has begun.
+		started = started.Add(time.Minute)
+	}
+	return workload.PodCondition(pod, corev1.PodReady).LastTransitionTime.After(started)
 }
 
 // containerFault gives one steady reason for each of the kubelet's retry loops,
@@ -100,13 +115,4 @@ func crash(exit *corev1.ContainerStateTerminated) (reason, detail string) {
 		detail += ": " + command
 	}
 	return appv1.ReasonCrashLoopBackOff, detail
-}
-
-func podCondition(pod *corev1.Pod, conditionType corev1.PodConditionType) corev1.PodCondition {
-	for _, condition := range pod.Status.Conditions {
-		if condition.Type == conditionType {
-			return condition
-		}
-	}
-	return corev1.PodCondition{}
 }

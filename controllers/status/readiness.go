@@ -2,6 +2,7 @@ package status
 
 import (
 	"fmt"
+	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -71,11 +72,11 @@ func deploymentRolledOut(o Observation) *Cause {
 		return &Cause{Phase: appv1.PhasePending, Reason: appv1.ReasonDeploymentPending,
 			Message: "Waiting for the Deployment to start"}
 	}
-	return rolloutCause(deployment, o.Pods[deployment.UID])
+	return rolloutCause(deployment, o.Pods[deployment.UID], o.Now)
 }
 
 // rolloutCause says why a Deployment is not rolled out, or returns nil.
-func rolloutCause(deployment *appsv1.Deployment, newest workload.Group) *Cause {
+func rolloutCause(deployment *appsv1.Deployment, newest workload.Group, now time.Time) *Cause {
 	switch {
 	case !workload.Observed(deployment):
 		// Its conditions and counts still describe the spec before.
@@ -94,21 +95,19 @@ func rolloutCause(deployment *appsv1.Deployment, newest workload.Group) *Cause {
 	if cause == nil {
 		cause = progressing(appv1.ReasonRollingOut, describeProgress(deployment))
 	}
-	if workload.DeadlineExceeded(deployment, newest.ReplicaSet) {
+	if workload.DeadlineExceeded(deployment, newest, now) {
 		if cause.Phase != appv1.PhaseDegraded {
 			cause.Reason = appv1.ReasonProgressDeadlineExceeded
 		}
 		cause.Phase, cause.Stalled = appv1.PhaseDegraded, true
-		cause.Message = "The rollout passed its deadline. " + cause.Message
+		cause.Message = "The progress deadline has passed. " + cause.Message
 	}
 	return cause
 }
 
 func podsRefused(deployment *appsv1.Deployment) *Cause {
-	for _, condition := range deployment.Status.Conditions {
-		if condition.Type == appsv1.DeploymentReplicaFailure && condition.Status == corev1.ConditionTrue {
-			return degraded(appv1.ReasonPodsRefused, condition.Message)
-		}
+	if refusal := workload.Condition(deployment, appsv1.DeploymentReplicaFailure); refusal.Status == corev1.ConditionTrue {
+		return degraded(appv1.ReasonPodsRefused, refusal.Message)
 	}
 	return nil
 }

@@ -44,6 +44,10 @@ func released(o Observation) *Cause {
 			deeper = fault(canary, o.Pods[canary.UID])
 		}
 	}
+	// A long hold must not hide that the pods with most of the traffic are failing.
+	if stable := o.deployment(); deeper == nil && !wait.Stalled && stable != nil {
+		deeper = fault(stable, o.Pods[stable.UID])
+	}
 	if deeper != nil {
 		return degraded(deeper.Reason, wait.Message+". "+deeper.Message)
 	}

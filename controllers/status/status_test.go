@@ -39,6 +39,7 @@ func TestRootCause(t *testing.T) {
 	timedOut := func(replicaSet string) string {
 		return underWay + `, conditions: [{type: Progressing, reason: ProgressDeadlineExceeded, message: 'ReplicaSet "` + replicaSet + `" timed out'}]`
 	}
+	const restarted = "restartCount: 2, state: {running: {startedAt: '2020-01-01T00:00:00Z'}}, lastState: {terminated: {exitCode: 3}}"
 	container := func(fields string) string { return "containerStatuses: [{name: c, " + fields + "}]" }
 	for name, test := range map[string]struct {
 		deployment, pod string
@@ -62,6 +63,10 @@ func TestRootCause(t *testing.T) {
 			Cause{appv1.PhaseDegraded, "PodsNotReady", "rpc error", false}},
 		"was ready": {"", container("state: {running: {startedAt: '2020-01-01T00:00:00Z'}}") + ", conditions: [{type: Ready, lastTransitionTime: '2020-01-02T00:00:00Z'}]",
 			Cause{appv1.PhaseDegraded, "PodsNotReady", "was ready", false}},
+		"restarted long ago": {"", container(restarted) + ", conditions: [{type: Ready, lastTransitionTime: '2020-01-02T00:00:00Z'}]",
+			Cause{appv1.PhaseDegraded, "PodsNotReady", "was ready", false}},
+		"restarted just now": {"", container(restarted) + ", conditions: [{type: Ready, lastTransitionTime: '2020-01-01T00:00:01Z'}]",
+			Cause{appv1.PhaseDegraded, "CrashLoopBackOff", "exit code 3", false}},
 		"an evicted pod": {"", "phase: Failed, " + container("state: {terminated: {exitCode: 137}}"),
 			Cause{appv1.PhaseProgressing, "RollingOut", "", false}},
 	} {

@@ -2,7 +2,6 @@
 package workload
 
 import (
-	"strconv"
 	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -41,23 +40,30 @@ func RolledOut(deployment *appsv1.Deployment) bool {
 		have.Replicas == want && have.UpdatedReplicas == want && have.AvailableReplicas == want
 }
 
-// DeadlineExceeded reports whether the rollout of the newest ReplicaSet ran out of
-// time. The condition outlives the rollout that caused it, so it counts only if it
-// names that ReplicaSet, or none at all.
-func DeadlineExceeded(deployment *appsv1.Deployment, newestReplicaSet string) bool {
-	for _, condition := range deployment.Status.Conditions {
-		if condition.Type == appsv1.DeploymentProgressing && condition.Reason == "ProgressDeadlineExceeded" {
-			return Observed(deployment) && (!strings.HasPrefix(condition.Message, "ReplicaSet ") ||
-				strings.Contains(condition.Message, strconv.Quote(newestReplicaSet)))
-		}
-	}
-	return false
-}
-
 // IsNewest reports whether a ReplicaSet runs a Deployment's current template.
 func IsNewest(replicaSet *appsv1.ReplicaSet, deployment *appsv1.Deployment) bool {
 	return metav1.IsControlledBy(replicaSet, deployment) &&
 		replicaSet.Annotations[RevisionAnnotation] == deployment.Annotations[RevisionAnnotation]
+}
+
+// Condition returns one of a Deployment's conditions, or an empty one.
+func Condition(deployment *appsv1.Deployment, conditionType appsv1.DeploymentConditionType) appsv1.DeploymentCondition {
+	for _, condition := range deployment.Status.Conditions {
+		if condition.Type == conditionType {
+			return condition
+		}
+	}
+	return appsv1.DeploymentCondition{}
+}
+
+// PodCondition returns one of a pod's conditions, or an empty one.
+func PodCondition(pod *corev1.Pod, conditionType corev1.PodConditionType) corev1.PodCondition {
+	for _, condition := range pod.Status.Conditions {
+		if condition.Type == conditionType {
+			return condition
+		}
+	}
+	return corev1.PodCondition{}
 }
 
 // Above returns the name of the workload that runs a pod or a ReplicaSet, or "".

@@ -147,7 +147,9 @@ func TestACanaryMayBeTheFixAndStaysUntilStableServes(t *testing.T) {
 	crashAll(s)
 	s.Kubectl("rollout", "pause", "deployment/web")
 	s.App("web", canaried("web:2", canary))
-	s.Expect(kit.Is(atStep(s, 1, appv1.ReasonAwaitingPromotion), appv1.ConditionAvailable)).To(BeTrue())
+	app := kit.Until(s, "web", hasCause(appv1.ReasonCrashLoopBackOff, "to go on: kubectl appservice promote"))
+	s.Expect(app.Status).To(And(HaveField("Release.Step", int32(1)), HaveField("Message", ContainSubstring("exit code 7"))))
+	s.Expect(kit.Is(app, appv1.ConditionAvailable)).To(BeTrue())
 
 	s.Plugin("promote", "web")
 	s.Await("web", appv1.ReasonDeploymentPaused)

@@ -107,7 +107,7 @@ func TestAServiceIsReplacedOnlyByAValidOne(t *testing.T) {
 	s.ReadyApp("web", web)
 	before := kit.Get[*corev1.Service](s, "web")
 	s.App("web", web+", service: {clusterIP: None, ports: [{name: HTTP, port: 80}]}")
-	s.Await("web", appv1.ReasonChildRejected)
+	s.Expect(s.Await("web", appv1.ReasonChildRejected).Status.Message).To(ContainSubstring(`Service "web" is invalid`))
 	s.Expect(kit.Get[*corev1.Service](s, "web")).To(Equal(before))
 }
 

@@ -27,6 +27,11 @@ func servingImages(s *kit.Space) []string {
 	return images
 }
 
+func awaitImages(s *kit.Space, images ...string) {
+	s.T.Helper()
+	s.Eventually(func() []string { return servingImages(s) }).Should(ConsistOf(images))
+}
+
 // finishJob ends a Job whose simulated pod would run for ever.
 func finishJob(s *kit.Space, name string) {
 	s.Kubectl("patch", "pod", runningPodOf(s, name), "--subresource=status", "--type=merge", "-p", `{"status": {"phase": "Succeeded"}}`)
@@ -99,6 +104,15 @@ func TestAFailedHookLeavesTheOldRevisionServing(t *testing.T) {
 	s.Expect(s.ReadyApp("web", hooked("web:2", "migrate:2")).Status.CurrentImage).To(Equal("web:2"))
 }
 
+func TestAHookThatCouldNotStartGoesWithItsRelease(t *testing.T) {
+	s := parallel(t)
+	s.ReadyApp("web", hooked("web:1", "migrate:1"))
+	s.App("web", hooked("web:2", "migrate:typo"))
+	job := s.Await("web", appv1.ReasonImagePullBackOff).Status.Release.Job
+	s.ReadyApp("web", hooked("web:1", "migrate:1"))
+	kit.Gone[*batchv1.Job](s, job)
+}
+
 func TestAddingAHookRestartsNothing(t *testing.T) {
 	s := parallel(t)
 	s.ReadyApp("web", "image: 'web:1', port: 80")
@@ -168,4 +182,13 @@ func TestDependsOnHoldsTheFirstStartOnly(t *testing.T) {
 	s.Await("web", appv1.ReasonRolledOut)
 	kit.Delete[*appv1.AppService](s, "db")
 	s.Expect(s.ReadyApp("web", "image: 'web:2', dependsOn: [{name: db}]").Status.CurrentImage).To(Equal("web:2"))
+}
+
+func TestDependsOnDoesNotHoldADeploymentThatIsMadeAnew(t *testing.T) {
+	s := parallel(t)
+	s.ReadyApp("web", web)
+	s.ReadyApp("web", web+", dependsOn: [{name: gone}]")
+	pods := s.PodUIDs()
+	kit.Delete[*appsv1.Deployment](s, "web")
+	s.Eventually(s.PodUIDs).Should(And(HaveLen(2), Not(ContainElement(BeElementOf(pods)))))
 }

@@ -7,6 +7,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
+	"nebula.io/appservice-operator/controllers/workload"
 	"nebula.io/appservice-operator/tests/kit"
 )
 
@@ -48,4 +49,18 @@ func TestAFinishedRevisionIsNeverRolledBack(t *testing.T) {
 	crashAll(s)
 	kit.Until(s, "web", hasCause(appv1.ReasonCrashLoopBackOff, "exit code 7"))
 	s.Consistently(func() []string { return servingImages(s) }, "9s").Should(ConsistOf("web:2"), "past the progress deadline")
+}
+
+// Kubernetes sets no deadline here, as the template's ReplicaSet is there already.
+func TestARetryUnderRecreateIsRolledBackAgain(t *testing.T) {
+	s := parallel(t)
+	const recreates = ", port: 80, rollout: {autoRollback: true, progressDeadlineSeconds: 6, strategy: {type: Recreate}}"
+	s.ReadyApp("web", "image: 'web:1'"+recreates)
+	s.App("web", "image: 'web:typo'"+recreates)
+	s.Await("web", appv1.ReasonRolledBack)
+	kit.Until(s, "web", func(g Gomega, d *appsv1.Deployment) { g.Expect(workload.RolledOut(d)).To(BeTrue()) })
+
+	s.Plugin("retry", "web")
+	kit.Until(s, "web", hasCause(appv1.ReasonRolledBack, "-2 (web:typo) failed"))
+	awaitImages(s, "web:1")
 }

@@ -106,6 +106,19 @@ func TestAnOldDeadlineDoesNotStallTheFix(t *testing.T) {
 	}
 }
 
+// Kubernetes sets no deadline here, as the Deployment was complete with no pods.
+func TestAStartFromZeroHasADeadlineToo(t *testing.T) {
+	s := parallel(t)
+	const spec = "image: 'unready:1', port: 80, rollout: {progressDeadlineSeconds: 3}"
+	s.App("web", spec+", stopped: true")
+	kit.Until(s, "web", func(g Gomega, d *appsv1.Deployment) {
+		g.Expect(d.Status.Conditions).To(ContainElement(HaveField("Reason", "NewReplicaSetAvailable")))
+	})
+	s.App("web", spec)
+	app := kit.Until(s, "web", hasCause(appv1.ReasonProgressDeadlineExceeded, "readiness probe"))
+	s.Expect(kit.Is(app, appv1.ConditionStalled)).To(BeTrue())
+}
+
 // Pitfall 34.
 func TestRefusedPodsAreQuoted(t *testing.T) {
 	t.Parallel()

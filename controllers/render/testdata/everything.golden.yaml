@@ -246,32 +246,6 @@ spec:
     app: web
   type: NodePort
 ---
-apiVersion: v1
-kind: Service
-metadata:
-  labels:
-    app: web
-    app.nebula.io/name: web
-    team: a
-  name: pods
-  namespace: shop
-  ownerReferences:
-  - apiVersion: app.nebula.io/v1
-    blockOwnerDeletion: true
-    controller: true
-    kind: AppService
-    name: web
-    uid: uid
-spec:
-  clusterIP: None
-  ports:
-  - port: 80
-    protocol: TCP
-    targetPort: 80
-  selector:
-    app: web
-  type: ClusterIP
----
 apiVersion: autoscaling/v2
 kind: HorizontalPodAutoscaler
 metadata:
@@ -390,3 +364,29 @@ spec:
     - path:
         type: PathPrefix
         value: /v1
+---
+apiVersion: v1
+kind: Service
+metadata:
+  labels:
+    app: web
+    app.nebula.io/name: web
+    team: a
+  name: pods
+  namespace: shop
+  ownerReferences:
+  - apiVersion: app.nebula.io/v1
+    blockOwnerDeletion: true
+    controller: true
+    kind: AppService
+    name: web
+    uid: uid
+spec:
+  clusterIP: None
+  ports:
+  - port: 80
+    protocol: TCP
+    targetPort: 80
+  selector:
+    app: web
+  type: ClusterIP
