@@ -42,8 +42,9 @@ func main() {
 		log.Fatal(err)
 	}
 	log.Print("Building metrics-server, which takes minutes the first time")
-	build := exec.CommandContext(context.Background(), "go", "build", "-C", "tests/tools/metrics-server", "-buildvcs=false", "-ldflags=-s -w",
-		"-o", "../../../bin/e2e/metrics-server", "sigs.k8s.io/metrics-server/cmd/metrics-server")
+	// Not optimised: it has one node to watch, and compiling it takes longer than all the tests.
+	build := exec.CommandContext(context.Background(), "go", "build", "-C", "tests/tools/metrics-server", "-buildvcs=false",
+		"-gcflags=all=-N -l -dwarf=false", "-ldflags=-s -w", "-o", "../../../bin/e2e/metrics-server", "sigs.k8s.io/metrics-server/cmd/metrics-server")
 	if output, err := build.CombinedOutput(); err != nil {
 		log.Fatalf("building metrics-server: %v\n%s", err, output)
 	}
