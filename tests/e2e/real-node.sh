@@ -62,7 +62,7 @@ if [ $$ != 1 ] || [ -z "${REAL_NODE_DIR:-}" ]; then
   exit
 fi
 
-dir=$REAL_NODE_DIR node_ip=10.200.0.1
+dir=$REAL_NODE_DIR node_ip=10.200.0.1 service_range=10.96.0.0/16
 export KUBECONFIG=$dir/kubeconfig CONTAINERD_ADDRESS=/run/containerd/containerd.sock
 
 # The Go harness takes these two from CLUSTER_BIN, and could not build them with no network.
@@ -98,6 +98,10 @@ ip link add node0 type bridge
 ip addr add $node_ip/24 dev node0
 ip link set node0 up
 ip route add default dev node0
+# Refuse what kube-proxy has yet to translate. Let through, it would leave a conntrack entry with no NAT,
+# and fail a later connection that happens to use the same source port.
+iptables -A OUTPUT -d $service_range -j REJECT
+iptables -A FORWARD -d $service_range -j REJECT
 
 mkdir "$dir/cni"
 cat >"$dir/cni/10-pods.conflist" <<JSON
@@ -125,7 +129,7 @@ kubectl config set-context node --cluster=node --user=admin >/dev/null
 kubectl config use-context node >/dev/null
 start etcd --data-dir "$dir/etcd" --unsafe-no-fsync
 start kube-apiserver --etcd-servers=http://127.0.0.1:2379 --cert-dir="$dir" --advertise-address=$node_ip \
-  --service-cluster-ip-range=10.96.0.0/16 --service-account-issuer=https://node --authorization-mode=RBAC \
+  --service-cluster-ip-range=$service_range --service-account-issuer=https://node --authorization-mode=RBAC \
   --service-account-key-file="$dir/sa.key" --service-account-signing-key-file="$dir/sa.key" \
   --token-auth-file="$dir/tokens" --kubelet-preferred-address-types=InternalIP --enable-aggregator-routing \
   --proxy-client-cert-file="$dir/proxy.crt" --proxy-client-key-file="$dir/proxy.key" --requestheader-client-ca-file="$dir/proxy.crt" \
