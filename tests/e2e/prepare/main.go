@@ -42,7 +42,7 @@ func main() {
 		log.Fatal(err)
 	}
 	log.Print("Building metrics-server, which takes minutes the first time")
-	// Not optimised: it has one node to watch, and compiling it takes longer than all the tests.
+	// Not optimised: it has one node to watch, and compiling it costs more than running it.
 	build := exec.CommandContext(context.Background(), "go", "build", "-C", "tests/tools/metrics-server", "-buildvcs=false",
 		"-gcflags=all=-N -l -dwarf=false", "-ldflags=-s -w", "-o", "../../../bin/e2e/metrics-server", "sigs.k8s.io/metrics-server/cmd/metrics-server")
 	if output, err := build.CombinedOutput(); err != nil {
