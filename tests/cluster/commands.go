@@ -9,6 +9,10 @@ import (
 
 // Kubectl runs kubectl as an administrator and returns its combined output. An error includes the output.
 func (c *Cluster) Kubectl(ctx context.Context, stdin string, args ...string) (string, error) {
+	if strings.HasPrefix(stdin, "{") {
+		// kubectl 1.30 would take YAML's flow style for bad JSON.
+		stdin = "---\n" + stdin
+	}
 	return c.run(ctx, "kubectl", stdin, args)
 }
 
