@@ -58,9 +58,7 @@ func run(ctx context.Context, options *options) error {
 	ctrl.SetLogger(logger)
 	klog.SetLogger(logger)
 
-	mgr, err := ctrl.NewManager(connection.config, ctrl.Options{
-		Scheme:                        appservice.NewScheme(),
-		Cache:                         options.controller.CacheOptions(),
+	mgr, err := appservice.NewManager(ctx, connection.config, ctrl.Options{
 		HealthProbeBindAddress:        options.probeAddress,
 		PprofBindAddress:              options.pprofAddress,
 		Metrics:                       options.metricsServer(),
@@ -69,18 +67,14 @@ func run(ctx context.Context, options *options) error {
 		LeaderElectionID:              "appservice-operator.app.nebula.io",
 		LeaderElectionNamespace:       connection.leaseNamespace,
 		LeaderElectionReleaseOnCancel: true,
-	})
+	}, options.controller)
 	if errors.Is(err, syscall.EADDRINUSE) {
 		return portInUse("--health-probe-bind-address (or --pprof-bind-address)", err)
 	}
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(
-		appservice.Setup(ctx, mgr, options.controller),
-		mgr.AddHealthzCheck("ping", healthz.Ping),
-		mgr.AddReadyzCheck("cache", cacheSynced(mgr)),
-	); err != nil {
+	if err := errors.Join(mgr.AddHealthzCheck("ping", healthz.Ping), mgr.AddReadyzCheck("cache", cacheSynced(mgr))); err != nil {
 		return err
 	}
 	if options.webhookAddress != off {

@@ -10,6 +10,8 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/selection"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+	"k8s.io/client-go/rest"
+	toolscache "k8s.io/client-go/tools/cache"
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
@@ -52,9 +54,9 @@ type Options struct {
 	Namespaces []string
 }
 
-// CacheOptions limit the manager's cache to AppServices and what is labelled as
+// cacheOptions limit the manager's cache to AppServices and what is labelled as
 // theirs, so that its size does not depend on the rest of the cluster.
-func (o Options) CacheOptions() cache.Options {
+func (o Options) cacheOptions() cache.Options {
 	return cache.Options{
 		ReaderFailOnMissingInformer: true,
 		DefaultNamespaces:           o.namespaces(),
@@ -85,14 +87,23 @@ func hasLabel(key string) labels.Selector {
 	return labels.NewSelector().Add(*requirement)
 }
 
-// Setup adds the controller to a manager that was made with options.CacheOptions.
-func Setup(ctx context.Context, mgr manager.Manager, options Options) error {
-	r := &Reconciler{
-		cache:        mgr.GetCache(),
-		api:          mgr.GetAPIReader(),
-		reporter:     &reporter{recorder: mgr.GetEventRecorder(appv1.FieldManager), log: mgr.GetLogger(), metrics: metrics.New(mgr.GetCache())},
-		mayWritePods: options.SelfHealing,
+// NewManager returns a manager that runs the controller. It sets the scheme and the cache of base.
+func NewManager(ctx context.Context, config *rest.Config, base manager.Options, options Options) (manager.Manager, error) {
+	r := &Reconciler{mayWritePods: options.SelfHealing}
+	base.Scheme, base.Cache = NewScheme(), options.cacheOptions()
+	base.Cache.DefaultWatchErrorHandler = func(ctx context.Context, reflector *toolscache.Reflector, err error) {
+		r.children.WatchFailed(ctx, reflector, err)
 	}
+	mgr, err := manager.New(config, base)
+	if err != nil {
+		return nil, err
+	}
+	return mgr, r.setUp(ctx, mgr, options)
+}
+
+func (r *Reconciler) setUp(ctx context.Context, mgr manager.Manager, options Options) error {
+	r.cache, r.api = mgr.GetCache(), mgr.GetAPIReader()
+	r.reporter = &reporter{recorder: mgr.GetEventRecorder(appv1.FieldManager), log: mgr.GetLogger(), metrics: metrics.New(mgr.GetCache())}
 	if err := ctrlmetrics.Registry.Register(r.reporter.metrics); err != nil {
 		return fmt.Errorf("registering the metrics: %w", err)
 	}

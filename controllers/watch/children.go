@@ -2,6 +2,7 @@ package watch
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -9,12 +10,17 @@ import (
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/discovery"
+	toolscache "k8s.io/client-go/tools/cache"
+	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
@@ -33,6 +39,8 @@ type Children struct {
 	discovery  discovery.DiscoveryInterface
 	all        []ssa.Kind
 	watched    atomic.Pointer[[]ssa.Kind]
+	queue      workqueue.TypedInterface[reconcile.Request]
+	notFound   chan struct{}
 
 	mu        sync.Mutex
 	checkedAt time.Time
@@ -44,9 +52,39 @@ func NewChildren(ctx context.Context, mgr manager.Manager, c controller.Controll
 	if err != nil {
 		return nil, err
 	}
-	children := &Children{mgr: mgr, controller: c, discovery: apis, all: kinds}
+	children := &Children{mgr: mgr, controller: c, discovery: apis, all: kinds, notFound: make(chan struct{}, 1)}
 	children.watched.Store(&[]ssa.Kind{})
-	return children, children.Rediscover(ctx)
+	return children, errors.Join(children.Rediscover(ctx), c.Watch(children))
+}
+
+// Start implements source.Source. The controller calls it before its first pass.
+func (c *Children) Start(ctx context.Context, queue workqueue.TypedRateLimitingInterface[reconcile.Request]) error {
+	c.queue = queue
+	go func() {
+		for {
+			select {
+			case <-ctx.Done():
+				return
+			case <-c.notFound:
+				if err := c.Rediscover(ctx); err != nil {
+					c.mgr.GetLogger().Error(err, "A watch has lost its kind")
+				}
+			}
+		}
+	}()
+	return nil
+}
+
+// WatchFailed hears of each failure of a watch, which is then retried. A kind can go
+// with no word of its objects' end, and its cache would vouch for them for ever.
+func (c *Children) WatchFailed(ctx context.Context, reflector *toolscache.Reflector, err error) {
+	toolscache.DefaultWatchErrorHandler(ctx, reflector, err)
+	if apierrors.IsNotFound(err) {
+		select {
+		case c.notFound <- struct{}{}:
+		default:
+		}
+	}
 }
 
 // Kinds returns the kinds that are watched.
@@ -80,13 +118,35 @@ func (c *Children) sync(ctx context.Context, kind ssa.Kind) error {
 	child, _ := empty.(client.Object)
 	if !served {
 		c.watched.Store(new(slices.DeleteFunc(slices.Clone(c.Kinds()), func(k ssa.Kind) bool { return k == kind })))
-		return c.mgr.GetCache().RemoveInformer(ctx, child)
+		return errors.Join(c.enqueueOwners(ctx, kind), c.mgr.GetCache().RemoveInformer(ctx, child))
 	}
 	if err := c.watch(ctx, child); err != nil {
 		return fmt.Errorf("watching %s: %w", kind.Kind, err)
 	}
 	c.watched.Store(new(append(slices.Clone(c.Kinds()), kind)))
 	return nil
+}
+
+// enqueueOwners starts a pass of each app that has a child of the kind in the cache.
+func (c *Children) enqueueOwners(ctx context.Context, kind ssa.Kind) error {
+	empty, err := c.mgr.GetScheme().New(kind.GroupVersion().WithKind(kind.Kind + "List"))
+	if err != nil {
+		return err
+	}
+	list, _ := empty.(client.ObjectList)
+	// A cache that has not filled yet never will.
+	ctx, cancel := context.WithTimeout(ctx, time.Second)
+	defer cancel()
+	if err := c.mgr.GetCache().List(ctx, list, client.UnsafeDisableDeepCopy); err != nil {
+		return err
+	}
+	return meta.EachListItem(list, func(item runtime.Object) error {
+		child, _ := item.(client.Object)
+		for _, request := range OwnerOf(ctx, child) {
+			c.queue.Add(request)
+		}
+		return nil
+	})
 }
 
 func (c *Children) served(kind ssa.Kind) (bool, error) {

@@ -50,24 +50,33 @@ func TestChangesThatAnApplyCouldIgnoreTakeEffect(t *testing.T) {
 
 // Pitfall 25.
 func TestTheGatewayAPIMayComeAndGo(t *testing.T) {
+	const crd = "crd/httproutes.gateway.networking.k8s.io"
 	s := alone(t)
-	remove := func() { s.Kubectl("delete", "crd", "httproutes.gateway.networking.k8s.io") }
-	t.Cleanup(func() { s.Expect(env.InstallOptionalCRDs(context.Background())).To(Succeed()) })
-	remove()
-	restartOperator(s)
-	s.App("web", routed)
-
-	for range 2 {
+	remove := func() { s.Kubectl("delete", crd) }
+	// This way, no route's deletion is ever announced.
+	stopServing := func() {
+		s.Kubectl("patch", crd, "--type=json", "-p", `[{"op": "replace", "path": "/spec/versions/0/served", "value": false}]`)
+	}
+	awaitMissing := func() {
 		kit.Until(s, "web", func(g Gomega, app *appv1.AppService) {
 			hasCause(appv1.ReasonAPIMissing, "HTTPRoute")(g, app)
 			g.Expect(app.Status.ReplicaSummary).To(Equal("2/2"))
 		})
+	}
+	t.Cleanup(func() { s.Expect(env.InstallOptionalCRDs(context.Background())).To(Succeed()) })
+	remove()
+	restartOperator(s)
+	s.App("web", routed)
+	awaitMissing()
+
+	for _, takeAway := range []func(){remove, stopServing} {
 		s.Expect(env.InstallOptionalCRDs(t.Context())).To(Succeed())
 		s.Expect(s.Await("web", appv1.ReasonRolledOut).Status.URL).To(Equal("http://a.example.com"))
 		s.Kubectl("delete", "httproute/web")
 		// It is watched.
 		kit.Appears[*gatewayv1.HTTPRoute](s, "web")
-		remove()
+		takeAway()
+		awaitMissing()
 	}
 	s.ReadyApp("web", web)
 }

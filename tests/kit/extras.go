@@ -70,7 +70,7 @@ func (e *Env) InstallOptionalCRDs(ctx context.Context) error {
 		}
 		files = append(files, "-f", file)
 	}
-	if _, err := e.Kubectl(ctx, "", append([]string{"apply", "--server-side"}, files...)...); err != nil {
+	if _, err := e.Kubectl(ctx, "", append([]string{"apply", "--server-side", "--force-conflicts"}, files...)...); err != nil {
 		return err
 	}
 	// kubectl gives up on a CRD that has no conditions yet.
