@@ -20,7 +20,7 @@ import (
 	"nebula.io/appservice-operator/controllers/appservice"
 )
 
-const gcPercent = 20
+const gcPercent = 30
 
 // version is set by the linker.
 var version = "dev"

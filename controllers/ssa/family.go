@@ -52,9 +52,10 @@ func (c *Client) Observe(ctx context.Context, owner client.Object, kinds []Kind)
 		Children: object.Set{}, client: c, owner: owner, kinds: make(map[string]Kind, len(kinds)),
 		memo: c.memoFor(owner), recent: map[object.Ref]sighting{},
 	}
+	ours := c.childrenOf(owner)
 	for _, kind := range kinds {
 		f.kinds[kind.Kind] = kind
-		if err := f.observeKind(ctx, kind); err != nil {
+		if err := f.observeKind(ctx, kind, ours); err != nil {
 			return nil, fmt.Errorf("listing %s children: %w", kind.Kind, err)
 		}
 	}
@@ -65,16 +66,21 @@ func (c *Client) Observe(ctx context.Context, owner client.Object, kinds []Kind)
 // Owner returns the newest known version of the owner.
 func (f *Family) Owner() client.Object { return f.owner }
 
-func (f *Family) observeKind(ctx context.Context, kind Kind) error {
+// childrenOf selects what is labelled as an owner's, in a list of any kind.
+func (c *Client) childrenOf(owner client.Object) *client.ListOptions {
+	var labelled client.ListOption = client.MatchingLabels{c.OwnerLabel: owner.GetName()}
+	if c.Indexed {
+		labelled = client.MatchingFields{OwnerIndex: owner.GetName()}
+	}
+	return new(client.ListOptions).ApplyOptions([]client.ListOption{client.InNamespace(owner.GetNamespace()), labelled, client.UnsafeDisableDeepCopy})
+}
+
+func (f *Family) observeKind(ctx context.Context, kind Kind, ours client.ListOption) error {
 	list, err := newOf[client.ObjectList](f.client, kind.GroupVersion().WithKind(kind.Kind+"List"))
 	if err != nil {
 		return err
 	}
-	var ours client.ListOption = client.MatchingLabels{f.client.OwnerLabel: f.owner.GetName()}
-	if f.client.Indexed {
-		ours = client.MatchingFields{OwnerIndex: f.owner.GetName()}
-	}
-	err = f.client.Client.List(ctx, list, client.InNamespace(f.owner.GetNamespace()), ours, client.UnsafeDisableDeepCopy)
+	err = f.client.Client.List(ctx, list, ours)
 	if kind.Optional && apierrors.IsForbidden(err) {
 		// The built-in roles of people do not cover other projects' CRDs.
 		return nil
