@@ -43,7 +43,8 @@ func scenarios() []scenario {
 		steps: [{weight: 10, hold: 0s}, {weight: 50, hold: 1s}], checks: [{name: c, query: 'e{n=$namespace}', max: 1}]}}`, "web:1", "web:2", appv1.ReasonRolledOut)
 	const rollsBack = ", port: 80, rollout: {autoRollback: true%s}, configFiles: [{path: /a, content: %s}]"
 	rollback.setUp = becomes("image: web:1"+fmt.Sprintf(rollsBack, "", "old"), appv1.ReasonRolledOut)
-	rollback.act = becomes("image: web:typo"+fmt.Sprintf(rollsBack, ", progressDeadlineSeconds: 2", "new"), appv1.ReasonRolledBack)
+	// The deadline outlasts a stale cache, or the operator could not know the cause that it records.
+	rollback.act = becomes("image: web:typo"+fmt.Sprintf(rollsBack, ", progressDeadlineSeconds: 6", "new"), appv1.ReasonRolledBack)
 
 	return []scenario{
 		{"create", func(*rig) {}, everything},
