@@ -1,11 +1,10 @@
-// Package compat keeps the promise that what worked with one release works with every later one.
+// Package compat keeps the promise that what the docs show, and what clusters store, works with every later release.
 //
 // testdata holds what the API has promised. Add to it at a release, and never edit it.
 package compat
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"reflect"
 	"regexp"
@@ -29,17 +28,18 @@ func versionOf(t *testing.T, manifest []byte) apiextensionsv1.CustomResourceDefi
 	return crd.Spec.Versions[0]
 }
 
-func TestTheCRDKeepsAllThatItPromised(t *testing.T) {
-	g, now := NewWithT(t), versionOf(t, deploy.CRD)
-	snapshots, err := filepath.Glob("testdata/crd-*.yaml")
-	g.Expect(snapshots, err).NotTo(BeEmpty())
-	for _, snapshot := range snapshots {
-		manifest, err := os.ReadFile(snapshot)
-		g.Expect(err).NotTo(HaveOccurred())
-		then := versionOf(t, manifest)
-		g.Expect(breaks("", then.Schema.OpenAPIV3Schema, now.Schema.OpenAPIV3Schema)).To(BeEmpty(), snapshot)
-		g.Expect(now.Subresources).To(Equal(then.Subresources))
-		g.Expect(now.AdditionalPrinterColumns).To(ContainElements(then.AdditionalPrinterColumns))
+func TestTheCRDsKeepAllThatTheyPromised(t *testing.T) {
+	g := NewWithT(t)
+	for pattern, crd := range map[string][]byte{"testdata/crd-*.yaml": deploy.CRD, "testdata/class-crd-*.yaml": deploy.ClassCRD} {
+		now := versionOf(t, crd)
+		snapshots, err := filepath.Glob(pattern)
+		g.Expect(snapshots, err).NotTo(BeEmpty(), pattern)
+		for _, snapshot := range snapshots {
+			then := versionOf(t, []byte(readFile(t, snapshot)))
+			g.Expect(breaks("", then.Schema.OpenAPIV3Schema, now.Schema.OpenAPIV3Schema)).To(BeEmpty(), snapshot)
+			g.Expect(now.Subresources).To(Equal(then.Subresources), snapshot)
+			g.Expect(now.AdditionalPrinterColumns).To(ContainElements(then.AdditionalPrinterColumns), snapshot)
+		}
 	}
 }
 
