@@ -103,9 +103,11 @@ func TestWithoutTheMemoRepeatedPassesMoveNoResourceVersion(t *testing.T) {
 	s := alone(t)
 	restartOperator(s, "--apply-cache=false", "--check-interval=1h")
 	s.ReadyApp("web", s.EveryFeature())
-	// The autoscaler's own controller first writes its status 15 s after it is created.
+	// The autoscaler's own controller looks every 15 s and, from Kubernetes 1.37 on, also at once, when the hook
+	// still holds the app at zero pods. Its writes end only when it has seen the pods, and found no metrics for them.
 	kit.Until(s, "web", func(g Gomega, autoscaler *autoscalingv2.HorizontalPodAutoscaler) {
-		g.Expect(autoscaler.Status.Conditions).NotTo(BeEmpty())
+		g.Expect(autoscaler.Status.CurrentReplicas).To(BeEquivalentTo(2))
+		g.Expect(autoscaler.Status.Conditions).To(ContainElement(HaveField("Reason", "FailedGetResourceMetric")))
 	})
 	s.AwaitSilence()
 	versions := func() []string {
