@@ -15,7 +15,7 @@ GOLANGCI_LINT_VERSION := v2.12.2
 RELEASE := appservice-operator
 CRD := appservices.app.nebula.io
 CLASS_CRD := appserviceclasses.app.nebula.io
-RELEASED_COMMIT := $(shell cat tests/compat/released-commit)
+RELEASED_COMMIT := $(lastword $(shell cat tests/compat/released-commits))
 
 # The tag follows the last colon, unless that colon comes before a registry's port.
 IMG_TAG = $(word 2,$(subst :, ,$(notdir $(IMG))))

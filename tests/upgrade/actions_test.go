@@ -16,16 +16,19 @@ import (
 // app is the name of each scenario's AppService.
 const app = "web"
 
+func imagesOf(s *kit.Space, labels client.MatchingLabels) []string {
+	s.T.Helper()
+	var images []string
+	for _, pod := range s.Pods(labels) {
+		images = append(images, pod.Spec.Containers[0].Image)
+	}
+	return images
+}
+
 // awaitImages waits until the app's stable and canary pods run exactly these images.
 func awaitImages(s *kit.Space, images ...string) {
 	s.T.Helper()
-	s.Eventually(func() []string {
-		var running []string
-		for _, pod := range s.Pods(client.MatchingLabels{"app": app}) {
-			running = append(running, pod.Spec.Containers[0].Image)
-		}
-		return running
-	}).Should(ConsistOf(images))
+	s.Eventually(func() []string { return imagesOf(s, client.MatchingLabels{"app": app}) }).Should(ConsistOf(images))
 }
 
 func awaitRolledOut(s *kit.Space, image string) {
@@ -84,16 +87,32 @@ func setSecret(s *kit.Space, value string) {
 	s.Apply(`{apiVersion: v1, kind: Secret, metadata: {name: token}, stringData: {token: ` + value + `}}`)
 }
 
-// awaitHookPod waits until the preDeploy hook's pod runs, and returns its name.
-func awaitHookPod(s *kit.Space) string {
+// awaitHookPod waits until the pod of a stage's hook runs, and returns its name.
+func awaitHookPod(s *kit.Space, stage appv1.ReleaseStage) string {
 	s.T.Helper()
-	job := s.Await(app, appv1.ReasonHookRunning).Status.Release.Job
+	job := kit.Until(s, app, func(g Gomega, current *appv1.AppService) {
+		g.Expect(current.Status.ObservedGeneration).To(Equal(current.Generation))
+		g.Expect(kit.Condition(current, appv1.ConditionReady).Reason).To(Equal(appv1.ReasonHookRunning), current.Status.Message)
+		g.Expect(current.Status.Release).To(HaveField("Stage", stage))
+	}).Status.Release.Job
 	var pods []corev1.Pod
 	s.Eventually(func() []corev1.Pod {
 		pods = s.Pods(client.MatchingLabels{batchv1.JobNameLabel: job})
 		return pods
 	}).Should(ConsistOf(HaveField("Status.Phase", corev1.PodRunning)))
 	return pods[0].Name
+}
+
+// finishHook has the running hook of a stage succeed.
+func finishHook(s *kit.Space, stage appv1.ReleaseStage) {
+	s.T.Helper()
+	s.Kubectl("patch", "pod", awaitHookPod(s, stage), "--subresource=status", "--type=merge", "-p", `{"status": {"phase": "Succeeded"}}`)
+}
+
+// imagesBehind returns the image of each pod that a Service selects.
+func imagesBehind(s *kit.Space, service string) []string {
+	s.T.Helper()
+	return imagesOf(s, kit.Get[*corev1.Service](s, service).Spec.Selector)
 }
 
 // jobsCreated counts the Jobs that either operator has created.

@@ -1,7 +1,7 @@
 package upgrade
 
-// everyFeature is a spec, without its image, that uses all that the released operator offers. It is a
-// copy of that release's kit.EveryFeature, and changes only together with the released commit.
+// everyFeature is a spec, without its image, that every released operator accepts. It is a copy of
+// their kit.EveryFeature, which may gain fields that they lack.
 const everyFeature = `replicas: 2, port: 80,
 	env: [{name: B, value: b}, {name: A, value: $(B)}, {name: POD, valueFrom: {fieldRef: {fieldPath: metadata.name}}}],
 	envFrom: [{configMapRef: {name: settings}}, {secretRef: {name: token}}],

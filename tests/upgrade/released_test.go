@@ -1,6 +1,7 @@
 package upgrade
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -10,23 +11,28 @@ import (
 	. "github.com/onsi/gomega"
 
 	"nebula.io/appservice-operator/tests/cluster"
+	"nebula.io/appservice-operator/tests/kit"
 )
 
-// releasedSource returns a folder with the source of the last release. Its path is the same in
+// releasedCommits returns the commit of each release, oldest first.
+func releasedCommits(t *testing.T) []string {
+	t.Helper()
+	text, err := os.ReadFile(filepath.Join(cluster.Root(), "tests", "compat", "released-commits"))
+	commits := strings.Fields(string(text))
+	NewWithT(t).Expect(commits, err).NotTo(BeEmpty())
+	return commits
+}
+
+// short names a release as git abbreviates its commit.
+func short(commit string) string { return commit[:7] }
+
+// releasedSource returns a folder with the source of a release. Its path is the same in
 // every run, since Go's build cache is keyed by it.
-func releasedSource(t *testing.T) string {
+func releasedSource(t *testing.T, commit string) string {
 	t.Helper()
 	g := NewWithT(t)
-	text, err := os.ReadFile(filepath.Join(cluster.Root(), "tests", "compat", "released-commit"))
-	g.Expect(err).NotTo(HaveOccurred())
-	commit := strings.TrimSpace(string(text))
-
 	if output, err := command(t, cluster.Root(), "git", "cat-file", "-e", commit+"^{commit}").CombinedOutput(); err != nil {
-		giveUp := t.Skipf
-		if os.Getenv("CI") == "true" {
-			giveUp = t.Fatalf
-		}
-		giveUp("The upgrade test needs the released commit %s from git history, which a source archive or a shallow clone lacks: %v\n%s", commit, err, output)
+		kit.Skip(t, fmt.Sprintf("it needs the released commit %s from git history, which a source archive or a shallow clone lacks: %v\n%s", commit, err, output))
 	}
 
 	cache, err := os.UserCacheDir()

@@ -2,6 +2,7 @@ package upgrade
 
 import (
 	"encoding/json"
+	"testing"
 	"time"
 
 	. "github.com/onsi/gomega"
@@ -15,18 +16,36 @@ import (
 	"nebula.io/appservice-operator/tests/kit"
 )
 
-// state is what an upgrade must not change about an app. It names single fields of the
-// status and of the release record, since both may gain others.
+// state is what an upgrade must not change in a namespace.
 type state struct {
-	// UIDs holds the pods, ReplicaSets and Jobs, by kind and name.
+	// UIDs holds the pods, ReplicaSets, Jobs and claims, by kind and name.
 	UIDs map[string]types.UID
-	// Templates holds each Deployment's pod template, which matters even while it has no pods.
+	// Templates holds each workload's pod template, which matters even while it has no pods.
 	Templates map[string]corev1.PodTemplateSpec
+	CronJobs  map[string]timing
+	Services  map[string]exposure
 	Routes    []gatewayv1.HTTPRouteSpec
 	// Files holds the data of the ConfigMaps that the pods mount.
 	Files map[string]map[string]string
+	Apps  map[string]progress
+}
 
+// timing is when a CronJob runs.
+type timing struct {
+	Schedule string
+	Suspend  *bool
+}
+
+// exposure is where a Service leads.
+type exposure struct {
+	Selector map[string]string
+	Ports    []corev1.ServicePort
+}
+
+// progress names single fields of an app's status and of its release record, since both may gain others.
+type progress struct {
 	Reason, CurrentImage        string
+	Class                       *appv1.ClassPin
 	Revision, GoodRevision, Job string
 	Stage                       appv1.ReleaseStage
 	Step                        int32
@@ -35,10 +54,9 @@ type state struct {
 
 func observe(s *kit.Space) state {
 	s.T.Helper()
-	current := kit.Get[*appv1.AppService](s, app)
 	found := state{
-		UIDs: map[string]types.UID{}, Templates: map[string]corev1.PodTemplateSpec{}, Files: map[string]map[string]string{},
-		Reason: kit.Condition(current, appv1.ConditionReady).Reason, CurrentImage: current.Status.CurrentImage,
+		UIDs: map[string]types.UID{}, Templates: map[string]corev1.PodTemplateSpec{}, CronJobs: map[string]timing{},
+		Services: map[string]exposure{}, Files: map[string]map[string]string{}, Apps: map[string]progress{},
 	}
 	for _, pod := range s.Pods() {
 		found.UIDs["Pod "+pod.Name] = pod.UID
@@ -54,15 +72,40 @@ func observe(s *kit.Space) state {
 	for _, job := range kit.List(s, &batchv1.JobList{}).Items {
 		found.UIDs["Job "+job.Name] = job.UID
 	}
+	for _, claim := range kit.List(s, &corev1.PersistentVolumeClaimList{}).Items {
+		found.UIDs["PersistentVolumeClaim "+claim.Name] = claim.UID
+	}
 	for _, deployment := range kit.List(s, &appsv1.DeploymentList{}).Items {
-		found.Templates[deployment.Name] = deployment.Spec.Template
+		found.Templates["Deployment "+deployment.Name] = deployment.Spec.Template
+	}
+	for _, statefulSet := range kit.List(s, &appsv1.StatefulSetList{}).Items {
+		found.Templates["StatefulSet "+statefulSet.Name] = statefulSet.Spec.Template
+	}
+	for _, cronJob := range kit.List(s, &batchv1.CronJobList{}).Items {
+		found.Templates["CronJob "+cronJob.Name] = cronJob.Spec.JobTemplate.Spec.Template
+		found.CronJobs[cronJob.Name] = timing{cronJob.Spec.Schedule, cronJob.Spec.Suspend}
+	}
+	for _, service := range kit.List(s, &corev1.ServiceList{}).Items {
+		found.Services[service.Name] = exposure{service.Spec.Selector, service.Spec.Ports}
 	}
 	for _, route := range kit.List(s, &gatewayv1.HTTPRouteList{}).Items {
 		found.Routes = append(found.Routes, route.Spec)
 	}
+	for _, current := range kit.List(s, &appv1.AppServiceList{}).Items {
+		found.Apps[current.Name] = progressOf(s, &current)
+	}
+	s.Expect(found.Apps).To(HaveKey(app))
+	return found
+}
+
+func progressOf(s *kit.Space, current *appv1.AppService) progress {
+	s.T.Helper()
+	found := progress{Reason: kit.Condition(current, appv1.ConditionReady).Reason, CurrentImage: current.Status.CurrentImage, Class: current.Status.Class}
 	if release := current.Status.Release; release != nil {
 		found.Revision, found.GoodRevision, found.Job = release.Revision, release.GoodRevision, release.Job
-		found.Stage, found.Step, found.StepBegan = release.Stage, release.Step, stepBegan(s)
+		began, err := stepBegan(kit.Get[*corev1.ConfigMap](s, current.Name+"-release").Data["record.json"])
+		s.Expect(err).NotTo(HaveOccurred())
+		found.Stage, found.Step, found.StepBegan = release.Stage, release.Step, began
 	}
 	if found.Stage == appv1.StageCanary {
 		s.Expect(found.StepBegan).NotTo(BeZero(), "the record does not say when the step began")
@@ -70,12 +113,30 @@ func observe(s *kit.Space) state {
 	return found
 }
 
-// stepBegan reads the record as clusters store it, and not through the operator's own type.
-func stepBegan(s *kit.Space) time.Time {
-	s.T.Helper()
-	var record struct {
+// stepBegan reads a record as clusters store it, and not through the operator's own type.
+func stepBegan(stored string) (time.Time, error) {
+	var early struct {
+		Version   int       `json:"version"`
 		StepBegan time.Time `json:"stepBegan"`
 	}
-	s.Expect(json.Unmarshal([]byte(kit.Get[*corev1.ConfigMap](s, app+"-release").Data["record.json"]), &record)).To(Succeed())
-	return record.StepBegan
+	if err := json.Unmarshal([]byte(stored), &early); err != nil || early.Version < 3 {
+		return early.StepBegan, err
+	}
+	var record struct {
+		Step struct {
+			Began time.Time `json:"began"`
+		} `json:"step"`
+	}
+	err := json.Unmarshal([]byte(stored), &record)
+	return record.Step.Began, err
+}
+
+func TestAStepsBeginningIsReadFromEveryVersionOfTheRecord(t *testing.T) {
+	for _, stored := range []string{
+		`{"version": 1, "step": 2, "stepBegan": "2026-01-02T03:04:05Z"}`,
+		`{"version": 2, "step": 2, "stepBegan": "2026-01-02T03:04:05Z"}`,
+		`{"version": 3, "step": {"index": 2, "began": "2026-01-02T03:04:05Z"}}`,
+	} {
+		NewWithT(t).Expect(stepBegan(stored)).To(BeTemporally("==", time.Date(2026, 1, 2, 3, 4, 5, 0, time.UTC)), stored)
+	}
 }

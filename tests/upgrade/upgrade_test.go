@@ -1,4 +1,4 @@
-// Package upgrade runs the released chart and operator, built from git history, and upgrades
+// Package upgrade runs each released chart and operator, built from git history, and upgrades
 // them to the working tree's while apps are in every stage of a release.
 package upgrade
 
@@ -20,8 +20,22 @@ import (
 
 func TestAnUpgradeDisturbsNoApp(t *testing.T) {
 	log.SetLogger(logr.Discard())
+	var known []scenario
+	for _, commit := range releasedCommits(t) {
+		NewWithT(t).Expect(scenariosSince).To(HaveKey(short(commit)))
+		known = slices.Concat(known, scenariosSince[short(commit)])
+		scenarios := known
+		// Each release needs a cluster of its own for its CRDs. They mostly wait, so they run side by side.
+		t.Run("from "+short(commit), func(t *testing.T) {
+			t.Parallel()
+			upgradeFrom(t, releasedSource(t, commit), scenarios)
+		})
+	}
+}
+
+func upgradeFrom(t *testing.T, source string, scenarios []scenario) {
+	t.Helper()
 	g, ctx := NewWithT(t), t.Context()
-	source := releasedSource(t)
 	releasedBinary := buildOperator(t, source)
 
 	c, err := cluster.Start(ctx, cluster.Options{Audit: true})
@@ -30,7 +44,7 @@ func TestAnUpgradeDisturbsNoApp(t *testing.T) {
 	env, err := kit.NewEnv(c)
 	g.Expect(err).NotTo(HaveOccurred())
 	g.Expect(env.InstallOptionalCRDs(ctx)).To(Succeed())
-	g.Expect(env.ProvideVolumes(ctx, 1, "/simulated")).To(Succeed())
+	g.Expect(env.ProvideVolumes(ctx, 3, "/simulated")).To(Succeed())
 	prometheus := kit.NewFakePrometheus()
 	t.Cleanup(prometheus.Close)
 
@@ -76,21 +90,23 @@ func TestAnUpgradeDisturbsNoApp(t *testing.T) {
 	upgradedAt = stoppedAt
 }
 
-// expectUndisturbed waits until the new operator has done all that it wants to, and checks that the app is as before.
+// expectUndisturbed waits until the new operator has done all that it wants to, and checks that the apps are as before.
 func expectUndisturbed(s *kit.Space, before state, upgradedAt time.Time) {
 	s.T.Helper()
 	newWrites := func() []cluster.Request {
 		return slices.DeleteFunc(s.Writes(), func(r cluster.Request) bool { return r.Time.Before(upgradedAt) })
 	}
 	// An operator that has just started applies each app's status, even if nothing has changed.
-	s.Eventually(newWrites).WithPolling(time.Second).Should(
-		ContainElement(And(HaveField("Name", app), HaveField("Subresource", "status"), HaveField("Code", http.StatusOK))),
-		"the new operator has not reconciled the app")
+	for name := range before.Apps {
+		s.Eventually(newWrites).WithPolling(time.Second).Should(
+			ContainElement(And(HaveField("Name", name), HaveField("Subresource", "status"), HaveField("Code", http.StatusOK))),
+			"the new operator has not reconciled %s", name)
+	}
 	s.AwaitSilence()
 	s.Expect(observe(s)).To(BeComparableTo(before))
 
 	// The audit log also shows a canary or a hook that came and went in between.
 	s.Expect(newWrites()).NotTo(ContainElement(And(
-		HaveField("Resource", BeElementOf("deployments", "jobs", "pods")),
+		HaveField("Resource", BeElementOf("deployments", "statefulsets", "cronjobs", "jobs", "pods", "services")),
 		Or(HaveField("Code", http.StatusCreated), HaveField("Verb", "delete")))))
 }

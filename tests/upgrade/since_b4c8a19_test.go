@@ -8,26 +8,10 @@ import (
 	"nebula.io/appservice-operator/tests/kit"
 )
 
-// scenario is one app's way through the upgrade, in a namespace of its own.
-type scenario struct {
-	name string
-	// prepare runs under the released operator, so it can use only what that release has.
-	prepare func(*kit.Space)
-	// images are those of the app's stable and canary pods at the time of the upgrade.
-	images []string
-	// finish runs under today's operator, and takes the app to a complete rollout.
-	finish func(*kit.Space)
-}
+// usesSecret has a hook as well as a canary, so that a release that starts again shows as a new Job.
+const usesSecret = ", envFrom: [{secretRef: {name: token}}]" + quickHook + manualCanary
 
-const (
-	v1, v2 = "image: 'web:1', port: 80", "image: 'web:2', port: 80"
-
-	manualCanary = ", rollout: {canary: {steps: [{weight: 50}]}}"
-	quickHook    = ", hooks: {preDeploy: {command: [migrate]}}"
-	// usesSecret has a hook as well as a canary, so that a release that starts again shows as a new Job.
-	usesSecret = ", envFrom: [{secretRef: {name: token}}]" + quickHook + manualCanary
-	adopts     = ", defaults: None, adoptionPolicy: IfUnowned"
-)
+const adopts = ", defaults: None, adoptionPolicy: IfUnowned"
 
 // startWithSecret leaves an app whose Secret has never changed, so that its pod template has no config hash.
 func startWithSecret(s *kit.Space) {
@@ -45,7 +29,7 @@ func startWithRotatedSecret(s *kit.Space) {
 	s.Expect(kit.Get[*appsv1.Deployment](s, app).Spec.Template.Annotations).To(HaveKey(appv1.AnnotationConfigHash))
 }
 
-var scenarios = []scenario{
+var sinceB4c8a19 = []scenario{
 	{
 		name: "every feature",
 		prepare: func(s *kit.Space) {
@@ -80,11 +64,11 @@ var scenarios = []scenario{
 		prepare: func(s *kit.Space) {
 			s.ReadyApp(app, v1+quickHook)
 			s.App(app, v2+", hooks: {preDeploy: {image: 'unready:1'}}")
-			awaitHookPod(s)
+			awaitHookPod(s, appv1.StageHook)
 		},
 		images: []string{"web:1"},
 		finish: func(s *kit.Space) {
-			s.Kubectl("patch", "pod", awaitHookPod(s), "--subresource=status", "--type=merge", "-p", `{"status": {"phase": "Succeeded"}}`)
+			finishHook(s, appv1.StageHook)
 			awaitRolledOut(s, "web:2")
 			s.Expect(jobsCreated(s)).To(Equal(2))
 		},
