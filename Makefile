@@ -112,8 +112,9 @@ dist: ## Write the packaged chart, install.yaml and checksums to bin/dist
 
 ##@ Use the cluster of your current kubeconfig
 
+# --force-conflicts lets it replace CRDs that `make deploy` installed.
 install: ## Install the CRDs alone, for `make run`
-	$(KUBECTL) apply -f deploy/chart/files/crd.yaml -f deploy/chart/files/class-crd.yaml
+	$(KUBECTL) apply --server-side --force-conflicts -f deploy/chart/files/crd.yaml -f deploy/chart/files/class-crd.yaml
 
 uninstall: ## Delete the CRDs; refuses while any AppService exists
 	@set -e; \

@@ -55,7 +55,7 @@ func readCRDs(raw []byte) (map[string]*apiextensionsv1.CustomResourceDefinition,
 // into Kubernetes' own types.
 func finishCRD(crd *apiextensionsv1.CustomResourceDefinition) {
 	walkCRD(crd, func(n node) {
-		// Kubernetes' own descriptions would take the CRD past the 256 KiB that `kubectl apply` allows.
+		// Kubernetes' own descriptions would take up most of the CRD's room.
 		if n.foreign {
 			n.schema.Description = ""
 		}
@@ -65,8 +65,8 @@ func finishCRD(crd *apiextensionsv1.CustomResourceDefinition) {
 			makeDecodable(n)
 			limit(n)
 			allowEmptying(n)
-			dropImplied(n)
 		}
+		dropImplied(n)
 	})
 }
 
@@ -83,12 +83,8 @@ func leaveToHTTPRoute(n node) {
 }
 
 // dropImplied saves room by leaving out what the API server assumes: that a list is atomic, and
-// that an int-or-string is one of the two. Other fields were released with these spelled out.
+// that an int-or-string is one of the two.
 func dropImplied(n node) {
-	at := strings.Join(n.path, ".")
-	if !slices.ContainsFunc([]string{"spec.processes.", "spec.extraIngresses.", "spec.route.rules."}, func(prefix string) bool { return strings.HasPrefix(at, prefix) }) {
-		return
-	}
 	if ptr.Deref(n.schema.XListType, "") == "atomic" {
 		n.schema.XListType = nil
 	}

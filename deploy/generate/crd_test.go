@@ -13,7 +13,6 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/validation"
 	"k8s.io/apimachinery/pkg/api/resource"
-	apivalidation "k8s.io/apimachinery/pkg/api/validation"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"pgregory.net/rapid"
 	"sigs.k8s.io/yaml"
@@ -80,15 +79,30 @@ func TestWhatThePatternsAdmitCanBeParsed(t *testing.T) {
 	}
 }
 
-// The API server's own checks include the cost of the CEL rules.
-func TestTheCRDIsValidAndFitsAnAnnotation(t *testing.T) {
-	g := NewWithT(t)
-	var crd apiextensionsv1.CustomResourceDefinition
-	g.Expect(yaml.UnmarshalStrict(deploy.CRD, &crd)).To(Succeed())
-	encoded, err := json.Marshal(crd)
-	g.Expect(len(encoded), err).To(BeNumerically("<", apivalidation.TotalAnnotationSizeLimitB), "kubectl apply keeps a copy in an annotation")
-	t.Logf("the CRD takes %.1f of 256 KiB", float64(len(encoded))/1024)
+// maxCRDSize is in bytes of compact JSON. The CRDs are applied server-side, so the 256 KiB of an annotation
+// do not bind. The next limits are 1 MiB for Helm's release Secret and for OLM's bundle ConfigMap, each of
+// which holds both CRDs compressed, and 1.5 MiB for an object in etcd.
+const maxCRDSize = 512 << 10
 
+func TestTheCRDsAreValidAndLeaveRoom(t *testing.T) {
+	for name, manifest := range map[string][]byte{"AppService": deploy.CRD, "AppServiceClass": deploy.ClassCRD} {
+		t.Run(name, func(t *testing.T) {
+			g := NewWithT(t)
+			var crd apiextensionsv1.CustomResourceDefinition
+			g.Expect(yaml.UnmarshalStrict(manifest, &crd)).To(Succeed())
+			encoded, err := json.Marshal(crd)
+			g.Expect(len(encoded), err).To(BeNumerically("<", maxCRDSize))
+			t.Logf("the CRD takes %d bytes of %d", len(encoded), maxCRDSize)
+			g.Expect(crd.Annotations).To(HaveKeyWithValue("argocd.argoproj.io/sync-options", "ServerSideApply=true"), "Argo CD applies client-side by default")
+			expectValid(t, crd)
+		})
+	}
+}
+
+// expectValid runs the API server's own checks, which include the cost of the CEL rules.
+func expectValid(t *testing.T, crd apiextensionsv1.CustomResourceDefinition) {
+	t.Helper()
+	g := NewWithT(t)
 	apiextensionsv1.SetObjectDefaults_CustomResourceDefinition(&crd)
 	var internal apiextensions.CustomResourceDefinition
 	g.Expect(apiextensionsv1.Convert_v1_CustomResourceDefinition_To_apiextensions_CustomResourceDefinition(&crd, &internal, nil)).To(Succeed())

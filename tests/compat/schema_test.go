@@ -14,6 +14,7 @@ import (
 
 	. "github.com/onsi/gomega"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/yaml"
 
 	"nebula.io/appservice-operator/deploy"
@@ -48,6 +49,11 @@ func lowered[T int64 | float64](then, now *T) bool {
 }
 func raised[T int64 | float64](then, now *T) bool { return now != nil && (then == nil || *now > *then) }
 
+// merging is how server-side apply merges a value. A list that names no type is atomic.
+func merging(of *props) []any {
+	return []any{ptr.Deref(of.XListType, "atomic"), of.XListMapKeys, of.XMapType}
+}
+
 // breaks lists how now refuses, drops or changes something that then allowed.
 func breaks(path string, then, now *props) []string {
 	if now == nil {
@@ -57,7 +63,7 @@ func breaks(path string, then, now *props) []string {
 	for what, broken := range map[string]bool{
 		"its type changed":      then.Type != now.Type || then.Format != now.Format || then.XIntOrString != now.XIntOrString || then.Nullable && !now.Nullable,
 		"its default changed":   !reflect.DeepEqual(then.Default, now.Default),
-		"it merges differently": !reflect.DeepEqual([]any{then.XListType, then.XListMapKeys, then.XMapType}, []any{now.XListType, now.XListMapKeys, now.XMapType}),
+		"it merges differently": !reflect.DeepEqual(merging(then), merging(now)),
 		"its pattern changed":   now.Pattern != "" && now.Pattern != then.Pattern,
 		"a bound is tighter": lowered(then.Maximum, now.Maximum) || raised(then.Minimum, now.Minimum) ||
 			lowered(then.MaxLength, now.MaxLength) || raised(then.MinLength, now.MinLength) ||
@@ -148,6 +154,12 @@ func guardedByNewField(rule string, then *props) bool {
 	}
 	_, old := then.Properties[match[1]]
 	return !old
+}
+
+func TestAListWithNoTypeMergesAsAnAtomicOne(t *testing.T) {
+	g, unnamed := NewWithT(t), &props{Type: "array"}
+	g.Expect(breaks("", &props{Type: "array", XListType: new("atomic")}, unnamed)).To(BeEmpty())
+	g.Expect(breaks("", &props{Type: "array", XListType: new("set")}, unnamed)).To(ConsistOf(": it merges differently"))
 }
 
 func TestBreaksAreFound(t *testing.T) {

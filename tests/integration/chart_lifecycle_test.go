@@ -80,7 +80,7 @@ func TestInstallManifestRunsTheOperatorAndLeavesApps(t *testing.T) {
 		return s.Env.Kubectl(t.Context(), "", append(args, "-f", filepath.Join(cluster.Root(), "deploy", "install.yaml"))...)
 	}
 	for range 2 {
-		s.Expect(kubectl("apply")).NotTo(ContainSubstring("Warning"))
+		s.Expect(kubectl("apply", "--server-side")).NotTo(ContainSubstring("Warning"))
 	}
 	s.Eventually(s.TryApplyAs).WithArguments("user", kit.Manifest("web", web)).Should(Succeed())
 	running := s.Env.StartOperatorFor(t, installedArgs(s)...)

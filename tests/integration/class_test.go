@@ -210,7 +210,7 @@ func TestAnOperatorThatCannotReadClassesRunsAsBeforeAndSaysWhy(t *testing.T) {
 		g.Expect(app.Status.Message).To(ContainSubstring("lacks the CRD"))
 	})
 
-	s.Kubectl("apply", "-f", filepath.Join(cluster.Root(), "deploy/chart/files/class-crd.yaml"))
+	s.Kubectl("apply", "--server-side", "-f", filepath.Join(cluster.Root(), "deploy/chart/files/class-crd.yaml"))
 	s.Eventually(func() error { return s.TryApplyAs("user", s.ClassManifest("defaults: {"+zone("a")+"}")) }).Should(Succeed())
 	kit.Appears[*appsv1.Deployment](s, "classed")
 	s.Expect(zoneOf(s, "classed")).To(Equal("a"))

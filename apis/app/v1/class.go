@@ -15,6 +15,7 @@ import (
 // +kubebuilder:object:root=true
 // +kubebuilder:resource:scope=Cluster,shortName=appsvcclass
 // +kubebuilder:metadata:annotations="helm.sh/resource-policy=keep"
+// +kubebuilder:metadata:annotations="argocd.argoproj.io/sync-options=ServerSideApply=true"
 // +kubebuilder:subresource:status
 // +kubebuilder:printcolumn:name=Apps,type=integer,JSONPath=`.status.apps`
 // +kubebuilder:printcolumn:name=Updated,type=integer,JSONPath=`.status.updated`

@@ -3,6 +3,7 @@ apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
   annotations:
+    argocd.argoproj.io/sync-options: ServerSideApply=true
     controller-gen.kubebuilder.io/version: v0.23.0
     helm.sh/resource-policy: keep
   name: appserviceclasses.app.nebula.io
@@ -101,9 +102,6 @@ spec:
                     nullable: true
                     properties:
                       maxUnavailable:
-                        anyOf:
-                        - type: integer
-                        - type: string
                         description: maxUnavailable is how many pods may be down,
                           as a number or a percentage.
                         maxLength: 64
@@ -112,9 +110,6 @@ spec:
                         pattern: ^(?<a_number_or_a_percentage_up_to_100>(100|[0-9]{1,2})%)$
                         x-kubernetes-int-or-string: true
                       minAvailable:
-                        anyOf:
-                        - type: integer
-                        - type: string
                         description: minAvailable is how many pods must stay up, as
                           a number or a percentage.
                         maxLength: 64
@@ -305,9 +300,6 @@ spec:
                         - message: must start with /
                           rule: self.startsWith('/')
                       port:
-                        anyOf:
-                        - type: integer
-                        - type: string
                         description: port is the name or number of the port that serves
                           metrics; by default the Service's first.
                         maxLength: 64
@@ -372,9 +364,6 @@ spec:
                                     minimum: -2147483648
                                     type: integer
                                   port:
-                                    anyOf:
-                                    - type: integer
-                                    - type: string
                                     maxLength: 64
                                     maximum: 2147483647
                                     minimum: 0
@@ -388,7 +377,6 @@ spec:
                                 type: object
                               maxItems: 100
                               type: array
-                              x-kubernetes-list-type: atomic
                           type: object
                           x-kubernetes-validations:
                           - message: 'cidr cannot be combined with app or namespace:
@@ -408,7 +396,6 @@ spec:
                               has(self.cidr) || has(self.__namespace__))'
                         maxItems: 128
                         type: array
-                        x-kubernetes-list-type: atomic
                       allowTo:
                         description: allowTo may be called by the app as well. Under
                           Namespace, giving any limits the app to these, DNS and its
@@ -452,9 +439,6 @@ spec:
                                     minimum: -2147483648
                                     type: integer
                                   port:
-                                    anyOf:
-                                    - type: integer
-                                    - type: string
                                     maxLength: 64
                                     maximum: 2147483647
                                     minimum: 0
@@ -468,7 +452,6 @@ spec:
                                 type: object
                               maxItems: 100
                               type: array
-                              x-kubernetes-list-type: atomic
                           type: object
                           x-kubernetes-validations:
                           - message: 'cidr cannot be combined with app or namespace:
@@ -488,7 +471,6 @@ spec:
                               has(self.cidr) || has(self.__namespace__))'
                         maxItems: 128
                         type: array
-                        x-kubernetes-list-type: atomic
                       profile:
                         description: 'profile is Open (the default: no policy), Namespace
                           (only the app''s namespace may call it) or Isolated (nothing
@@ -529,14 +511,12 @@ spec:
                                                   type: string
                                                 maxItems: 1000
                                                 type: array
-                                                x-kubernetes-list-type: atomic
                                             required:
                                             - key
                                             - operator
                                             type: object
                                           maxItems: 1000
                                           type: array
-                                          x-kubernetes-list-type: atomic
                                         matchFields:
                                           items:
                                             properties:
@@ -552,14 +532,12 @@ spec:
                                                   type: string
                                                 maxItems: 1000
                                                 type: array
-                                                x-kubernetes-list-type: atomic
                                             required:
                                             - key
                                             - operator
                                             type: object
                                           maxItems: 1000
                                           type: array
-                                          x-kubernetes-list-type: atomic
                                       type: object
                                       x-kubernetes-map-type: atomic
                                     weight:
@@ -573,7 +551,6 @@ spec:
                                   type: object
                                 maxItems: 1000
                                 type: array
-                                x-kubernetes-list-type: atomic
                               requiredDuringSchedulingIgnoredDuringExecution:
                                 properties:
                                   nodeSelectorTerms:
@@ -594,14 +571,12 @@ spec:
                                                   type: string
                                                 maxItems: 1000
                                                 type: array
-                                                x-kubernetes-list-type: atomic
                                             required:
                                             - key
                                             - operator
                                             type: object
                                           maxItems: 1000
                                           type: array
-                                          x-kubernetes-list-type: atomic
                                         matchFields:
                                           items:
                                             properties:
@@ -617,19 +592,16 @@ spec:
                                                   type: string
                                                 maxItems: 1000
                                                 type: array
-                                                x-kubernetes-list-type: atomic
                                             required:
                                             - key
                                             - operator
                                             type: object
                                           maxItems: 1000
                                           type: array
-                                          x-kubernetes-list-type: atomic
                                       type: object
                                       x-kubernetes-map-type: atomic
                                     maxItems: 1000
                                     type: array
-                                    x-kubernetes-list-type: atomic
                                 required:
                                 - nodeSelectorTerms
                                 type: object
@@ -659,14 +631,12 @@ spec:
                                                       type: string
                                                     maxItems: 1000
                                                     type: array
-                                                    x-kubernetes-list-type: atomic
                                                 required:
                                                 - key
                                                 - operator
                                                 type: object
                                               maxItems: 1000
                                               type: array
-                                              x-kubernetes-list-type: atomic
                                             matchLabels:
                                               additionalProperties:
                                                 maxLength: 262144
@@ -681,14 +651,12 @@ spec:
                                             type: string
                                           maxItems: 1000
                                           type: array
-                                          x-kubernetes-list-type: atomic
                                         mismatchLabelKeys:
                                           items:
                                             maxLength: 262144
                                             type: string
                                           maxItems: 1000
                                           type: array
-                                          x-kubernetes-list-type: atomic
                                         namespaceSelector:
                                           properties:
                                             matchExpressions:
@@ -706,14 +674,12 @@ spec:
                                                       type: string
                                                     maxItems: 1000
                                                     type: array
-                                                    x-kubernetes-list-type: atomic
                                                 required:
                                                 - key
                                                 - operator
                                                 type: object
                                               maxItems: 1000
                                               type: array
-                                              x-kubernetes-list-type: atomic
                                             matchLabels:
                                               additionalProperties:
                                                 maxLength: 262144
@@ -728,7 +694,6 @@ spec:
                                             type: string
                                           maxItems: 1000
                                           type: array
-                                          x-kubernetes-list-type: atomic
                                         topologyKey:
                                           maxLength: 262144
                                           type: string
@@ -746,7 +711,6 @@ spec:
                                   type: object
                                 maxItems: 1000
                                 type: array
-                                x-kubernetes-list-type: atomic
                               requiredDuringSchedulingIgnoredDuringExecution:
                                 items:
                                   properties:
@@ -767,14 +731,12 @@ spec:
                                                   type: string
                                                 maxItems: 1000
                                                 type: array
-                                                x-kubernetes-list-type: atomic
                                             required:
                                             - key
                                             - operator
                                             type: object
                                           maxItems: 1000
                                           type: array
-                                          x-kubernetes-list-type: atomic
                                         matchLabels:
                                           additionalProperties:
                                             maxLength: 262144
@@ -789,14 +751,12 @@ spec:
                                         type: string
                                       maxItems: 1000
                                       type: array
-                                      x-kubernetes-list-type: atomic
                                     mismatchLabelKeys:
                                       items:
                                         maxLength: 262144
                                         type: string
                                       maxItems: 1000
                                       type: array
-                                      x-kubernetes-list-type: atomic
                                     namespaceSelector:
                                       properties:
                                         matchExpressions:
@@ -814,14 +774,12 @@ spec:
                                                   type: string
                                                 maxItems: 1000
                                                 type: array
-                                                x-kubernetes-list-type: atomic
                                             required:
                                             - key
                                             - operator
                                             type: object
                                           maxItems: 1000
                                           type: array
-                                          x-kubernetes-list-type: atomic
                                         matchLabels:
                                           additionalProperties:
                                             maxLength: 262144
@@ -836,7 +794,6 @@ spec:
                                         type: string
                                       maxItems: 1000
                                       type: array
-                                      x-kubernetes-list-type: atomic
                                     topologyKey:
                                       maxLength: 262144
                                       type: string
@@ -845,7 +802,6 @@ spec:
                                   type: object
                                 maxItems: 1000
                                 type: array
-                                x-kubernetes-list-type: atomic
                             type: object
                           podAntiAffinity:
                             properties:
@@ -871,14 +827,12 @@ spec:
                                                       type: string
                                                     maxItems: 1000
                                                     type: array
-                                                    x-kubernetes-list-type: atomic
                                                 required:
                                                 - key
                                                 - operator
                                                 type: object
                                               maxItems: 1000
                                               type: array
-                                              x-kubernetes-list-type: atomic
                                             matchLabels:
                                               additionalProperties:
                                                 maxLength: 262144
@@ -893,14 +847,12 @@ spec:
                                             type: string
                                           maxItems: 1000
                                           type: array
-                                          x-kubernetes-list-type: atomic
                                         mismatchLabelKeys:
                                           items:
                                             maxLength: 262144
                                             type: string
                                           maxItems: 1000
                                           type: array
-                                          x-kubernetes-list-type: atomic
                                         namespaceSelector:
                                           properties:
                                             matchExpressions:
@@ -918,14 +870,12 @@ spec:
                                                       type: string
                                                     maxItems: 1000
                                                     type: array
-                                                    x-kubernetes-list-type: atomic
                                                 required:
                                                 - key
                                                 - operator
                                                 type: object
                                               maxItems: 1000
                                               type: array
-                                              x-kubernetes-list-type: atomic
                                             matchLabels:
                                               additionalProperties:
                                                 maxLength: 262144
@@ -940,7 +890,6 @@ spec:
                                             type: string
                                           maxItems: 1000
                                           type: array
-                                          x-kubernetes-list-type: atomic
                                         topologyKey:
                                           maxLength: 262144
                                           type: string
@@ -958,7 +907,6 @@ spec:
                                   type: object
                                 maxItems: 1000
                                 type: array
-                                x-kubernetes-list-type: atomic
                               requiredDuringSchedulingIgnoredDuringExecution:
                                 items:
                                   properties:
@@ -979,14 +927,12 @@ spec:
                                                   type: string
                                                 maxItems: 1000
                                                 type: array
-                                                x-kubernetes-list-type: atomic
                                             required:
                                             - key
                                             - operator
                                             type: object
                                           maxItems: 1000
                                           type: array
-                                          x-kubernetes-list-type: atomic
                                         matchLabels:
                                           additionalProperties:
                                             maxLength: 262144
@@ -1001,14 +947,12 @@ spec:
                                         type: string
                                       maxItems: 1000
                                       type: array
-                                      x-kubernetes-list-type: atomic
                                     mismatchLabelKeys:
                                       items:
                                         maxLength: 262144
                                         type: string
                                       maxItems: 1000
                                       type: array
-                                      x-kubernetes-list-type: atomic
                                     namespaceSelector:
                                       properties:
                                         matchExpressions:
@@ -1026,14 +970,12 @@ spec:
                                                   type: string
                                                 maxItems: 1000
                                                 type: array
-                                                x-kubernetes-list-type: atomic
                                             required:
                                             - key
                                             - operator
                                             type: object
                                           maxItems: 1000
                                           type: array
-                                          x-kubernetes-list-type: atomic
                                         matchLabels:
                                           additionalProperties:
                                             maxLength: 262144
@@ -1048,7 +990,6 @@ spec:
                                         type: string
                                       maxItems: 1000
                                       type: array
-                                      x-kubernetes-list-type: atomic
                                     topologyKey:
                                       maxLength: 262144
                                       type: string
@@ -1057,7 +998,6 @@ spec:
                                   type: object
                                 maxItems: 1000
                                 type: array
-                                x-kubernetes-list-type: atomic
                             type: object
                         type: object
                       annotations:
@@ -1183,7 +1123,6 @@ spec:
                               type: integer
                             maxItems: 1000
                             type: array
-                            x-kubernetes-list-type: atomic
                           supplementalGroupsPolicy:
                             maxLength: 262144
                             type: string
@@ -1202,7 +1141,6 @@ spec:
                               type: object
                             maxItems: 1000
                             type: array
-                            x-kubernetes-list-type: atomic
                           windowsOptions:
                             properties:
                               gmsaCredentialSpec:
@@ -1247,7 +1185,6 @@ spec:
                           type: object
                         maxItems: 1000
                         type: array
-                        x-kubernetes-list-type: atomic
                       topologySpreadConstraints:
                         description: topologySpreadConstraints spread the pods over
                           zones or nodes.
@@ -1270,14 +1207,12 @@ spec:
                                           type: string
                                         maxItems: 1000
                                         type: array
-                                        x-kubernetes-list-type: atomic
                                     required:
                                     - key
                                     - operator
                                     type: object
                                   maxItems: 1000
                                   type: array
-                                  x-kubernetes-list-type: atomic
                                 matchLabels:
                                   additionalProperties:
                                     maxLength: 262144
@@ -1292,7 +1227,6 @@ spec:
                                 type: string
                               maxItems: 1000
                               type: array
-                              x-kubernetes-list-type: atomic
                             maxSkew:
                               format: int32
                               maximum: 2147483647
@@ -1511,7 +1445,6 @@ spec:
                             maxItems: 100
                             minItems: 1
                             type: array
-                            x-kubernetes-list-type: atomic
                             x-kubernetes-validations:
                             - message: 'weights must not fall from one step to the
                                 next: put them in rising order'
@@ -1565,17 +1498,11 @@ spec:
                           rollingUpdate:
                             properties:
                               maxSurge:
-                                anyOf:
-                                - type: integer
-                                - type: string
                                 maxLength: 64
                                 maximum: 2147483647
                                 minimum: 0
                                 x-kubernetes-int-or-string: true
                               maxUnavailable:
-                                anyOf:
-                                - type: integer
-                                - type: string
                                 maxLength: 64
                                 maximum: 2147483647
                                 minimum: 0
@@ -1670,7 +1597,6 @@ spec:
                           type: object
                         maxItems: 32
                         type: array
-                        x-kubernetes-list-type: atomic
                     type: object
                   securityContext:
                     description: securityContext fills the main container's, field
@@ -1698,14 +1624,12 @@ spec:
                               type: string
                             maxItems: 1000
                             type: array
-                            x-kubernetes-list-type: atomic
                           drop:
                             items:
                               maxLength: 262144
                               type: string
                             maxItems: 1000
                             type: array
-                            x-kubernetes-list-type: atomic
                         type: object
                       privileged:
                         type: boolean
@@ -1770,9 +1694,6 @@ spec:
                 nullable: true
                 properties:
                   maxConcurrent:
-                    anyOf:
-                    - type: integer
-                    - type: string
                     description: 'maxConcurrent is how many apps may be changing at
                       once: a number, or a percentage of the class''s apps, which
                       is rounded up. By default it is 10%. Each shard counts its own.'
@@ -1813,14 +1734,12 @@ spec:
                                       type: string
                                     maxItems: 1000
                                     type: array
-                                    x-kubernetes-list-type: atomic
                                 required:
                                 - key
                                 - operator
                                 type: object
                               maxItems: 1000
                               type: array
-                              x-kubernetes-list-type: atomic
                             matchLabels:
                               additionalProperties:
                                 maxLength: 262144
@@ -1834,7 +1753,6 @@ spec:
                       type: object
                     maxItems: 100
                     type: array
-                    x-kubernetes-list-type: atomic
                 type: object
             type: object
           status:
@@ -1909,7 +1827,6 @@ spec:
                   - reason
                   type: object
                 type: array
-                x-kubernetes-list-type: atomic
               goodDefaults:
                 description: goodDefaults are that revision's defaults. To undo an
                   edit, put them back in the spec.
@@ -1933,18 +1850,12 @@ spec:
                     nullable: true
                     properties:
                       maxUnavailable:
-                        anyOf:
-                        - type: integer
-                        - type: string
                         maxLength: 64
                         maximum: 2147483647
                         minimum: 0
                         pattern: ^(?<a_number_or_a_percentage_up_to_100>(100|[0-9]{1,2})%)$
                         x-kubernetes-int-or-string: true
                       minAvailable:
-                        anyOf:
-                        - type: integer
-                        - type: string
                         maxLength: 64
                         maximum: 2147483647
                         minimum: 0
@@ -2112,9 +2023,6 @@ spec:
                         - message: must start with /
                           rule: self.startsWith('/')
                       port:
-                        anyOf:
-                        - type: integer
-                        - type: string
                         maxLength: 64
                         maximum: 2147483647
                         minimum: 0
@@ -2163,9 +2071,6 @@ spec:
                                     minimum: -2147483648
                                     type: integer
                                   port:
-                                    anyOf:
-                                    - type: integer
-                                    - type: string
                                     maxLength: 64
                                     maximum: 2147483647
                                     minimum: 0
@@ -2179,7 +2084,6 @@ spec:
                                 type: object
                               maxItems: 100
                               type: array
-                              x-kubernetes-list-type: atomic
                           type: object
                           x-kubernetes-validations:
                           - message: 'cidr cannot be combined with app or namespace:
@@ -2199,7 +2103,6 @@ spec:
                               has(self.cidr) || has(self.__namespace__))'
                         maxItems: 128
                         type: array
-                        x-kubernetes-list-type: atomic
                       allowTo:
                         items:
                           properties:
@@ -2240,9 +2143,6 @@ spec:
                                     minimum: -2147483648
                                     type: integer
                                   port:
-                                    anyOf:
-                                    - type: integer
-                                    - type: string
                                     maxLength: 64
                                     maximum: 2147483647
                                     minimum: 0
@@ -2256,7 +2156,6 @@ spec:
                                 type: object
                               maxItems: 100
                               type: array
-                              x-kubernetes-list-type: atomic
                           type: object
                           x-kubernetes-validations:
                           - message: 'cidr cannot be combined with app or namespace:
@@ -2276,7 +2175,6 @@ spec:
                               has(self.cidr) || has(self.__namespace__))'
                         maxItems: 128
                         type: array
-                        x-kubernetes-list-type: atomic
                       profile:
                         enum:
                         - Open
@@ -2311,14 +2209,12 @@ spec:
                                                   type: string
                                                 maxItems: 1000
                                                 type: array
-                                                x-kubernetes-list-type: atomic
                                             required:
                                             - key
                                             - operator
                                             type: object
                                           maxItems: 1000
                                           type: array
-                                          x-kubernetes-list-type: atomic
                                         matchFields:
                                           items:
                                             properties:
@@ -2334,14 +2230,12 @@ spec:
                                                   type: string
                                                 maxItems: 1000
                                                 type: array
-                                                x-kubernetes-list-type: atomic
                                             required:
                                             - key
                                             - operator
                                             type: object
                                           maxItems: 1000
                                           type: array
-                                          x-kubernetes-list-type: atomic
                                       type: object
                                       x-kubernetes-map-type: atomic
                                     weight:
@@ -2355,7 +2249,6 @@ spec:
                                   type: object
                                 maxItems: 1000
                                 type: array
-                                x-kubernetes-list-type: atomic
                               requiredDuringSchedulingIgnoredDuringExecution:
                                 properties:
                                   nodeSelectorTerms:
@@ -2376,14 +2269,12 @@ spec:
                                                   type: string
                                                 maxItems: 1000
                                                 type: array
-                                                x-kubernetes-list-type: atomic
                                             required:
                                             - key
                                             - operator
                                             type: object
                                           maxItems: 1000
                                           type: array
-                                          x-kubernetes-list-type: atomic
                                         matchFields:
                                           items:
                                             properties:
@@ -2399,19 +2290,16 @@ spec:
                                                   type: string
                                                 maxItems: 1000
                                                 type: array
-                                                x-kubernetes-list-type: atomic
                                             required:
                                             - key
                                             - operator
                                             type: object
                                           maxItems: 1000
                                           type: array
-                                          x-kubernetes-list-type: atomic
                                       type: object
                                       x-kubernetes-map-type: atomic
                                     maxItems: 1000
                                     type: array
-                                    x-kubernetes-list-type: atomic
                                 required:
                                 - nodeSelectorTerms
                                 type: object
@@ -2441,14 +2329,12 @@ spec:
                                                       type: string
                                                     maxItems: 1000
                                                     type: array
-                                                    x-kubernetes-list-type: atomic
                                                 required:
                                                 - key
                                                 - operator
                                                 type: object
                                               maxItems: 1000
                                               type: array
-                                              x-kubernetes-list-type: atomic
                                             matchLabels:
                                               additionalProperties:
                                                 maxLength: 262144
@@ -2463,14 +2349,12 @@ spec:
                                             type: string
                                           maxItems: 1000
                                           type: array
-                                          x-kubernetes-list-type: atomic
                                         mismatchLabelKeys:
                                           items:
                                             maxLength: 262144
                                             type: string
                                           maxItems: 1000
                                           type: array
-                                          x-kubernetes-list-type: atomic
                                         namespaceSelector:
                                           properties:
                                             matchExpressions:
@@ -2488,14 +2372,12 @@ spec:
                                                       type: string
                                                     maxItems: 1000
                                                     type: array
-                                                    x-kubernetes-list-type: atomic
                                                 required:
                                                 - key
                                                 - operator
                                                 type: object
                                               maxItems: 1000
                                               type: array
-                                              x-kubernetes-list-type: atomic
                                             matchLabels:
                                               additionalProperties:
                                                 maxLength: 262144
@@ -2510,7 +2392,6 @@ spec:
                                             type: string
                                           maxItems: 1000
                                           type: array
-                                          x-kubernetes-list-type: atomic
                                         topologyKey:
                                           maxLength: 262144
                                           type: string
@@ -2528,7 +2409,6 @@ spec:
                                   type: object
                                 maxItems: 1000
                                 type: array
-                                x-kubernetes-list-type: atomic
                               requiredDuringSchedulingIgnoredDuringExecution:
                                 items:
                                   properties:
@@ -2549,14 +2429,12 @@ spec:
                                                   type: string
                                                 maxItems: 1000
                                                 type: array
-                                                x-kubernetes-list-type: atomic
                                             required:
                                             - key
                                             - operator
                                             type: object
                                           maxItems: 1000
                                           type: array
-                                          x-kubernetes-list-type: atomic
                                         matchLabels:
                                           additionalProperties:
                                             maxLength: 262144
@@ -2571,14 +2449,12 @@ spec:
                                         type: string
                                       maxItems: 1000
                                       type: array
-                                      x-kubernetes-list-type: atomic
                                     mismatchLabelKeys:
                                       items:
                                         maxLength: 262144
                                         type: string
                                       maxItems: 1000
                                       type: array
-                                      x-kubernetes-list-type: atomic
                                     namespaceSelector:
                                       properties:
                                         matchExpressions:
@@ -2596,14 +2472,12 @@ spec:
                                                   type: string
                                                 maxItems: 1000
                                                 type: array
-                                                x-kubernetes-list-type: atomic
                                             required:
                                             - key
                                             - operator
                                             type: object
                                           maxItems: 1000
                                           type: array
-                                          x-kubernetes-list-type: atomic
                                         matchLabels:
                                           additionalProperties:
                                             maxLength: 262144
@@ -2618,7 +2492,6 @@ spec:
                                         type: string
                                       maxItems: 1000
                                       type: array
-                                      x-kubernetes-list-type: atomic
                                     topologyKey:
                                       maxLength: 262144
                                       type: string
@@ -2627,7 +2500,6 @@ spec:
                                   type: object
                                 maxItems: 1000
                                 type: array
-                                x-kubernetes-list-type: atomic
                             type: object
                           podAntiAffinity:
                             properties:
@@ -2653,14 +2525,12 @@ spec:
                                                       type: string
                                                     maxItems: 1000
                                                     type: array
-                                                    x-kubernetes-list-type: atomic
                                                 required:
                                                 - key
                                                 - operator
                                                 type: object
                                               maxItems: 1000
                                               type: array
-                                              x-kubernetes-list-type: atomic
                                             matchLabels:
                                               additionalProperties:
                                                 maxLength: 262144
@@ -2675,14 +2545,12 @@ spec:
                                             type: string
                                           maxItems: 1000
                                           type: array
-                                          x-kubernetes-list-type: atomic
                                         mismatchLabelKeys:
                                           items:
                                             maxLength: 262144
                                             type: string
                                           maxItems: 1000
                                           type: array
-                                          x-kubernetes-list-type: atomic
                                         namespaceSelector:
                                           properties:
                                             matchExpressions:
@@ -2700,14 +2568,12 @@ spec:
                                                       type: string
                                                     maxItems: 1000
                                                     type: array
-                                                    x-kubernetes-list-type: atomic
                                                 required:
                                                 - key
                                                 - operator
                                                 type: object
                                               maxItems: 1000
                                               type: array
-                                              x-kubernetes-list-type: atomic
                                             matchLabels:
                                               additionalProperties:
                                                 maxLength: 262144
@@ -2722,7 +2588,6 @@ spec:
                                             type: string
                                           maxItems: 1000
                                           type: array
-                                          x-kubernetes-list-type: atomic
                                         topologyKey:
                                           maxLength: 262144
                                           type: string
@@ -2740,7 +2605,6 @@ spec:
                                   type: object
                                 maxItems: 1000
                                 type: array
-                                x-kubernetes-list-type: atomic
                               requiredDuringSchedulingIgnoredDuringExecution:
                                 items:
                                   properties:
@@ -2761,14 +2625,12 @@ spec:
                                                   type: string
                                                 maxItems: 1000
                                                 type: array
-                                                x-kubernetes-list-type: atomic
                                             required:
                                             - key
                                             - operator
                                             type: object
                                           maxItems: 1000
                                           type: array
-                                          x-kubernetes-list-type: atomic
                                         matchLabels:
                                           additionalProperties:
                                             maxLength: 262144
@@ -2783,14 +2645,12 @@ spec:
                                         type: string
                                       maxItems: 1000
                                       type: array
-                                      x-kubernetes-list-type: atomic
                                     mismatchLabelKeys:
                                       items:
                                         maxLength: 262144
                                         type: string
                                       maxItems: 1000
                                       type: array
-                                      x-kubernetes-list-type: atomic
                                     namespaceSelector:
                                       properties:
                                         matchExpressions:
@@ -2808,14 +2668,12 @@ spec:
                                                   type: string
                                                 maxItems: 1000
                                                 type: array
-                                                x-kubernetes-list-type: atomic
                                             required:
                                             - key
                                             - operator
                                             type: object
                                           maxItems: 1000
                                           type: array
-                                          x-kubernetes-list-type: atomic
                                         matchLabels:
                                           additionalProperties:
                                             maxLength: 262144
@@ -2830,7 +2688,6 @@ spec:
                                         type: string
                                       maxItems: 1000
                                       type: array
-                                      x-kubernetes-list-type: atomic
                                     topologyKey:
                                       maxLength: 262144
                                       type: string
@@ -2839,7 +2696,6 @@ spec:
                                   type: object
                                 maxItems: 1000
                                 type: array
-                                x-kubernetes-list-type: atomic
                             type: object
                         type: object
                       annotations:
@@ -2950,7 +2806,6 @@ spec:
                               type: integer
                             maxItems: 1000
                             type: array
-                            x-kubernetes-list-type: atomic
                           supplementalGroupsPolicy:
                             maxLength: 262144
                             type: string
@@ -2969,7 +2824,6 @@ spec:
                               type: object
                             maxItems: 1000
                             type: array
-                            x-kubernetes-list-type: atomic
                           windowsOptions:
                             properties:
                               gmsaCredentialSpec:
@@ -3010,7 +2864,6 @@ spec:
                           type: object
                         maxItems: 1000
                         type: array
-                        x-kubernetes-list-type: atomic
                       topologySpreadConstraints:
                         items:
                           properties:
@@ -3031,14 +2884,12 @@ spec:
                                           type: string
                                         maxItems: 1000
                                         type: array
-                                        x-kubernetes-list-type: atomic
                                     required:
                                     - key
                                     - operator
                                     type: object
                                   maxItems: 1000
                                   type: array
-                                  x-kubernetes-list-type: atomic
                                 matchLabels:
                                   additionalProperties:
                                     maxLength: 262144
@@ -3053,7 +2904,6 @@ spec:
                                 type: string
                               maxItems: 1000
                               type: array
-                              x-kubernetes-list-type: atomic
                             maxSkew:
                               format: int32
                               maximum: 2147483647
@@ -3237,7 +3087,6 @@ spec:
                             maxItems: 100
                             minItems: 1
                             type: array
-                            x-kubernetes-list-type: atomic
                             x-kubernetes-validations:
                             - message: 'weights must not fall from one step to the
                                 next: put them in rising order'
@@ -3277,17 +3126,11 @@ spec:
                           rollingUpdate:
                             properties:
                               maxSurge:
-                                anyOf:
-                                - type: integer
-                                - type: string
                                 maxLength: 64
                                 maximum: 2147483647
                                 minimum: 0
                                 x-kubernetes-int-or-string: true
                               maxUnavailable:
-                                anyOf:
-                                - type: integer
-                                - type: string
                                 maxLength: 64
                                 maximum: 2147483647
                                 minimum: 0
@@ -3376,7 +3219,6 @@ spec:
                           type: object
                         maxItems: 32
                         type: array
-                        x-kubernetes-list-type: atomic
                     type: object
                   securityContext:
                     nullable: true
@@ -3402,14 +3244,12 @@ spec:
                               type: string
                             maxItems: 1000
                             type: array
-                            x-kubernetes-list-type: atomic
                           drop:
                             items:
                               maxLength: 262144
                               type: string
                             maxItems: 1000
                             type: array
-                            x-kubernetes-list-type: atomic
                         type: object
                       privileged:
                         type: boolean
@@ -3516,7 +3356,6 @@ spec:
                         - reason
                         type: object
                       type: array
-                      x-kubernetes-list-type: atomic
                     message:
                       type: string
                     name:
@@ -3542,7 +3381,6 @@ spec:
                         - reason
                         type: object
                       type: array
-                      x-kubernetes-list-type: atomic
                     updated:
                       format: int32
                       type: integer
@@ -3580,7 +3418,6 @@ spec:
                   - reason
                   type: object
                 type: array
-                x-kubernetes-list-type: atomic
               updated:
                 description: updated counts those that have settled on the revision.
                 format: int32

@@ -13,7 +13,9 @@ import (
 )
 
 // The namespace and the CRD have no app label, which is what spares them from the command given here.
-const installPreamble = `# Deleting this whole file from a cluster deletes the CRD, and every app with it. To keep them:
+const installPreamble = `# Install or upgrade with:
+#   kubectl apply --server-side -f install.yaml
+# Deleting this whole file from a cluster deletes the CRD, and every app with it. To keep them:
 #   kubectl delete -f install.yaml -l app.kubernetes.io/name=appservice-operator
 apiVersion: v1
 kind: Namespace
@@ -22,8 +24,8 @@ metadata:
     pod-security.kubernetes.io/enforce: restricted
   name: ` + cluster.Namespace + "\n"
 
-// InstallManifest renders a chart as one file for `kubectl apply`. It orders and
-// encodes the objects itself, so that every version of Helm gives the same bytes.
+// InstallManifest renders a chart as one file for `kubectl apply --server-side`. It orders
+// and encodes the objects itself, so that every version of Helm gives the same bytes.
 func InstallManifest(ctx context.Context, chart string, helmArgs ...string) ([]byte, error) {
 	objects, err := Objects(ctx, chart, helmArgs...)
 	if err != nil {

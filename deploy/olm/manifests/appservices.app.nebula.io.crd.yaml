@@ -3,6 +3,7 @@ apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
   annotations:
+    argocd.argoproj.io/sync-options: ServerSideApply=true
     controller-gen.kubebuilder.io/version: v0.23.0
     helm.sh/resource-policy: keep
   name: appservices.app.nebula.io
@@ -98,7 +99,6 @@ spec:
                   type: string
                 maxItems: 1000
                 type: array
-                x-kubernetes-list-type: atomic
               autoscaling:
                 description: autoscaling hands the number of pods to an autoscaler.
                 nullable: true
@@ -131,7 +131,6 @@ spec:
                               type: object
                             maxItems: 1000
                             type: array
-                            x-kubernetes-list-type: atomic
                           selectPolicy:
                             maxLength: 262144
                             type: string
@@ -180,7 +179,6 @@ spec:
                               type: object
                             maxItems: 1000
                             type: array
-                            x-kubernetes-list-type: atomic
                           selectPolicy:
                             maxLength: 262144
                             type: string
@@ -298,14 +296,12 @@ spec:
                                               type: string
                                             maxItems: 1000
                                             type: array
-                                            x-kubernetes-list-type: atomic
                                         required:
                                         - key
                                         - operator
                                         type: object
                                       maxItems: 1000
                                       type: array
-                                      x-kubernetes-list-type: atomic
                                     matchLabels:
                                       additionalProperties:
                                         maxLength: 262144
@@ -401,14 +397,12 @@ spec:
                                               type: string
                                             maxItems: 1000
                                             type: array
-                                            x-kubernetes-list-type: atomic
                                         required:
                                         - key
                                         - operator
                                         type: object
                                       maxItems: 1000
                                       type: array
-                                      x-kubernetes-list-type: atomic
                                     matchLabels:
                                       additionalProperties:
                                         maxLength: 262144
@@ -490,14 +484,12 @@ spec:
                                               type: string
                                             maxItems: 1000
                                             type: array
-                                            x-kubernetes-list-type: atomic
                                         required:
                                         - key
                                         - operator
                                         type: object
                                       maxItems: 1000
                                       type: array
-                                      x-kubernetes-list-type: atomic
                                     matchLabels:
                                       additionalProperties:
                                         maxLength: 262144
@@ -612,7 +604,6 @@ spec:
                       type: object
                     maxItems: 64
                     type: array
-                    x-kubernetes-list-type: atomic
                   minReplicas:
                     description: minReplicas is the fewest pods; by default 1.
                     format: int32
@@ -670,7 +661,6 @@ spec:
                           type: string
                         maxItems: 1000
                         type: array
-                        x-kubernetes-list-type: atomic
                       backoffLimit:
                         format: int32
                         maximum: 2147483647
@@ -682,7 +672,6 @@ spec:
                           type: string
                         maxItems: 1000
                         type: array
-                        x-kubernetes-list-type: atomic
                       env:
                         items:
                           properties:
@@ -884,7 +873,6 @@ spec:
                           type: string
                         maxItems: 1000
                         type: array
-                        x-kubernetes-list-type: atomic
                       backoffLimit:
                         format: int32
                         maximum: 2147483647
@@ -896,7 +884,6 @@ spec:
                           type: string
                         maxItems: 1000
                         type: array
-                        x-kubernetes-list-type: atomic
                       env:
                         items:
                           properties:
@@ -1142,7 +1129,6 @@ spec:
                   type: string
                 maxItems: 1000
                 type: array
-                x-kubernetes-list-type: atomic
               configFiles:
                 description: configFiles are files in the main container. A change
                   rolls the app.
@@ -1293,17 +1279,11 @@ spec:
                       rollingUpdate:
                         properties:
                           maxSurge:
-                            anyOf:
-                            - type: integer
-                            - type: string
                             maxLength: 64
                             maximum: 2147483647
                             minimum: 0
                             x-kubernetes-int-or-string: true
                           maxUnavailable:
-                            anyOf:
-                            - type: integer
-                            - type: string
                             maxLength: 64
                             maximum: 2147483647
                             minimum: 0
@@ -1357,9 +1337,6 @@ spec:
                 nullable: true
                 properties:
                   maxUnavailable:
-                    anyOf:
-                    - type: integer
-                    - type: string
                     description: maxUnavailable is how many pods may be down, as a
                       number or a percentage.
                     maxLength: 64
@@ -1368,9 +1345,6 @@ spec:
                     pattern: ^(?<a_number_or_a_percentage_up_to_100>(100|[0-9]{1,2})%)$
                     x-kubernetes-int-or-string: true
                   minAvailable:
-                    anyOf:
-                    - type: integer
-                    - type: string
                     description: minAvailable is how many pods must stay up, as a
                       number or a percentage.
                     maxLength: 64
@@ -1528,7 +1502,6 @@ spec:
                   type: object
                 maxItems: 1000
                 type: array
-                x-kubernetes-list-type: atomic
               extraIngresses:
                 description: extraIngresses are further Ingresses, with the fields
                   of ingress. Each needs a name.
@@ -1649,7 +1622,6 @@ spec:
                     rule: has(self.name)
                 maxItems: 64
                 type: array
-                x-kubernetes-list-type: atomic
               extraServices:
                 description: extraServices are further Services for the same pods.
                 items:
@@ -1678,7 +1650,6 @@ spec:
                         type: string
                       maxItems: 1000
                       type: array
-                      x-kubernetes-list-type: atomic
                     externalTrafficPolicy:
                       enum:
                       - Cluster
@@ -1700,7 +1671,6 @@ spec:
                         type: string
                       maxItems: 2
                       type: array
-                      x-kubernetes-list-type: atomic
                     ipFamilyPolicy:
                       enum:
                       - SingleStack
@@ -1729,7 +1699,6 @@ spec:
                         type: string
                       maxItems: 1000
                       type: array
-                      x-kubernetes-list-type: atomic
                     name:
                       description: name is the Service's name.
                       maxLength: 63
@@ -1765,9 +1734,6 @@ spec:
                             - SCTP
                             type: string
                           targetPort:
-                            anyOf:
-                            - type: integer
-                            - type: string
                             maxLength: 64
                             maximum: 2147483647
                             minimum: 0
@@ -1853,7 +1819,6 @@ spec:
                           type: string
                         maxItems: 1000
                         type: array
-                        x-kubernetes-list-type: atomic
                       backoffLimit:
                         format: int32
                         maximum: 2147483647
@@ -1865,7 +1830,6 @@ spec:
                           type: string
                         maxItems: 1000
                         type: array
-                        x-kubernetes-list-type: atomic
                       env:
                         items:
                           properties:
@@ -2068,7 +2032,6 @@ spec:
                           type: string
                         maxItems: 1000
                         type: array
-                        x-kubernetes-list-type: atomic
                       backoffLimit:
                         format: int32
                         maximum: 2147483647
@@ -2080,7 +2043,6 @@ spec:
                           type: string
                         maxItems: 1000
                         type: array
-                        x-kubernetes-list-type: atomic
                       env:
                         items:
                           properties:
@@ -2284,7 +2246,6 @@ spec:
                           type: string
                         maxItems: 1000
                         type: array
-                        x-kubernetes-list-type: atomic
                       backoffLimit:
                         description: backoffLimit is how often a failed pod is tried
                           again; by default 0.
@@ -2299,7 +2260,6 @@ spec:
                           type: string
                         maxItems: 1000
                         type: array
-                        x-kubernetes-list-type: atomic
                       env:
                         description: env is added to the app's, and wins over it.
                         items:
@@ -2512,7 +2472,6 @@ spec:
                           type: string
                         maxItems: 1000
                         type: array
-                        x-kubernetes-list-type: atomic
                       backoffLimit:
                         format: int32
                         maximum: 2147483647
@@ -2524,7 +2483,6 @@ spec:
                           type: string
                         maxItems: 1000
                         type: array
-                        x-kubernetes-list-type: atomic
                       env:
                         items:
                           properties:
@@ -2756,9 +2714,6 @@ spec:
                       path, such as {process: main}.'
                     properties:
                       port:
-                        anyOf:
-                        - type: integer
-                        - type: string
                         description: port is the name or number of a port of the Service;
                           by default its first.
                         maxLength: 64
@@ -2839,9 +2794,6 @@ spec:
                                 - ImplementationSpecific
                                 type: string
                               port:
-                                anyOf:
-                                - type: integer
-                                - type: string
                                 maxLength: 64
                                 maximum: 2147483647
                                 minimum: 0
@@ -2855,11 +2807,9 @@ spec:
                             type: object
                           maxItems: 1000
                           type: array
-                          x-kubernetes-list-type: atomic
                       type: object
                     maxItems: 1000
                     type: array
-                    x-kubernetes-list-type: atomic
                   tls:
                     description: tls gives each certificate its own hosts, instead
                       of tlsSecretName.
@@ -2871,14 +2821,12 @@ spec:
                             type: string
                           maxItems: 1000
                           type: array
-                          x-kubernetes-list-type: atomic
                         secretName:
                           maxLength: 262144
                           type: string
                       type: object
                     maxItems: 1000
                     type: array
-                    x-kubernetes-list-type: atomic
                   tlsSecretName:
                     description: tlsSecretName turns TLS on, with this Secret's certificate
                       for all the hosts.
@@ -2900,7 +2848,6 @@ spec:
                               type: string
                             maxItems: 1000
                             type: array
-                            x-kubernetes-list-type: atomic
                         type: object
                       httpGet:
                         properties:
@@ -2922,14 +2869,10 @@ spec:
                               type: object
                             maxItems: 1000
                             type: array
-                            x-kubernetes-list-type: atomic
                           path:
                             maxLength: 262144
                             type: string
                           port:
-                            anyOf:
-                            - type: integer
-                            - type: string
                             maxLength: 64
                             maximum: 2147483647
                             minimum: 0
@@ -2957,9 +2900,6 @@ spec:
                             maxLength: 262144
                             type: string
                           port:
-                            anyOf:
-                            - type: integer
-                            - type: string
                             maxLength: 64
                             maximum: 2147483647
                             minimum: 0
@@ -2978,7 +2918,6 @@ spec:
                               type: string
                             maxItems: 1000
                             type: array
-                            x-kubernetes-list-type: atomic
                         type: object
                       httpGet:
                         properties:
@@ -3000,14 +2939,10 @@ spec:
                               type: object
                             maxItems: 1000
                             type: array
-                            x-kubernetes-list-type: atomic
                           path:
                             maxLength: 262144
                             type: string
                           port:
-                            anyOf:
-                            - type: integer
-                            - type: string
                             maxLength: 64
                             maximum: 2147483647
                             minimum: 0
@@ -3035,9 +2970,6 @@ spec:
                             maxLength: 262144
                             type: string
                           port:
-                            anyOf:
-                            - type: integer
-                            - type: string
                             maxLength: 64
                             maximum: 2147483647
                             minimum: 0
@@ -3062,7 +2994,6 @@ spec:
                           type: string
                         maxItems: 1000
                         type: array
-                        x-kubernetes-list-type: atomic
                     type: object
                   failureThreshold:
                     format: int32
@@ -3106,14 +3037,10 @@ spec:
                           type: object
                         maxItems: 1000
                         type: array
-                        x-kubernetes-list-type: atomic
                       path:
                         maxLength: 262144
                         type: string
                       port:
-                        anyOf:
-                        - type: integer
-                        - type: string
                         maxLength: 64
                         maximum: 2147483647
                         minimum: 0
@@ -3148,9 +3075,6 @@ spec:
                         maxLength: 262144
                         type: string
                       port:
-                        anyOf:
-                        - type: integer
-                        - type: string
                         maxLength: 64
                         maximum: 2147483647
                         minimum: 0
@@ -3191,9 +3115,6 @@ spec:
                     - message: must start with /
                       rule: self.startsWith('/')
                   port:
-                    anyOf:
-                    - type: integer
-                    - type: string
                     description: port is the name or number of the port that serves
                       metrics; by default the Service's first.
                     maxLength: 64
@@ -3257,9 +3178,6 @@ spec:
                                 minimum: -2147483648
                                 type: integer
                               port:
-                                anyOf:
-                                - type: integer
-                                - type: string
                                 maxLength: 64
                                 maximum: 2147483647
                                 minimum: 0
@@ -3273,7 +3191,6 @@ spec:
                             type: object
                           maxItems: 100
                           type: array
-                          x-kubernetes-list-type: atomic
                       type: object
                       x-kubernetes-validations:
                       - message: 'cidr cannot be combined with app or namespace: make
@@ -3293,7 +3210,6 @@ spec:
                           || has(self.__namespace__))'
                     maxItems: 128
                     type: array
-                    x-kubernetes-list-type: atomic
                   allowTo:
                     description: allowTo may be called by the app as well. Under Namespace,
                       giving any limits the app to these, DNS and its own namespace.
@@ -3336,9 +3252,6 @@ spec:
                                 minimum: -2147483648
                                 type: integer
                               port:
-                                anyOf:
-                                - type: integer
-                                - type: string
                                 maxLength: 64
                                 maximum: 2147483647
                                 minimum: 0
@@ -3352,7 +3265,6 @@ spec:
                             type: object
                           maxItems: 100
                           type: array
-                          x-kubernetes-list-type: atomic
                       type: object
                       x-kubernetes-validations:
                       - message: 'cidr cannot be combined with app or namespace: make
@@ -3372,7 +3284,6 @@ spec:
                           || has(self.__namespace__))'
                     maxItems: 128
                     type: array
-                    x-kubernetes-list-type: atomic
                   profile:
                     description: 'profile is Open (the default: no policy), Namespace
                       (only the app''s namespace may call it) or Isolated (nothing
@@ -3417,14 +3328,12 @@ spec:
                                               type: string
                                             maxItems: 1000
                                             type: array
-                                            x-kubernetes-list-type: atomic
                                         required:
                                         - key
                                         - operator
                                         type: object
                                       maxItems: 1000
                                       type: array
-                                      x-kubernetes-list-type: atomic
                                     matchFields:
                                       items:
                                         properties:
@@ -3440,14 +3349,12 @@ spec:
                                               type: string
                                             maxItems: 1000
                                             type: array
-                                            x-kubernetes-list-type: atomic
                                         required:
                                         - key
                                         - operator
                                         type: object
                                       maxItems: 1000
                                       type: array
-                                      x-kubernetes-list-type: atomic
                                   type: object
                                   x-kubernetes-map-type: atomic
                                 weight:
@@ -3461,7 +3368,6 @@ spec:
                               type: object
                             maxItems: 1000
                             type: array
-                            x-kubernetes-list-type: atomic
                           requiredDuringSchedulingIgnoredDuringExecution:
                             properties:
                               nodeSelectorTerms:
@@ -3482,14 +3388,12 @@ spec:
                                               type: string
                                             maxItems: 1000
                                             type: array
-                                            x-kubernetes-list-type: atomic
                                         required:
                                         - key
                                         - operator
                                         type: object
                                       maxItems: 1000
                                       type: array
-                                      x-kubernetes-list-type: atomic
                                     matchFields:
                                       items:
                                         properties:
@@ -3505,19 +3409,16 @@ spec:
                                               type: string
                                             maxItems: 1000
                                             type: array
-                                            x-kubernetes-list-type: atomic
                                         required:
                                         - key
                                         - operator
                                         type: object
                                       maxItems: 1000
                                       type: array
-                                      x-kubernetes-list-type: atomic
                                   type: object
                                   x-kubernetes-map-type: atomic
                                 maxItems: 1000
                                 type: array
-                                x-kubernetes-list-type: atomic
                             required:
                             - nodeSelectorTerms
                             type: object
@@ -3547,14 +3448,12 @@ spec:
                                                   type: string
                                                 maxItems: 1000
                                                 type: array
-                                                x-kubernetes-list-type: atomic
                                             required:
                                             - key
                                             - operator
                                             type: object
                                           maxItems: 1000
                                           type: array
-                                          x-kubernetes-list-type: atomic
                                         matchLabels:
                                           additionalProperties:
                                             maxLength: 262144
@@ -3569,14 +3468,12 @@ spec:
                                         type: string
                                       maxItems: 1000
                                       type: array
-                                      x-kubernetes-list-type: atomic
                                     mismatchLabelKeys:
                                       items:
                                         maxLength: 262144
                                         type: string
                                       maxItems: 1000
                                       type: array
-                                      x-kubernetes-list-type: atomic
                                     namespaceSelector:
                                       properties:
                                         matchExpressions:
@@ -3594,14 +3491,12 @@ spec:
                                                   type: string
                                                 maxItems: 1000
                                                 type: array
-                                                x-kubernetes-list-type: atomic
                                             required:
                                             - key
                                             - operator
                                             type: object
                                           maxItems: 1000
                                           type: array
-                                          x-kubernetes-list-type: atomic
                                         matchLabels:
                                           additionalProperties:
                                             maxLength: 262144
@@ -3616,7 +3511,6 @@ spec:
                                         type: string
                                       maxItems: 1000
                                       type: array
-                                      x-kubernetes-list-type: atomic
                                     topologyKey:
                                       maxLength: 262144
                                       type: string
@@ -3634,7 +3528,6 @@ spec:
                               type: object
                             maxItems: 1000
                             type: array
-                            x-kubernetes-list-type: atomic
                           requiredDuringSchedulingIgnoredDuringExecution:
                             items:
                               properties:
@@ -3655,14 +3548,12 @@ spec:
                                               type: string
                                             maxItems: 1000
                                             type: array
-                                            x-kubernetes-list-type: atomic
                                         required:
                                         - key
                                         - operator
                                         type: object
                                       maxItems: 1000
                                       type: array
-                                      x-kubernetes-list-type: atomic
                                     matchLabels:
                                       additionalProperties:
                                         maxLength: 262144
@@ -3677,14 +3568,12 @@ spec:
                                     type: string
                                   maxItems: 1000
                                   type: array
-                                  x-kubernetes-list-type: atomic
                                 mismatchLabelKeys:
                                   items:
                                     maxLength: 262144
                                     type: string
                                   maxItems: 1000
                                   type: array
-                                  x-kubernetes-list-type: atomic
                                 namespaceSelector:
                                   properties:
                                     matchExpressions:
@@ -3702,14 +3591,12 @@ spec:
                                               type: string
                                             maxItems: 1000
                                             type: array
-                                            x-kubernetes-list-type: atomic
                                         required:
                                         - key
                                         - operator
                                         type: object
                                       maxItems: 1000
                                       type: array
-                                      x-kubernetes-list-type: atomic
                                     matchLabels:
                                       additionalProperties:
                                         maxLength: 262144
@@ -3724,7 +3611,6 @@ spec:
                                     type: string
                                   maxItems: 1000
                                   type: array
-                                  x-kubernetes-list-type: atomic
                                 topologyKey:
                                   maxLength: 262144
                                   type: string
@@ -3733,7 +3619,6 @@ spec:
                               type: object
                             maxItems: 1000
                             type: array
-                            x-kubernetes-list-type: atomic
                         type: object
                       podAntiAffinity:
                         properties:
@@ -3759,14 +3644,12 @@ spec:
                                                   type: string
                                                 maxItems: 1000
                                                 type: array
-                                                x-kubernetes-list-type: atomic
                                             required:
                                             - key
                                             - operator
                                             type: object
                                           maxItems: 1000
                                           type: array
-                                          x-kubernetes-list-type: atomic
                                         matchLabels:
                                           additionalProperties:
                                             maxLength: 262144
@@ -3781,14 +3664,12 @@ spec:
                                         type: string
                                       maxItems: 1000
                                       type: array
-                                      x-kubernetes-list-type: atomic
                                     mismatchLabelKeys:
                                       items:
                                         maxLength: 262144
                                         type: string
                                       maxItems: 1000
                                       type: array
-                                      x-kubernetes-list-type: atomic
                                     namespaceSelector:
                                       properties:
                                         matchExpressions:
@@ -3806,14 +3687,12 @@ spec:
                                                   type: string
                                                 maxItems: 1000
                                                 type: array
-                                                x-kubernetes-list-type: atomic
                                             required:
                                             - key
                                             - operator
                                             type: object
                                           maxItems: 1000
                                           type: array
-                                          x-kubernetes-list-type: atomic
                                         matchLabels:
                                           additionalProperties:
                                             maxLength: 262144
@@ -3828,7 +3707,6 @@ spec:
                                         type: string
                                       maxItems: 1000
                                       type: array
-                                      x-kubernetes-list-type: atomic
                                     topologyKey:
                                       maxLength: 262144
                                       type: string
@@ -3846,7 +3724,6 @@ spec:
                               type: object
                             maxItems: 1000
                             type: array
-                            x-kubernetes-list-type: atomic
                           requiredDuringSchedulingIgnoredDuringExecution:
                             items:
                               properties:
@@ -3867,14 +3744,12 @@ spec:
                                               type: string
                                             maxItems: 1000
                                             type: array
-                                            x-kubernetes-list-type: atomic
                                         required:
                                         - key
                                         - operator
                                         type: object
                                       maxItems: 1000
                                       type: array
-                                      x-kubernetes-list-type: atomic
                                     matchLabels:
                                       additionalProperties:
                                         maxLength: 262144
@@ -3889,14 +3764,12 @@ spec:
                                     type: string
                                   maxItems: 1000
                                   type: array
-                                  x-kubernetes-list-type: atomic
                                 mismatchLabelKeys:
                                   items:
                                     maxLength: 262144
                                     type: string
                                   maxItems: 1000
                                   type: array
-                                  x-kubernetes-list-type: atomic
                                 namespaceSelector:
                                   properties:
                                     matchExpressions:
@@ -3914,14 +3787,12 @@ spec:
                                               type: string
                                             maxItems: 1000
                                             type: array
-                                            x-kubernetes-list-type: atomic
                                         required:
                                         - key
                                         - operator
                                         type: object
                                       maxItems: 1000
                                       type: array
-                                      x-kubernetes-list-type: atomic
                                     matchLabels:
                                       additionalProperties:
                                         maxLength: 262144
@@ -3936,7 +3807,6 @@ spec:
                                     type: string
                                   maxItems: 1000
                                   type: array
-                                  x-kubernetes-list-type: atomic
                                 topologyKey:
                                   maxLength: 262144
                                   type: string
@@ -3945,7 +3815,6 @@ spec:
                               type: object
                             maxItems: 1000
                             type: array
-                            x-kubernetes-list-type: atomic
                         type: object
                     type: object
                   annotations:
@@ -3973,7 +3842,6 @@ spec:
                           type: string
                         maxItems: 1000
                         type: array
-                        x-kubernetes-list-type: atomic
                       options:
                         items:
                           properties:
@@ -3986,14 +3854,12 @@ spec:
                           type: object
                         maxItems: 1000
                         type: array
-                        x-kubernetes-list-type: atomic
                       searches:
                         items:
                           maxLength: 262144
                           type: string
                         maxItems: 1000
                         type: array
-                        x-kubernetes-list-type: atomic
                     type: object
                   dnsPolicy:
                     description: dnsPolicy says where the pods' DNS settings come
@@ -4043,14 +3909,12 @@ spec:
                             type: string
                           maxItems: 1000
                           type: array
-                          x-kubernetes-list-type: atomic
                         command:
                           items:
                             maxLength: 262144
                             type: string
                           maxItems: 1000
                           type: array
-                          x-kubernetes-list-type: atomic
                         env:
                           items:
                             properties:
@@ -4188,7 +4052,6 @@ spec:
                             type: object
                           maxItems: 1000
                           type: array
-                          x-kubernetes-list-type: atomic
                         image:
                           maxLength: 262144
                           type: string
@@ -4207,7 +4070,6 @@ spec:
                                         type: string
                                       maxItems: 1000
                                       type: array
-                                      x-kubernetes-list-type: atomic
                                   type: object
                                 httpGet:
                                   properties:
@@ -4229,14 +4091,10 @@ spec:
                                         type: object
                                       maxItems: 1000
                                       type: array
-                                      x-kubernetes-list-type: atomic
                                     path:
                                       maxLength: 262144
                                       type: string
                                     port:
-                                      anyOf:
-                                      - type: integer
-                                      - type: string
                                       maxLength: 64
                                       maximum: 2147483647
                                       minimum: 0
@@ -4264,9 +4122,6 @@ spec:
                                       maxLength: 262144
                                       type: string
                                     port:
-                                      anyOf:
-                                      - type: integer
-                                      - type: string
                                       maxLength: 64
                                       maximum: 2147483647
                                       minimum: 0
@@ -4285,7 +4140,6 @@ spec:
                                         type: string
                                       maxItems: 1000
                                       type: array
-                                      x-kubernetes-list-type: atomic
                                   type: object
                                 httpGet:
                                   properties:
@@ -4307,14 +4161,10 @@ spec:
                                         type: object
                                       maxItems: 1000
                                       type: array
-                                      x-kubernetes-list-type: atomic
                                     path:
                                       maxLength: 262144
                                       type: string
                                     port:
-                                      anyOf:
-                                      - type: integer
-                                      - type: string
                                       maxLength: 64
                                       maximum: 2147483647
                                       minimum: 0
@@ -4342,9 +4192,6 @@ spec:
                                       maxLength: 262144
                                       type: string
                                     port:
-                                      anyOf:
-                                      - type: integer
-                                      - type: string
                                       maxLength: 64
                                       maximum: 2147483647
                                       minimum: 0
@@ -4367,7 +4214,6 @@ spec:
                                     type: string
                                   maxItems: 1000
                                   type: array
-                                  x-kubernetes-list-type: atomic
                               type: object
                             failureThreshold:
                               format: int32
@@ -4411,14 +4257,10 @@ spec:
                                     type: object
                                   maxItems: 1000
                                   type: array
-                                  x-kubernetes-list-type: atomic
                                 path:
                                   maxLength: 262144
                                   type: string
                                 port:
-                                  anyOf:
-                                  - type: integer
-                                  - type: string
                                   maxLength: 64
                                   maximum: 2147483647
                                   minimum: 0
@@ -4453,9 +4295,6 @@ spec:
                                   maxLength: 262144
                                   type: string
                                 port:
-                                  anyOf:
-                                  - type: integer
-                                  - type: string
                                   maxLength: 64
                                   maximum: 2147483647
                                   minimum: 0
@@ -4520,7 +4359,6 @@ spec:
                                     type: string
                                   maxItems: 1000
                                   type: array
-                                  x-kubernetes-list-type: atomic
                               type: object
                             failureThreshold:
                               format: int32
@@ -4564,14 +4402,10 @@ spec:
                                     type: object
                                   maxItems: 1000
                                   type: array
-                                  x-kubernetes-list-type: atomic
                                 path:
                                   maxLength: 262144
                                   type: string
                                 port:
-                                  anyOf:
-                                  - type: integer
-                                  - type: string
                                   maxLength: 64
                                   maximum: 2147483647
                                   minimum: 0
@@ -4606,9 +4440,6 @@ spec:
                                   maxLength: 262144
                                   type: string
                                 port:
-                                  anyOf:
-                                  - type: integer
-                                  - type: string
                                   maxLength: 64
                                   maximum: 2147483647
                                   minimum: 0
@@ -4640,7 +4471,6 @@ spec:
                             type: object
                           maxItems: 1000
                           type: array
-                          x-kubernetes-list-type: atomic
                         resources:
                           properties:
                             claims:
@@ -4726,7 +4556,6 @@ spec:
                             type: object
                           maxItems: 1000
                           type: array
-                          x-kubernetes-list-type: atomic
                         securityContext:
                           properties:
                             allowPrivilegeEscalation:
@@ -4750,14 +4579,12 @@ spec:
                                     type: string
                                   maxItems: 1000
                                   type: array
-                                  x-kubernetes-list-type: atomic
                                 drop:
                                   items:
                                     maxLength: 262144
                                     type: string
                                   maxItems: 1000
                                   type: array
-                                  x-kubernetes-list-type: atomic
                               type: object
                             privileged:
                               type: boolean
@@ -4825,7 +4652,6 @@ spec:
                                     type: string
                                   maxItems: 1000
                                   type: array
-                                  x-kubernetes-list-type: atomic
                               type: object
                             failureThreshold:
                               format: int32
@@ -4869,14 +4695,10 @@ spec:
                                     type: object
                                   maxItems: 1000
                                   type: array
-                                  x-kubernetes-list-type: atomic
                                 path:
                                   maxLength: 262144
                                   type: string
                                 port:
-                                  anyOf:
-                                  - type: integer
-                                  - type: string
                                   maxLength: 64
                                   maximum: 2147483647
                                   minimum: 0
@@ -4911,9 +4733,6 @@ spec:
                                   maxLength: 262144
                                   type: string
                                 port:
-                                  anyOf:
-                                  - type: integer
-                                  - type: string
                                   maxLength: 64
                                   maximum: 2147483647
                                   minimum: 0
@@ -5020,7 +4839,6 @@ spec:
                             type: string
                           maxItems: 1000
                           type: array
-                          x-kubernetes-list-type: atomic
                         ip:
                           maxLength: 262144
                           type: string
@@ -5081,14 +4899,12 @@ spec:
                             type: string
                           maxItems: 1000
                           type: array
-                          x-kubernetes-list-type: atomic
                         command:
                           items:
                             maxLength: 262144
                             type: string
                           maxItems: 1000
                           type: array
-                          x-kubernetes-list-type: atomic
                         env:
                           items:
                             properties:
@@ -5226,7 +5042,6 @@ spec:
                             type: object
                           maxItems: 1000
                           type: array
-                          x-kubernetes-list-type: atomic
                         image:
                           maxLength: 262144
                           type: string
@@ -5245,7 +5060,6 @@ spec:
                                         type: string
                                       maxItems: 1000
                                       type: array
-                                      x-kubernetes-list-type: atomic
                                   type: object
                                 httpGet:
                                   properties:
@@ -5267,14 +5081,10 @@ spec:
                                         type: object
                                       maxItems: 1000
                                       type: array
-                                      x-kubernetes-list-type: atomic
                                     path:
                                       maxLength: 262144
                                       type: string
                                     port:
-                                      anyOf:
-                                      - type: integer
-                                      - type: string
                                       maxLength: 64
                                       maximum: 2147483647
                                       minimum: 0
@@ -5302,9 +5112,6 @@ spec:
                                       maxLength: 262144
                                       type: string
                                     port:
-                                      anyOf:
-                                      - type: integer
-                                      - type: string
                                       maxLength: 64
                                       maximum: 2147483647
                                       minimum: 0
@@ -5323,7 +5130,6 @@ spec:
                                         type: string
                                       maxItems: 1000
                                       type: array
-                                      x-kubernetes-list-type: atomic
                                   type: object
                                 httpGet:
                                   properties:
@@ -5345,14 +5151,10 @@ spec:
                                         type: object
                                       maxItems: 1000
                                       type: array
-                                      x-kubernetes-list-type: atomic
                                     path:
                                       maxLength: 262144
                                       type: string
                                     port:
-                                      anyOf:
-                                      - type: integer
-                                      - type: string
                                       maxLength: 64
                                       maximum: 2147483647
                                       minimum: 0
@@ -5380,9 +5182,6 @@ spec:
                                       maxLength: 262144
                                       type: string
                                     port:
-                                      anyOf:
-                                      - type: integer
-                                      - type: string
                                       maxLength: 64
                                       maximum: 2147483647
                                       minimum: 0
@@ -5405,7 +5204,6 @@ spec:
                                     type: string
                                   maxItems: 1000
                                   type: array
-                                  x-kubernetes-list-type: atomic
                               type: object
                             failureThreshold:
                               format: int32
@@ -5449,14 +5247,10 @@ spec:
                                     type: object
                                   maxItems: 1000
                                   type: array
-                                  x-kubernetes-list-type: atomic
                                 path:
                                   maxLength: 262144
                                   type: string
                                 port:
-                                  anyOf:
-                                  - type: integer
-                                  - type: string
                                   maxLength: 64
                                   maximum: 2147483647
                                   minimum: 0
@@ -5491,9 +5285,6 @@ spec:
                                   maxLength: 262144
                                   type: string
                                 port:
-                                  anyOf:
-                                  - type: integer
-                                  - type: string
                                   maxLength: 64
                                   maximum: 2147483647
                                   minimum: 0
@@ -5558,7 +5349,6 @@ spec:
                                     type: string
                                   maxItems: 1000
                                   type: array
-                                  x-kubernetes-list-type: atomic
                               type: object
                             failureThreshold:
                               format: int32
@@ -5602,14 +5392,10 @@ spec:
                                     type: object
                                   maxItems: 1000
                                   type: array
-                                  x-kubernetes-list-type: atomic
                                 path:
                                   maxLength: 262144
                                   type: string
                                 port:
-                                  anyOf:
-                                  - type: integer
-                                  - type: string
                                   maxLength: 64
                                   maximum: 2147483647
                                   minimum: 0
@@ -5644,9 +5430,6 @@ spec:
                                   maxLength: 262144
                                   type: string
                                 port:
-                                  anyOf:
-                                  - type: integer
-                                  - type: string
                                   maxLength: 64
                                   maximum: 2147483647
                                   minimum: 0
@@ -5678,7 +5461,6 @@ spec:
                             type: object
                           maxItems: 1000
                           type: array
-                          x-kubernetes-list-type: atomic
                         resources:
                           properties:
                             claims:
@@ -5764,7 +5546,6 @@ spec:
                             type: object
                           maxItems: 1000
                           type: array
-                          x-kubernetes-list-type: atomic
                         securityContext:
                           properties:
                             allowPrivilegeEscalation:
@@ -5788,14 +5569,12 @@ spec:
                                     type: string
                                   maxItems: 1000
                                   type: array
-                                  x-kubernetes-list-type: atomic
                                 drop:
                                   items:
                                     maxLength: 262144
                                     type: string
                                   maxItems: 1000
                                   type: array
-                                  x-kubernetes-list-type: atomic
                               type: object
                             privileged:
                               type: boolean
@@ -5863,7 +5642,6 @@ spec:
                                     type: string
                                   maxItems: 1000
                                   type: array
-                                  x-kubernetes-list-type: atomic
                               type: object
                             failureThreshold:
                               format: int32
@@ -5907,14 +5685,10 @@ spec:
                                     type: object
                                   maxItems: 1000
                                   type: array
-                                  x-kubernetes-list-type: atomic
                                 path:
                                   maxLength: 262144
                                   type: string
                                 port:
-                                  anyOf:
-                                  - type: integer
-                                  - type: string
                                   maxLength: 64
                                   maximum: 2147483647
                                   minimum: 0
@@ -5949,9 +5723,6 @@ spec:
                                   maxLength: 262144
                                   type: string
                                 port:
-                                  anyOf:
-                                  - type: integer
-                                  - type: string
                                   maxLength: 64
                                   maximum: 2147483647
                                   minimum: 0
@@ -6131,7 +5902,6 @@ spec:
                       type: object
                     maxItems: 1000
                     type: array
-                    x-kubernetes-list-type: atomic
                   resourceClaims:
                     description: resourceClaims ask for devices by dynamic resource
                       allocation.
@@ -6307,7 +6077,6 @@ spec:
                           type: integer
                         maxItems: 1000
                         type: array
-                        x-kubernetes-list-type: atomic
                       supplementalGroupsPolicy:
                         maxLength: 262144
                         type: string
@@ -6326,7 +6095,6 @@ spec:
                           type: object
                         maxItems: 1000
                         type: array
-                        x-kubernetes-list-type: atomic
                       windowsOptions:
                         properties:
                           gmsaCredentialSpec:
@@ -6389,7 +6157,6 @@ spec:
                       type: object
                     maxItems: 1000
                     type: array
-                    x-kubernetes-list-type: atomic
                   topologySpreadConstraints:
                     description: topologySpreadConstraints spread the pods over zones
                       or nodes.
@@ -6412,14 +6179,12 @@ spec:
                                       type: string
                                     maxItems: 1000
                                     type: array
-                                    x-kubernetes-list-type: atomic
                                 required:
                                 - key
                                 - operator
                                 type: object
                               maxItems: 1000
                               type: array
-                              x-kubernetes-list-type: atomic
                             matchLabels:
                               additionalProperties:
                                 maxLength: 262144
@@ -6434,7 +6199,6 @@ spec:
                             type: string
                           maxItems: 1000
                           type: array
-                          x-kubernetes-list-type: atomic
                         maxSkew:
                           format: int32
                           maximum: 2147483647
@@ -6537,7 +6301,6 @@ spec:
                                 type: string
                               maxItems: 1000
                               type: array
-                              x-kubernetes-list-type: atomic
                             path:
                               maxLength: 262144
                               type: string
@@ -6614,7 +6377,6 @@ spec:
                                 type: object
                               maxItems: 1000
                               type: array
-                              x-kubernetes-list-type: atomic
                             name:
                               default: ""
                               maxLength: 253
@@ -6717,7 +6479,6 @@ spec:
                                 type: object
                               maxItems: 1000
                               type: array
-                              x-kubernetes-list-type: atomic
                           type: object
                         emptyDir:
                           properties:
@@ -6783,7 +6544,6 @@ spec:
                                         type: string
                                       maxItems: 1000
                                       type: array
-                                      x-kubernetes-list-type: atomic
                                     dataSource:
                                       properties:
                                         apiGroup:
@@ -6872,14 +6632,12 @@ spec:
                                                   type: string
                                                 maxItems: 1000
                                                 type: array
-                                                x-kubernetes-list-type: atomic
                                             required:
                                             - key
                                             - operator
                                             type: object
                                           maxItems: 1000
                                           type: array
-                                          x-kubernetes-list-type: atomic
                                         matchLabels:
                                           additionalProperties:
                                             maxLength: 262144
@@ -6923,14 +6681,12 @@ spec:
                                 type: string
                               maxItems: 1000
                               type: array
-                              x-kubernetes-list-type: atomic
                             wwids:
                               items:
                                 maxLength: 262144
                                 type: string
                               maxItems: 1000
                               type: array
-                              x-kubernetes-list-type: atomic
                           type: object
                         flexVolume:
                           properties:
@@ -7064,7 +6820,6 @@ spec:
                                 type: string
                               maxItems: 1000
                               type: array
-                              x-kubernetes-list-type: atomic
                             readOnly:
                               type: boolean
                             secretRef:
@@ -7166,14 +6921,12 @@ spec:
                                                     type: string
                                                   maxItems: 1000
                                                   type: array
-                                                  x-kubernetes-list-type: atomic
                                               required:
                                               - key
                                               - operator
                                               type: object
                                             maxItems: 1000
                                             type: array
-                                            x-kubernetes-list-type: atomic
                                           matchLabels:
                                             additionalProperties:
                                               maxLength: 262144
@@ -7224,7 +6977,6 @@ spec:
                                           type: object
                                         maxItems: 1000
                                         type: array
-                                        x-kubernetes-list-type: atomic
                                       name:
                                         default: ""
                                         maxLength: 253
@@ -7292,7 +7044,6 @@ spec:
                                           type: object
                                         maxItems: 1000
                                         type: array
-                                        x-kubernetes-list-type: atomic
                                     type: object
                                   podCertificate:
                                     properties:
@@ -7354,7 +7105,6 @@ spec:
                                           type: object
                                         maxItems: 1000
                                         type: array
-                                        x-kubernetes-list-type: atomic
                                       name:
                                         default: ""
                                         maxLength: 253
@@ -7383,7 +7133,6 @@ spec:
                                 type: object
                               maxItems: 1000
                               type: array
-                              x-kubernetes-list-type: atomic
                           type: object
                         quobyte:
                           properties:
@@ -7426,7 +7175,6 @@ spec:
                                 type: string
                               maxItems: 1000
                               type: array
-                              x-kubernetes-list-type: atomic
                             pool:
                               default: rbd
                               maxLength: 262144
@@ -7524,7 +7272,6 @@ spec:
                                 type: object
                               maxItems: 1000
                               type: array
-                              x-kubernetes-list-type: atomic
                             optional:
                               type: boolean
                             secretName:
@@ -10076,7 +9823,6 @@ spec:
                           type: string
                         maxItems: 1000
                         type: array
-                        x-kubernetes-list-type: atomic
                     type: object
                   failureThreshold:
                     format: int32
@@ -10120,14 +9866,10 @@ spec:
                           type: object
                         maxItems: 1000
                         type: array
-                        x-kubernetes-list-type: atomic
                       path:
                         maxLength: 262144
                         type: string
                       port:
-                        anyOf:
-                        - type: integer
-                        - type: string
                         maxLength: 64
                         maximum: 2147483647
                         minimum: 0
@@ -10162,9 +9904,6 @@ spec:
                         maxLength: 262144
                         type: string
                       port:
-                        anyOf:
-                        - type: integer
-                        - type: string
                         maxLength: 64
                         maximum: 2147483647
                         minimum: 0
@@ -10210,7 +9949,6 @@ spec:
                   type: object
                 maxItems: 1000
                 type: array
-                x-kubernetes-list-type: atomic
               resources:
                 description: resources are the requests and limits of CPU, memory
                   and other resources.
@@ -10308,7 +10046,6 @@ spec:
                   type: object
                 maxItems: 1000
                 type: array
-                x-kubernetes-list-type: atomic
               rollout:
                 description: rollout says how a new pod template replaces the old.
                 nullable: true
@@ -10425,7 +10162,6 @@ spec:
                         maxItems: 100
                         minItems: 1
                         type: array
-                        x-kubernetes-list-type: atomic
                         x-kubernetes-validations:
                         - message: 'weights must not fall from one step to the next:
                             put them in rising order'
@@ -10478,17 +10214,11 @@ spec:
                       rollingUpdate:
                         properties:
                           maxSurge:
-                            anyOf:
-                            - type: integer
-                            - type: string
                             maxLength: 64
                             maximum: 2147483647
                             minimum: 0
                             x-kubernetes-int-or-string: true
                           maxUnavailable:
-                            anyOf:
-                            - type: integer
-                            - type: string
                             maxLength: 64
                             maximum: 2147483647
                             minimum: 0
@@ -10592,7 +10322,6 @@ spec:
                       type: object
                     maxItems: 32
                     type: array
-                    x-kubernetes-list-type: atomic
                   paths:
                     description: paths are the path prefixes to answer for; by default
                       /.
@@ -11041,7 +10770,6 @@ spec:
                       type: object
                     maxItems: 16
                     type: array
-                    x-kubernetes-list-type: atomic
                 type: object
               securityContext:
                 description: securityContext holds the container's user, capabilities
@@ -11069,14 +10797,12 @@ spec:
                           type: string
                         maxItems: 1000
                         type: array
-                        x-kubernetes-list-type: atomic
                       drop:
                         items:
                           maxLength: 262144
                           type: string
                         maxItems: 1000
                         type: array
-                        x-kubernetes-list-type: atomic
                     type: object
                   privileged:
                     type: boolean
@@ -11248,7 +10974,6 @@ spec:
                       type: string
                     maxItems: 1000
                     type: array
-                    x-kubernetes-list-type: atomic
                   externalTrafficPolicy:
                     description: externalTrafficPolicy can be Local, which keeps traffic
                       from outside on its node, and with it the client's address.
@@ -11277,7 +11002,6 @@ spec:
                       type: string
                     maxItems: 2
                     type: array
-                    x-kubernetes-list-type: atomic
                   ipFamilyPolicy:
                     description: ipFamilyPolicy says whether the Service is dual-stack.
                     enum:
@@ -11312,7 +11036,6 @@ spec:
                       type: string
                     maxItems: 1000
                     type: array
-                    x-kubernetes-list-type: atomic
                   name:
                     description: name is the Service's name; by default the app's.
                     maxLength: 63
@@ -11350,9 +11073,6 @@ spec:
                           - SCTP
                           type: string
                         targetPort:
-                          anyOf:
-                          - type: integer
-                          - type: string
                           maxLength: 64
                           maximum: 2147483647
                           minimum: 0
@@ -11465,7 +11185,6 @@ spec:
                           type: string
                         maxItems: 1000
                         type: array
-                        x-kubernetes-list-type: atomic
                     type: object
                   failureThreshold:
                     format: int32
@@ -11509,14 +11228,10 @@ spec:
                           type: object
                         maxItems: 1000
                         type: array
-                        x-kubernetes-list-type: atomic
                       path:
                         maxLength: 262144
                         type: string
                       port:
-                        anyOf:
-                        - type: integer
-                        - type: string
                         maxLength: 64
                         maximum: 2147483647
                         minimum: 0
@@ -11551,9 +11266,6 @@ spec:
                         maxLength: 262144
                         type: string
                       port:
-                        anyOf:
-                        - type: integer
-                        - type: string
                         maxLength: 64
                         maximum: 2147483647
                         minimum: 0
@@ -11595,9 +11307,6 @@ spec:
                       rollingUpdate:
                         properties:
                           maxUnavailable:
-                            anyOf:
-                            - type: integer
-                            - type: string
                             maxLength: 64
                             maximum: 2147483647
                             minimum: 0
@@ -11673,9 +11382,6 @@ spec:
                         of its own, named <name>-<app>-<ordinal>.
                       type: boolean
                     size:
-                      anyOf:
-                      - type: integer
-                      - type: string
                       description: size is the least size, such as 10Gi. Raising it
                         grows the claim, if its class allows.
                       maxLength: 64
@@ -11748,9 +11454,6 @@ spec:
                     x-kubernetes-list-type: set
                   maxAllowed:
                     additionalProperties:
-                      anyOf:
-                      - type: integer
-                      - type: string
                       maxLength: 64
                       pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
                       x-kubernetes-int-or-string: true
@@ -11760,9 +11463,6 @@ spec:
                     type: object
                   minAllowed:
                     additionalProperties:
-                      anyOf:
-                      - type: integer
-                      - type: string
                       maxLength: 64
                       pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
                       x-kubernetes-int-or-string: true
@@ -12396,9 +12096,6 @@ spec:
                     type: string
                   recommended:
                     additionalProperties:
-                      anyOf:
-                      - type: integer
-                      - type: string
                       pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
                       x-kubernetes-int-or-string: true
                     description: recommended is what the VerticalPodAutoscaler would
@@ -12406,9 +12103,6 @@ spec:
                     type: object
                   requests:
                     additionalProperties:
-                      anyOf:
-                      - type: integer
-                      - type: string
                       pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
                       x-kubernetes-int-or-string: true
                     description: requests are the main container's, in the spec.
@@ -12440,7 +12134,6 @@ spec:
                   - reason
                   type: object
                 type: array
-                x-kubernetes-list-type: atomic
             type: object
         required:
         - spec
