@@ -59,8 +59,8 @@ lint: ## Run golangci-lint
 $(PINNED_GOLANGCI_LINT):
 	GOBIN="$(abspath $(@D))" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)
 
-apidiff: ## Check that the Go API is compatible with the last release (needs git history)
-	tests/compat/apidiff.sh $(RELEASED_COMMIT)
+apidiff: ## Check that apis and applyconfig are compatible with the last release (needs git history)
+	tests/compat/apidiff.sh $(RELEASED_COMMIT) apis applyconfig
 
 # -p 1 runs one cluster at a time. -count=1, as Go's test cache does not see the operator binary or the chart.
 test: ## Run every test, on local clusters (TEST_FLAGS="-run Name -v")

@@ -1,9 +1,11 @@
 #!/usr/bin/env bash
-# Fails if the working tree's Go API is incompatible with that of a commit. `make apidiff` runs it.
+# Fails if the Go API of some top-level folders is incompatible with that of a commit. `make apidiff` runs it.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 
-commit=${1:?usage: apidiff.sh COMMIT}
+: "${2:?usage: apidiff.sh COMMIT FOLDER...}"
+commit=$1
+shift
 if ! git cat-file -e "$commit^{commit}"; then
 	echo "The released commit $commit is not in git history. Use a full clone, or run: git fetch --unshallow" >&2
 	exit 1
@@ -11,28 +13,20 @@ fi
 module=$(go list -m)
 apidiff=$(go tool -n apidiff)
 
-# Reading an API type-checks every dependency, so the released one is kept. Its format depends on the tool.
-released=$PWD/bin/apidiff/$commit-$(cksum <"$apidiff" | cut -d' ' -f1)
-if [[ ! -e $released ]]; then
-	source=$(mktemp -d)
-	trap 'rm -rf "$source"' EXIT
-	git archive "$commit" | tar -x -C "$source"
-	mkdir -p "$(dirname "$released")"
-	(
-		cd "$source"
-		# apidiff leaves out only internal packages. Once tests and main packages are gone from the
-		# released side, it takes today's for additions, which are compatible.
-		go list -f '{{if eq .Name "main"}}{{.Dir}}{{end}}' ./... | while read -r folder; do rm "$folder"/*.go; done
-		rm -r tests deploy/internal # The latter imports tests/cluster, and serves only main packages.
-		"$apidiff" -m -w "$released.partial" "$module"
-	)
-	mv "$released.partial" "$released"
-fi
+source=$(mktemp -d)
+trap 'rm -rf "$source"' EXIT
+git archive "$commit" go.mod go.sum "$@" | tar -x -C "$source"
 
-# apidiff exits with 0 whatever changes it finds.
-changes=$("$apidiff" -m -incompatible "$released" "$module")
+changes=
+for folder; do
+	# With -m, apidiff reads every package under a path, apart from internal ones.
+	(cd "$source" && "$apidiff" -m -w "$folder.api" "$module/$folder")
+	# It exits with 0 whatever changes it finds.
+	found=$("$apidiff" -m -incompatible "$source/$folder.api" "$module/$folder")
+	changes+=${found:+$found$'\n'}
+done
 if [[ -n $changes ]]; then
-	printf 'These changes break programs that were written against %s:\n%s\n' "$commit" "$changes" >&2
+	printf 'These changes break programs that were written against %s:\n%s' "$commit" "$changes" >&2
 	exit 1
 fi
-echo "The Go API is compatible with $commit."
+echo "The Go API of these folders is compatible with $commit: $*"
