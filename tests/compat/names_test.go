@@ -21,6 +21,10 @@ import (
 
 var snapshot = flag.String("snapshot", "", "write today's names to testdata/names-<this version>, at a release")
 
+// removedOnPurpose lists, by kind, the released names that have gone because users gain by it. Spell each as
+// testdata does, such as "plugin-commands": {"logs --tail"}, and give its upgrade step in docs/changelog.md.
+var removedOnPurpose = map[string][]string{}
+
 // Each folder of testdata/names-* has a file for each kind of name, with a name on each line.
 func TestEveryReleasedNameStillExists(t *testing.T) {
 	for kind, list := range map[string]func(*testing.T) []string{
@@ -40,13 +44,43 @@ func TestEveryReleasedNameStillExists(t *testing.T) {
 			}
 			files, err := filepath.Glob("testdata/names-*/" + kind + ".txt")
 			g.Expect(files, err).NotTo(BeEmpty())
+			var released []string
 			for _, file := range files {
-				released := strings.Split(strings.TrimSpace(readFile(t, file)), "\n")
-				missing := slices.DeleteFunc(released, func(name string) bool { return slices.Contains(today, name) })
-				g.Expect(missing).To(BeEmpty(), "these names of %s no longer exist", file)
+				released = append(released, strings.Split(strings.TrimSpace(readFile(t, file)), "\n")...)
 			}
+			changelog := readFile(t, filepath.Join(cluster.Root(), "docs", "changelog.md"))
+			g.Expect(brokenNames(released, today, removedOnPurpose[kind], changelog)).To(BeEmpty())
 		})
 	}
+}
+
+// brokenNames lists the released names that have gone without notice, and the removals that are none.
+func brokenNames(released, today, removed []string, changelog string) []string {
+	var broken []string
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(released))) {
+		if !slices.Contains(today, name) && !slices.Contains(removed, name) {
+			broken = append(broken, name+": no longer exists")
+		}
+	}
+	for _, name := range removed {
+		// Prose names a flag without its command, a reason without its kind, and a metric without its labels.
+		word, _, _ := strings.Cut(name[strings.LastIndex(name, " ")+1:], "{")
+		if slices.Contains(today, name) {
+			broken = append(broken, name+": is listed as removed, but exists")
+		} else if !strings.Contains(changelog, "`"+word+"`") {
+			broken = append(broken, name+": the changelog does not mention `"+word+"`")
+		}
+	}
+	return broken
+}
+
+func TestANameGoesOnlyIfItIsListedAndInTheChangelog(t *testing.T) {
+	g, released, today := NewWithT(t), []string{"logs", "logs --tail", "ready{name}"}, []string{"logs"}
+	const changelog = "`--tail` and `ready` are gone."
+	g.Expect(brokenNames(released, today, released[1:], changelog)).To(BeEmpty())
+	g.Expect(brokenNames(released, today, released[2:], changelog)).To(ConsistOf("logs --tail: no longer exists"))
+	g.Expect(brokenNames(released, today, released[1:], "`ready` is gone.")).To(ConsistOf("logs --tail: the changelog does not mention `--tail`"))
+	g.Expect(brokenNames(released, today, released, changelog)).To(ConsistOf("logs: is listed as removed, but exists"))
 }
 
 func readFile(t *testing.T, file string) string {
