@@ -46,7 +46,7 @@ func severity(cause *Cause) int {
 // processCause says, after a prefix, why a process is not rolled out, or returns nil.
 func (o Observation) processCause(p resolve.Process, prefix string) *Cause {
 	w := workload.Of(o.Children[p.Workload])
-	if w == nil || !w.Started {
+	if w == nil || !w.Started && o.Pods[w.UID].Refusal == "" {
 		return &Cause{Phase: appv1.PhasePending, Reason: appv1.ReasonDeploymentPending, Message: prefix + "Waiting for the " + p.Workload.Kind + " to start"}
 	}
 	cause := rolloutCause(w, o.Pods[w.UID], o.Now)

@@ -107,7 +107,7 @@ func releaseNotHeld(o Observation) *Cause {
 // rolloutCause says why a workload is not rolled out, or returns nil.
 func rolloutCause(w *workload.Workload, newest workload.Group, now time.Time) *Cause {
 	switch {
-	case !w.Observed:
+	case !w.Observed && newest.Refusal == "":
 		// Its conditions and counts still describe the spec before.
 		return progressing(appv1.ReasonRollingOut, "Waiting for the rollout to start")
 	case w.Paused:

@@ -1,6 +1,7 @@
 package watch
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -18,22 +19,24 @@ import (
 // RefusalDelay is how long a Job may have no pod before we ask why.
 const RefusalDelay = 5 * time.Second
 
+const failedCreate = "FailedCreate"
+
 // ofJob returns a Job's pods, or why it has none. Unlike a ReplicaSet, a Job tells
 // that only in an Event.
 func (p *Pods) ofJob(ctx context.Context, job *batchv1.Job) (group workload.Group, err error) {
 	if group.Pods, err = (cached{ctx, p.cache}).Pods(job); err != nil || !workload.LacksPods(job) || time.Since(job.CreationTimestamp.Time) < RefusalDelay {
 		return group, err
 	}
-	group.Refusal, err = p.refusal(ctx, job, time.Time{})
+	group.Refusal, err = p.refusal(ctx, job, failedCreate, time.Time{})
 	return group, err
 }
 
-// refusal returns what the newest FailedCreate Event of a Job or a workload says, if that is not older than since.
-func (p *Pods) refusal(ctx context.Context, live client.Object, since time.Time) (message string, err error) {
+// refusal returns what the newest Event with a reason says of a Job or a workload, if that is not older than since.
+func (p *Pods) refusal(ctx context.Context, live client.Object, reason string, since time.Time) (message string, err error) {
 	const maxEvents = 50
 	var events corev1.EventList
 	err = p.api.List(ctx, &events, client.InNamespace(live.GetNamespace()), client.Limit(maxEvents),
-		client.MatchingFields{"involvedObject.uid": string(live.GetUID()), "reason": "FailedCreate"})
+		client.MatchingFields{"involvedObject.uid": string(live.GetUID()), "reason": reason})
 	if err != nil {
 		return "", fmt.Errorf("reading the Events of %s: %w", object.LiveRef(live), err)
 	}
@@ -45,11 +48,18 @@ func (p *Pods) refusal(ctx context.Context, live client.Object, since time.Time)
 	return message, nil
 }
 
-// withRefusal adds why a StatefulSet or a DaemonSet lacks pods, once it has made no progress for a while.
+// withRefusal adds why a workload lacks pods, once it has made no progress for a while.
 func (p *Pods) withRefusal(ctx context.Context, w *workload.Workload, group workload.Group) (_ workload.Group, err error) {
-	if last := w.LastProgress(group); w.MayBeRefused() && time.Since(last) >= RefusalDelay {
-		group.Refusal, err = p.refusal(ctx, w.Object, last)
+	last, reason := w.LastProgress(group), failedCreate
+	if !w.MayBeRefused() || time.Since(last) < RefusalDelay {
+		return group, nil
 	}
+	if w.TemplateRefusal != "" {
+		// The condition keeps the message of the first refusal, so an Event may know better.
+		reason = workload.ReplicaSetCreateError
+	}
+	group.Refusal, err = p.refusal(ctx, w.Object, reason, last)
+	group.Refusal = cmp.Or(group.Refusal, w.TemplateRefusal)
 	return group, err
 }
 

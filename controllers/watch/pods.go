@@ -136,10 +136,8 @@ func (p *Pods) Of(ctx context.Context, app *appv1.AppService, children object.Se
 		if pods[w.UID], err = w.Pods(dependents); err != nil {
 			return nil, err
 		}
-		if w.Observed {
-			if pods[w.UID], err = p.withRefusal(ctx, w, pods[w.UID]); err != nil {
-				return nil, err
-			}
+		if pods[w.UID], err = p.withRefusal(ctx, w, pods[w.UID]); err != nil {
+			return nil, err
 		}
 	}
 	for _, job := range object.All[*batchv1.Job](children) {

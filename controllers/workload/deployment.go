@@ -85,6 +85,10 @@ func (deploymentDriver) read(live client.Object) *Workload {
 	if refusal := Condition(deployment, appsv1.DeploymentReplicaFailure); refusal.Status == corev1.ConditionTrue {
 		w.Refusal = refusal.Message
 	}
+	// The controller gives up before it raises observedGeneration.
+	if progress := Condition(deployment, appsv1.DeploymentProgressing); progress.Reason == ReplicaSetCreateError && !w.Observed {
+		w.TemplateRefusal = progress.Message
+	}
 	if rolling := deployment.Spec.Strategy.RollingUpdate; rolling != nil {
 		// Kubernetes rounds a percentage down, and takes 1 if there is no surge either.
 		spare, err := intstr.GetScaledValueFromIntOrPercent(rolling.MaxUnavailable, int(w.Wanted), false)
@@ -128,6 +132,9 @@ func (deploymentDriver) pods(w *Workload, dependents Dependents) (Group, error) 
 
 func (deploymentDriver) deadline(w *Workload, pods Group) time.Time {
 	deployment, _ := w.Object.(*appsv1.Deployment)
+	if w.TemplateRefusal != "" {
+		return lastApplied(deployment).Add(ProgressDeadline(deployment.Spec.ProgressDeadlineSeconds))
+	}
 	if reportsDeadline(deployment, pods) {
 		return latest(time.Unix(0, 0), Condition(deployment, appsv1.DeploymentProgressing).LastTransitionTime.Time)
 	}

@@ -14,6 +14,9 @@ import (
 // RevisionAnnotation ties a Deployment to its newest ReplicaSet.
 const RevisionAnnotation = "deployment.kubernetes.io/revision"
 
+// ReplicaSetCreateError is the reason of a Deployment's condition, and of its Event, when its ReplicaSet is refused.
+const ReplicaSetCreateError = "ReplicaSetCreateError"
+
 // Wanted returns how many pods a Deployment should have.
 func Wanted(deployment *appsv1.Deployment) int32 { return ptr.Deref(deployment.Spec.Replicas, 1) }
 

@@ -95,6 +95,9 @@ type Workload struct {
 	MayRecreate bool
 	// Refusal says why its pods cannot be created.
 	Refusal string
+	// TemplateRefusal says why a Deployment's ReplicaSet could not be created. Just after an
+	// apply it may be about the template before.
+	TemplateRefusal string
 	// RefusalIsAnEvent is set for a kind that says so only in an Event.
 	RefusalIsAnEvent bool
 	// OnDelete is set if a pod gets the new template only once someone deletes it.
@@ -148,9 +151,9 @@ func (w *Workload) Runs() bool { return w.Wanted > 0 || w.Scheduled }
 // Serves reports whether it has an available pod, or runs on a schedule.
 func (w *Workload) Serves() bool { return w.Available > 0 || w.Scheduled }
 
-// MayBeRefused reports whether it lacks pods for no cause that its status or its pods show.
+// MayBeRefused reports whether it lacks pods for a cause that, if it lasts, an Event will give.
 func (w *Workload) MayBeRefused() bool {
-	return w.RefusalIsAnEvent && w.Observed && w.Replicas < w.Wanted && w.Ready == w.Replicas
+	return w.TemplateRefusal != "" || w.RefusalIsAnEvent && w.Observed && w.Replicas < w.Wanted && w.Ready == w.Replicas
 }
 
 // Revision returns the revision that the operator gave it, or "" if it is yet to be adopted.

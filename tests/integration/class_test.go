@@ -144,8 +144,14 @@ func TestADefaultThatOneAppsChildrenRefuseIsThatAppsFailure(t *testing.T) {
 	s.Class("")
 	s.ReadyApp("admin", s.OfClass(single+", securityContext: {capabilities: {add: [CAP_SYS_ADMIN]}}"))
 	pods := s.PodUIDs()
+	// Some versions of Kubernetes refuse the Deployment, and others only its ReplicaSet.
+	reason := appv1.ReasonChildRejected
+	if _, err := s.TryKubectl("", "patch", "deployment", "admin", "--dry-run=server", "--type=json", "-p",
+		`[{"op": "add", "path": "/spec/template/spec/containers/0/securityContext/allowPrivilegeEscalation", "value": false}]`); err == nil {
+		reason = appv1.ReasonPodsRefused
+	}
 	s.Class("defaults: {securityContext: {allowPrivilegeEscalation: false}}")
-	s.AwaitClass(appv1.ClassHalted, HaveField("FailedApps", ConsistOf(HaveField("Reason", appv1.ReasonChildRejected))))
+	s.AwaitClass(appv1.ClassHalted, HaveField("FailedApps", ConsistOf(HaveField("Reason", reason))), HaveField("Message", ContainSubstring("CAP_SYS_ADMIN")))
 	s.Expect(kit.Is(kit.Get[*appv1.AppService](s, "admin"), appv1.ConditionAvailable)).To(BeTrue())
 	s.Expect(s.PodUIDs()).To(Equal(pods))
 

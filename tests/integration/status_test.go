@@ -132,6 +132,32 @@ func TestRefusedPodsAreQuoted(t *testing.T) {
 	})
 }
 
+// A Deployment whose ReplicaSet is refused leaves its observedGeneration behind for good.
+func TestARefusedReplicaSetIsQuotedAndRunsOutOfTime(t *testing.T) {
+	t.Parallel()
+	allowReplicaSets := func(s *kit.Space, count string) {
+		s.Apply(`{apiVersion: v1, kind: ResourceQuota, metadata: {name: small}, spec: {hard: {count/replicasets.apps: ` + count + `}}}`)
+		kit.Until(s, "small", func(g Gomega, quota *corev1.ResourceQuota) { g.Expect(quota.Status.Used).NotTo(BeEmpty()) })
+	}
+	t.Run("at the first install", func(t *testing.T) {
+		s := parallel(t)
+		allowReplicaSets(s, "0")
+		s.App("web", web+", rollout: {progressDeadlineSeconds: 8}")
+		kit.Until(s, "web", hasCause(appv1.ReasonPodsRefused, "exceeded quota: small"))
+		app := kit.Until(s, "web", hasCause(appv1.ReasonPodsRefused, "The progress deadline has passed"))
+		s.Expect(kit.Is(app, appv1.ConditionStalled)).To(BeTrue())
+	})
+	t.Run("with autoRollback", func(t *testing.T) {
+		s := parallel(t)
+		s.ReadyApp("web", "image: web:1, rollout: {autoRollback: true}")
+		pods := s.PodUIDs()
+		allowReplicaSets(s, "1")
+		s.App("web", "image: web:2, rollout: {autoRollback: true, progressDeadlineSeconds: 8}")
+		kit.Until(s, "web", hasCause(appv1.ReasonRolledBack, "exceeded quota: small"))
+		s.Expect(s.PodUIDs()).To(Equal(pods))
+	})
+}
+
 func hasCause(reason, message string) func(Gomega, *appv1.AppService) {
 	return func(g Gomega, app *appv1.AppService) {
 		g.Expect(app.Status.ObservedGeneration).To(Equal(app.Generation))
