@@ -20,33 +20,28 @@ import (
 
 const connectTimeout = 10 * time.Second
 
-type connection struct {
-	config         *rest.Config
-	leaseNamespace string
-}
-
 // connect loads the kubeconfig and checks that the cluster has the CRD. A wrong set-up
 // then fails at once with advice, and not after waiting for a cache that never syncs.
-func connect(options *options) (connection, error) {
+func connect(options *options) (_ *rest.Config, leaseNamespace string, _ error) {
 	rules := clientcmd.NewDefaultClientConfigLoadingRules()
 	rules.WarnIfAllMissing = false
 	rules.ExplicitPath = flag.Lookup(config.KubeconfigFlagName).Value.String()
 	loader := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, &clientcmd.ConfigOverrides{})
 	cluster, err := loader.ClientConfig()
 	if clientcmd.IsEmptyConfig(err) {
-		return connection{}, errors.New("no cluster is configured: set KUBECONFIG to a kubeconfig file, or run in a pod")
+		return nil, "", errors.New("no cluster is configured: set KUBECONFIG to a kubeconfig file, or run in a pod")
 	}
 	if err != nil {
-		return connection{}, fmt.Errorf("cannot use the kubeconfig; fix it or set KUBECONFIG to another: %w", err)
+		return nil, "", fmt.Errorf("cannot use the kubeconfig; fix it or set KUBECONFIG to another: %w", err)
 	}
 	namespace, _, err := loader.Namespace()
 	if err != nil {
-		return connection{}, fmt.Errorf("finding the operator's namespace: %w", err)
+		return nil, "", fmt.Errorf("finding the operator's namespace: %w", err)
 	}
 	// Client-side rate limiting is off, in favour of API Priority and Fairness.
 	cluster.QPS = -1
 	cluster.UserAgent = appv1.FieldManager + "/" + version
-	return connection{config: cluster, leaseNamespace: cmp.Or(options.leaseNamespace, namespace)}, requireCRD(cluster)
+	return cluster, cmp.Or(options.leaseNamespace, namespace), requireCRD(cluster)
 }
 
 func requireCRD(cluster *rest.Config) error {

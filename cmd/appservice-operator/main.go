@@ -46,7 +46,7 @@ func run(ctx context.Context, options *options) error {
 	if err != nil {
 		return err
 	}
-	connection, err := connect(options)
+	config, leaseNamespace, err := connect(options)
 	if err != nil {
 		return err
 	}
@@ -54,14 +54,14 @@ func run(ctx context.Context, options *options) error {
 	ctrl.SetLogger(logger)
 	klog.SetLogger(logger)
 
-	mgr, err := appservice.NewManager(ctx, connection.config, ctrl.Options{
+	mgr, err := appservice.NewManager(ctx, config, ctrl.Options{
 		HealthProbeBindAddress:        options.probeAddress,
 		PprofBindAddress:              options.pprofAddress,
 		Metrics:                       options.metricsServer(),
 		WebhookServer:                 webhooks,
 		LeaderElection:                options.leaderElect,
 		LeaderElectionID:              options.controller.Shard.Qualify("appservice-operator.app.nebula.io"),
-		LeaderElectionNamespace:       connection.leaseNamespace,
+		LeaderElectionNamespace:       leaseNamespace,
 		LeaderElectionReleaseOnCancel: true,
 	}, options.controller)
 	if errors.Is(err, syscall.EADDRINUSE) {

@@ -3,8 +3,6 @@ package admission
 import (
 	"context"
 	"fmt"
-	"maps"
-	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
@@ -15,9 +13,9 @@ import (
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	"nebula.io/appservice-operator/controllers/advice"
-	"nebula.io/appservice-operator/controllers/object"
 	"nebula.io/appservice-operator/controllers/preview"
-	"nebula.io/appservice-operator/controllers/render"
+	"nebula.io/appservice-operator/controllers/resolve"
+	"nebula.io/appservice-operator/controllers/revision"
 	"nebula.io/appservice-operator/controllers/status"
 )
 
@@ -65,8 +63,8 @@ func (validator) ValidateDelete(context.Context, *appv1.AppService) (admission.W
 
 func (v validator) missingConfig(ctx context.Context, app *appv1.AppService) []string {
 	var warnings []string
-	refs := render.ConfigRefs(app)
-	for _, ref := range slices.SortedFunc(maps.Keys(refs), object.Ref.Compare) {
+	refs := revision.AppRefs(resolve.Resolve(app, nil))
+	for _, ref := range refs.Sorted() {
 		metadata := &metav1.PartialObjectMetadata{}
 		metadata.SetGroupVersionKind(corev1.SchemeGroupVersion.WithKind(ref.Kind))
 		if refs[ref] && apierrors.IsNotFound(v.api.Get(ctx, client.ObjectKey{Namespace: app.Namespace, Name: ref.Name}, metadata)) {

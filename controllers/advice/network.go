@@ -55,7 +55,7 @@ func invitedCallers(app *appv1.AppService) []string {
 		}
 		callers = append(callers, fmt.Sprintf("{namespace: %s} for the pods of Gateway %s", namespace, parent.Name))
 	}
-	processes, _ := resolve.Resolve(app)
+	processes := resolve.Resolve(app, nil).Processes
 	for _, process := range processes {
 		for _, service := range process.Services {
 			if service.Type == corev1.ServiceTypeLoadBalancer || service.Type == corev1.ServiceTypeNodePort {

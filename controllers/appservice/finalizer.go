@@ -1,68 +1,82 @@
 package appservice
 
 import (
+	"cmp"
 	"context"
-	"errors"
+	"maps"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	appv1ac "nebula.io/appservice-operator/applyconfig/app/v1"
+	"nebula.io/appservice-operator/controllers/hold"
 	"nebula.io/appservice-operator/controllers/object"
+	"nebula.io/appservice-operator/controllers/record"
 	"nebula.io/appservice-operator/controllers/release"
 	"nebula.io/appservice-operator/controllers/render"
-	"nebula.io/appservice-operator/controllers/ssa"
+	"nebula.io/appservice-operator/controllers/resolve"
+	"nebula.io/appservice-operator/controllers/snapshot"
 )
 
-// applyOwnMetadata applies the operator's part of the AppService's metadata. The finalizer
-// is there only if a deletion needs the operator, so that any other app can be deleted
-// while the operator is down.
-func (r *Reconciler) applyOwnMetadata(ctx context.Context, p *pass) error {
-	wanted := p.app.Spec.DeletionPolicy == appv1.DeletionOrphan || p.app.Spec.PreDelete() != nil
-	if wanted && p.app.DeletionTimestamp != nil {
-		if done, err := r.finalize(ctx, p); !done {
-			return err
-		}
-		wanted = false
-	}
-	metadata := appv1ac.AppService(p.app.Name, p.app.Namespace)
-	if p.app.DeletionTimestamp == nil && release.HasRun(p.app, p.family.Children) {
-		metadata.WithAnnotations(map[string]string{appv1.AnnotationStarted: string(p.app.UID)})
-	}
-	if selector := r.shard.takenBy(p); selector != "" {
-		metadata.WithAnnotations(map[string]string{appv1.AnnotationTakenBy: selector})
-	}
-	err := p.family.ApplyFinalizer(ctx, metadata, appv1.Finalizer, wanted)
-	p.memory.annotated = p.memory.annotated || err == nil
-	return err
+// ownMetadata is what became of the operator's part of the AppService's metadata.
+type ownMetadata struct {
+	applied bool
+	// preDelete is the state of that hook, in an app that is being deleted.
+	preDelete release.PreDelete
+	err       error
 }
 
-func (r *Reconciler) finalize(ctx context.Context, p *pass) (done bool, err error) {
-	if p.app.Spec.DeletionPolicy == appv1.DeletionOrphan {
-		// Children lose their owner references when the policy is set. This is for
-		// those that could not be applied since.
-		return p.family.OrphanChildren(ctx)
+// applyMetadata applies the operator's annotations and its finalizer. That is there only if a
+// deletion needs the operator, so that any other app can be deleted while the operator is down.
+func (p Pass) applyMetadata(ctx context.Context, app resolve.App, snap snapshot.Snapshot) (own ownMetadata) {
+	metadata := appv1ac.AppService(app.Name, app.Namespace)
+	switch orphans := app.Spec.DeletionPolicy == appv1.DeletionOrphan; {
+	case app.DeletionTimestamp == nil:
+		if orphans || app.Spec.PreDelete() != nil {
+			metadata.WithFinalizers(appv1.Finalizer)
+		}
+		if hold.HasRun(app, snap.Children) {
+			metadata.WithAnnotations(map[string]string{appv1.AnnotationStarted: string(app.UID)})
+		}
+	case orphans:
+		// Children lose their owner references when the policy is set. This is for those that could not be applied since.
+		if slices.ContainsFunc(slices.Collect(maps.Values(snap.Children)), func(child client.Object) bool { return metav1.IsControlledBy(child, app) }) {
+			if !slices.Contains(app.Finalizers, metav1.FinalizerOrphanDependents) {
+				own.err = p.Applier.OrphanChildren(ctx)
+			}
+			return own
+		}
+	default:
+		if own = p.runPreDelete(ctx, app, snap); own.preDelete.Job != "" {
+			return own
+		}
 	}
-	hook := release.DecideFarewell(p.app, p.family.Children, p.now)
-	if hook.Outcome != nil {
-		r.reporter.decided(p, *hook.Outcome)
+	if p.TakenBy != "" {
+		metadata.WithAnnotations(map[string]string{appv1.AnnotationTakenBy: p.TakenBy})
 	}
-	if hook.Job == "" {
-		return true, nil
+	result := object.Results{p.Applier.ApplyMetadata(ctx, metadata, appv1.Finalizer)}
+	own.applied, own.err = result.Accepted(), cmp.Or(result.Failures()...)
+	return own
+}
+
+// runPreDelete applies the hook's Job, unless a restore must end first. The deletion goes on once it names none.
+func (p Pass) runPreDelete(ctx context.Context, app resolve.App, snap snapshot.Snapshot) ownMetadata {
+	hook := release.NextPreDelete(app, snap)
+	if hook.Job == "" || snap.RestoreJob != "" {
+		return ownMetadata{preDelete: hook}
 	}
-	p.preDeleteJob = hook.Job
-	if p.restoreJob != "" {
-		return false, nil
+	// After a failed read, a restore may be running unseen.
+	err := snap.Err
+	if err == nil {
+		err = cmp.Or(p.Applier.Apply(ctx, []object.Config{render.PreDeleteJob(app, snap.Preserved, hook.Job)}).Failures()...)
 	}
-	p.requeueAt(hook.Deadline)
-	// The hook needs only the main process, which resolves whatever is wrong with the others.
-	in, _ := render.NewInput(p.app, p.family.Children, nil)
-	err = p.family.Apply(ctx, []object.Config{render.PreDeleteJob(in, hook.Job)})
-	_, refused := errors.AsType[*ssa.ChildError](err)
-	if refused && (apierrors.HasStatusCause(err, corev1.NamespaceTerminatingCause) || p.now.After(hook.Deadline)) {
-		r.reporter.decided(p, release.Note{Reason: appv1.ReasonHookFailed, Message: "The deletion goes on without the preDelete hook: " + err.Error()})
-		return true, nil
+	if err == nil || !apierrors.HasStatusCause(err, corev1.NamespaceTerminatingCause) && !snap.Now.After(hook.Deadline) {
+		return ownMetadata{preDelete: hook, err: err}
 	}
-	return false, err
+	gaveUp := record.Transition{Reason: appv1.ReasonHookFailed, Message: "The deletion goes on without the preDelete hook: " + err.Error()}
+	return ownMetadata{preDelete: release.PreDelete{Transitions: []record.Transition{gaveUp}}}
 }

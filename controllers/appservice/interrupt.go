@@ -2,7 +2,6 @@ package appservice
 
 import (
 	"context"
-	"errors"
 	"sync"
 	"time"
 
@@ -11,7 +10,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
-	"nebula.io/appservice-operator/controllers/ssa"
+	"nebula.io/appservice-operator/controllers/observe"
 )
 
 const (
@@ -22,22 +21,6 @@ const (
 	// and fails is retried in the background.
 	slowPass = time.Second
 )
-
-// convergeInTime runs converge until it has worked from current children. It gives up
-// with ssa.ErrOwnerChanged if the app is stopped or aborted while it waits for a slow request.
-func (r *Reconciler) convergeInTime(ctx context.Context, p *pass) error {
-	ctx, cancel := context.WithTimeout(ctx, convergeTimeout)
-	defer cancel()
-	ctx, end := r.interrupter.begin(ctx, p.key())
-	defer end()
-
-	p.family.Hurried = p.app.Spec.Stopped
-	err := ssa.UntilCurrent(func() error { return r.converge(ctx, p) })
-	if cause := context.Cause(ctx); errors.Is(cause, ssa.ErrOwnerChanged) {
-		return cause
-	}
-	return err
-}
 
 // interrupter cancels slow passes. As after a time-out, a cancelled write may still
 // succeed, and its preconditions keep it from undoing a later one.
@@ -57,7 +40,7 @@ func (i *interrupter) appLeft(app any) {
 	name, _ := toolscache.DeletionHandlingObjectToName(app)
 	running, _ := i.running.Load(name.AsNamespacedName())
 	if cancel, ok := running.(context.CancelCauseFunc); ok {
-		cancel(ssa.ErrOwnerChanged)
+		cancel(observe.ErrAppChanged)
 	}
 }
 
@@ -74,6 +57,6 @@ func (i *interrupter) appUpdated(oldObject, newObject any) {
 	}
 	running, _ := i.running.Load(client.ObjectKeyFromObject(after))
 	if cancel, ok := running.(context.CancelCauseFunc); ok {
-		time.AfterFunc(slowPass, func() { cancel(ssa.ErrOwnerChanged) })
+		time.AfterFunc(slowPass, func() { cancel(observe.ErrAppChanged) })
 	}
 }

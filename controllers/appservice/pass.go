@@ -1,77 +1,107 @@
+// Package appservice is the AppService controller. Start reading at Pass.Run.
 package appservice
 
 import (
+	"cmp"
 	"context"
 	"slices"
-	"time"
 
-	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	"nebula.io/appservice-operator/controllers/class"
+	"nebula.io/appservice-operator/controllers/history"
+	"nebula.io/appservice-operator/controllers/hold"
 	"nebula.io/appservice-operator/controllers/object"
-	"nebula.io/appservice-operator/controllers/promql"
 	"nebula.io/appservice-operator/controllers/release"
+	"nebula.io/appservice-operator/controllers/render"
 	"nebula.io/appservice-operator/controllers/resolve"
+	"nebula.io/appservice-operator/controllers/revision"
+	"nebula.io/appservice-operator/controllers/snapshot"
 	"nebula.io/appservice-operator/controllers/ssa"
+	"nebula.io/appservice-operator/controllers/status"
+	"nebula.io/appservice-operator/controllers/traffic"
 )
 
-// pass is what one pass knows of one app.
-type pass struct {
-	// stored is the version that the pass began with, and app the same with its class's defaults.
-	stored, app *appv1.AppService
-	family      *ssa.Family
-	now         time.Time
-
-	memory *memory
-
-	pin class.Pin
-	// classFault says what is wrong with the app's class.
-	classFault *class.UnusableError
-
-	processes                 resolve.Processes
-	configRefs, missingConfig []object.Ref
-	answers                   map[string]*promql.Answer
-	plan                      release.Plan
-	results                   ssa.Results
-	// history names the ConfigMaps that keep earlier revisions.
-	history []string
-	// problems are the failures that are no child's, and that did not end the pass.
-	problems []error
-	healing  *appv1.SelfHealingStatus
-	// preDeleteJob names the Job that a deletion waits for.
-	preDeleteJob string
-	// restoreJob names the Job that is restoring the data. While it is set, app is a stopped copy.
-	restoreJob string
-	// searched says that the children were listed past the cache.
-	searched bool
-	// next is when time alone calls for another pass.
-	next time.Time
+// Pass is one pass over one app.
+type Pass struct {
+	Observer Observer
+	Applier  Applier
+	Classes  Classes
+	// Memory is that of the last pass's Outcome.
+	Memory Memory
+	// TakenBy is the value of the app's AnnotationTakenBy, or "" for none.
+	TakenBy string
+	// Failures are those of moving the children to this shard, for status to show.
+	Failures []error
+	// MayWritePods says that the operator has the rights that self-healing needs.
+	MayWritePods bool
 }
 
-// apply submits those children that the pass has not submitted yet, and notes their results.
-func (p *pass) apply(ctx context.Context, desired []object.Config, outdated ...client.Object) error {
-	results, err := p.family.ApplyEach(ctx, slices.DeleteFunc(slices.Clone(desired), func(config object.Config) bool {
-		return slices.ContainsFunc(p.results, func(done ssa.Result) bool {
-			return done.GVK.Kind == *config.GetKind() && done.Name == *config.GetName()
-		})
-	}), outdated...)
-	p.results = append(p.results, results...)
-	return err
-}
+// Run submits every child that the app should have, and deletes the rest. It never asks what
+// differs: the API server works that out. Each step takes values and returns one. None returns
+// early: what goes wrong is a value too, and a Hold keeps the later steps from writing.
+func (p Pass) Run(ctx context.Context, stored *appv1.AppService, children object.Set) Outcome {
+	// What does the app ask for, and what is there?
+	pin := p.pinClass(ctx, stored, children) // write 1: the class pin
+	app := resolve.Resolve(stored, pin.defaults)
+	snap := p.Observer.Snapshot(ctx, app, children)
+	app = app.StoppedIf(snap.RestoreJob != "")
+	own := p.applyMetadata(ctx, app, snap)
+	held := hold.Of(app, snap, pin.missing(stored), cmp.Or(pin.err, own.err))
 
-// requeueAt asks for another pass no later than at, unless that is zero.
-func (p *pass) requeueAt(at time.Time) {
-	if !at.IsZero() && (p.next.IsZero() || at.Before(p.next)) {
-		p.next = at
+	// Could the spec's revision run?
+	pre := p.Applier.Apply(ctx, held.Permit(render.Prerequisites(app, snap.Preserved), snap)) // write 2
+	in := p.Observer.Gather(ctx, release.Reads(app, snap, held))
+	want := revision.Of(app, snap.Preserved, in.Config)
+	changes, unquiet := p.Memory.changes.Next(app, want, held, snap.Now)
+	held = held.Or(unquiet, hold.OfRelease(app, snap, in, want, pre))
+
+	// Which revision runs where? That is recorded before anything acts on it.
+	known := release.Input{App: app, Snapshot: snap, Signals: in, Want: want, PendingRecord: p.Memory.pendingRecord}
+	rel := release.Next(known, held)
+	recorded := p.Applier.Apply(ctx, render.Record(app, rel.Record, snap.Preserved)) // write 3
+	if !recorded.Accepted() {
+		held = held.Or(hold.OfRecord(recorded))
+		rel = release.Next(known, held).Unwritten()
 	}
+
+	// Submit the children, and delete those that nothing needs.
+	net := traffic.Plan(app, rel.Plan, snap, in)
+	objs := render.Objects(app, rel.Plan, net, snap.Preserved)
+	rest := p.Applier.Apply(ctx, held.Permit(objs, snap), net.Replace...) // write 4
+	done := slices.Concat(pin.results, pre, recorded, rest)
+	live := children.With(done)
+	past := history.Next(app, live, snap.History.Stored, rel.ForHistory(), snap.Now)
+	saved := p.Applier.Apply(ctx, held.Permit(render.History(app, past.Write), snap))
+	keep := keepOf(app, snap, held, live, done, rel.Plan.Keep, net.Keep, past.Keep)
+	pruned := p.Applier.Prune(ctx, ssa.Unwanted(live, keep, appv1.FieldManager))
+
+	// How is the app doing?
+	live = live.With(pruned)
+	pods := p.tendPods(ctx, app, snap, held, rel, live, p.Observer.Dependents(ctx, app, live))
+	v := values{p, pin, app, snap, own, held, in, changes, rel, net, live, done, saved, pruned, pods}
+	return v.outcome(status.Compute(v.observation()))
 }
 
-func (p *pass) key() types.NamespacedName { return client.ObjectKeyFromObject(p.app) }
+// Observer makes all the reads of a pass. In the operator it is an *observe.Observer.
+type Observer interface {
+	Snapshot(ctx context.Context, app resolve.App, children object.Set) snapshot.Snapshot
+	Gather(ctx context.Context, reads snapshot.Reads) snapshot.Signals
+	Dependents(ctx context.Context, app resolve.App, children object.Set) snapshot.Dependents
+}
 
-// latest returns the app as the pass's own applies left it.
-func (p *pass) latest() *appv1.AppService {
-	app, _ := p.family.Owner().(*appv1.AppService)
-	return app
+// Applier makes all the writes of a pass. In the operator it is an *ssa.Applier, within a time budget.
+type Applier interface {
+	Apply(ctx context.Context, desired []object.Config, replace ...object.Ref) object.Results
+	Prune(ctx context.Context, unwanted []client.Object) object.Results
+	ApplyMetadata(ctx context.Context, config object.Config, finalizer string) object.Result
+	OrphanChildren(ctx context.Context) error
+	ApplyTo(ctx context.Context, config object.Config, live client.Object) (applied bool, err error)
+	DeleteOther(ctx context.Context, live client.Object) (deleted bool, err error)
+}
+
+// Classes says which revision of its class an app should have. In the operator it is the class controller.
+type Classes interface {
+	Assign(ctx context.Context, app *appv1.AppService, pin class.Pin, code string) (class.Pin, *class.UnusableError, error)
 }

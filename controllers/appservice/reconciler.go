@@ -1,116 +1,152 @@
-// Package appservice is the AppService controller. One pass reads:
-//
-//	observe -> Resolve -> release.Decide -> render.Objects -> Apply, Prune -> status.Compute -> ApplyStatus
 package appservice
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"sync"
 
-	"k8s.io/utils/ptr"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
+	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	appv1ac "nebula.io/appservice-operator/applyconfig/app/v1"
 	"nebula.io/appservice-operator/controllers/internal/fairqueue"
 	"nebula.io/appservice-operator/controllers/internal/fleet"
-	"nebula.io/appservice-operator/controllers/promql"
-	"nebula.io/appservice-operator/controllers/render"
+	"nebula.io/appservice-operator/controllers/object"
+	"nebula.io/appservice-operator/controllers/observe"
+	"nebula.io/appservice-operator/controllers/record"
 	"nebula.io/appservice-operator/controllers/ssa"
-	"nebula.io/appservice-operator/controllers/status"
 	"nebula.io/appservice-operator/controllers/watch"
 )
 
-// Reconciler keeps each AppService's children and status right.
+// Reconciler keeps each AppService's children and status right. It runs the passes, and does what they leave to do.
 type Reconciler struct {
-	cache, api client.Reader
-	applier    *ssa.Client
-	children   *watch.Children
-	pods       *watch.Pods
-	references *watch.References
-	configs    *watch.Configs
-	poller     *promql.Poller
-	fleet      *fleet.Fleet
-	reporter   *reporter
-	memories   *memories
-	shard      *sharding
-	queue      *fairqueue.Queue[reconcile.Request]
+	sources  *observe.Sources
+	client   ssa.Client
+	children *watch.Children
+	fleet    *fleet.Fleet
+	reporter *reporter
+	queue    *fairqueue.Queue[reconcile.Request]
+	options  Options
 
-	interrupter  *interrupter
-	mayWritePods bool
+	interrupter interrupter
+	// states holds an *appState for each app. Passes of one app never overlap, so a state needs no lock.
+	states sync.Map
+	// departed holds, for each app that has left the shard, when to ask whether another has taken it.
+	departed sync.Map
+}
+
+// appState is all that is remembered of an app between its passes.
+type appState struct {
+	uid    types.UID
+	memory Memory
+	memo   ssa.Memo
+	seen   observe.Seen
+	slow   slowWrites
 }
 
 // Reconcile makes one pass over one app. Whatever becomes of the children, it
 // applies the status, so that a failure is explained where people look.
 func (r *Reconciler) Reconcile(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
+	key := request.NamespacedName
 	var settled []client.Object
-	r.children.Echoes.BeginPass(request.NamespacedName)
-	defer func() { r.children.Echoes.EndPass(request.NamespacedName, settled) }()
-	defer r.references.EndPass(request.NamespacedName)
-	p, err := r.observe(ctx, request.NamespacedName)
-	if p == nil {
-		return reconcile.Result{}, err
-	}
-	defer r.noteChildren(p)
+	r.children.Echoes.BeginPass(key)
+	defer func() { r.children.Echoes.EndPass(key, settled) }()
+	defer r.sources.References.EndPass(key)
 
-	err = r.convergeInTime(ctx, p)
-	if errors.Is(err, ssa.ErrOwnerChanged) {
+	var out Outcome
+	w, err := r.begin(ctx, key)
+	if w != nil {
+		out, err = r.converge(ctx, w)
+	}
+	if out.Status != nil && !errors.Is(err, observe.ErrAppChanged) {
+		err = cmp.Or(r.applyStatus(ctx, w, out), err)
+	}
+	if errors.Is(err, observe.ErrAppChanged) {
 		return reconcile.Result{}, nil
-	}
-	failures := p.failures(err)
-
-	outcome, err := r.observeOutcome(ctx, p, failures)
-	if err != nil {
+	} else if w == nil {
 		return reconcile.Result{}, err
 	}
-	computed := status.Compute(outcome)
-	p.memory.currentImage = ptr.Deref(computed.CurrentImage, "")
-	err = p.family.ApplyStatus(ctx, appv1ac.AppService(p.app.Name, p.app.Namespace).WithStatus(computed))
-	r.reporter.statusChanged(ctx, p.app, p.latest())
-	result, err := r.nextPass(ctx, p, failures, err)
-	settled = p.settledWrites(len(failures) > 0, err != nil)
+	result, err := r.nextPass(ctx, w, out, err)
+	settled = w.settledWrites(out, err != nil)
 	return result, err
 }
 
-// converge submits every child that the app should have and deletes the rest. It
-// never asks what differs: the API server works that out. A child that is refused
-// shows in the pass's results, and is no error here.
-func (r *Reconciler) converge(ctx context.Context, p *pass) error {
-	p.results, p.problems = nil, nil
-	if err := r.labelChildren(ctx, p); err != nil {
-		return err
-	}
-	if err := r.followClass(ctx, p); err != nil {
-		return err
-	}
-	if err := r.stopForRestore(ctx, p); err != nil {
-		return err
-	}
-	if err := r.applyOwnMetadata(ctx, p); err != nil || p.app.DeletionTimestamp != nil || p.app.Spec.Paused {
-		return err
-	}
-	if waits, err := r.awaitsVelero(ctx, p); waits || err != nil {
-		return err
-	}
-	in, err := r.resolveInput(ctx, p)
-	if isUnresolved(err) {
-		return errors.Join(err, r.stopOnly(ctx, p, in))
+// begin reads an app and its children from the cache. It returns no writer for an app that is gone, or is another shard's.
+func (r *Reconciler) begin(ctx context.Context, key types.NamespacedName) (*writer, error) {
+	cached := &appv1.AppService{}
+	if err := r.sources.Cache.Get(ctx, key, cached, client.UnsafeDisableDeepCopy); apierrors.IsNotFound(err) {
+		_, wasKnown := r.states.LoadAndDelete(key)
+		r.sources.Pods.Forget(key)
+		r.reporter.metrics.Forget(key)
+		return nil, r.followDeparted(ctx, key, wasKnown)
 	} else if err != nil {
-		return err
+		return nil, err
 	}
-	if err := r.planRelease(ctx, p, &in); err != nil {
-		return err
+	observer, err := r.sources.Observe(ctx, cached, r.children.Kinds())
+	if err != nil {
+		return nil, err
 	}
-	desired := render.Objects(in)
-	if err := p.apply(ctx, desired, render.Outdated(in)...); err != nil {
-		return err
+	stored, _ := r.states.Load(key)
+	state, _ := stored.(*appState)
+	if state == nil || state.uid != cached.UID || r.hasReturned(observer.Stored) {
+		state = &appState{uid: cached.UID}
+		r.states.Store(key, state)
 	}
-	if err := r.applyHistory(ctx, p, in); err != nil {
-		return err
+	// Another shard may have begun to relabel the children while the app was away.
+	state.seen.MaySearch = r.stopFollowing(key) && observer.MayMove() || state.seen.MaySearch
+	if err := observer.CatchUp(ctx, state.seen); err != nil {
+		return nil, err
 	}
-	if err := p.family.Prune(ctx, desired, p.stillNeeded); err != nil {
-		return err
+	return r.newWriter(observer, state), nil
+}
+
+// converge runs the pass until it has worked from current children. It gives up
+// with ErrAppChanged if the app is stopped or aborted while it waits for a slow request.
+func (r *Reconciler) converge(ctx context.Context, w *writer) (out Outcome, err error) {
+	ctx, cancel := context.WithTimeout(ctx, convergeTimeout)
+	defer cancel()
+	ctx, end := r.interrupter.begin(ctx, client.ObjectKeyFromObject(w.observer.Stored))
+	defer end()
+	err = w.observer.UntilCurrent(ctx, func() (*object.Result, error) {
+		failures, err := w.relabel(ctx)
+		if conflict := r.endWrites(w); conflict != nil || err != nil {
+			out = Outcome{}
+			return conflict, err
+		}
+		out = Pass{
+			Observer: w.observer, Applier: w, Classes: r.fleet, Memory: w.state.memory, MayWritePods: r.options.SelfHealing,
+			TakenBy: r.takenBy(w.observer.Stored, w.state.memory), Failures: failures,
+		}.Run(ctx, w.observer.Stored, w.observer.Children)
+		w.state.memory = out.Memory
+		conflict := r.endWrites(w)
+		r.reporter.passed(out, w.observer.Children[record.RefOf(out.App)])
+		return conflict, nil
+	})
+	if err == nil {
+		w.state.seen = w.observer.Seen()
 	}
-	r.unblock(ctx, p, in.Pods)
-	return r.heal(ctx, p, in)
+	if cause := context.Cause(ctx); errors.Is(cause, observe.ErrAppChanged) {
+		return out, cause
+	}
+	return out, err
+}
+
+func (r *Reconciler) applyStatus(ctx context.Context, w *writer, out Outcome) error {
+	result := w.ApplyStatus(ctx, appv1ac.AppService(out.App.Name, out.App.Namespace).WithStatus(out.Status))
+	if r.endWrites(w) != nil {
+		return observe.ErrAppChanged
+	}
+	r.reporter.statusChanged(ctx, out.App.AppService, w.observer.Stored)
+	return cmp.Or(object.Results{result}.Failures()...)
+}
+
+// endWrites reports a writer's writes so far, and has it go on from their responses. It returns the one that met a conflict, if any.
+func (r *Reconciler) endWrites(w *writer) *object.Result {
+	results := w.flush()
+	r.reporter.wrote(w.observer.Stored, results)
+	return results.First(object.Conflict)
 }

@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/client-go/tools/events"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log"
@@ -18,8 +19,6 @@ import (
 	"nebula.io/appservice-operator/controllers/advice"
 	"nebula.io/appservice-operator/controllers/metrics"
 	"nebula.io/appservice-operator/controllers/object"
-	"nebula.io/appservice-operator/controllers/ownership"
-	"nebula.io/appservice-operator/controllers/release"
 	"nebula.io/appservice-operator/controllers/status"
 )
 
@@ -31,59 +30,57 @@ type reporter struct {
 	metrics  *metrics.Metrics
 }
 
-// Repaired implements ssa.Observer.
-func (r *reporter) Repaired(app, child client.Object, changes []ownership.Change) {
-	r.metrics.Repaired(app, object.LiveRef(child).Kind)
-	message := "Restored " + object.LiveRef(child).String()
-	separator := ": "
-	for _, change := range changes {
-		message, separator = message+separator+change.String(), "; "
+// warnings are the reasons of the Events of a pass that are of type Warning.
+var warnings = sets.New(appv1.EventReleaseFailed, appv1.ReasonHookFailed, appv1.EventRollbackRefused, appv1.EventHistoryNotSaved, appv1.EventPodIsolated)
+
+// passed reports a pass's transitions and Events. With the record's version as the related object, no two transitions are folded into one.
+func (r *reporter) passed(out Outcome, storedRecord client.Object) {
+	var all []Event
+	for _, t := range out.Transitions {
+		if t.Reason == appv1.EventReleased || t.Reason == appv1.EventReleaseFailed {
+			r.metrics.Released(out.App, t.Outcome, t.At.Sub(t.Started))
+		}
+		if t.Reason != "" {
+			all = append(all, Event{t.Reason, t.Message, storedRecord})
+		}
 	}
-	if slices.ContainsFunc(changes, isRolloutUndo) {
-		message = "kubectl rollout undo does not last; to go back: kubectl appservice rollback " + app.GetName() + ". " + message
+	for _, event := range append(all, out.Events...) {
+		eventType := corev1.EventTypeNormal
+		if warnings.Has(event.Reason) {
+			eventType = corev1.EventTypeWarning
+		}
+		if event.Reason == appv1.EventPodIsolated {
+			r.metrics.Isolated(out.App)
+		}
+		r.event(out.App.AppService, event.About, eventType, event.Reason, event.Message)
 	}
-	r.event(app, child, corev1.EventTypeWarning, appv1.EventDriftRepaired, message)
+}
+
+// wrote counts applies, and reports adoptions and repairs.
+func (r *reporter) wrote(app *appv1.AppService, results object.Results) {
+	r.metrics.Applied(results...)
+	for _, result := range results {
+		if result.Action == object.Adopted {
+			r.event(app, result.Live, corev1.EventTypeNormal, appv1.EventAdopted, "Took over "+result.String())
+		}
+		if len(result.Reverted) == 0 {
+			continue
+		}
+		message, separator := "Restored "+result.String(), ": "
+		for _, change := range result.Reverted {
+			message, separator = message+separator+change.String(), "; "
+		}
+		if slices.ContainsFunc(result.Reverted, isRolloutUndo) {
+			message = "kubectl rollout undo does not last; to go back: kubectl appservice rollback " + app.Name + ". " + message
+		}
+		r.metrics.Repaired(app, result.Kind)
+		r.event(app, result.Live, corev1.EventTypeWarning, appv1.EventDriftRepaired, message)
+	}
 }
 
 // isRolloutUndo knows the command by its field manager. Those that edit a pod template have one of their own, such as kubectl-set.
-func isRolloutUndo(change ownership.Change) bool {
+func isRolloutUndo(change object.Change) bool {
 	return change.Manager == "kubectl" && slices.ContainsFunc(change.Fields, func(field string) bool { return strings.Contains(field, "spec.template") })
-}
-
-// Applied implements ssa.Observer.
-func (r *reporter) Applied(kind string, sent bool) { r.metrics.Applied(kind, sent) }
-
-func (r *reporter) isolated(app *appv1.AppService, pod *corev1.Pod, why string) {
-	r.metrics.Isolated(app)
-	r.event(app, pod, corev1.EventTypeWarning, appv1.EventPodIsolated, "Took pod "+pod.Name+" out of service: "+why)
-}
-
-func (r *reporter) replaced(app *appv1.AppService, pod *corev1.Pod) {
-	r.event(app, pod, corev1.EventTypeNormal, appv1.EventPodReplaced, "Deleted pod "+pod.Name+", which is of an earlier template and blocked the rollout")
-}
-
-// Adopted implements ssa.Observer.
-func (r *reporter) Adopted(app, child client.Object) {
-	r.event(app, child, corev1.EventTypeNormal, appv1.EventAdopted, "Took over "+object.LiveRef(child).String())
-}
-
-// decided reports the decisions of a release.
-func (r *reporter) decided(p *pass, decisions ...release.Note) {
-	// With the record's version as the related object, no two are folded into one.
-	record := p.family.Children[object.Ref{Kind: "ConfigMap", Name: p.app.RecordName()}]
-	for _, decision := range decisions {
-		eventType := corev1.EventTypeNormal
-		if slices.Contains([]string{appv1.EventReleaseFailed, appv1.ReasonHookFailed, appv1.EventRollbackRefused, appv1.EventHistoryNotSaved}, decision.Reason) {
-			eventType = corev1.EventTypeWarning
-		}
-		switch release := p.plan.Record; decision.Reason {
-		case appv1.EventReleased:
-			r.metrics.Released(p.app, "Succeeded", p.now.Sub(release.Started))
-		case appv1.EventReleaseFailed:
-			r.metrics.Released(p.app, release.Failure.Reason, p.now.Sub(release.Started))
-		}
-		r.event(p.app, record, eventType, decision.Reason, decision.Message)
-	}
 }
 
 // statusChanged warns of a risky new spec, of a failed run, and of a new fault.

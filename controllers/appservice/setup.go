@@ -11,6 +11,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/selection"
+	utilcache "k8s.io/apimachinery/pkg/util/cache"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"k8s.io/client-go/rest"
 	toolscache "k8s.io/client-go/tools/cache"
@@ -26,10 +27,11 @@ import (
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	"nebula.io/appservice-operator/controllers/internal/fairqueue"
 	"nebula.io/appservice-operator/controllers/internal/fleet"
+	"nebula.io/appservice-operator/controllers/kinds"
 	"nebula.io/appservice-operator/controllers/metrics"
+	"nebula.io/appservice-operator/controllers/observe"
 	"nebula.io/appservice-operator/controllers/promql"
 	"nebula.io/appservice-operator/controllers/shard"
-	"nebula.io/appservice-operator/controllers/ssa"
 	"nebula.io/appservice-operator/controllers/watch"
 )
 
@@ -100,9 +102,8 @@ func hasLabel(key string) labels.Selector {
 
 // NewManager returns a manager that runs the controller. It sets the scheme and the cache of base.
 func NewManager(ctx context.Context, config *rest.Config, base manager.Options, options Options) (manager.Manager, error) {
-	r := &Reconciler{memories: &memories{}, interrupter: &interrupter{}, mayWritePods: options.SelfHealing}
-	r.shard = &sharding{Shard: options.Shard}
-	base.Scheme, base.Cache = NewScheme(), options.cacheOptions()
+	r := &Reconciler{options: options}
+	base.Scheme, base.Cache = kinds.Scheme, options.cacheOptions()
 	base.Cache.DefaultWatchErrorHandler = func(ctx context.Context, reflector *toolscache.Reflector, err error) {
 		r.children.WatchFailed(ctx, reflector, err)
 	}
@@ -114,15 +115,12 @@ func NewManager(ctx context.Context, config *rest.Config, base manager.Options, 
 }
 
 func (r *Reconciler) setUp(ctx context.Context, mgr manager.Manager, options Options) error {
-	r.cache, r.api = mgr.GetCache(), mgr.GetAPIReader()
+	sources := &observe.Sources{API: mgr.GetAPIReader(), Cache: mgr.GetCache(), Shard: options.Shard, Recent: utilcache.NewExpiring()}
+	r.sources, r.client = sources, mgr.GetClient()
 	r.reporter = &reporter{recorder: mgr.GetEventRecorder(appv1.FieldManager), log: mgr.GetLogger(), metrics: metrics.New(mgr.GetCache())}
 	if err := ctrlmetrics.Registry.Register(r.reporter.metrics); err != nil {
 		return fmt.Errorf("registering the metrics: %w", err)
 	}
-	r.applier = ssa.NewClient(ssa.Options{
-		Client: mgr.GetClient(), Indexed: true, APIReader: mgr.GetAPIReader(), Observer: r.reporter,
-		Manager: appv1.FieldManager, OwnerLabel: appv1.LabelName, Memo: options.ApplyCache,
-	})
 	// Asked for now, it fills with the other caches: before /readyz answers, and on a standby.
 	apps, err := mgr.GetCache().GetInformer(ctx, &appv1.AppService{})
 	if err == nil {
@@ -148,31 +146,29 @@ func (r *Reconciler) setUp(ctx context.Context, mgr manager.Manager, options Opt
 	if err != nil {
 		return fmt.Errorf("making the controller: %w", err)
 	}
-	if r.children, err = watch.NewChildren(ctx, mgr, c, ChildKinds); err != nil {
+	if r.children, err = watch.NewChildren(ctx, mgr, c); err != nil {
 		return err
 	}
-	if r.pods, err = watch.NewPods(ctx, mgr, c); err != nil {
+	if sources.Pods, err = watch.NewPods(ctx, mgr, c); err != nil {
 		return err
 	}
-	if r.references, err = watch.NewReferences(mgr, c, options.namespaces()); err != nil {
+	if sources.References, err = watch.NewReferences(mgr, c, options.namespaces()); err != nil {
 		return err
 	}
-	if r.poller, err = promql.NewPoller(options.Prometheus); err != nil {
+	if sources.Poller, err = promql.NewPoller(options.Prometheus); err != nil {
 		return err
 	}
-	if err := c.Watch(r.poller); err != nil {
+	if err := c.Watch(sources.Poller); err != nil {
 		return err
 	}
-	r.shard.others = watch.NewOtherApps(r.references, mgr.GetAPIReader())
-	r.fleet, err = fleet.New(ctx, mgr, fleet.Options{Applier: r.applier, Apps: c, Shard: options.Shard.String(), Namespaced: len(options.Namespaces) > 0})
+	r.fleet, err = fleet.New(ctx, mgr, fleet.Options{Metrics: r.reporter.metrics, UseMemo: options.ApplyCache, Apps: c, Shard: options.Shard.String(), Namespaced: len(options.Namespaces) > 0})
 	if err != nil {
 		return err
 	}
 	if err := ctrlmetrics.Registry.Register(metrics.Classes(r.fleet.Classes)); err != nil {
 		return fmt.Errorf("registering the metrics of classes: %w", err)
 	}
-	r.configs = watch.NewConfigs(r.references, mgr.GetAPIReader())
 	return errors.Join(
 		c.Watch(source.Kind[client.Object](mgr.GetCache(), &appv1.AppService{}, r.children.Echoes.Filter(&watch.Apps{}, client.ObjectKeyFromObject))),
-		c.Watch(source.Kind[client.Object](mgr.GetCache(), &appv1.AppService{}, r.references.Handler(appv1.Kind))))
+		c.Watch(source.Kind[client.Object](mgr.GetCache(), &appv1.AppService{}, sources.References.Handler(appv1.Kind))))
 }

@@ -5,128 +5,147 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"sync"
+	"time"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/labels"
-	"sigs.k8s.io/controller-runtime/pkg/client"
+	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
+	appv1ac "nebula.io/appservice-operator/applyconfig/app/v1"
+	"nebula.io/appservice-operator/controllers/kinds"
 	"nebula.io/appservice-operator/controllers/object"
 	"nebula.io/appservice-operator/controllers/resolve"
 	"nebula.io/appservice-operator/controllers/shard"
 	"nebula.io/appservice-operator/controllers/ssa"
-	"nebula.io/appservice-operator/controllers/watch"
+	"nebula.io/appservice-operator/controllers/status"
 )
 
 // An app moves between shards in three steps, none of which needs the shard that it leaves:
 //
-//  1. The new shard lists the children past its cache (findChildren).
-//  2. It relabels them, which moves them from the old shard's cache to its own (labelChildren).
+//  1. The new shard lists the children past its cache (Observer.CatchUp).
+//  2. It relabels them, which moves them from the old shard's cache to its own (relabel).
 //  3. It annotates the app as taken, before it writes any status (takenBy).
 
-// sharding is what an operator needs in order to work on only some of the apps.
-type sharding struct {
-	shard.Shard
-	others *watch.OtherApps
-	// departed holds, for each app that has left the shard, when to ask whether another has taken it.
-	departed sync.Map
+// hasReturned reports whether another shard may have written to an app, so that what is remembered
+// of it must go. The memo cannot see such writes, as all shards share one field manager.
+func (r *Reconciler) hasReturned(app *appv1.AppService) bool {
+	return readyReason(app) == appv1.ReasonUnassigned || !r.options.Shard.IsZero() && shard.TakenBy(app) == ""
 }
 
-// search is what one pass leaves for the next of the search for children outside the shard's cache.
-type search struct {
-	// unfinished is set from the first sign of such children until all are relabelled.
-	unfinished bool
-	// begun is set once a pass has looked for the main workload.
-	begun bool
-	// children are those that the last pass ended with.
-	children []object.Ref
-}
-
-// errMisplaced ends a pass that has worked from only some of the app's children.
-var errMisplaced = fmt.Errorf("some children are in another shard's cache: %w", ssa.ErrOwnerChanged)
-
-// CacheLabels returns the labels that put an app's children in the cache of its shard.
-func CacheLabels(s shard.Shard, app *appv1.AppService, children object.Set) ssa.CacheLabels {
-	return ssa.CacheLabels{Prefix: appv1.LabelShard, Values: s.ChildLabels(app, children)}
-}
-
-// forgetIfReturned drops what is remembered of an app that another shard has written to. The
-// memo cannot see such writes, as all shards share one field manager.
-func (r *Reconciler) forgetIfReturned(family *ssa.Family) {
-	app, _ := family.Owner().(*appv1.AppService)
-	key := client.ObjectKeyFromObject(app)
-	if readyReason(app) == appv1.ReasonUnassigned || !r.shard.IsZero() && shard.TakenBy(app) == "" {
-		family.ForgetApplies()
-		r.memories.forget(key)
-	}
-	if r.stopFollowing(key) && app.Status.ObservedGeneration > 0 {
-		// Another shard may have begun to relabel the children while the app was away.
-		r.memories.of(app).search.unfinished = true
-	}
-}
-
-// findChildren looks past the cache if another shard may have some of the children. The signs are a main
-// workload that is missing at first, or a child that goes later. So a new app and a restart cost no list.
-func (r *Reconciler) findChildren(ctx context.Context, p *pass) error {
-	if r.shard.IsZero() {
-		return nil
-	}
-	search, isNew := &p.memory.search, p.app.Status.ObservedGeneration < 1
-	missing := func(ref object.Ref) bool { return p.family.Children[ref] == nil }
-	arrived := !isNew && !search.begun && missing(resolve.MainWorkload(p.app))
-	search.begun, p.family.Movable = !isNew, !isNew
-	if !search.unfinished && !arrived && !slices.ContainsFunc(search.children, missing) {
-		return nil
-	}
-	search.unfinished, p.searched = true, true
-	return p.family.ObservePastCache(ctx)
-}
-
-// noteChildren lets the next pass see whether a child has left the cache. Jobs are in every shard's.
-func (r *Reconciler) noteChildren(p *pass) {
-	if r.shard.IsZero() {
-		return
-	}
-	search := &p.memory.search
-	search.children = search.children[:0]
-	for ref, child := range p.family.Children {
-		if ref.Kind != "Job" && child.GetDeletionTimestamp() == nil && r.shard.caches(child) {
-			search.children = append(search.children, ref)
+// relabel gives every child the labels of the app's shard, even if the app is paused or being
+// deleted. The main workload comes last, so that an interrupted move is taken up again.
+func (w *writer) relabel(ctx context.Context) (failures []error, err error) {
+	// A conflict may have turned up more children.
+	w.flush()
+	w.labels = w.observer.Shard.ChildLabels(w.observer.Stored, w.Children)
+	var others, main []object.Ref
+	for ref, child := range w.Children {
+		// An apply would make a child that we never applied one to prune.
+		if _, mislabelled := shard.Mislabelled(child, w.labels); !mislabelled || ssa.NeverApplied(child, w.Manager) {
+			continue
+		}
+		if ref == resolve.MainWorkload(w.observer.Stored) {
+			main = append(main, ref)
+		} else {
+			others = append(others, ref)
 		}
 	}
-}
-
-func (s *sharding) caches(child client.Object) bool {
-	return s.Children().Matches(labels.Set(child.GetLabels()))
-}
-
-// labelChildren gives every child the labels of the app's shard, even if the app is paused or
-// being deleted. The main workload comes last, so that an interrupted move is taken up again.
-func (r *Reconciler) labelChildren(ctx context.Context, p *pass) error {
-	p.family.CacheLabels = CacheLabels(r.shard.Shard, p.app, p.family.Children)
-	children := p.family.Mislabelled()
-	outsideCache := func(child client.Object) bool { return !r.shard.caches(child) }
-	if !p.searched && slices.ContainsFunc(children, outsideCache) {
-		// A conflict has turned up this one, and there may be more.
-		p.memory.search.unfinished = true
-		r.queue.Add(reconcile.Request{NamespacedName: p.key()})
-		return errMisplaced
+	if len(others)+len(main) == 0 {
+		return nil, nil
 	}
-	if main := p.family.Children[resolve.MainWorkload(p.app)]; slices.Contains(children, main) {
-		children = append(slices.DeleteFunc(children, func(child client.Object) bool { return child == main }), main)
+	// Another operator may have labelled them for a version of the app that our cache has yet to show.
+	if err := w.observer.ConfirmApp(ctx); err != nil {
+		return nil, err
 	}
-	results, err := p.family.Relabel(ctx, children)
-	p.problems = append(p.problems, results.Failures()...)
-	p.memory.search.unfinished = p.searched && (err != nil || len(results.Failures()) > 0)
-	return err
+	slices.SortFunc(others, object.Ref.Compare)
+	for _, ref := range append(others, main...) {
+		surplus, _ := shard.Mislabelled(w.Children[ref], w.labels)
+		w.ApplyLabels(ctx, w.Children[ref], w.labels, surplus)
+	}
+	return w.Results.Failures(), nil
 }
 
 // takenBy returns the value of the app's AnnotationTakenBy, or "" for none. A shard writes its own selector
 // once and then keeps any that holds, so that two whose selectors overlap do not fight over it.
-func (s *sharding) takenBy(p *pass) string {
-	if p.memory.annotated || s.IsZero() {
-		return cmp.Or(shard.TakenBy(p.app), s.String())
+func (r *Reconciler) takenBy(app *appv1.AppService, memory Memory) string {
+	if memory.annotated || r.options.Shard.IsZero() {
+		return cmp.Or(shard.TakenBy(app), r.options.Shard.String())
 	}
-	return s.String()
+	return r.options.Shard.String()
+}
+
+// takeoverTime is how long another shard has to take an app before that is reported as unassigned.
+const takeoverTime = 10 * time.Second
+
+// followDeparted is the whole pass for an app that is not in the shard's cache. If the app was
+// this shard's and no other takes it, it must not go on saying that it is Ready.
+func (r *Reconciler) followDeparted(ctx context.Context, key types.NamespacedName, wasKnown bool) error {
+	if r.options.Shard.IsZero() {
+		return nil
+	}
+	stored, following := r.departed.Load(key)
+	due, _ := stored.(time.Time)
+	switch {
+	case !following:
+		// An app that was relabelled while the operator was down is known only by its workloads.
+		if left, err := r.sources.HasLabelled(ctx, key, kinds.Workloads()); err != nil || !left && !wasKnown {
+			return err
+		}
+		due = time.Now().Add(takeoverTime)
+	case !time.Now().Before(due):
+		unassigned, err := r.reportIfUnassigned(ctx, key)
+		switch {
+		case apierrors.IsConflict(err), apierrors.IsNotFound(err):
+			due = time.Now().Add(firstRetry)
+		case err != nil:
+			return err
+		case !unassigned:
+			r.stopFollowing(key)
+			return nil
+		default:
+			// No watch of this shard tells when the app is taken or deleted, and its metric must then go.
+			r.reporter.metrics.SetUnassigned(key, true)
+			due = time.Now().Add(maxRetry)
+		}
+	}
+	r.departed.Store(key, due)
+	r.queue.AddAfter(reconcile.Request{NamespacedName: key}, time.Until(due))
+	return nil
+}
+
+func (r *Reconciler) stopFollowing(key types.NamespacedName) (followed bool) {
+	if _, followed = r.departed.LoadAndDelete(key); followed {
+		r.reporter.metrics.SetUnassigned(key, false)
+	}
+	return followed
+}
+
+// reportIfUnassigned never overwrites another shard's status: that shard annotates the app before
+// it writes any, and the apply here carries the resourceVersion at which there was no such annotation.
+func (r *Reconciler) reportIfUnassigned(ctx context.Context, key types.NamespacedName) (unassigned bool, err error) {
+	app := &appv1.AppService{}
+	if err := r.sources.API.Get(ctx, key, app); apierrors.IsNotFound(err) {
+		return false, nil
+	} else if err != nil {
+		return false, fmt.Errorf("reading an app that has left the shard: %w", err)
+	}
+	// An app that is being deleted may not get the annotation, but its shard makes it unready.
+	terminating := app.DeletionTimestamp != nil && !meta.IsStatusConditionTrue(app.Status.Conditions, appv1.ConditionReady)
+	switch {
+	case shard.TakenBy(app) != "", r.options.Shard.Apps().Matches(labels.Set(app.Labels)):
+		return false, nil
+	case readyReason(app) == appv1.ReasonUnassigned:
+		return true, nil
+	case terminating:
+		return false, nil
+	}
+	applier := ssa.Applier{Client: r.client, Manager: appv1.FieldManager, Memo: &ssa.Memo{}, Owner: app}
+	result := applier.ApplyStatus(ctx, appv1ac.AppService(app.Name, app.Namespace).WithStatus(status.Unassigned(app, time.Now())))
+	r.reporter.wrote(app, applier.Results)
+	after, _ := result.Live.(*appv1.AppService)
+	r.reporter.statusChanged(ctx, app, after)
+	return result.Err == nil, result.Err
 }

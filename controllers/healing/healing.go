@@ -15,6 +15,7 @@ import (
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	"nebula.io/appservice-operator/controllers/promql"
+	"nebula.io/appservice-operator/controllers/workload"
 )
 
 // Input is all that a decision depends on.
@@ -29,7 +30,8 @@ type Input struct {
 	// Earlier is the Status of the last Plan, which says since when each pod has failed.
 	// If it is nil, the App's status stands in for it.
 	Earlier *appv1.SelfHealingStatus
-	Answer  func(query string) *promql.Answer
+	// Answers holds the last answer to each of Queries that has one.
+	Answers map[string]*promql.Answer
 	Now     time.Time
 }
 
@@ -42,8 +44,8 @@ type Plan struct {
 	Delete []*corev1.Pod
 	// Status is nil for an app with no self-healing.
 	Status *appv1.SelfHealingStatus
-	// Again is when time alone may change the Plan.
-	Again time.Time
+	// RequeueAt is when time alone may change the Plan.
+	RequeueAt time.Time
 }
 
 // Decide returns what to do now.
@@ -52,7 +54,7 @@ func Decide(in Input) Plan {
 	spec, status := in.App.Spec.SelfHealing, &appv1.SelfHealingStatus{}
 	for _, pod := range in.Isolated {
 		if until := keptUntil(pod, in.App); in.Now.Before(until) {
-			status.Isolated, plan.Again = pod.Name, until
+			status.Isolated, plan.RequeueAt = pod.Name, until
 		} else if in.Allowed && pod.DeletionTimestamp == nil {
 			plan.Delete = append(plan.Delete, pod)
 		}
@@ -82,10 +84,24 @@ func keptUntil(pod *corev1.Pod, app *appv1.AppService) time.Time {
 	return time.Unix(at, 0).Add(ptr.Deref(spec.Keep, metav1.Duration{Duration: time.Hour}).Duration)
 }
 
-func (p *Plan) judge(in Input) {
-	pods := slices.DeleteFunc(slices.Clone(in.Serving), func(pod *corev1.Pod) bool {
+func (in Input) running() []*corev1.Pod {
+	return slices.DeleteFunc(slices.Clone(in.Serving), func(pod *corev1.Pod) bool {
 		return pod.DeletionTimestamp != nil || pod.Status.Phase != corev1.PodRunning
 	})
+}
+
+// Queries returns each check's query, or none while no pod is judged.
+func (in Input) Queries() (queries []string) {
+	if in.App.Spec.SelfHealing.Enabled() && in.Allowed && in.Settled {
+		for _, check := range in.App.Spec.SelfHealing.Checks {
+			queries = append(queries, promql.Expand(check.Query, in.App, workload.Names(in.running())))
+		}
+	}
+	return queries
+}
+
+func (p *Plan) judge(in Input) {
+	pods := in.running()
 	found, status := findFailures(in, pods), p.Status
 	earlier := ptr.Deref(cmp.Or(in.Earlier, in.App.Status.SelfHealing), appv1.SelfHealingStatus{})
 	switch {
@@ -135,12 +151,8 @@ type failures struct {
 
 func findFailures(in Input, pods []*corev1.Pod) failures {
 	found := failures{why: map[string]string{}, at: in.Now, waiting: len(pods) == 0}
-	names := make([]string, len(pods))
-	for i, pod := range pods {
-		names[i] = pod.Name
-	}
-	for _, check := range in.App.Spec.SelfHealing.Checks {
-		answer := in.Answer(promql.Expand(check.Query, in.App, names))
+	for i, query := range in.Queries() {
+		check, answer := in.App.Spec.SelfHealing.Checks[i], in.Answers[query]
 		if answer == nil {
 			found.waiting = true
 			continue
@@ -152,7 +164,7 @@ func findFailures(in Input, pods []*corev1.Pod) failures {
 		for _, sample := range answer.Samples {
 			byPod[sample.Pod] = append(byPod[sample.Pod], sample)
 		}
-		for _, name := range names {
+		for _, name := range workload.Names(pods) {
 			own := *answer
 			own.Samples = byPod[name]
 			switch result, value := promql.Judge(check, own); {

@@ -21,7 +21,7 @@ func input(values ...float64) Input {
 	app, answer := &appv1.AppService{}, &promql.Answer{At: now}
 	app.Spec.SelfHealing = &appv1.SelfHealing{Checks: []appv1.Check{{Name: "errors", Max: new(0.5)}}}
 	app.Status.SelfHealing = &appv1.SelfHealingStatus{}
-	in := Input{App: app, Allowed: true, Settled: true, Now: now, Answer: func(string) *promql.Answer { return answer }}
+	in := Input{App: app, Allowed: true, Settled: true, Now: now, Answers: map[string]*promql.Answer{"": answer}}
 	for i, value := range values {
 		name := fmt.Sprint("pod-", i)
 		in.Serving = append(in.Serving, &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: name}, Status: corev1.PodStatus{Phase: corev1.PodRunning}})
@@ -45,7 +45,7 @@ func TestWhenNoPodIsIsolated(t *testing.T) {
 		"without selfHealing.enabled":         with(input(1, 0, 0), func(in *Input) { in.Allowed = false }),
 		"until the app is fully rolled out":   with(input(1, 0, 0), func(in *Input) { in.Settled = false }),
 		"1 of 3 pods fail a check":            with(input(1, 0, 0), func(in *Input) { in.App.Status.SelfHealing = nil }),
-		"Waiting for Prometheus":              with(input(1, 0, 0), func(in *Input) { in.Answer = func(string) *promql.Answer { return nil } }),
+		"Waiting for Prometheus":              with(input(1, 0, 0), func(in *Input) { in.Answers = nil }),
 		"the next is isolated once kept is g": with(input(1, 0, 0), func(in *Input) { in.Isolated = isolatedFor(time.Minute) }),
 	} {
 		NewWithT(t).Expect(Decide(in)).To(And(HaveField("Isolate", BeNil()), HaveField("Delete", BeEmpty()), HaveField("Status.Message", ContainSubstring(message))))

@@ -5,15 +5,16 @@
 package history
 
 import (
-	"cmp"
+	"encoding/json"
 	"slices"
 	"time"
 
-	appv1 "nebula.io/appservice-operator/apis/app/v1"
+	corev1 "k8s.io/api/core/v1"
+
 	"nebula.io/appservice-operator/controllers/object"
-	"nebula.io/appservice-operator/controllers/release"
+	"nebula.io/appservice-operator/controllers/record"
 	"nebula.io/appservice-operator/controllers/resolve"
-	"nebula.io/appservice-operator/controllers/workload"
+	"nebula.io/appservice-operator/controllers/revision"
 )
 
 // Limit is how many releases are kept, besides the good one.
@@ -22,7 +23,7 @@ const Limit = 10
 // The outcomes of a release. One that has failed has the reason of its failure instead.
 const (
 	InProgress = "InProgress"
-	Succeeded  = "Succeeded"
+	Succeeded  = record.Succeeded
 	// Superseded means that another release began before this one had ended.
 	Superseded = "Superseded"
 )
@@ -47,7 +48,7 @@ type Entry struct {
 	// Images are those of the processes' main containers, by the process's name.
 	Images map[string]string `json:"images"`
 	// Contents are nil for a revision that cannot be brought back.
-	Contents *release.Contents `json:"-"`
+	Contents *revision.Contents `json:"-"`
 }
 
 // Good reports whether the revision can be brought back, and is not known to have failed.
@@ -63,18 +64,43 @@ func (e Entry) lastGood() time.Time {
 }
 
 // AsRevision returns the revision of an entry that has Contents.
-func (e Entry) AsRevision() *release.Revision {
-	revision := release.RevisionOf(*e.Contents)
-	revision.ID = e.Revision
+func (e Entry) AsRevision() *revision.Revision {
+	r := &revision.Revision{ID: e.Revision, Contents: *e.Contents}
 	// The API server has filled defaults into a ReplicaSet's template, so its code is no spec's.
 	if e.Outcome != "" {
-		revision.Code = e.Code
+		r.Code = e.Code
 	}
-	return &revision
+	return r
 }
 
-// Merge returns the entries of both lists, newest first. For a revision that is in both, the first list's wins.
-func Merge(first, second []Entry) []Entry {
+// Log is an app's history from both its sources, each newest first.
+type Log struct{ Stored, FromReplicaSets []Entry }
+
+// All returns an entry for each revision, newest first. For one that is in both sources, the stored one wins.
+func (l Log) All() []Entry { return merge(l.Stored, l.FromReplicaSets) }
+
+// SameCode reports whether two revisions have the same pod templates. It looks in each
+// source by itself, as a ReplicaSet's code can be compared only with another's.
+func (l Log) SameCode(one, other string) bool {
+	return one == other || slices.ContainsFunc([][]Entry{l.Stored, l.FromReplicaSets}, func(entries []Entry) bool {
+		a, b := Find(entries, one), Find(entries, other)
+		return a != nil && b != nil && a.Contents != nil && b.Contents != nil && a.Code != "" && a.Code == b.Code
+	})
+}
+
+// InWindow reports whether code is that of one of the good revisions before the newest good one, at most so far back.
+func (l Log) InWindow(code string, window int32) bool {
+	var codes []string
+	for _, entry := range slices.SortedStableFunc(slices.Values(l.Stored), func(a, b Entry) int { return b.lastGood().Compare(a.lastGood()) }) {
+		if !entry.lastGood().IsZero() && !slices.Contains(codes, entry.Code) {
+			codes = append(codes, entry.Code)
+		}
+	}
+	i := slices.Index(codes, code)
+	return i >= 0 && i <= int(window)
+}
+
+func merge(first, second []Entry) []Entry {
 	var merged []Entry
 	for _, entry := range slices.Concat(first, second) {
 		if Find(merged, entry.Revision) == nil {
@@ -86,8 +112,8 @@ func Merge(first, second []Entry) []Entry {
 }
 
 // Find returns a revision's entry, or nil.
-func Find(entries []Entry, revision string) *Entry {
-	if i := slices.IndexFunc(entries, func(e Entry) bool { return e.Revision == revision }); i >= 0 {
+func Find(entries []Entry, id string) *Entry {
+	if i := slices.IndexFunc(entries, func(e Entry) bool { return e.Revision == id }); i >= 0 {
 		return &entries[i]
 	}
 	return nil
@@ -97,49 +123,47 @@ func sortNewestFirst(entries []Entry) {
 	slices.SortStableFunc(entries, func(a, b Entry) int { return b.Started.Compare(a.Started) })
 }
 
-// SpecRevision returns the name by which a command refers to the revision that the spec asks for.
-func SpecRevision(app *appv1.AppService, children object.Set) string {
-	if record := release.ReadProgress(app, children); record != nil {
-		return record.Name()
+// The keys of a revision's ConfigMap.
+const (
+	entryKey    = "release.json"
+	contentsKey = "contents.json.gz"
+)
+
+// Encode returns the entry as the data and the binaryData of its ConfigMap.
+func (e Entry) Encode() (data map[string]string, binaryData map[string][]byte) {
+	if e.Contents != nil {
+		binaryData = map[string][]byte{contentsKey: e.Contents.Compress()}
 	}
-	return ServingRevision(app, children)
+	return map[string]string{entryKey: string(object.Encode(e))}, binaryData
 }
 
-// ServingRevision returns the revision that the main process's workload has been given, or "".
-func ServingRevision(app *appv1.AppService, children object.Set) string {
-	if main := workload.Of(children[resolve.MainWorkload(app)]); main != nil && main.Revision() != release.NotStarted {
-		return main.Revision()
+// Read returns the entries that are stored among an app's children, newest first.
+func Read(app resolve.App, children object.Set) []Entry {
+	entries := Summaries(app, children)
+	for i, entry := range entries {
+		entries[i].Contents = contentsOf(app, children, entry)
 	}
-	return ""
+	return entries
 }
 
-// InWindow reports whether code is that of one of the good revisions before the newest
-// good one, as far back as rollout.rollbackWindow reaches.
-func InWindow(app *appv1.AppService, children object.Set, code string) bool {
-	var codes []string
-	entries := summaries(app, children)
-	slices.SortStableFunc(entries, func(a, b Entry) int { return b.lastGood().Compare(a.lastGood()) })
-	for _, entry := range entries {
-		if !entry.lastGood().IsZero() && !slices.Contains(codes, entry.Code) {
-			codes = append(codes, entry.Code)
+func contentsOf(app resolve.App, children object.Set, entry Entry) *revision.Contents {
+	return revision.Decompress(object.Get[*corev1.ConfigMap](children, app.RevisionName(entry.Revision)).BinaryData[contentsKey])
+}
+
+// Summaries is Read without the contents, which can be large.
+func Summaries(app resolve.App, children object.Set) []Entry {
+	var entries []Entry
+	for _, configMap := range object.All[*corev1.ConfigMap](children) {
+		var entry Entry
+		if json.Unmarshal([]byte(configMap.Data[entryKey]), &entry) == nil && configMap.Name == app.RevisionName(entry.Revision) {
+			entries = append(entries, entry)
 		}
 	}
-	i := slices.Index(codes, code)
-	return i >= 0 && i <= int(app.Spec.RollbackWindow())
-}
-
-func imagesOf(app *appv1.AppService, contents release.Contents) map[string]string {
-	names := map[string]string{resolve.MainProcess: app.MainContainerName()}
-	for _, process := range contents.Processes {
-		names[process.Name] = cmp.Or(process.ContainerName, app.MainContainerName())
-	}
-	images := map[string]string{}
-	for process, template := range contents.Templates {
-		for i, container := range template.Spec.Containers {
-			if container.Image != nil && (i == 0 || container.Name != nil && *container.Name == names[process]) {
-				images[process] = *container.Image
-			}
+	sortNewestFirst(entries)
+	for i := 1; i < len(entries); i++ {
+		if entries[i].Outcome == InProgress {
+			entries[i].Outcome = Superseded
 		}
 	}
-	return images
+	return entries
 }

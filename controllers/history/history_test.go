@@ -14,27 +14,29 @@ import (
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	"nebula.io/appservice-operator/controllers/object"
-	"nebula.io/appservice-operator/controllers/release"
+	"nebula.io/appservice-operator/controllers/record"
+	"nebula.io/appservice-operator/controllers/resolve"
+	"nebula.io/appservice-operator/controllers/revision"
 )
 
 var began = time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)
 
-func gated(window int32) *appv1.AppService {
-	return &appv1.AppService{ObjectMeta: metav1.ObjectMeta{Name: "web"}, Spec: appv1.AppServiceSpec{Rollout: &appv1.Rollout{AutoRollback: true, RollbackWindow: window}}}
+func gated() resolve.App {
+	return resolve.Resolve(&appv1.AppService{ObjectMeta: metav1.ObjectMeta{Name: "web"}, Spec: appv1.AppServiceSpec{Rollout: &appv1.Rollout{AutoRollback: true}}}, nil)
 }
 
-func revision(n int) release.Revision {
+func numbered(n int) revision.Revision {
 	template := corev1ac.PodTemplateSpec().WithSpec(corev1ac.PodSpec().WithContainers(corev1ac.Container().WithName("web").WithImage(fmt.Sprint("web:", n))))
-	return release.Revision{ID: fmt.Sprint("r", n), Code: fmt.Sprint("c", n), Template: template}
+	return revision.Revision{ID: fmt.Sprint("r", n), Code: fmt.Sprint("c", n), Contents: revision.Contents{Templates: revision.Templates{resolve.MainProcess: template}}}
 }
 
 // stored returns the ConfigMaps of releases r0, r1 and so on, oldest first.
 func stored(outcomes ...string) object.Set {
 	children := object.Set{}
 	for i, outcome := range outcomes {
-		entry := newEntry(gated(0), revision(i))
+		entry := newEntry(gated(), numbered(i))
 		entry.Started, entry.Outcome = began.Add(time.Duration(i)*time.Hour), outcome
-		configMap := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: gated(0).RevisionName(entry.Revision)}}
+		configMap := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: gated().RevisionName(entry.Revision)}}
 		configMap.Data, configMap.BinaryData = entry.Encode()
 		children[object.Ref{Kind: "ConfigMap", Name: configMap.Name}] = configMap
 	}
@@ -43,7 +45,7 @@ func stored(outcomes ...string) object.Set {
 
 func TestStoredEntriesAreReadNewestFirst(t *testing.T) {
 	var lines []string
-	for _, entry := range Read(gated(0), stored(Succeeded, InProgress, appv1.ReasonHookFailed, InProgress)) {
+	for _, entry := range Read(gated(), stored(Succeeded, InProgress, appv1.ReasonHookFailed, InProgress)) {
 		lines = append(lines, fmt.Sprintln(entry.Images["main"], entry.Outcome, entry.Good()))
 	}
 	NewWithT(t).Expect(lines).To(Equal([]string{"web:3 InProgress false\n", "web:2 HookFailed false\n", "web:1 Superseded false\n", "web:0 Succeeded true\n"}))
@@ -63,7 +65,7 @@ func TestTheWindowCountsOnlyGoodRevisions(t *testing.T) {
 		code   string
 		want   bool
 	}{{1, "c1", true}, {1, "c0", false}, {2, "c0", true}, {9, "c2", false}, {9, "other", false}} {
-		NewWithT(t).Expect(InWindow(gated(test.window), children, test.code)).To(Equal(test.want), "%+v", test)
+		NewWithT(t).Expect(Log{Stored: Summaries(gated(), children)}.InWindow(test.code, test.window)).To(Equal(test.want), "%+v", test)
 	}
 }
 
@@ -72,13 +74,25 @@ func TestTheGoodRevisionOutlivesAnyNumberOfFailures(t *testing.T) {
 	for range Limit + 2 {
 		outcomes = append(outcomes, appv1.ReasonHookFailed)
 	}
-	target := revision(len(outcomes))
-	plan := release.Plan{Target: &target, Record: &release.Record{Good: new(revision(0)), Target: target.ID, Started: began.AddDate(1, 0, 0)}}
-	change := Next(gated(0), stored(outcomes...), plan, nil, began)
+	target := numbered(len(outcomes))
+	children, standing := stored(outcomes...), record.Transition{Release: target.ID, Started: began.AddDate(1, 0, 0)}
+	change := Next(gated(), children, Summaries(gated(), children), Release{Transitions: []record.Transition{standing}, Target: &target, Good: new(numbered(0))}, began)
 
 	g := NewWithT(t)
 	g.Expect(change.Write).To(ConsistOf(HaveField("Revision", target.ID)))
-	g.Expect(change.Keep).To(And(HaveLen(Limit+1), ContainElements("web-revision-r0", "web-revision-"+target.ID)))
+	g.Expect(change.Keep).To(And(HaveLen(Limit+1), HaveKey(HaveField("Name", "web-revision-r0")), HaveKey(HaveField("Name", "web-revision-"+target.ID))))
+}
+
+func TestAReleaseThatEndsAsTheNextBeginsKeepsItsOutcome(t *testing.T) {
+	children, end := stored(Succeeded, InProgress), began.Add(90*time.Minute)
+	change := Next(gated(), children, Summaries(gated(), children), Release{Target: new(numbered(2)), Good: new(numbered(1)), Transitions: []record.Transition{
+		{From: record.Promoting, To: record.Complete, Release: "r1-2", Started: began.Add(time.Hour), Outcome: Succeeded, At: end},
+		{From: record.Complete, To: record.Waiting, Release: "r2", Started: end, At: end},
+		{From: record.Waiting, To: record.Waiting, Release: "r2", Started: end},
+	}}, end)
+	NewWithT(t).Expect(change.Write).To(HaveExactElements(
+		And(HaveField("Revision", "r1"), HaveField("Outcome", Succeeded), HaveField("Finished", end), HaveField("Good()", true)),
+		And(HaveField("Revision", "r2"), HaveField("Outcome", InProgress))))
 }
 
 func TestReplicaSetsGiveAnEntryForEachRevision(t *testing.T) {
@@ -94,7 +108,7 @@ func TestReplicaSetsGiveAnEntryForEachRevision(t *testing.T) {
 			Spec: appsv1.ReplicaSetSpec{Template: corev1.PodTemplateSpec{ObjectMeta: metav1.ObjectMeta{Labels: labels}}},
 		}
 	}
-	entries := Merge(nil, FromReplicaSets(gated(0), object.Set{{Kind: "Deployment", Name: "web"}: deployment}, []appsv1.ReplicaSet{
+	entries := merge(nil, FromReplicaSets(gated(), deployment, []appsv1.ReplicaSet{
 		replicaSet(1, "", 0, deployment), replicaSet(10, "used again", time.Hour, deployment),
 		replicaSet(3, "restarted", 2*time.Hour, deployment), replicaSet(4, "restarted", 3*time.Hour, deployment),
 		replicaSet(5, "someone else's", 4*time.Hour, &appsv1.Deployment{}),
@@ -102,5 +116,5 @@ func TestReplicaSetsGiveAnEntryForEachRevision(t *testing.T) {
 
 	g := NewWithT(t)
 	g.Expect(entries).To(HaveExactElements(HaveField("Revision", "used again"), HaveField("Revision", "restarted"), HaveField("Revision", "hash1")))
-	g.Expect(entries[0].AsRevision().Template.Labels).To(BeEmpty())
+	g.Expect(entries[0].AsRevision().Main().Labels).To(BeEmpty())
 }

@@ -7,21 +7,19 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	corev1ac "k8s.io/client-go/applyconfigurations/core/v1"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	"nebula.io/appservice-operator/controllers/object"
-	"nebula.io/appservice-operator/controllers/release"
 	"nebula.io/appservice-operator/controllers/resolve"
+	"nebula.io/appservice-operator/controllers/revision"
 	"nebula.io/appservice-operator/controllers/workload"
 )
 
 // FromReplicaSets returns an entry for each revision among the main Deployment's ReplicaSets,
 // newest first. The Deployment's controller has copied the Deployment's annotations to them.
-func FromReplicaSets(app *appv1.AppService, children object.Set, replicaSets []appsv1.ReplicaSet) []Entry {
-	main := children[resolve.MainWorkload(app)]
+func FromReplicaSets(app resolve.App, main *appsv1.Deployment, replicaSets []appsv1.ReplicaSet) []Entry {
 	own := slices.DeleteFunc(slices.Clone(replicaSets), func(rs appsv1.ReplicaSet) bool {
-		return main == nil || !metav1.IsControlledBy(&rs, main) || rs.Annotations[appv1.AnnotationRevision] == release.NotStarted
+		return !metav1.IsControlledBy(&rs, main) || rs.Annotations[appv1.AnnotationRevision] == workload.NotStarted
 	})
 	slices.SortFunc(own, func(a, b appsv1.ReplicaSet) int { return cmp.Compare(number(b), number(a)) })
 
@@ -45,21 +43,21 @@ func number(rs appsv1.ReplicaSet) int {
 	return n
 }
 
-func fromReplicaSet(app *appv1.AppService, rs appsv1.ReplicaSet) Entry {
-	template := release.CopyMetadata(object.Convert[corev1ac.PodTemplateSpecApplyConfiguration](rs.Spec.Template))
+func fromReplicaSet(app resolve.App, rs appsv1.ReplicaSet) Entry {
+	template := revision.CopyMetadata(object.Convert[revision.Template](rs.Spec.Template))
 	delete(template.Labels, appsv1.DefaultDeploymentUniqueLabelKey)
 	for _, key := range []string{appv1.AnnotationConfigHash, appv1.AnnotationRestart, "kubectl.kubernetes.io/restartedAt"} {
 		delete(template.Annotations, key)
 	}
-	contents := release.Contents{Templates: release.Templates{resolve.MainProcess: template}}
+	contents := revision.Contents{Templates: revision.Templates{resolve.MainProcess: template}}
 	entry := Entry{
 		// A ReplicaSet from before the app was adopted has no revision of ours.
 		Revision: cmp.Or(rs.Annotations[appv1.AnnotationRevision], rs.Labels[appsv1.DefaultDeploymentUniqueLabelKey]),
 		Code:     contents.Templates.Hash(), Started: rs.CreationTimestamp.Time,
-		ChangeCause: rs.Annotations[appv1.AnnotationChangeCause], Images: imagesOf(app, contents),
+		ChangeCause: rs.Annotations[appv1.AnnotationChangeCause], Images: contents.Images(app),
 	}
 	// A ReplicaSet holds neither the other processes nor the files.
-	if rs.Annotations[appv1.AnnotationProcesses] == "" && release.FilesConfigMap(app, template) == "" {
+	if rs.Annotations[appv1.AnnotationProcesses] == "" && contents.FilesConfigMap(app) == "" {
 		entry.Contents = &contents
 	}
 	return entry

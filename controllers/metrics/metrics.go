@@ -15,6 +15,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
+	"nebula.io/appservice-operator/controllers/object"
 )
 
 const listTimeout = 5 * time.Second
@@ -78,13 +79,15 @@ func (m *Metrics) Isolated(app client.Object) {
 	m.isolations.WithLabelValues(app.GetNamespace(), app.GetName()).Inc()
 }
 
-// Applied counts an apply.
-func (m *Metrics) Applied(kind string, sent bool) {
-	result := "skipped"
-	if sent {
-		result = "sent"
+// Applied counts the applies among some writes.
+func (m *Metrics) Applied(results ...object.Result) {
+	for _, result := range results {
+		if result.Sent {
+			m.applies.WithLabelValues(result.Kind, "sent").Inc()
+		} else if result.Action == object.Unchanged {
+			m.applies.WithLabelValues(result.Kind, "skipped").Inc()
+		}
 	}
-	m.applies.WithLabelValues(kind, result).Inc()
 }
 
 // SetUnassigned starts or stops reporting an app that is in no shard's cache as not ready.
@@ -176,4 +179,37 @@ func oneIf(holds bool) float64 {
 		return 1
 	}
 	return 0
+}
+
+var (
+	classApps   = prometheus.NewDesc("appservice_class_apps", "The apps of a class, by where they stand in its rollout.", []string{"class", "state"}, nil)
+	classHalted = prometheus.NewDesc("appservice_class_halted", "1 while a class's rollout is halted by an app that it broke.", []string{"class"}, nil)
+)
+
+// Classes is a prometheus.Collector of the status of the classes that it returns, which should be cached.
+type Classes func(context.Context) ([]appv1.AppServiceClass, error)
+
+// Describe implements prometheus.Collector.
+func (Classes) Describe(out chan<- *prometheus.Desc) {
+	out <- classApps
+	out <- classHalted
+}
+
+// Collect implements prometheus.Collector.
+func (list Classes) Collect(out chan<- prometheus.Metric) {
+	ctx, cancel := context.WithTimeout(context.Background(), listTimeout)
+	defer cancel()
+	classes, err := list(ctx)
+	if err != nil {
+		out <- prometheus.NewInvalidMetric(classHalted, err)
+	}
+	for i := range classes {
+		name, status := classes[i].Name, &classes[i].Status
+		out <- prometheus.MustNewConstMetric(classHalted, prometheus.GaugeValue, oneIf(status.Phase == appv1.ClassHalted), name)
+		for state, count := range map[string]int32{
+			"updated": status.Updated, "updating": status.Updating, "waiting": status.Waiting, "failed": status.Failed, "skipped": status.Skipped,
+		} {
+			out <- prometheus.MustNewConstMetric(classApps, prometheus.GaugeValue, float64(count), name, state)
+		}
+	}
 }

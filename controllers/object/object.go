@@ -1,9 +1,11 @@
 // Package object holds the types that the steps of a reconcile share: desired objects
-// (apply configurations), live objects, and the references that match one to the other.
+// (apply configurations), live objects, the references that match one to the other, and
+// the results of writes.
 package object
 
 import (
 	"cmp"
+	"maps"
 	"reflect"
 	"slices"
 
@@ -28,6 +30,15 @@ func Metadata(config Config) *metav1ac.ObjectMetaApplyConfiguration {
 	field := reflect.ValueOf(config).Elem().FieldByName("ObjectMetaApplyConfiguration")
 	metadata, _ := reflect.TypeAssert[*metav1ac.ObjectMetaApplyConfiguration](field)
 	return metadata
+}
+
+// WithOwnMetadata returns a copy of config whose metadata's fields can be set, and that metadata.
+func WithOwnMetadata(config Config) (Config, *metav1ac.ObjectMetaApplyConfiguration) {
+	value, metadata := reflect.New(reflect.TypeOf(config).Elem()), new(*Metadata(config))
+	value.Elem().Set(reflect.ValueOf(config).Elem())
+	value.Elem().FieldByName("ObjectMetaApplyConfiguration").Set(reflect.ValueOf(metadata))
+	copied, _ := reflect.TypeAssert[Config](value)
+	return copied, metadata
 }
 
 // GVK returns config's group, version and kind.
@@ -66,6 +77,21 @@ func NewSet(objects ...client.Object) Set {
 	return set
 }
 
+// With returns the set as some writes have left it.
+func (s Set) With(results Results) Set {
+	next := make(Set, len(s)+len(results))
+	maps.Copy(next, s)
+	for _, result := range results {
+		if next[result.Ref] = result.Live; result.Live == nil {
+			delete(next, result.Ref)
+		}
+	}
+	return next
+}
+
+// Refs returns the set's Refs in order.
+func (s Set) Refs() []Ref { return slices.SortedFunc(maps.Keys(s), Ref.Compare) }
+
 // LiveRef returns the Ref of a live object. It takes the kind from the name of the Go
 // type, because typed objects often have an empty TypeMeta.
 func LiveRef(live client.Object) Ref {
@@ -88,4 +114,13 @@ func All[T client.Object](set Set) []T {
 	}
 	slices.SortFunc(all, func(a, b T) int { return cmp.Compare(a.GetName(), b.GetName()) })
 	return all
+}
+
+// Merge returns the union of labels or annotations, in which later ones win.
+func Merge(all ...map[string]string) map[string]string {
+	merged := map[string]string{}
+	for _, one := range all {
+		maps.Copy(merged, one)
+	}
+	return merged
 }

@@ -1,7 +1,6 @@
 package ownership
 
 import (
-	"fmt"
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -55,34 +54,23 @@ func Exclusive(live metav1.Object, fields Fields, manager string) bool {
 
 // Move returns live's managedFields, rewritten so that manager is the only owner of
 // fields. Its next apply then removes those of them that it leaves out.
-func Move(live metav1.Object, fields Fields, manager, apiVersion string) ([]metav1.ManagedFieldsEntry, error) {
+func Move(live metav1.Object, fields Fields, manager, apiVersion string) (entries []metav1.ManagedFieldsEntry) {
 	ours := metav1.ManagedFieldsEntry{
 		Manager: manager, Operation: metav1.ManagedFieldsOperationApply, APIVersion: apiVersion,
 		FieldsType: "FieldsV1", Time: new(metav1.Now()),
 	}
-	var entries []metav1.ManagedFieldsEntry
-	keep := func(entry metav1.ManagedFieldsEntry, set *fieldpath.Set) error {
-		if set.Empty() {
-			return nil
+	keep := func(entry metav1.ManagedFieldsEntry, set *fieldpath.Set) {
+		if entry.FieldsV1 = encode(set); !set.Empty() {
+			entries = append(entries, entry)
 		}
-		raw, err := set.ToJSON()
-		if err != nil {
-			return fmt.Errorf("encoding the fields of %s: %w", entry.Manager, err)
-		}
-		entry.FieldsV1 = metav1.NewFieldsV1(string(raw))
-		entries = append(entries, entry)
-		return nil
 	}
 	for _, entry := range live.GetManagedFields() {
-		if isApplyBy(entry, manager, "") {
-			continue
-		}
-		if err := keep(entry, Of(entry).set.Difference(fields.set)); err != nil {
-			return nil, err
+		if !isApplyBy(entry, manager, "") {
+			keep(entry, Of(entry).set.Difference(fields.set))
 		}
 	}
-	err := keep(ours, appliedFields(live, manager).Union(fields.set))
-	return entries, err
+	keep(ours, appliedFields(live, manager).Union(fields.set))
+	return entries
 }
 
 // within returns the roots themselves and every owned field inside them.

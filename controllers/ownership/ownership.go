@@ -3,13 +3,15 @@
 package ownership
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"sigs.k8s.io/structured-merge-diff/v4/fieldpath"
 	"sigs.k8s.io/structured-merge-diff/v4/value"
+
+	"nebula.io/appservice-operator/controllers/object"
 )
 
 // Fields is a set of fields of one object.
@@ -45,6 +47,9 @@ func (f Fields) Paths() []string {
 // Empty reports whether there are no fields.
 func (f Fields) Empty() bool { return f.set == nil || f.set.Empty() }
 
+// Has reports whether the field at a path of field names is among them.
+func (f Fields) Has(names ...string) bool { return f.set.Has(path(nil).field(names...).elements()) }
+
 func format(path fieldpath.Path) string {
 	return strings.TrimPrefix(strings.ReplaceAll(path.String(), `"`, ""), ".")
 }
@@ -75,29 +80,15 @@ func appliedFields(live metav1.Object, manager string) *fieldpath.Set {
 
 // Owns reports whether manager applied the field at a path of field names.
 func Owns(live metav1.Object, manager string, names ...string) bool {
-	return appliedFields(live, manager).Has(path(nil).field(names...).elements())
-}
-
-// Change is an edit that one other field manager made to fields that we apply.
-type Change struct {
-	// Manager is empty for removed fields: nothing records who removes one.
-	Manager string
-	Fields  []string
-}
-
-func (c Change) String() string {
-	if c.Manager == "" {
-		return "someone removed " + strings.Join(c.Fields, ", ")
-	}
-	return fmt.Sprintf("%s changed %s", c.Manager, strings.Join(c.Fields, ", "))
+	return Fields{appliedFields(live, manager)}.Has(names...)
 }
 
 // TakenBack compares an object before and after manager's apply, and returns the edits by
 // others that the apply reverted. repeated says that the apply was identical to the
 // previous one. In that case a field that manager owns only afterwards must have been
 // removed by someone in between.
-func TakenBack(before, after metav1.Object, manager string, repeated bool) []Change {
-	var changes []Change
+func TakenBack(before, after metav1.Object, manager string, repeated bool) []object.Change {
+	var changes []object.Change
 	var gained *fieldpath.Set
 	if repeated {
 		gained = appliedFields(after, manager).Difference(appliedFields(before, manager))
@@ -110,10 +101,10 @@ func TakenBack(before, after metav1.Object, manager string, repeated bool) []Cha
 		if lost.Empty() {
 			continue
 		}
-		changes = append(changes, Change{Manager: entry.Manager, Fields: Fields{lost}.Paths()})
+		changes = append(changes, object.Change{Manager: entry.Manager, Fields: Fields{lost}.Paths()})
 	}
 	if len(changes) == 0 && gained != nil && !gained.Empty() {
-		changes = append(changes, Change{Fields: Fields{gained}.Paths()})
+		changes = append(changes, object.Change{Fields: Fields{gained}.Paths()})
 	}
 	return changes
 }
@@ -136,7 +127,13 @@ func IsSet(live metav1.Object, path ...any) bool {
 }
 
 // Entry returns the managedFields entry of a manager that has set the fields of a document.
-func Entry(manager string, document map[string]any) (metav1.ManagedFieldsEntry, error) {
-	encoded, err := fieldpath.SetFromValue(value.NewValueInterface(document)).ToJSON()
-	return metav1.ManagedFieldsEntry{Manager: manager, FieldsType: "FieldsV1", FieldsV1: metav1.NewFieldsV1(string(encoded))}, err
+func Entry(manager string, document map[string]any) metav1.ManagedFieldsEntry {
+	return metav1.ManagedFieldsEntry{Manager: manager, FieldsType: "FieldsV1", FieldsV1: encode(fieldpath.SetFromValue(value.NewValueInterface(document)))}
+}
+
+// encode cannot fail, as the keys in a set have all come from JSON.
+func encode(set *fieldpath.Set) *metav1.FieldsV1 {
+	encoded, err := set.ToJSON()
+	utilruntime.Must(err)
+	return metav1.NewFieldsV1(string(encoded))
 }

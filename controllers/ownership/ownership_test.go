@@ -7,6 +7,8 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/yaml"
+
+	"nebula.io/appservice-operator/controllers/object"
 )
 
 // owned returns an object with alternating managers and their FieldsV1. The manager "us" applies.
@@ -30,15 +32,15 @@ func TestTakenBack(t *testing.T) {
 	for name, test := range map[string]struct {
 		before, after *metav1.ObjectMeta
 		repeated      bool
-		want          []Change
+		want          []object.Change
 	}{
 		"their own field":      {owned("us", a, "them", b), owned("us", a, "them", b), true, nil},
 		"a field we share":     {owned("us", a, "them", b), owned("us", ab, "them", b), false, nil},
-		"a field they changed": {owned("us", a, "them", b), owned("us", ab), true, []Change{{"them", []string{"b"}}}},
-		"a field removed":      {owned("us", a), owned("us", ab), true, []Change{{"", []string{"b"}}}},
+		"a field they changed": {owned("us", a, "them", b), owned("us", ab), true, []object.Change{{Manager: "them", Fields: []string{"b"}}}},
+		"a field removed":      {owned("us", a), owned("us", ab), true, []object.Change{{Manager: "", Fields: []string{"b"}}}},
 		"a field new to us":    {owned("us", a), owned("us", ab), false, nil},
 		"a whole item": {owned("them", `{"f:ports":{"k:{\"port\":81}":{".":{},"f:name":{}}}}`), owned(), true,
-			[]Change{{"them", []string{"ports[port=81]"}}}},
+			[]object.Change{{Manager: "them", Fields: []string{"ports[port=81]"}}}},
 	} {
 		NewWithT(t).Expect(TakenBack(test.before, test.after, "us", test.repeated)).To(Equal(test.want), name)
 	}
@@ -50,8 +52,8 @@ func TestAdoptionMovesOnlyTheFieldsOfTheManagersThatItReplaces(t *testing.T) {
 	inherited := Inherited(live, owned("us", a), "us")
 	g.Expect(Exclusive(live, inherited, "us")).To(BeFalse())
 
-	entries, err := Move(live, inherited, "us", "v1")
-	g.Expect(entries, err).To(HaveExactElements(HaveField("Manager", "injector"), HaveField("Manager", "us")))
+	entries := Move(live, inherited, "us", "v1")
+	g.Expect(entries).To(HaveExactElements(HaveField("Manager", "injector"), HaveField("Manager", "us")))
 	g.Expect(Of(entries[1]).Paths()).To(Equal([]string{"a", "b"}))
 	g.Expect(Exclusive(&metav1.ObjectMeta{ManagedFields: entries}, inherited, "us")).To(BeTrue())
 }

@@ -1,7 +1,6 @@
 package promql
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,7 +14,6 @@ import (
 
 	"golang.org/x/net/http/httpguts"
 	"k8s.io/client-go/transport"
-	"k8s.io/utils/ptr"
 )
 
 // maxAnswerSize limits a response body, so that one app's query cannot use up the
@@ -26,8 +24,7 @@ const maxAnswerSize = 2 << 20
 // AppService cannot make the operator call an address of its choice.
 type Config struct {
 	URL, CAFile, TokenFile string
-	// Headers is a pointer so that a Config stays comparable. It may be nil.
-	Headers *http.Header
+	Headers                http.Header
 	// Timeout limits one query. Interval is the time between two queries for the same
 	// check.
 	Timeout, Interval time.Duration
@@ -39,7 +36,9 @@ func (c *Config) AddHeader(line string) error {
 	if !found || !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(value) {
 		return errors.New("a header is written as Name: value")
 	}
-	c.Headers = cmp.Or(c.Headers, &http.Header{})
+	if c.Headers == nil {
+		c.Headers = http.Header{}
+	}
 	c.Headers.Add(name, strings.TrimSpace(value))
 	return nil
 }
@@ -47,23 +46,23 @@ func (c *Config) AddHeader(line string) error {
 // errNoAccess is no fault of the app's, so it holds a release and never aborts it.
 var errNoAccess = errors.New("the operator may not query Prometheus")
 
-// Client sends instant queries to one Prometheus server.
-type Client struct {
+// client sends instant queries to one Prometheus server.
+type client struct {
 	// http is nil when no Prometheus is configured.
 	http     *http.Client
 	endpoint *url.URL
-	headers  *http.Header
+	headers  http.Header
 	timeout  time.Duration
 }
 
-// NewClient returns a Client. If config has no URL, every Answer reports that as its
+// newClient returns a client. If config has no URL, every Answer reports that as its
 // Problem.
-func NewClient(config Config) (*Client, error) {
+func newClient(config Config) (*client, error) {
 	if config.Timeout <= 0 || config.Interval <= 0 {
 		return nil, errors.New("--prometheus-timeout and --check-interval must be over 0, such as 10s")
 	}
 	if config.URL == "" {
-		return &Client{}, nil
+		return &client{}, nil
 	}
 	address, err := url.Parse(config.URL)
 	if err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https" {
@@ -74,17 +73,15 @@ func NewClient(config Config) (*Client, error) {
 	if err != nil {
 		return nil, fmt.Errorf("reading --prometheus-ca-file or --prometheus-token-file: %w", err)
 	}
-	return &Client{timeout: config.Timeout, headers: config.Headers, endpoint: address.JoinPath("api/v1/query"), http: &http.Client{
+	return &client{timeout: config.Timeout, headers: config.Headers, endpoint: address.JoinPath("api/v1/query"), http: &http.Client{
 		Transport: roundTripper,
 		// A redirect would carry the token to another host.
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}}, nil
 }
 
-// Ask runs an instant query and waits for the result. A failure is reported in the Answer.
-func (c *Client) Ask(ctx context.Context, query string) Answer { return c.ask(ctx, query, nil) }
-
-func (c *Client) ask(ctx context.Context, query string, groupOf grouping) Answer {
+// ask runs an instant query and waits for the result. A failure is reported in the Answer.
+func (c *client) ask(ctx context.Context, query string, pods []string) Answer {
 	answer := Answer{At: time.Now()}
 	if c.http == nil {
 		answer.Problem, answer.Lasting = "the operator has no --prometheus-url", true
@@ -92,7 +89,7 @@ func (c *Client) ask(ctx context.Context, query string, groupOf grouping) Answer
 	}
 	ctx, cancel := context.WithTimeout(ctx, c.timeout)
 	defer cancel()
-	r, err := c.query(ctx, query, groupOf)
+	r, err := c.query(ctx, query, pods)
 	switch {
 	case err != nil && ctx.Err() != nil:
 		answer.Problem = fmt.Sprintf("no answer from Prometheus in %s", c.timeout)
@@ -116,7 +113,7 @@ func (c *Client) ask(ctx context.Context, query string, groupOf grouping) Answer
 	return answer
 }
 
-func (c *Client) query(ctx context.Context, query string, groupOf grouping) (*response, error) {
+func (c *client) query(ctx context.Context, query string, pods []string) (*response, error) {
 	// No time is given, so that Prometheus goes by its own clock.
 	form := url.Values{"query": {query}, "timeout": {strconv.FormatFloat(c.timeout.Seconds(), 'f', -1, 64)}}.Encode()
 	reply, err := c.send(ctx, http.MethodPost, form)
@@ -136,10 +133,10 @@ func (c *Client) query(ctx context.Context, query string, groupOf grouping) (*re
 	if !slices.Contains([]int{http.StatusOK, http.StatusBadRequest, http.StatusUnprocessableEntity}, reply.StatusCode) {
 		return nil, errors.New(reply.Status)
 	}
-	return readResponse(http.MaxBytesReader(nil, reply.Body, maxAnswerSize), groupOf)
+	return readResponse(http.MaxBytesReader(nil, reply.Body, maxAnswerSize), pods)
 }
 
-func (c *Client) send(ctx context.Context, method, form string) (*http.Response, error) {
+func (c *client) send(ctx context.Context, method, form string) (*http.Response, error) {
 	address := *c.endpoint
 	if method == http.MethodGet {
 		address.RawQuery, form = strings.TrimPrefix(address.RawQuery+"&"+form, "&"), ""
@@ -148,7 +145,7 @@ func (c *Client) send(ctx context.Context, method, form string) (*http.Response,
 	if err != nil {
 		return nil, err
 	}
-	maps.Copy(request.Header, ptr.Deref(c.headers, nil))
+	maps.Copy(request.Header, c.headers)
 	request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
 	// This header is not sent. It lets Go repeat a POST that met a connection which had just closed.
 	request.Header["Idempotency-Key"] = nil

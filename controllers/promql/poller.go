@@ -8,7 +8,6 @@ import (
 
 	"k8s.io/apimachinery/pkg/types"
 	utilcache "k8s.io/apimachinery/pkg/util/cache"
-	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
@@ -22,7 +21,7 @@ const concurrentQueries = 16
 // reconcile worker. It repeats a query for as long as reconciles keep calling Latest for
 // it.
 type Poller struct {
-	client *Client
+	client *client
 	config Config
 	// queries holds the state of each query. An entry expires, and its answer with it,
 	// once no reconcile has asked for it for a few intervals.
@@ -35,30 +34,8 @@ type Poller struct {
 type queryKey struct {
 	app   types.NamespacedName
 	query string
-	keep  selection
-	// pods holds the names for firstOfEachPod, separated by spaces.
+	// pods holds the names of those that should each have a value, separated by spaces.
 	pods string
-}
-
-// selection says which series of an answer are kept.
-type selection int
-
-const (
-	everySeries selection = iota
-	firstSeries
-	firstOfEachPod
-)
-
-func (q queryKey) grouping() grouping {
-	switch q.keep {
-	case firstSeries:
-		return func(string) (string, bool) { return "", true }
-	case firstOfEachPod:
-		pods := sets.New(strings.Fields(q.pods)...)
-		return func(pod string) (string, bool) { return pod, pods.Has(pod) }
-	default:
-		return nil
-	}
 }
 
 type queryState struct {
@@ -70,7 +47,7 @@ type queryState struct {
 
 // NewPoller returns a Poller. The controller must watch it as a source.
 func NewPoller(config Config) (*Poller, error) {
-	client, err := NewClient(config)
+	client, err := newClient(config)
 	return &Poller{client: client, config: config, queries: utilcache.NewExpiring()}, err
 }
 
@@ -98,31 +75,17 @@ func (p *Poller) Start(ctx context.Context, passes workqueue.TypedRateLimitingIn
 }
 
 func (p *Poller) ask(ctx context.Context, q queryKey) {
-	answer := p.client.ask(ctx, q.query, q.grouping())
+	answer := p.client.ask(ctx, q.query, strings.Fields(q.pods))
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	*p.state(q) = queryState{answer: &answer, next: time.Now().Add(p.config.Interval)}
 }
 
-// Latest returns the most recent answer to a query, or nil before the first, and starts
-// the query again if it is due. The app is enqueued when an answer arrives. The caller
-// should requeue it for next, which is zero while a query is in flight.
-func (p *Poller) Latest(app types.NamespacedName, query string) (answer *Answer, next time.Time) {
-	return p.latest(queryKey{app: app, query: query, keep: everySeries})
-}
-
-// LatestValue is Latest for a query that should give one number. It keeps only the first series.
-func (p *Poller) LatestValue(app types.NamespacedName, query string) (answer *Answer, next time.Time) {
-	return p.latest(queryKey{app: app, query: query, keep: firstSeries})
-}
-
-// LatestByPod is Latest for a query that should give one number for each of some pods. It
-// keeps only the first series of each of those.
-func (p *Poller) LatestByPod(app types.NamespacedName, query string, pods []string) (answer *Answer, next time.Time) {
-	return p.latest(queryKey{app: app, query: query, keep: firstOfEachPod, pods: strings.Join(pods, " ")})
-}
-
-func (p *Poller) latest(q queryKey) (answer *Answer, next time.Time) {
+// Latest returns the most recent answer to a query, or nil before the first, and starts the query
+// again if it is due. The query should give one value or, if pods are named, one for each. The app is
+// enqueued when an answer arrives. The caller should requeue it for next, which is zero while a query is in flight.
+func (p *Poller) Latest(app types.NamespacedName, query string, pods ...string) (answer *Answer, next time.Time) {
+	q := queryKey{app: app, query: query, pods: strings.Join(pods, " ")}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	s := p.state(q)

@@ -43,11 +43,11 @@ func TestOfALargeAnswerOnlyWhatIsJudgedIsKept(t *testing.T) {
 	})
 	app := types.NamespacedName{Namespace: "shop", Name: "web"}
 
-	byPod := func() *Answer { return answerOf(poller.LatestByPod(app, "up", []string{"pod-7", "pod-10000", "gone"})) }
+	byPod := func() *Answer { return answerOf(poller.Latest(app, "up", "pod-7", "pod-10000", "gone")) }
 	g.Eventually(byPod).ShouldNot(BeNil())
 	g.Expect(byPod().Samples).To(ConsistOf(Sample{Pod: "pod-7", Value: 7}, Sample{Pod: "pod-10000", Value: 10_000, Others: 999}))
 
-	value := func() *Answer { return answerOf(poller.LatestValue(app, "up")) }
+	value := func() *Answer { return answerOf(poller.Latest(app, "up")) }
 	g.Eventually(value).ShouldNot(BeNil())
 	g.Expect(value().Samples).To(HaveLen(1))
 	_, text := Judge(appv1.Check{}, *value())

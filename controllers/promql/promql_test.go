@@ -79,9 +79,9 @@ func TestOnlyOneNumberWithinBoundsPasses(t *testing.T) {
 			w.WriteHeader(test.code)
 			_, _ = io.WriteString(w, test.body)
 		}))
-		client, err := NewClient(Config{URL: server.URL, Timeout: time.Minute, Interval: time.Minute})
+		client, err := newClient(Config{URL: server.URL, Timeout: time.Minute, Interval: time.Minute})
 		g.Expect(err).NotTo(HaveOccurred())
-		answer := client.Ask(t.Context(), "up")
+		answer := client.ask(t.Context(), "up", nil)
 		server.Close()
 		result, value := Judge(appv1.Check{Min: new(0.0), Max: new(0.5)}, answer)
 		g.Expect([]any{result, value, answer.Lasting}).To(HaveExactElements(test.result, ContainSubstring(test.value), test.lasting), name)
@@ -96,9 +96,9 @@ func TestAProxyThatAllowsOnlyGETIsAskedThatWay(t *testing.T) {
 	})
 	server := httptest.NewServer(mux)
 	defer server.Close()
-	client, err := NewClient(Config{URL: server.URL + "/prefix/", Timeout: time.Minute, Interval: time.Minute})
+	client, err := newClient(Config{URL: server.URL + "/prefix/", Timeout: time.Minute, Interval: time.Minute})
 	g.Expect(err).NotTo(HaveOccurred())
-	g.Expect(client.Ask(t.Context(), "7").Samples).To(ConsistOf(Sample{Value: 7}))
+	g.Expect(client.ask(t.Context(), "7", nil).Samples).To(ConsistOf(Sample{Value: 7}))
 }
 
 func TestATenantHeaderIsSent(t *testing.T) {
@@ -110,9 +110,9 @@ func TestATenantHeaderIsSent(t *testing.T) {
 	config := Config{URL: server.URL, Timeout: time.Minute, Interval: time.Minute}
 	g.Expect(config.AddHeader("no colon")).To(MatchError(ContainSubstring("Name: value")))
 	g.Expect(config.AddHeader("x-scope-orgid:  7 ")).To(Succeed())
-	client, err := NewClient(config)
+	client, err := newClient(config)
 	g.Expect(err).NotTo(HaveOccurred())
-	g.Expect(client.Ask(t.Context(), "up").Samples).To(ConsistOf(Sample{Value: 7}))
+	g.Expect(client.ask(t.Context(), "up", nil).Samples).To(ConsistOf(Sample{Value: 7}))
 }
 
 func TestTheCAAndTheTokenAreUsed(t *testing.T) {
@@ -124,12 +124,12 @@ func TestTheCAAndTheTokenAreUsed(t *testing.T) {
 	}))
 	defer server.Close()
 	config := Config{URL: server.URL, CAFile: filepath.Join(dir, "ca"), TokenFile: filepath.Join(dir, "token"), Timeout: time.Minute, Interval: time.Minute}
-	_, err := NewClient(config)
+	_, err := newClient(config)
 	g.Expect(err).To(MatchError(ContainSubstring("--prometheus-ca-file")))
 
 	g.Expect(os.WriteFile(config.CAFile, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}), 0o600)).To(Succeed())
 	g.Expect(os.WriteFile(config.TokenFile, []byte("sesame\n"), 0o600)).To(Succeed())
-	client, err := NewClient(config)
+	client, err := newClient(config)
 	g.Expect(err).NotTo(HaveOccurred())
-	g.Expect(client.Ask(t.Context(), "up").Samples).To(ConsistOf(Sample{Value: 7}))
+	g.Expect(client.ask(t.Context(), "up", nil).Samples).To(ConsistOf(Sample{Value: 7}))
 }

@@ -77,11 +77,7 @@ func Judge(check appv1.Check, answer Answer) (appv1.CheckResult, string) {
 	case series > 1:
 		return appv1.CheckUnknown, fmt.Sprintf("%d series, where one is needed: use sum() or max()", series)
 	}
-	return JudgeValue(check, answer.Samples[0].Value)
-}
-
-// JudgeValue compares one value with a check's bounds. It also returns text for status.
-func JudgeValue(check appv1.Check, value float64) (appv1.CheckResult, string) {
+	value := answer.Samples[0].Value
 	switch {
 	case math.IsNaN(value):
 		return appv1.CheckUnknown, "NaN"

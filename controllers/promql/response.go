@@ -7,11 +7,8 @@ import (
 	"strings"
 
 	jsoniter "github.com/json-iterator/go"
+	"k8s.io/apimachinery/pkg/util/sets"
 )
-
-// grouping says under which pod's name a series is counted, or that it is dropped. Only
-// the first series of each group is kept. A nil grouping keeps every series.
-type grouping func(pod string) (group string, keep bool)
 
 // response is what is kept of an answer of Prometheus's HTTP API. It is read as a stream,
 // because client_golang would hold the body twice, and every label of every series.
@@ -22,13 +19,14 @@ type response struct {
 	// partial says why series may be missing, as when one of Thanos's stores is down.
 	partial string
 
-	groupOf grouping
+	// pods, if any, are those whose first series is kept. Otherwise only the very first is.
+	pods sets.Set[string]
 	// groups holds each group's index in samples.
 	groups map[string]int
 }
 
-func readResponse(body io.Reader, groupOf grouping) (*response, error) {
-	r, in := &response{groupOf: groupOf, groups: map[string]int{}}, jsoniter.Parse(jsoniter.ConfigDefault, body, 16<<10)
+func readResponse(body io.Reader, pods []string) (*response, error) {
+	r, in := &response{pods: sets.New(pods...), groups: map[string]int{}}, jsoniter.Parse(jsoniter.ConfigDefault, body, 16<<10)
 	complete := readObject(in, func(field string) {
 		switch field {
 		case "status":
@@ -137,16 +135,13 @@ func (r *response) readSeries(in *jsoniter.Iterator) {
 }
 
 func (r *response) add(sample Sample) {
-	if r.groupOf != nil {
-		group, keep := r.groupOf(sample.Pod)
-		if !keep {
-			return
-		}
-		if i, known := r.groups[group]; known {
-			r.samples[i].Others++
-			return
-		}
-		r.groups[group] = len(r.samples)
+	group := ""
+	if len(r.pods) > 0 {
+		group = sample.Pod
 	}
-	r.samples = append(r.samples, sample)
+	if i, known := r.groups[group]; known {
+		r.samples[i].Others++
+	} else if len(r.pods) == 0 || r.pods.Has(group) {
+		r.groups[group], r.samples = len(r.samples), append(r.samples, sample)
+	}
 }

@@ -5,79 +5,68 @@ import (
 	"maps"
 	"strings"
 
+	"k8s.io/utils/ptr"
+
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
+	"nebula.io/appservice-operator/controllers/record"
+	"nebula.io/appservice-operator/controllers/revision"
+	"nebula.io/appservice-operator/controllers/workload"
 )
 
-// A release is about code: the pod templates without their config hashes. The data of
-// the ConfigMaps and Secrets that the pods refer to is followed separately, for each side.
+// A release is about code: the pod templates without their config hashes. The data of the
+// ConfigMaps and Secrets that the pods refer to is followed separately, by a stamp for each side.
 
-// Config says which version of their config the target's pods have, and the good revision's.
-type Config struct {
-	Target Stamps `json:"target,omitempty"`
-	Good   Stamps `json:"good,omitempty"`
-}
-
-// Stamps holds a Stamp for each process that refers to a ConfigMap or a Secret.
-type Stamps map[string]Stamp
-
-// Stamp is the config of one process's pods.
-type Stamp struct {
-	// Hash is of the data, or empty if that is not known.
-	Hash string `json:"hash,omitempty"`
-	// Annotation is the config hash in the pod template. It is empty for the data that
-	// the workload began with, so that an app can be adopted with no restart.
-	Annotation string `json:"annotation,omitempty"`
-	// Arrived is the hash of data that arrived together with the current release. That
-	// data is part of the release, so the good pods do not restart for it.
-	Arrived string `json:"arrived,omitempty"`
-}
-
-func (s Stamps) set(process string, stamp Stamp) {
-	if s[process] = stamp; stamp == (Stamp{}) {
-		delete(s, process)
+// followGoodCodesConfig is for a spec that has the good code, so that only config can differ. That
+// is a release of its own or, with onConfigChange: Restart, just a restart.
+func followGoodCodesConfig(v *view, r *record.Record) decision {
+	config, isTarget := &r.Config, r.Target.Code == v.Want.Code
+	config.Good = config.Good.WithoutPending()
+	if v.App.Main().Rollout.OnConfigChange == appv1.ConfigChangeRestart {
+		config.Good = restamp(v, config.Good, nil, v.Want.ConfigHashes)
 	}
+	from := config.Good
+	if isTarget {
+		from = config.Target
+	}
+	stamps := restamp(v, from, config.Good, v.Want.ConfigHashes)
+	switch isGood := stamps.SameAs(config.Good); {
+	case isTarget && isGood && r.Stage.Traits().Promoted && r.Target.ID == r.Good.ID:
+		config.Target, config.Good = stamps, stamps
+	case isTarget && !isGood && stamps.SameAs(config.Target):
+		config.Target = stamps
+	default:
+		return startRelease(v, r, stamps)
+	}
+	return stay()
 }
 
-// sameAs reports whether pods would keep running if they went from one to the other.
-func (s Stamps) sameAs(other Stamps) bool {
-	for _, stamps := range []Stamps{s, other} {
-		for process := range stamps {
-			if s[process].Annotation != other[process].Annotation {
-				return false
-			}
-		}
+// restampBothSides is for config that changes during a release of other code. The stage, the name and any failure stay.
+func restampBothSides(v *view, r *record.Record) {
+	before := r.Config.Target
+	if r.Config.Target = restamp(v, before, nil, v.Want.ConfigHashes); !r.Config.Target.SameAs(before) {
+		restartStep(r)
 	}
-	return true
-}
-
-// hashes returns the current hash of the config that each of a revision's processes refers to.
-func (d *decision) hashes(revision Revision) map[string]string {
-	hashes := map[string]string{}
-	for process, template := range revision.Templates() {
-		if d.ConfigHash != nil {
-			hashes[process] = d.ConfigHash(template)
-		}
+	if r.Good != nil {
+		r.Config.Good = restamp(v, r.Config.Good, nil, v.Signals.Config.Hashes(v.App, r.Good.Contents))
 	}
-	return hashes
 }
 
 // restamp returns stamps as they are once the pods have the config of hashes. A process
 // whose config is that of the good pods gets their stamp, so that it does not restart.
-func (d *decision) restamp(stamps, good Stamps, hashes map[string]string) Stamps {
-	next := Stamps{}
+func restamp(v *view, stamps, good revision.Stamps, hashes map[string]string) revision.Stamps {
+	next := revision.Stamps{}
 	maps.Copy(next, stamps)
 	for process, hash := range hashes {
 		old := stamps[process]
-		if hash == "" || hash == old.Hash || hash == old.Arrived {
+		if hash == "" || hash == old.Hash || hash == old.Pending {
 			continue
 		}
-		stamp := Stamp{Hash: hash, Annotation: hash}
-		baseline := d.baseline(process)
+		stamp := revision.Stamp{Hash: hash, Annotation: hash}
 		// Only a template that changes restarts its pods.
-		taken := func(s Stamp) bool { return s.Hash != "" && s.Annotation == "" }
-		if hash == good[process].Hash {
+		taken := func(s revision.Stamp) bool { return s.Hash != "" && s.Annotation == "" }
+		if first := baseline(v, process); hash == good[process].Hash {
 			stamp.Annotation = good[process].Annotation
-		} else if (baseline == hash || baseline == "") && !taken(old) && !taken(good[process]) {
+		} else if (first == hash || first == "") && !taken(old) && !taken(good[process]) {
 			stamp.Annotation = ""
 		}
 		next[process] = stamp
@@ -86,111 +75,53 @@ func (d *decision) restamp(stamps, good Stamps, hashes map[string]string) Stamps
 }
 
 // baseline returns the hash of the config that a process's workload began with.
-func (d *decision) baseline(process string) string {
-	p, _ := d.Processes.Named(process)
-	if live := d.Live[p.Workload]; live != nil {
-		return live.GetAnnotations()[appv1.AnnotationConfigBaseline]
-	}
-	return ""
+func baseline(v *view, process string) string {
+	p, _ := v.App.Processes.Named(process)
+	return ptr.Deref(v.Preserved.Workloads[p.Workload], workload.Preserved{}).ConfigBaseline
 }
 
 // stampsIn reads the stamps of a revision that has none on record.
-func (d *decision) stampsIn(revision Revision) Stamps {
-	stamps := Stamps{}
-	for process, template := range revision.Templates() {
-		annotation := configAnnotation(template)
-		stamps.set(process, Stamp{Hash: cmp.Or(annotation, d.baseline(process)), Annotation: annotation})
+func stampsIn(v *view, contents revision.Contents) revision.Stamps {
+	stamps := revision.Stamps{}
+	for process, template := range contents.Templates {
+		annotation := revision.ConfigAnnotation(template)
+		stamps.Set(process, revision.Stamp{Hash: cmp.Or(annotation, baseline(v, process)), Annotation: annotation})
 	}
 	return stamps
 }
 
 // firstStamps returns the stamps with which a release of new code begins.
-func (d *decision) firstStamps() Stamps {
-	stamps := Stamps{}
-	for process, template := range d.wanted.Templates() {
-		stamps.set(process, Stamp{Hash: d.wantedHashes[process], Annotation: configAnnotation(template)})
-		if good := d.Record.Config.Good[process]; good.Hash != "" && good.Hash == d.wantedHashes[process] {
-			stamps.set(process, Stamp{Hash: good.Hash, Annotation: good.Annotation})
+func firstStamps(v *view, r *record.Record) revision.Stamps {
+	stamps := revision.Stamps{}
+	for process, template := range v.Want.Templates {
+		stamp := revision.Stamp{Hash: v.Want.ConfigHashes[process], Annotation: revision.ConfigAnnotation(template)}
+		if good := r.Config.Good[process]; good.Hash != "" && good.Hash == stamp.Hash {
+			stamp.Annotation = good.Annotation
 		}
+		stamps.Set(process, stamp)
 	}
 	return stamps
 }
 
-// noteArrivedConfig makes the config as it is now a part of the release.
-func (d *decision) noteArrivedConfig() {
-	r := d.Record
-	if r.Good == nil {
-		return
-	}
-	r.Config.Good = withoutArrived(r.Config.Good)
-	for process, hash := range d.hashes(*r.Good) {
+// notePendingConfig makes the config as it is now a part of the release, so that the good pods do not restart for it.
+func notePendingConfig(v *view, r *record.Record) {
+	r.Config.Good = r.Config.Good.WithoutPending()
+	for process, hash := range v.Signals.Config.Hashes(v.App, r.Good.Contents) {
 		if stamp := r.Config.Good[process]; hash != stamp.Hash {
-			stamp.Arrived = hash
-			r.Config.Good.set(process, stamp)
+			stamp.Pending = hash
+			r.Config.Good.Set(process, stamp)
 		}
 	}
 }
 
-// withoutArrived returns a copy of stamps without the notes of arrived config.
-func withoutArrived(stamps Stamps) Stamps {
-	plain := Stamps{}
-	for process, stamp := range stamps {
-		plain.set(process, Stamp{Hash: stamp.Hash, Annotation: stamp.Annotation})
+// describeConfigRelease returns a sentence to add to a message if the release is of nothing but a change of config.
+func describeConfigRelease(v *view, r *record.Record) string {
+	var names []string
+	for _, ref := range revision.AppRefs(v.App).Sorted() {
+		names = append(names, ref.String())
 	}
-	return plain
-}
-
-// followConfig starts a release if the spec's code, or its config alone, calls for one.
-// Otherwise it gives each side the config that its own pods refer to.
-func (d *decision) followConfig() {
-	r, config := d.Record, d.Record.Config
-	if r.Good == nil || r.Good.Code != d.wanted.Code {
-		if r.Code != d.wanted.Code {
-			d.start(d.firstStamps())
-			return
-		}
-		before := config.Target
-		if config.Target = d.restamp(before, nil, d.wantedHashes); !config.Target.sameAs(before) {
-			d.restartStep()
-		}
-		if r.Good != nil {
-			config.Good = d.restamp(config.Good, nil, d.hashes(*r.Good))
-		}
-		return
-	}
-
-	// The spec has the good code, so only config can differ.
-	config.Good = withoutArrived(config.Good)
-	if !releasesConfig(d.App) {
-		config.Good = d.restamp(config.Good, nil, d.wantedHashes)
-	}
-	from := config.Target
-	if r.Code != d.wanted.Code {
-		from = config.Good
-	}
-	stamps := d.restamp(from, config.Good, d.wantedHashes)
-	staysGood := r.Promoted && r.Failure == nil && r.Target == r.Good.ID && stamps.sameAs(config.Good)
-	if r.Code == d.wanted.Code && (staysGood || stamps.sameAs(config.Target) && !stamps.sameAs(config.Good)) {
-		if config.Target = stamps; staysGood {
-			config.Good = stamps
-		}
-		return
-	}
-	d.start(stamps)
-}
-
-func releasesConfig(app *appv1.AppService) bool {
-	return app.Spec.Rollout == nil || app.Spec.Rollout.OnConfigChange != appv1.ConfigChangeRestart
-}
-
-// describeCause says so if the release is of nothing but a change of config.
-func (d *decision) describeCause() string {
-	if r := d.Record; r.Good == nil || r.Good.Code != r.Code || len(d.ConfigRefs) == 0 || r.Config.Target.sameAs(r.Config.Good) {
+	if r.Good == nil || r.Good.Code != r.Target.Code || len(names) == 0 || r.Config.Target.SameAs(r.Config.Good) {
 		return ""
-	}
-	names := make([]string, len(d.ConfigRefs))
-	for i, ref := range d.ConfigRefs {
-		names[i] = ref.String()
 	}
 	return ". This release is for a change of the data in " + strings.Join(names, " or ") +
 		", which the stable pods do not have yet; rollout.onConfigChange: Restart would just restart them"

@@ -1,120 +1,52 @@
-// Package release decides which revision runs where: gates, canary steps and
-// rollback. It is pure: no client, and the time is passed in.
-//
-// Each decision goes into a Record, which the pass applies before it acts. A
-// crash at any point thus repeats nothing that was recorded, and skips nothing.
 package release
 
 import (
 	"slices"
-	"strings"
 	"time"
 
-	corev1ac "k8s.io/client-go/applyconfigurations/core/v1"
-	"sigs.k8s.io/controller-runtime/pkg/client"
+	"k8s.io/utils/ptr"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
+	"nebula.io/appservice-operator/controllers/hold"
 	"nebula.io/appservice-operator/controllers/object"
-	"nebula.io/appservice-operator/controllers/promql"
+	"nebula.io/appservice-operator/controllers/record"
 	"nebula.io/appservice-operator/controllers/resolve"
+	"nebula.io/appservice-operator/controllers/revision"
 	"nebula.io/appservice-operator/controllers/workload"
 )
 
-// NotStarted is the revision of a Deployment that has never been allowed a pod.
-const NotStarted = "none"
-
-// Input is all that a decision depends on.
-type Input struct {
-	App *appv1.AppService
-	// Processes are the App, resolved.
-	Processes resolve.Processes
-	Live      object.Set
-	Pods      workload.Pods
-	Now       time.Time
-	// HasRun is set for an app that has been allowed pods before, whatever has become of its workloads.
-	HasRun bool
-	// ConfigMissing is set while new pods could not start.
-	ConfigMissing bool
-	// ConfigRefs are the ConfigMaps and Secrets that the target's pods refer to.
-	ConfigRefs []object.Ref
-	// Blocked is set while the release cannot go forward, because something that its pods
-	// need could not be created, or its record cannot be read or written. It can still
-	// be aborted or rolled back, and what runs is kept running.
-	Blocked bool
-	// Unstored is the last Plan's. It stands in for a record that the app does not have, or that lacks its failure.
-	Unstored *Record
-
-	// Earlier is the revision that PendingRollback names.
-	Earlier Earlier
-
-	// These are functions, as most passes need none of them.
-
-	// Target returns the revision that the spec asks for.
-	Target func() Revision
-	// ConfigHash returns a hash of the config that a template refers to, or "" if that is
-	// not known or is not to restart pods. It may be nil.
-	ConfigHash func(*corev1ac.PodTemplateSpecApplyConfiguration) string
-	// InWindow reports whether code is an earlier good revision's, within rollout.rollbackWindow.
-	InWindow func(code string) bool
-	// Sibling returns another AppService of the namespace, or nil.
-	Sibling func(name string) *appv1.AppService
-	// Answer returns the last answer to a query, or nil.
-	Answer func(query string) *promql.Answer
-	// Fault says what is wrong with the pods of a workload or a Job, or "".
-	Fault func(client.Object) string
-	// Endpoints returns since when a Service has had a ready endpoint, or zero. If it
-	// is nil, the route does not wait for endpoints.
-	Endpoints func(service string) time.Time
-}
-
-// Plan says what runs now. The zero Plan runs what the spec asks for.
+// Plan says what runs now. The zero Plan is that of a pass that writes nothing.
 type Plan struct {
-	// Record must be applied before anything else of the Plan.
-	Record *Record
-	// Unstored takes the place of Record while a release is Blocked in an app that has
-	// none, or whose stored one lacks the failure. It is kept in memory, so that a deleted
-	// workload can be made again and a failed revision is not.
-	Unstored *Record
-	// Target, if set, is the revision that the spec asks for, under its release's name.
-	Target *Revision
+	// Processes are the spec's, and those of Stable that the spec has dropped.
+	Processes resolve.Processes
+	// Target is the revision that the spec asks for, under its release's name.
+	Target *revision.Revision
+	// Good is the revision to go back to, if there is one.
+	Good *revision.Revision
 	// Stable, if set, is what the stable pods run instead of the target.
-	Stable *Revision
-	// Running, if set, takes the place of the spec's processes: it includes those of Stable that the spec has dropped.
-	Running resolve.Processes
-	// Held keeps the workloads of an app that has never started at zero replicas.
-	Held bool
-	// Hook names the preDeploy Job that should run.
-	Hook string
-	// LaterHook is the verify or postDeploy Job that should run, or nil.
-	LaterHook *Hook
+	Stable *revision.Revision
+	// ScaledToZero keeps the workloads of an app that has never started at zero replicas.
+	ScaledToZero bool
+	// Job is the hook's Job that should run, or nil.
+	Job *Hook
+
+	// Canary is the canary that should run, or nil. EndCanary then has one that still has
+	// pods scaled to zero before it is pruned, since pruning can be held up.
 	Canary    *Canary
-	// Pin narrows the main process's Services to some of its pods. OnCanary is set if those are the canary's.
-	Pin      map[string]string
-	OnCanary bool
-	// Draining leaves a canary that has ended as it is, since a gateway may still use it.
-	Draining bool
-	// Unsplit keeps the route on the main Service, since the stable track's has no endpoints yet.
-	Unsplit bool
+	EndCanary bool
+	Exposure  Exposure
+	// OneVersion is set while the stable pods are being replaced, and must not serve two versions at once.
+	OneVersion bool
+	// FailedAt is when the release failed, if it has.
+	FailedAt time.Time
 
 	// Wait says why the target is not rolling out, if it is not.
 	Wait *Wait
 	// Checks are the verdicts at the current step.
 	Checks []appv1.CheckStatus
-	// Decisions are new in this Record.
-	Decisions []Note
-	// Again is when time alone may change the Plan.
-	Again time.Time
-
-	// spared are children that stay, though they are not rendered.
-	spared []object.Ref
-}
-
-// Hook is a hook's Job.
-type Hook struct {
-	// Task is a value of appv1.LabelTask.
-	Job, Task string
-	// Service leads to the pods that a verify hook tests. It is empty for an app with no Service.
-	Service string
+	// Ahead are the gates that the release has yet to pass, in order.
+	Ahead []record.Stage
+	Keep  object.Keep
 }
 
 // Canary is the canary Deployment, which runs the target.
@@ -127,63 +59,136 @@ type Canary struct {
 	StableReplicas int32
 }
 
+// Exposure says which requests reach the canary's pods.
+type Exposure int
+
+// The exposures.
+const (
+	// Weighted gives them their share: of the pods behind a Service, or of the route's weights.
+	Weighted Exposure = iota
+	// Hidden gives them only the requests to their own Service.
+	Hidden
+	// All gives them every request.
+	All
+)
+
 // Wait is why a release is not going on.
 type Wait struct {
-	Note
+	Reason, Message string
 	// Stalled is set when only a person can end it.
 	Stalled bool
 }
 
-// UnderWay reports whether a release is changing pods. One that has failed is not.
-func (p Plan) UnderWay() bool {
-	return p.Record != nil && p.Record.Failure == nil && p.Record.Finished.IsZero()
-}
-
-// Needs reports whether a child that is not rendered must stay all the same: the record,
-// a hook's Job, what a gateway may still use, or what the good revision needs.
-func (p Plan) Needs(app *appv1.AppService, child client.Object) bool {
-	ref := object.LiveRef(child)
-	return ref == recordRef(app) && IsRecorded(app) || slices.Contains(p.spared, ref)
-}
-
-// MustKnow returns the children that the cache lacks, and that must be read from the
-// API server before Decide, since a stale cache would mislead it. These are a hook's
-// Job, which would be started twice, and the main workload, without which the app
-// would look new and skip its canary.
-func MustKnow(app *appv1.AppService, live object.Set) []object.Ref {
-	if !IsRecorded(app) {
+func waitOf(held hold.Hold) *Wait {
+	if held.Reason == "" {
 		return nil
 	}
-	refs := []object.Ref{resolve.MainWorkload(app)}
-	record := ReadProgress(app, live)
-	if record != nil && !record.PostDeployFailed && record.LastJob() != "" &&
-		slices.Contains([]appv1.ReleaseStage{appv1.StageHook, appv1.StageVerify, appv1.StagePostDeploy}, record.Stage()) {
-		refs = append(refs, object.Ref{Kind: "Job", Name: record.LastJob()})
+	return &Wait{held.Reason, held.Message, held.Stalled}
+}
+
+// Released returns the Plan of an app that runs a revision, with no release under way.
+func Released(app resolve.App, target revision.Revision) Plan {
+	return Plan{Processes: app.Processes, Target: &target}
+}
+
+// planWithoutGates is for an app that needs no record. Only its first start can be held.
+func planWithoutGates(v *view) Plan {
+	p := Released(v.App, v.Want)
+	p.Wait, p.Keep = waitOf(v.Hold), keepMigrations(v)
+	p.ScaledToZero = !v.stable.HasStarted() && (v.Hold.Level >= hold.NoAdvance || v.App.Spec.Stopped)
+	return p
+}
+
+// plan turns a stage's decision to stay into what runs meanwhile. It also returns when to decide again.
+func plan(v *view, r *record.Record, d decision) (Plan, time.Time) {
+	p := Released(v.App, v.Want.Stamped(r.Config.Target))
+	p.Target.ID, p.Job, p.Wait, p.Checks, p.Ahead = r.Target.ID, d.job, d.wait, d.checks, gatesAhead(v, r)
+	if r.Good != nil {
+		p.Good = new(r.Good.Stamped(r.Config.Good))
 	}
-	return slices.DeleteFunc(refs, func(ref object.Ref) bool { return live[ref] != nil })
+	// A rollback that could not be recorded must not be undone by the next pass.
+	heldBack := v.Hold.Refused && canGoBack(r) && (v.stable == nil || v.stable.Revision() != r.Target.ID)
+	switch {
+	case r.Stage.Traits().Promoted && !heldBack:
+	case r.Good != nil:
+		p.Stable = p.Good
+	case !v.stable.HasStarted():
+		p.ScaledToZero = true
+	default:
+		p.Stable, _ = running(v, r)
+	}
+	if p.EndCanary = !d.canary; d.canary {
+		var routableAt time.Time
+		p.Canary, routableAt = planCanary(v, r)
+		d = d.until(routableAt)
+	}
+	if p.Wait != nil {
+		p.Wait.Message += describeConfigRelease(v, r)
+	}
+	p.FailedAt, p.Processes = ptr.Deref(r.Failure, record.Failure{}).At, servingProcesses(v.App, p.Stable)
+	p.OneVersion = v.App.Spec.BlueGreen() != nil && v.stable != nil && !v.stable.RolledOut && r.Stage != record.Complete
+	p.Exposure, p.Keep = exposure(v, r, p), keep(v, r, p)
+	return p, object.NextTime(v.Now, d.requeueAt...)
 }
 
-// IsTransient reports whether a child serves a release, rather than the app as it
-// is once released.
-func IsTransient(app *appv1.AppService, ref object.Ref) bool {
-	return ref.Kind == "Job" || ref == recordRef(app) || ref == workload.CanaryOf(app) || ref == (object.Ref{Kind: "ConfigMap", Name: app.ClassPinName()}) ||
-		ref.Kind == "ConfigMap" && strings.HasPrefix(ref.Name, app.RevisionName(""))
+// planCanary sizes the canary for the step. Traffic follows only once its pods are there, and the route can lead to them.
+func planCanary(v *view, r *record.Record) (_ *Canary, routableAt time.Time) {
+	c, live, begun := &Canary{Replicas: canaryReplicas(v, r), StableReplicas: stableFloor(v, r)}, v.targetCanary(r), r.Step.Index
+	if live == nil || live.Available == 0 {
+		return c, time.Time{}
+	}
+	if r.Step.Began.IsZero() {
+		begun--
+	}
+	if routableAt = v.network.RoutableAt(appv1.TrackCanary); begun > 0 && !v.isAhead(routableAt) {
+		c.Weight = v.steps[begun-1].Weight
+	}
+	return c, routableAt
 }
 
-func recordRef(app *appv1.AppService) object.Ref {
-	return object.Ref{Kind: "ConfigMap", Name: app.RecordName()}
+func exposure(v *view, r *record.Record, p Plan) Exposure {
+	live, exists := v.targetCanary(r), v.Children[workload.CanaryOf(v.App.AppService)] != nil
+	switch {
+	case v.App.Spec.BlueGreen() != nil && r.Step.Switched && p.Canary != nil && live != nil && live.Available > 0:
+		return All
+	case hidesCanary(v, r) && (r.Stage.Traits().InStep || exists), v.App.Spec.HasPreview() && exists && live == nil, p.OneVersion:
+		return Hidden
+	}
+	return Weighted
 }
 
-// SplitsTraffic reports whether the route leads to a Service for each track. An
-// adopted Deployment's pods have no track to select them by.
-func SplitsTraffic(app *appv1.AppService, live object.Set) bool {
-	return app.Spec.Canary() != nil && app.RoutesToMainService() && isTracked(mainWorkload(app, live))
+// servingProcesses keeps each process of the serving revision that the spec has dropped,
+// or has given another workload, until the target is promoted.
+func servingProcesses(app resolve.App, stable *revision.Revision) resolve.Processes {
+	if stable == nil {
+		return app.Processes
+	}
+	all := slices.Clone(app.Processes)
+	for _, entry := range stable.Processes {
+		serving := resolve.Additional(app.AppService, app.Main(), entry)
+		if i := slices.IndexFunc(all, func(p resolve.Process) bool { return p.Name == entry.Name }); i < 0 {
+			all = append(all, serving)
+		} else if all[i].Workload != serving.Workload {
+			all[i] = serving
+		}
+	}
+	return all
 }
 
-func isTracked(stable *workload.Workload) bool {
-	return stable == nil || stable.Selector.MatchLabels[appv1.LabelTrack] == appv1.TrackStable
-}
-
-func mainWorkload(app *appv1.AppService, live object.Set) *workload.Workload {
-	return workload.Of(live[resolve.MainWorkload(app)])
+// gatesAhead asks what the stages ask as they choose the next. Canary stands for blue/green too, and VerifyStable for both of that hook's stages.
+func gatesAhead(v *view, r *record.Record) (gates []record.Stage) {
+	if !r.UnderWay() || r.SkipGates {
+		return nil
+	}
+	promoted := r.Stage.Traits().Promoted
+	add := func(gate record.Stage, isDue bool) {
+		if isDue {
+			gates = append(gates, gate)
+		}
+	}
+	add(record.PreDeploy, !promoted && preDeployIsDue(v, r))
+	add(record.VerifyStable, verifyIsDue(v, r))
+	add(record.Canary, !promoted && canaryIsDue(v, r))
+	add(record.PostDeploy, v.App.Spec.PostDeploy() != nil)
+	return gates
 }

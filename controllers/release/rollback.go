@@ -1,100 +1,98 @@
 package release
 
 import (
-	"cmp"
+	"errors"
 	"fmt"
 	"strings"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
+	"nebula.io/appservice-operator/controllers/history"
 	"nebula.io/appservice-operator/controllers/object"
+	"nebula.io/appservice-operator/controllers/record"
+	"nebula.io/appservice-operator/controllers/resolve"
+	"nebula.io/appservice-operator/controllers/revision"
 )
 
-// Earlier is the revision that a rollback asks for.
-type Earlier struct {
-	// Revision is nil if the history has no good revision of that name.
-	Revision *Revision
-	// Missing are the ConfigMaps and Secrets that its pods need, and that are gone.
-	Missing []object.Ref
-	// SameCode is set if its pod templates are the spec's.
-	SameCode bool
-	// Spent is set if the history shows that this very command was obeyed, and has ended since.
-	Spent bool
-}
-
-// PendingRollback returns the revision that a rollback annotation asks for, unless the record has dealt with it.
-func PendingRollback(app *appv1.AppService, live object.Set) string {
-	command := app.Annotations[appv1.AnnotationRollback]
-	if command == "" {
-		return ""
+// rollbackChanged obeys each value of the rollback annotation once. Its removal begins a new attempt.
+func rollbackChanged(v *view, r *record.Record) decision {
+	command := v.App.Annotations[appv1.AnnotationRollback]
+	if command == r.Seen.Rollback {
+		return stay()
 	}
-	if record := ReadProgress(app, live); record != nil && record.Rollback == command {
-		return ""
-	}
-	_, to, _ := strings.Cut(command, "/")
-	return to
-}
-
-// obeyRollback makes an earlier revision the good one and fails the release, which
-// is all that it takes to run that revision in place of the spec's.
-func (d *decision) obeyRollback() {
-	r, command := d.Record, d.App.Annotations[appv1.AnnotationRollback]
-	if command == r.Rollback {
-		return
-	}
-	r.Rollback = command
+	r.Seen.Rollback = command
 	from, to, wellFormed := strings.Cut(command, "/")
+	refuse := moveTo(r.Stage)
 	switch {
-	case command == "" && r.RolledBack:
-		d.nextAttempt()
-		d.decide(appv1.EventReleaseStarted, "The rollback was taken back; releasing revision %s", r.Name())
-	case command == "" || d.Earlier.Spent:
+	case command == "" && r.IsRolledBackByHand():
+		d := newAttempt(v, r)
+		return d.saying(appv1.EventReleaseStarted, "The rollback was taken back; releasing revision %s", r.Name())
+	case command == "" || wasHandled(v, command):
+		return stay()
 	case !wellFormed:
-		d.decide(appv1.EventRollbackRefused, "The annotation %s must be %s/<revision>", appv1.AnnotationRollback, r.Name())
+		return refuse.saying(appv1.EventRollbackRefused, "The annotation %s must be %s/<revision>", appv1.AnnotationRollback, r.Name())
 	case from != r.Name():
-		d.decide(appv1.EventRollbackRefused, "The annotation %s is about revision %s, but the spec's is %s", appv1.AnnotationRollback, from, r.Name())
-	default:
-		if why := d.rollBack(to); why != "" {
-			d.decide(appv1.EventRollbackRefused, "Cannot roll back to revision %s: %s", to, why)
-		}
+		return refuse.saying(appv1.EventRollbackRefused, "The annotation %s is about revision %s, but the spec's is %s", appv1.AnnotationRollback, from, r.Name())
 	}
+	earlier, err := rollbackTarget(v, r, to)
+	if err != nil {
+		return refuse.saying(appv1.EventRollbackRefused, "Cannot roll back to revision %s: %v", to, err)
+	}
+	return rollBack(v, r, earlier)
 }
 
-// rollBack returns why it has changed nothing, or "".
-func (d *decision) rollBack(to string) string {
-	r := d.Record
-	isGood := r.Good != nil && r.Good.ID == to
-	earlier := d.Earlier.Revision
-	if isGood {
-		earlier = r.Good
-	}
+// wasHandled reports whether the record is lost, and the history shows that this very command was obeyed and has ended since.
+func wasHandled(v *view, command string) bool {
+	from, _, _ := strings.Cut(command, "/")
+	last := history.Find(v.History.Stored, record.Transition{Release: from}.Revision())
+	return v.Record == nil && last != nil && last.Rollback == command && last.Outcome != appv1.ReasonRolledBack
+}
+
+// CanRollBack returns why an entry of the history cannot take the place of the spec's revision, or nil. Next also checks what its pods need.
+func CanRollBack(log history.Log, entry history.Entry, spec revision.Revision) error {
 	switch {
-	case earlier == nil:
-		return "the history has no good revision of that name; see: kubectl appservice history " + d.App.Name
-	case to == r.Target:
-		return "the spec asks for it already; to return to it with no hook, set rollout.rollbackWindow"
-	case d.Earlier.SameCode || earlier.Code == d.wanted.Code && !isGood:
-		return "the spec has the same pod templates, and earlier data of a ConfigMap or Secret is not kept"
-	case len(d.Earlier.Missing) > 0:
-		return fmt.Sprintf("its pods need %s, which is gone", d.Earlier.Missing[0])
+	case entry.Revision == spec.ID:
+		return errors.New("it has the spec's own pod templates; to return to a revision with no hook, set rollout.rollbackWindow")
+	case entry.Code == spec.Code || log.SameCode(entry.Revision, spec.ID):
+		return errors.New("the spec has the same pod templates, and earlier data of a ConfigMap or Secret is not kept")
+	case entry.Contents == nil:
+		return errors.New("the history has no good revision of that name, as it was not kept whole")
+	case !entry.Good():
+		return fmt.Errorf("it is not good: its outcome is %s", entry.Outcome)
 	}
-	if files := FilesConfigMap(d.App, earlier.Template); files != "" && len(earlier.contents().Files) == 0 && d.Live[object.Ref{Kind: "ConfigMap", Name: files}] == nil {
-		return "its configFiles were too large to be kept"
-	}
-	if !isGood {
-		r.Good, r.Config.Good = new(*earlier), d.restamp(d.stampsIn(*earlier), nil, d.hashes(*earlier))
-	}
-	message := fmt.Sprintf("Rolled back: the app runs revision %s (%s), not its spec, until the spec asks for other code or: kubectl appservice retry %s",
-		to, cmp.Or(mainImage(d.App, earlier), "an earlier image"), d.App.Name)
-	r.Failure, r.FailedAt, r.RolledBack, r.PostDeployDue = &Note{appv1.ReasonRolledBack, message}, d.Now, true, false
-	d.decide(appv1.ReasonRolledBack, "%s", message)
-	return ""
+	return nil
 }
 
-func mainImage(app *appv1.AppService, revision *Revision) string {
-	for _, container := range revision.Template.Spec.Containers {
-		if container.Name != nil && *container.Name == app.MainContainerName() && container.Image != nil {
-			return *container.Image
+// rollbackTarget returns the revision of a name, or why the app cannot go back to it.
+func rollbackTarget(v *view, r *record.Record, to string) (*revision.Revision, error) {
+	earlier := r.Good
+	if !canGoBack(r) || r.Good.ID != to {
+		entry := history.Find(v.History.All(), to)
+		if entry == nil {
+			return nil, errors.New("the history has no good revision of that name; see: kubectl appservice history " + v.App.Name)
 		}
+		if err := CanRollBack(v.History, *entry, revision.Revision{ID: r.Target.ID, Code: v.Want.Code}); err != nil {
+			return nil, err
+		}
+		earlier = entry.AsRevision()
 	}
-	return ""
+	if missing := v.Signals.Config.Missing(earlier.Refs(v.App)); len(missing) > 0 {
+		return nil, fmt.Errorf("its pods need %s, which is gone", missing[0])
+	}
+	if files := earlier.FilesConfigMap(v.App); files != "" && len(earlier.Files) == 0 && v.Children[object.Ref{Kind: "ConfigMap", Name: files}] == nil {
+		return nil, errors.New("its configFiles were too large to be kept")
+	}
+	return earlier, nil
+}
+
+// rollBack makes an earlier revision the good one and fails the release, which
+// is all that it takes to run that revision in place of the spec's.
+func rollBack(v *view, r *record.Record, earlier *revision.Revision) decision {
+	if earlier != r.Good {
+		r.Good, r.Config.Good = earlier, restamp(v, stampsIn(v, earlier.Contents), nil, v.Signals.Config.Hashes(v.App, earlier.Contents))
+	}
+	d := failWith(r, record.Failure{Stage: r.Standing().From, Reason: appv1.ReasonRolledBack, At: v.Now, Manual: true, Message: fmt.Sprintf(
+		"Rolled back: the app runs revision %s (%s), not its spec, until the spec asks for other code or: kubectl appservice retry %s",
+		earlier.ID, earlier.Images(v.App)[resolve.MainProcess], v.App.Name)})
+	d.reason = appv1.ReasonRolledBack
+	return d
 }

@@ -11,9 +11,9 @@ import (
 	"nebula.io/appservice-operator/controllers/workload"
 )
 
-func autoscalers(in Input) []object.Config {
+func autoscalers(in input) []object.Config {
 	var configs []object.Config
-	for _, p := range in.Processes {
+	for _, p := range in.App.Processes {
 		if !p.Autoscaling.Managed() || !in.isReleased(p) {
 			continue
 		}
@@ -52,12 +52,4 @@ func utilization(resource corev1.ResourceName, percent int32) *autoscalingv2ac.M
 		WithType(autoscalingv2.ResourceMetricSourceType).
 		WithResource(autoscalingv2ac.ResourceMetricSource().WithName(resource).
 			WithTarget(autoscalingv2ac.MetricTarget().WithType(autoscalingv2.UtilizationMetricType).WithAverageUtilization(percent)))
-}
-
-// autoscaledReplicas returns the count that a process's autoscaler last asked for, or 0.
-func (in Input) autoscaledReplicas(p resolve.Process) int32 {
-	if live := object.Get[*autoscalingv2.HorizontalPodAutoscaler](in.Live, p.AutoscalerName()); live != nil && p.Autoscaling.Managed() {
-		return min(live.Status.DesiredReplicas, p.Autoscaling.MaxReplicas)
-	}
-	return 0
 }

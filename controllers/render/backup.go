@@ -13,19 +13,20 @@ import (
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	"nebula.io/appservice-operator/controllers/object"
+	"nebula.io/appservice-operator/controllers/revision"
 )
 
-func backups(in Input) []object.Config {
+func backups(in input) []object.Config {
 	backup := ptr.Deref(in.App.Spec.Backup, appv1.Backup{})
 	var configs []object.Config
 	if backup.Save != nil {
 		save := in.cronJob(appv1.TaskBackup, backup.Save)
 		// A stopped app may be half restored, and must not overwrite a good backup.
-		idle := in.App.Spec.Stopped || in.Plan.Held
+		idle := in.App.Spec.Stopped || in.Plan.ScaledToZero
 		save.Spec.WithSchedule(backup.Schedule).WithTimeZone(cmp.Or(backup.TimeZone, "UTC")).WithSuspend(idle)
 		switch pod := save.Spec.JobTemplate.Spec.Template.Spec; {
 		case !in.main().TiedToNode || idle || in.main().CronJob != nil:
-		case in.scaledToZero():
+		case in.autoscaledToZero():
 			// There is no pod to join, unless one comes before the backup starts.
 			podAffinity(pod).WithPreferredDuringSchedulingIgnoredDuringExecution(
 				corev1ac.WeightedPodAffinityTerm().WithWeight(100).WithPodAffinityTerm(in.besideTheApp()))
@@ -43,18 +44,18 @@ func backups(in Input) []object.Config {
 	return configs
 }
 
-// scaledToZero reports whether an autoscaler such as KEDA has left the main process no pod.
-func (in Input) scaledToZero() bool {
+// autoscaledToZero reports whether an autoscaler such as KEDA has left the main process no pod.
+func (in input) autoscaledToZero() bool {
 	main := in.main()
-	live := in.live(main)
+	live := in.Kept.Workloads[main.Workload]
 	return main.Autoscaling != nil && main.Autoscaling.External && live != nil && live.Wanted == 0
 }
 
-func (in Input) cronJob(purpose string, task *appv1.Task) *batchv1ac.CronJobApplyConfiguration {
+func (in input) cronJob(purpose string, task *appv1.Task) *batchv1ac.CronJobApplyConfiguration {
 	// The data belongs to the version that runs, not to one that a gate holds back.
-	pod := podSpec(in.main())
+	pod := revision.PodSpec(in.main())
 	if in.Plan.Stable != nil {
-		pod = object.Convert[corev1ac.PodSpecApplyConfiguration](in.Plan.Stable.Template.Spec)
+		pod = object.Convert[corev1ac.PodSpecApplyConfiguration](in.Plan.Stable.Main().Spec)
 	}
 	return batchv1ac.CronJob(in.App.CronJobName(purpose), in.App.Namespace).WithSpec(batchv1ac.CronJobSpec().
 		WithConcurrencyPolicy(batchv1.ForbidConcurrent).
@@ -65,7 +66,7 @@ func (in Input) cronJob(purpose string, task *appv1.Task) *batchv1ac.CronJobAppl
 
 // oneAtATime has the scheduler hold a backup or a restore back while another runs.
 // A CronJob's own policy does not count the Jobs that people start from it.
-func (in Input) oneAtATime(cronJob *batchv1ac.CronJobApplyConfiguration) object.Config {
+func (in input) oneAtATime(cronJob *batchv1ac.CronJobApplyConfiguration) object.Config {
 	others := selecting(map[string]string{appv1.LabelName: in.App.Name}).WithMatchExpressions(metav1ac.LabelSelectorRequirement().
 		WithKey(appv1.LabelTask).WithOperator(metav1.LabelSelectorOpIn).WithValues(appv1.TaskBackup, appv1.TaskRestore))
 	pod := cronJob.Spec.JobTemplate.Spec.Template.Spec

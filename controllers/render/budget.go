@@ -7,14 +7,14 @@ import (
 	"nebula.io/appservice-operator/controllers/object"
 )
 
-func disruptionBudgets(in Input) []object.Config {
+func disruptionBudgets(in input) []object.Config {
 	var configs []object.Config
-	for _, p := range in.Processes {
+	for _, p := range in.App.Processes {
 		if !p.DisruptionBudget.Enabled() {
 			continue
 		}
 		spec := policyv1ac.PodDisruptionBudgetSpec().
-			WithSelector(selecting(in.podLabels(p))).
+			WithSelector(selecting(in.Kept.PodLabels(p))).
 			// Otherwise an app whose pods crash would block every drain.
 			WithUnhealthyPodEvictionPolicy(policyv1.AlwaysAllow)
 		spec.MaxUnavailable, spec.MinAvailable = p.DisruptionBudget.MaxUnavailable, p.DisruptionBudget.MinAvailable

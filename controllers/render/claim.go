@@ -13,7 +13,7 @@ import (
 	"nebula.io/appservice-operator/controllers/workload"
 )
 
-func claims(in Input) []object.Config {
+func claims(in input) []object.Config {
 	var configs []object.Config
 	for _, storage := range in.App.Spec.Storage {
 		if storage.PerPod {
@@ -21,10 +21,10 @@ func claims(in Input) []object.Config {
 			continue
 		}
 		name, spec := in.App.ClaimName(storage), workload.ClaimSpec(storage)
-		live := object.Get[*corev1.PersistentVolumeClaim](in.Live, name)
+		live := in.Kept.Claims[name].Spec
 		if live != nil && spec.StorageClassName == nil {
 			// A claim cannot lose its class.
-			spec.StorageClassName = live.Spec.StorageClassName
+			spec.StorageClassName = live.StorageClassName
 		}
 		configs = append(configs, corev1ac.PersistentVolumeClaim(name, in.App.Namespace).
 			WithLabels(storage.Labels).WithAnnotations(storage.Annotations).WithSpec(sized(spec, storage.Size, live)))
@@ -33,9 +33,9 @@ func claims(in Input) []object.Config {
 }
 
 // sized asks for a size, or for what a live claim has been grown to: a claim cannot shrink.
-func sized(spec *corev1ac.PersistentVolumeClaimSpecApplyConfiguration, size resource.Quantity, live *corev1.PersistentVolumeClaim) *corev1ac.PersistentVolumeClaimSpecApplyConfiguration {
-	if live != nil && live.Spec.Resources.Requests.Storage().Cmp(size) > 0 {
-		size = *live.Spec.Resources.Requests.Storage()
+func sized(spec *corev1ac.PersistentVolumeClaimSpecApplyConfiguration, size resource.Quantity, live *corev1.PersistentVolumeClaimSpec) *corev1ac.PersistentVolumeClaimSpecApplyConfiguration {
+	if live != nil && live.Resources.Requests.Storage().Cmp(size) > 0 {
+		size = *live.Resources.Requests.Storage()
 	}
 	return spec.WithResources(corev1ac.VolumeResourceRequirements().WithRequests(corev1.ResourceList{corev1.ResourceStorage: size}))
 }
@@ -43,8 +43,8 @@ func sized(spec *corev1ac.PersistentVolumeClaimSpecApplyConfiguration, size reso
 // podClaims returns the claims that a StatefulSet has made from a template. The template
 // cannot change, so a larger size is applied to each of them. The first pod's claim is
 // made ahead of the pod if a task needs it.
-func (in Input) podClaims(storage appv1.Storage) []object.Config {
-	set := in.live(in.main())
+func (in input) podClaims(storage appv1.Storage) []object.Config {
+	set := in.Kept.Workloads[in.main().Workload]
 	if set == nil {
 		return nil
 	}
@@ -60,10 +60,10 @@ func (in Input) podClaims(storage appv1.Storage) []object.Config {
 	if hasTasks(in.App) {
 		names[in.App.PodClaimName(storage, 0)] = true
 	}
-	for _, claim := range object.All[*corev1.PersistentVolumeClaim](in.Live) {
+	for name, claim := range in.Kept.Claims {
 		// Someone deletes a claim in order to have its pod start afresh, or after scaling down.
-		if in.App.IsPodClaim(storage, claim.Name) {
-			names[claim.Name] = claim.DeletionTimestamp == nil
+		if in.App.IsPodClaim(storage, name) {
+			names[name] = !claim.Terminating
 		}
 	}
 	var configs []object.Config
@@ -71,19 +71,19 @@ func (in Input) podClaims(storage appv1.Storage) []object.Config {
 		if !names[name] {
 			continue
 		}
-		spec, live := new(*templates[i].Spec), object.Get[*corev1.PersistentVolumeClaim](in.Live, name)
+		spec, live := new(*templates[i].Spec), in.Kept.Claims[name].Spec
 		if live != nil {
-			spec = object.Convert[corev1ac.PersistentVolumeClaimSpecApplyConfiguration](live.Spec)
+			spec = object.Convert[corev1ac.PersistentVolumeClaimSpecApplyConfiguration](live)
 			spec.VolumeName = nil
 		}
 		configs = append(configs, corev1ac.PersistentVolumeClaim(name, in.App.Namespace).
-			WithLabels(merge(templates[i].Labels, set.Selector.MatchLabels)).WithAnnotations(templates[i].Annotations).WithSpec(sized(spec, storage.Size, live)))
+			WithLabels(object.Merge(templates[i].Labels, set.Selector.MatchLabels)).WithAnnotations(templates[i].Annotations).WithSpec(sized(spec, storage.Size, live)))
 	}
 	return configs
 }
 
 // mountFirstPodsClaims gives a task the volumes that a StatefulSet gives its first pod.
-func (in Input) mountFirstPodsClaims(pod *corev1ac.PodSpecApplyConfiguration) {
+func (in input) mountFirstPodsClaims(pod *corev1ac.PodSpecApplyConfiguration) {
 	for _, storage := range in.App.Spec.Storage {
 		if storage.PerPod {
 			pod.WithVolumes(corev1ac.Volume().WithName(storage.Name).

@@ -12,7 +12,8 @@ import (
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	"nebula.io/appservice-operator/controllers/object"
-	"nebula.io/appservice-operator/controllers/render"
+	"nebula.io/appservice-operator/controllers/preview"
+	"nebula.io/appservice-operator/controllers/resolve"
 )
 
 // Rendering needs no cluster: a spec goes in, and every child comes out, in the order of applying.
@@ -58,9 +59,6 @@ func childrenOf(spec string) []object.Config {
 		panic(err)
 	}
 	// A new app has no live children, and this one names no other app.
-	in, err := render.NewInput(app, nil, nil)
-	if err != nil {
-		panic(err)
-	}
-	return render.Objects(in)
+	children, _ := preview.Render(resolve.Resolve(app, nil), nil, nil)
+	return children
 }

@@ -14,7 +14,6 @@ import (
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	"nebula.io/appservice-operator/controllers/object"
 	"nebula.io/appservice-operator/controllers/release"
-	"nebula.io/appservice-operator/controllers/render"
 )
 
 // The release renumbers the port admin, and its canary has a tenth of the traffic.
@@ -25,18 +24,20 @@ func TestRulesFollowTheServingPortsAndTheCanary(t *testing.T) {
 		processes: [{name: api, port: 70}], rollout: {canary: {steps: [{weight: 10}]}},
 		ingress: {rules: [{paths: [{port: 91}, {port: admin}]}]},
 		route: {parentRefs: [{name: public}], rules: [{}, {port: 91}, {service: web, port: admin}, {process: api}]}}}`)
-	good := release.NewRevision(decode[corev1ac.PodTemplateSpecApplyConfiguration](t, `{
+	good := revisionOf(decode[corev1ac.PodTemplateSpecApplyConfiguration](t, `{
 		metadata: {labels: {app: web, app.nebula.io/track: stable}},
 		spec: {containers: [{name: web, ports: [{name: http, containerPort: 80, protocol: TCP}, {name: admin, containerPort: 90, protocol: TCP}]}]}}`))
-	good.Contents = &release.Contents{Templates: good.Templates(), Ports: map[string][]corev1.ServicePort{
+	good.Ports = map[string][]corev1.ServicePort{
 		"web": *decode[[]corev1.ServicePort](t, `[{name: http, port: 80, targetPort: 80, protocol: TCP}, {name: admin, port: 90, targetPort: 90, protocol: TCP}]`),
-	}}
-	in := render.Input{App: app, Plan: release.Plan{Stable: &good, Canary: &release.Canary{Replicas: 1, Weight: 10}}, Live: object.NewSet(
+	}
+	plan := release.Plan{Stable: &good, Canary: &release.Canary{Replicas: 1, Weight: 10}}
+	live := object.NewSet(
 		decode[appsv1.Deployment](t, `{metadata: {name: web}, spec: {selector: {matchLabels: {app: web, app.nebula.io/track: stable}}}}`),
-		decode[corev1.Service](t, `{metadata: {name: web-stable}}`))}
+		decode[corev1.Service](t, `{metadata: {name: web-stable}}`))
+	children, _ := childrenUnder(app, plan, live)
 
 	got := map[string][]string{}
-	for _, config := range render.Objects(in) {
+	for _, config := range children {
 		switch name := *config.GetName(); *config.GetKind() {
 		case "Service":
 			for _, port := range object.Convert[corev1.Service](config).Spec.Ports {
@@ -64,5 +65,6 @@ func TestRulesFollowTheServingPortsAndTheCanary(t *testing.T) {
 	}))
 
 	app.Spec.Route.Rules = app.Spec.Route.Rules[3:]
-	NewWithT(t).Expect(release.SplitsTraffic(app, in.Live)).To(BeFalse(), "no rule leads to the main Service")
+	_, routing := childrenUnder(app, plan, live)
+	NewWithT(t).Expect(routing.Split).To(BeFalse(), "no rule leads to the main Service")
 }

@@ -17,10 +17,16 @@ import (
 	"sigs.k8s.io/yaml"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
-	"nebula.io/appservice-operator/controllers/appservice"
+	"nebula.io/appservice-operator/controllers/kinds"
 	"nebula.io/appservice-operator/controllers/object"
+	"nebula.io/appservice-operator/controllers/preserved"
+	"nebula.io/appservice-operator/controllers/record"
 	"nebula.io/appservice-operator/controllers/release"
 	"nebula.io/appservice-operator/controllers/render"
+	"nebula.io/appservice-operator/controllers/resolve"
+	"nebula.io/appservice-operator/controllers/revision"
+	"nebula.io/appservice-operator/controllers/snapshot"
+	"nebula.io/appservice-operator/controllers/traffic"
 )
 
 var (
@@ -30,17 +36,18 @@ var (
 
 // goldenCase renders testdata/<spec>.spec.yaml, in a state of the cluster and of the release.
 type goldenCase struct {
-	spec string
-	live object.Set
-	plan release.Plan
+	spec   string
+	live   object.Set
+	plan   release.Plan
+	record *record.Record
 	// render stands in for the record and the children.
-	render func(render.Input) object.Config
+	render func(resolve.App, preserved.Values) object.Config
 }
 
 // goldenCases are named after their files, testdata/<name>.golden.yaml.
 func goldenCases(t *testing.T) map[string]goldenCase {
 	t.Helper()
-	previous := release.NewRevision(decode[corev1ac.PodTemplateSpecApplyConfiguration](t, `{
+	previous := revisionOf(decode[corev1ac.PodTemplateSpecApplyConfiguration](t, `{
 		metadata: {labels: {app: web, app.nebula.io/track: stable}},
 		spec: {containers: [{name: web, image: "shop:1", ports: [{name: http, containerPort: 80, protocol: TCP}]}]}}`))
 	released := object.NewSet(
@@ -52,7 +59,7 @@ func goldenCases(t *testing.T) map[string]goldenCase {
 		decode[appsv1.Deployment](t, `{metadata: {name: web}, spec: {replicas: 7, selector: {matchLabels: {component: shop}},
 			template: {spec: {containers: [{name: server, ports: [{containerPort: 80}]}]}}}}`),
 		decode[corev1.Service](t, `{metadata: {name: web}, spec: {ports: [{port: 80, targetPort: 80}]}}`))
-	const target, hook = "0123456789", "web-predeploy-0123456789"
+	target, job := record.Target{ID: "0123456789", Attempt: 1, Started: noon}, &release.Hook{Job: "web-predeploy-0123456789", Task: appv1.TaskPreDeploy}
 
 	return map[string]goldenCase{
 		"minimal":     {spec: "minimal"},
@@ -66,32 +73,34 @@ func goldenCases(t *testing.T) map[string]goldenCase {
 		"monitoring":  {spec: "monitoring"},
 		"exposure":    {spec: "exposure"},
 		"adopted":     {spec: "adopted", live: adopted},
-		"first-hook": {spec: "release", plan: release.Plan{
-			Held: true, Hook: hook,
-			Record: &release.Record{Version: 1, Target: target, Attempt: 1, Started: noon, Job: hook},
+		"first-hook": {spec: "release", plan: release.Plan{ScaledToZero: true, Job: job}, record: &record.Record{
+			Stage: record.PreDeploy, Target: target, Job: record.Job{Name: job.Job},
 		}},
-		"later-hook": {spec: "release", live: released, plan: release.Plan{
-			Stable: &previous, Hook: hook,
-			Record: &release.Record{Version: 1, Good: &previous, Target: target, Attempt: 1, Started: noon, Job: hook},
+		"later-hook": {spec: "release", live: released, plan: release.Plan{Stable: &previous, Job: job}},
+		"canary":     {spec: "release", live: withCanary, plan: release.Plan{Stable: &previous, Canary: &release.Canary{Replicas: 1, Weight: 10}}},
+		"aborted":    {spec: "release", live: withCanary, plan: release.Plan{Stable: &previous, EndCanary: true}},
+		"pre-delete": {spec: "release", live: released, render: func(app resolve.App, kept preserved.Values) object.Config {
+			return render.PreDeleteJob(app, kept, "web-predelete")
 		}},
-		"canary": {spec: "release", live: withCanary, plan: release.Plan{
-			Stable: &previous, Canary: &release.Canary{Replicas: 1, Weight: 10},
-			Record: &release.Record{Version: 1, Good: &previous, Target: target, Attempt: 1, Started: noon, Job: hook, HookDone: true, Step: 1, StepBegan: noon},
-		}},
-		"aborted": {spec: "release", live: withCanary, plan: release.Plan{
-			Stable: &previous,
-			Record: &release.Record{
-				Version: 1, Good: &previous, Target: target, Attempt: 1, Started: noon, Job: hook, HookDone: true, Step: 1,
-				Failure: &release.Note{Reason: appv1.ReasonReleaseAborted, Message: "a check failed"}, FailedAt: noon,
-			},
-		}},
-		"pre-delete": {spec: "release", live: released, render: func(in render.Input) object.Config {
-			return render.PreDeleteJob(in, "web-predelete")
-		}},
-		"isolated-pod": {spec: "everything", render: func(in render.Input) object.Config {
-			return render.Isolation(in, decode[corev1.Pod](t, `{metadata: {name: web-1, namespace: shop, labels: {app: web, team: a}}}`), noon)
+		"isolated-pod": {spec: "everything", render: func(app resolve.App, kept preserved.Values) object.Config {
+			return render.Isolation(app, kept, "web-1", map[string]string{"app": "web", "team": "a"}, noon)
 		}},
 	}
+}
+
+func revisionOf(template *revision.Template) revision.Revision {
+	templates := revision.Templates{resolve.MainProcess: template}
+	return revision.Revision{ID: templates.Hash(), Contents: revision.Contents{Templates: templates}}
+}
+
+// childrenUnder renders an app under a Plan, to which it adds the processes and the target.
+func childrenUnder(stored *appv1.AppService, plan release.Plan, live object.Set) ([]object.Config, traffic.Routing) {
+	app := resolve.Resolve(stored, nil)
+	snap := snapshot.New(app, live, noon)
+	plan.Processes, plan.Target = app.Processes, new(revision.Of(app, snap.Preserved, revision.Config{}))
+	plan.Target.ConfigHashes[resolve.MainProcess] = "hash"
+	routing := traffic.Plan(app, plan, snap, snapshot.Signals{})
+	return append(render.Prerequisites(app, snap.Preserved), render.Objects(app, plan, routing, snap.Preserved)...), routing
 }
 
 func (c goldenCase) objects(t *testing.T) []object.Config {
@@ -100,11 +109,13 @@ func (c goldenCase) objects(t *testing.T) []object.Config {
 		ObjectMeta: metav1.ObjectMeta{Namespace: "shop", Name: "web", UID: "uid"},
 		Spec:       *decode[appv1.AppServiceSpec](t, read(t, "testdata/"+c.spec+".spec.yaml")),
 	}
-	in := render.Input{App: app, Live: c.live, Plan: c.plan, ConfigHash: "hash"}
+	resolved := resolve.Resolve(app, nil)
+	kept := preserved.From(resolved, c.live, "")
 	if c.render != nil {
-		return []object.Config{c.render(in)}
+		return []object.Config{c.render(resolved, kept)}
 	}
-	return append(render.Record(in), render.Objects(in)...)
+	children, _ := childrenUnder(app, c.plan, c.live)
+	return append(render.Record(resolved, c.record, kept), children...)
 }
 
 // A difference in a pod template restarts every such app when the operator is upgraded.
@@ -132,7 +143,7 @@ func TestEveryKindOfChildHasAGoldenFile(t *testing.T) {
 	for name := range goldenCases(t) {
 		all.WriteString(read(t, "testdata/"+name+".golden.yaml"))
 	}
-	for _, kind := range appservice.ChildKinds {
+	for _, kind := range kinds.Children {
 		if !strings.Contains(all.String(), "\nkind: "+kind.Kind+"\n") {
 			t.Errorf("no golden file holds a %s: add a case to goldenCases, and run this package's tests with -update", kind.Kind)
 		}

@@ -16,13 +16,11 @@ import (
 	"nebula.io/appservice-operator/controllers/object"
 )
 
-func serviceMonitors(in Input) []object.Config {
-	service, _ := in.main().MainService()
-	monitoring, ports := in.App.Spec.Monitoring, service.Ports
+func serviceMonitors(in input) []object.Config {
+	monitoring, ports := in.App.Spec.Monitoring, in.mainPorts()
 	if !monitoring.Enabled() || len(ports) == 0 {
 		return nil
 	}
-	ports = in.servingPorts(in.main(), service)
 	i := slices.IndexFunc(ports, func(port corev1.ServicePort) bool {
 		return monitoring.Port == nil || *monitoring.Port == intstr.FromString(port.Name) || *monitoring.Port == intstr.FromInt32(port.Port)
 	})
@@ -48,7 +46,7 @@ func serviceMonitors(in Input) []object.Config {
 		WithSpec(monitoringv1ac.ServiceMonitorSpec().WithSelector(selector).WithEndpoints(endpoint))}
 }
 
-func prometheusRules(in Input) []object.Config {
+func prometheusRules(in input) []object.Config {
 	if !ptr.Deref(in.App.Spec.Monitoring, appv1.Monitoring{}).Alerts {
 		return nil
 	}

@@ -1,40 +1,58 @@
 // Package render turns an AppService into the typed apply configurations of its
-// children. It is pure: the same input gives the same bytes, with no client.
+// children. It is pure: the same input gives the same bytes. It sees no live object.
 //
 // An apply configuration holds only the fields that we have an opinion on. What
 // it leaves out stays with its other owners, or is removed if it was only ours.
 package render
 
 import (
-	"maps"
-
 	metav1ac "k8s.io/client-go/applyconfigurations/meta/v1"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	"nebula.io/appservice-operator/controllers/object"
+	"nebula.io/appservice-operator/controllers/preserved"
+	"nebula.io/appservice-operator/controllers/release"
+	"nebula.io/appservice-operator/controllers/resolve"
+	"nebula.io/appservice-operator/controllers/traffic"
 )
+
+// input is all that the children depend on. It holds no live object.
+type input struct {
+	// App has the Plan's processes.
+	App     resolve.App
+	Plan    release.Plan
+	Routing traffic.Routing
+	Kept    preserved.Values
+}
 
 // renderers are in the order of applying: what pods need, the pods, then what
 // selects or exposes them. If someone else has a workload's name, none of the
 // last group is applied, so nothing of ours acts on their pods. Optional Deployments
 // and Services come last, so that a name conflict on one cannot block the rest.
-var renderers = []func(Input) []object.Config{
-	serviceAccounts, configMaps, claims, goodPrerequisites,
+var renderers = []func(input) []object.Config{
+	goodPrerequisites,
 	workloads,
 	networkPolicies, mainServices, trackServices, autoscalers, disruptionBudgets, ingresses, routes,
 	hookJobs, backups, verticalAutoscalers, serviceMonitors, prometheusRules,
 	canaries, extraServices,
 }
 
-// Objects returns every child that the app should have, in the order to apply them.
-func Objects(in Input) []object.Config {
-	if in.Plan.Running != nil {
-		in.Processes = in.Plan.Running
-	}
-	return in.resolved().render(renderers...)
+// Prerequisites returns what the spec's pods need in order to start. These are applied
+// first, as a release must know whether they exist.
+func Prerequisites(app resolve.App, kept preserved.Values) []object.Config {
+	return input{App: app, Kept: kept}.render(serviceAccounts, configMaps, claims)
 }
 
-func (in Input) render(renderers ...func(Input) []object.Config) []object.Config {
+// Objects returns every other child that the app should have, in the order to apply them.
+func Objects(app resolve.App, plan release.Plan, routing traffic.Routing, kept preserved.Values) []object.Config {
+	if plan.Target == nil {
+		return nil
+	}
+	app.Processes = plan.Processes
+	return input{app, plan, routing, kept}.render(renderers...)
+}
+
+func (in input) render(renderers ...func(input) []object.Config) []object.Config {
 	var children []object.Config
 	for _, render := range renderers {
 		children = append(children, render(in)...)
@@ -45,14 +63,16 @@ func (in Input) render(renderers ...func(Input) []object.Config) []object.Config
 	return children
 }
 
+func (in input) main() resolve.Process { return in.App.Main() }
+
 // mark gives a child the labels and the owner reference that make it the app's.
 // The app's own labels are not passed on: Argo CD would take a child that has its
 // tracking label for one that is missing from Git, and prune it.
-func mark(app *appv1.AppService, child object.Config) {
+func mark(app resolve.App, child object.Config) {
 	metadata := object.Metadata(child)
-	metadata.Labels = merge(map[string]string{appv1.LabelApp: app.Name}, app.Spec.ChildLabels, metadata.Labels,
+	metadata.Labels = object.Merge(map[string]string{appv1.LabelApp: app.Name}, app.Spec.ChildLabels, metadata.Labels,
 		map[string]string{appv1.LabelName: app.Name})
-	metadata.Annotations = merge(app.Spec.ChildAnnotations, metadata.Annotations)
+	metadata.Annotations = object.Merge(app.Spec.ChildAnnotations, metadata.Annotations)
 
 	// What must outlive the app gets no owner reference. A foreground deletion, which is
 	// Argo CD's default, deletes every dependent before any finalizer can step in.
@@ -62,7 +82,7 @@ func mark(app *appv1.AppService, child object.Config) {
 	metadata.WithOwnerReferences(ownerReference(app).WithController(true).WithBlockOwnerDeletion(true))
 }
 
-func ownerReference(app *appv1.AppService) *metav1ac.OwnerReferenceApplyConfiguration {
+func ownerReference(app resolve.App) *metav1ac.OwnerReferenceApplyConfiguration {
 	return metav1ac.OwnerReference().
 		WithAPIVersion(appv1.SchemeGroupVersion.String()).
 		WithKind(appv1.Kind).
@@ -70,11 +90,6 @@ func ownerReference(app *appv1.AppService) *metav1ac.OwnerReferenceApplyConfigur
 		WithUID(app.UID)
 }
 
-// merge returns the union of maps, in which later ones win.
-func merge(all ...map[string]string) map[string]string {
-	merged := map[string]string{}
-	for _, m := range all {
-		maps.Copy(merged, m)
-	}
-	return merged
+func selecting(labels map[string]string) *metav1ac.LabelSelectorApplyConfiguration {
+	return metav1ac.LabelSelector().WithMatchLabels(labels)
 }

@@ -5,7 +5,6 @@ import (
 	"testing"
 
 	. "github.com/onsi/gomega"
-	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -15,6 +14,10 @@ import (
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	"nebula.io/appservice-operator/controllers/object"
+	"nebula.io/appservice-operator/controllers/preserved"
+	"nebula.io/appservice-operator/controllers/release"
+	"nebula.io/appservice-operator/controllers/resolve"
+	"nebula.io/appservice-operator/controllers/revision"
 )
 
 func newApp(t *testing.T, spec string) *appv1.AppService {
@@ -22,6 +25,11 @@ func newApp(t *testing.T, spec string) *appv1.AppService {
 	app := &appv1.AppService{ObjectMeta: metav1.ObjectMeta{Namespace: "shop", Name: "web", UID: "uid"}}
 	NewWithT(t).Expect(yaml.UnmarshalStrict([]byte(spec), &app.Spec)).To(Succeed())
 	return app
+}
+
+func released(stored *appv1.AppService) input {
+	app := resolve.Resolve(stored, nil)
+	return input{App: app, Plan: release.Released(app, revision.Of(app, preserved.Values{}, revision.Config{}))}
 }
 
 func toYAML(t *testing.T, value any) string {
@@ -48,7 +56,7 @@ func TestEveryContainerAndPodFieldIsCarriedOrExplained(t *testing.T) {
 		func(*metav1.ObjectMeta, randfill.Continue) {})
 	filler.Fill(&app.Spec.Container)
 	filler.Fill(&app.Spec.Pod)
-	pod := object.Convert[corev1.PodSpec](Template(Input{App: app}).Spec)
+	pod := object.Convert[corev1.PodSpec](revision.PodSpec(resolve.Resolve(app, nil).Main()))
 
 	for given, rendered := range map[any]any{&app.Spec.Container: pod.Containers[0], app.Spec.Pod: *pod} {
 		for field, value := range reflect.ValueOf(rendered).Fields() {
@@ -81,26 +89,10 @@ func TestADefaultNeverMakesAValidSpecInvalid(t *testing.T) {
 		"image: a, storage: [{name: a, size: 1, accessModes: [ReadWriteMany]}]": {"null", false, false},
 	} {
 		g, app := NewWithT(t), newApp(t, "{"+spec+"}")
-		rendered := workloads(Input{App: app}.resolved())[0].(*appsv1ac.DeploymentApplyConfiguration).Spec
+		rendered := workloads(released(app))[0].(*appsv1ac.DeploymentApplyConfiguration).Spec
 		g.Expect(toYAML(t, rendered.Strategy)).To(MatchYAML(want.strategy), spec)
 		g.Expect(rendered.Template.Spec.Containers[0].ReadinessProbe != nil).To(Equal(want.probe), spec)
 		g.Expect(rendered.Template.Spec.Containers[0].Lifecycle != nil).To(Equal(want.sleep), spec)
-	}
-}
-
-func TestTheConfigHashReachesTheTemplateOnlyOnceItChanges(t *testing.T) {
-	for name, test := range map[string]struct{ baseline, last, now, want string }{
-		"first sight":        {"", "", "a", ""},
-		"unchanged":          {"a", "a", "a", ""},
-		"changed":            {"a", "a", "b", "b"},
-		"missing after that": {"a", "b", "", "b"},
-		"changed back":       {"a", "b", "a", ""},
-	} {
-		live := &appsv1.Deployment{Spec: appsv1.DeploymentSpec{Selector: &metav1.LabelSelector{}}, ObjectMeta: metav1.ObjectMeta{
-			Name: "web", Annotations: map[string]string{appv1.AnnotationConfigBaseline: test.baseline, appv1.AnnotationConfigHash: test.last},
-		}}
-		in := Input{App: newApp(t, "{image: a, envFrom: [{secretRef: {name: s}}]}"), Live: object.NewSet(live), ConfigHash: test.now}
-		NewWithT(t).Expect(Template(in).Annotations[appv1.AnnotationConfigHash]).To(Equal(test.want), name)
 	}
 }
 
@@ -109,31 +101,9 @@ func TestATaskMayJoinTheAppsPodsAndFollowsItsClaim(t *testing.T) {
 		volumes: [{name: v, persistentVolumeClaim: {claimName: theirs}}],
 		affinity: {podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [
 			{topologyKey: own, labelSelector: {matchLabels: {app: web}}}, {topologyKey: other, labelSelector: {matchLabels: {app: db}}}]}}}}`)
-	affinity := object.Convert[batchv1.CronJob](backups(Input{App: app}.resolved())[0]).Spec.JobTemplate.Spec.Template.Spec.Affinity
+	affinity := object.Convert[batchv1.CronJob](backups(released(app))[0]).Spec.JobTemplate.Spec.Template.Spec.Affinity
 	g := NewWithT(t)
 	g.Expect(affinity.PodAffinity.RequiredDuringSchedulingIgnoredDuringExecution).To(ConsistOf(HaveField("TopologyKey", corev1.LabelHostname)))
 	g.Expect(affinity.PodAntiAffinity.RequiredDuringSchedulingIgnoredDuringExecution).To(ConsistOf(
 		HaveField("TopologyKey", "other"), HaveField("TopologyKey", corev1.LabelOSStable)))
-}
-
-func TestConfigHashesKeepTheNamespaceThatTheyWereSaltedWith(t *testing.T) {
-	app := newApp(t, "{image: a}")
-	from := func(name, manager string) metav1.ObjectMeta {
-		return metav1.ObjectMeta{
-			Name: name, Annotations: map[string]string{appv1.AnnotationConfigNamespace: "origin"},
-			ManagedFields: []metav1.ManagedFieldsEntry{{Manager: manager, Operation: metav1.ManagedFieldsOperationApply}},
-		}
-	}
-	for name, test := range map[string]struct {
-		live object.Set
-		want string
-	}{
-		"a new app":                {nil, app.Namespace},
-		"an earlier operator's":    {object.NewSet(&appsv1.Deployment{ObjectMeta: metav1.ObjectMeta{Name: app.Name}}), app.Namespace},
-		"the main workload":        {object.NewSet(&appsv1.Deployment{ObjectMeta: from(app.Name, "velero")}), "origin"},
-		"only a process":           {object.NewSet(&appsv1.Deployment{ObjectMeta: from(app.Name+"-worker", appv1.FieldManager)}), "origin"},
-		"a copy that someone made": {object.NewSet(&appsv1.Deployment{ObjectMeta: from("copy", "kubectl")}), app.Namespace},
-	} {
-		NewWithT(t).Expect(ConfigNamespace(app, test.live)).To(Equal(test.want), name)
-	}
 }

@@ -19,33 +19,38 @@ import (
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	"nebula.io/appservice-operator/controllers/object"
+	"nebula.io/appservice-operator/controllers/preserved"
+	"nebula.io/appservice-operator/controllers/resolve"
+	"nebula.io/appservice-operator/controllers/revision"
 )
 
 // preDeleteTTL keeps a preDelete Job for someone to read. No app is left to prune it.
 const preDeleteTTL = time.Hour
 
-func hasTasks(app *appv1.AppService) bool {
+func hasTasks(app resolve.App) bool {
 	return ptr.Deref(app.Spec.Hooks, appv1.Hooks{}) != appv1.Hooks{} || app.Spec.Backup != nil && *app.Spec.Backup != appv1.Backup{}
 }
 
-func hookJobs(in Input) []object.Config {
-	switch later := in.Plan.LaterHook; {
-	case in.Plan.Hook != "":
-		return []object.Config{in.hookJob(in.Plan.Hook, appv1.TaskPreDeploy, in.App.Spec.PreDeploy())}
-	case later == nil:
+func hookJobs(in input) []object.Config {
+	hook := in.Plan.Job
+	if hook == nil {
 		return nil
-	case later.Task == appv1.TaskVerify:
-		return []object.Config{in.hookJob(later.Job, later.Task, in.verifyTask(later.Service))}
-	default:
-		return []object.Config{in.hookJob(later.Job, later.Task, in.App.Spec.PostDeploy())}
 	}
+	task := in.App.Spec.PreDeploy()
+	switch hook.Task {
+	case appv1.TaskVerify:
+		task = in.verifyTask(hook.Service)
+	case appv1.TaskPostDeploy:
+		task = in.App.Spec.PostDeploy()
+	}
+	return []object.Config{in.hookJob(hook.Job, hook.Task, task)}
 }
 
 // verifyTask returns the verify hook with the address of the pods to test, before its own env so that this can refer to it.
-func (in Input) verifyTask(service string) *appv1.Task {
+func (in input) verifyTask(service string) *appv1.Task {
 	task := *in.App.Spec.Verify()
-	if main, _ := in.main().MainService(); service != "" {
-		host, port := service+"."+in.App.Namespace+".svc", strconv.Itoa(int(in.servingPorts(in.main(), main)[0].Port))
+	if service != "" {
+		host, port := service+"."+in.App.Namespace+".svc", strconv.Itoa(int(in.mainPorts()[0].Port))
 		task.Env = slices.Concat([]corev1.EnvVar{
 			{Name: "VERIFY_HOST", Value: host}, {Name: "VERIFY_PORT", Value: port}, {Name: "VERIFY_URL", Value: "http://" + net.JoinHostPort(host, port)},
 		}, task.Env)
@@ -55,30 +60,29 @@ func (in Input) verifyTask(service string) *appv1.Task {
 
 // PreDeleteJob returns the preDelete hook's Job. It has no owner, or a foreground
 // deletion of the app would delete it at once.
-func PreDeleteJob(in Input, name string) object.Config {
-	job := in.resolved().hookJob(name, appv1.TaskPreDelete, in.App.Spec.PreDelete())
+func PreDeleteJob(app resolve.App, kept preserved.Values, name string) object.Config {
+	job := input{App: app, Kept: kept}.hookJob(name, appv1.TaskPreDelete, app.Spec.PreDelete())
 	job.Spec.WithTTLSecondsAfterFinished(int32(preDeleteTTL.Seconds()))
-	mark(in.App, job)
+	mark(app, job)
 	job.OwnerReferences = nil
 	return job
 }
 
-func (in Input) hookJob(name, purpose string, task *appv1.Task) *batchv1ac.JobApplyConfiguration {
-	spec := in.taskSpec(podSpec(in.main()), purpose, task, appv1.HookTimeout)
+func (in input) hookJob(name, purpose string, task *appv1.Task) *batchv1ac.JobApplyConfiguration {
+	spec := in.taskSpec(revision.PodSpec(in.main()), purpose, task, appv1.HookTimeout)
 	if in.main().TiedToNode {
 		// Preferred, as there may be no pod to join, and a Job cannot be changed when one comes.
 		podAffinity(spec.Template.Spec).WithPreferredDuringSchedulingIgnoredDuringExecution(
 			corev1ac.WeightedPodAffinityTerm().WithWeight(100).WithPodAffinityTerm(in.besideTheApp()))
 	}
-	if live := object.Get[*batchv1.Job](in.Live, name); live != nil {
-		// A Job's template is immutable, and an edited spec or a newer operator may render another.
-		spec.Template = object.Convert[corev1ac.PodTemplateSpecApplyConfiguration](live.Spec.Template)
+	if template := in.Kept.JobTemplates[name]; template != nil {
+		spec.Template = object.Convert[corev1ac.PodTemplateSpecApplyConfiguration](template)
 	}
 	return batchv1ac.Job(name, in.App.Namespace).WithLabels(map[string]string{appv1.LabelTask: purpose, appv1.LabelVeleroExclude: "true"}).WithSpec(spec)
 }
 
 // taskSpec returns a Job that runs a task in the app's own pod.
-func (in Input) taskSpec(pod *corev1ac.PodSpecApplyConfiguration, purpose string, task *appv1.Task, timeout time.Duration) *batchv1ac.JobSpecApplyConfiguration {
+func (in input) taskSpec(pod *corev1ac.PodSpecApplyConfiguration, purpose string, task *appv1.Task, timeout time.Duration) *batchv1ac.JobSpecApplyConfiguration {
 	pod.WithRestartPolicy(corev1.RestartPolicyNever)
 	// An ordinary sidecar would keep the Job from ever ending.
 	main := max(0, slices.IndexFunc(pod.Containers, func(c corev1ac.ContainerApplyConfiguration) bool { return *c.Name == in.main().ContainerName }))
@@ -120,7 +124,7 @@ func overrideWith(main *corev1ac.ContainerApplyConfiguration, task *appv1.Task) 
 	}
 	if task.Resources != nil {
 		main.Resources = object.Convert[corev1ac.ResourceRequirementsApplyConfiguration](task.Resources)
-		dropEmptyResources(main)
+		revision.DropEmptyResources(main)
 	}
 	for _, env := range task.Env {
 		config := object.Convert[corev1ac.EnvVarApplyConfiguration](env)
@@ -134,26 +138,26 @@ func overrideWith(main *corev1ac.ContainerApplyConfiguration, task *appv1.Task) 
 
 // taskLabels are the pods' labels without any that the app selects by, so that
 // a task gets no traffic and counts for no budget.
-func (in Input) taskLabels(purpose string, own map[string]string) map[string]string {
-	kept := merge(in.main().Pod.Labels, own)
+func (in input) taskLabels(purpose string, own map[string]string) map[string]string {
+	kept := object.Merge(in.main().Pod.Labels, own)
 	for _, key := range in.selectingKeys() {
 		delete(kept, key)
 	}
-	return merge(kept, map[string]string{appv1.LabelName: in.App.Name, appv1.LabelTrack: appv1.TrackTask, appv1.LabelTask: purpose})
+	return object.Merge(kept, map[string]string{appv1.LabelName: in.App.Name, appv1.LabelTrack: appv1.TrackTask, appv1.LabelTask: purpose})
 }
 
 // selectingKeys returns the label keys by which any child selects the app's pods.
-func (in Input) selectingKeys() []string {
-	keys := merge(in.podLabels(in.main()))
+func (in input) selectingKeys() []string {
+	keys := object.Merge(in.Kept.PodLabels(in.main()))
 	for _, service := range in.main().Services {
-		keys = merge(keys, service.Selector)
+		keys = object.Merge(keys, service.Selector)
 	}
 	return slices.Sorted(maps.Keys(keys))
 }
 
 // allowBesideTheApp drops the rules that keep the app's pods apart. With one on
 // every node, they would leave a task nowhere to run.
-func (in Input) allowBesideTheApp(pod *corev1ac.PodSpecApplyConfiguration) {
+func (in input) allowBesideTheApp(pod *corev1ac.PodSpecApplyConfiguration) {
 	for _, container := range pod.InitContainers {
 		for i := range container.Ports {
 			container.Ports[i].HostPort, container.Ports[i].HostIP = nil, nil
@@ -167,7 +171,7 @@ func (in Input) allowBesideTheApp(pod *corev1ac.PodSpecApplyConfiguration) {
 
 // allowWithoutTheApp turns the rules that keep the app's pods together into preferences. The
 // scheduler waives such a rule for the first pod that it selects, but it does not select a task.
-func (in Input) allowWithoutTheApp(pod *corev1ac.PodSpecApplyConfiguration) {
+func (in input) allowWithoutTheApp(pod *corev1ac.PodSpecApplyConfiguration) {
 	if pod.Affinity == nil || pod.Affinity.PodAffinity == nil {
 		return
 	}
@@ -181,17 +185,17 @@ func (in Input) allowWithoutTheApp(pod *corev1ac.PodSpecApplyConfiguration) {
 	*required = slices.DeleteFunc(*required, in.selectsTheApp)
 }
 
-func (in Input) selectsTheApp(term corev1ac.PodAffinityTermApplyConfiguration) bool {
+func (in input) selectsTheApp(term corev1ac.PodAffinityTermApplyConfiguration) bool {
 	selector, err := metav1.LabelSelectorAsSelector(object.Convert[metav1.LabelSelector](term.LabelSelector))
 	return err == nil && selector.Matches(in.servingLabels())
 }
 
-func (in Input) servingLabels() labels.Set {
-	return merge(in.main().Pod.Labels, in.trackLabels(in.main(), appv1.TrackStable))
+func (in input) servingLabels() labels.Set {
+	return object.Merge(in.main().Pod.Labels, in.Kept.TrackLabels(in.main(), appv1.TrackStable))
 }
 
-func (in Input) besideTheApp() *corev1ac.PodAffinityTermApplyConfiguration {
-	selector := selecting(in.podLabels(in.main()))
+func (in input) besideTheApp() *corev1ac.PodAffinityTermApplyConfiguration {
+	selector := selecting(in.Kept.PodLabels(in.main()))
 	if in.main().StatefulSet != nil {
 		selector.WithMatchLabels(map[string]string{appsv1.StatefulSetPodNameLabel: in.App.WorkloadName() + "-0"})
 	}
@@ -204,4 +208,26 @@ func podAffinity(pod *corev1ac.PodSpecApplyConfiguration) *corev1ac.PodAffinityA
 	pod.Affinity = cmp.Or(pod.Affinity, corev1ac.Affinity())
 	pod.Affinity.PodAffinity = cmp.Or(pod.Affinity.PodAffinity, corev1ac.PodAffinity())
 	return pod.Affinity.PodAffinity
+}
+
+// TaskRun is the task label of a command that a person runs once.
+const TaskRun = "run"
+
+// RunTimeout bounds such a command, in case nothing lives to delete its Job.
+const RunTimeout = time.Hour
+
+// OneOff returns the spec of a Job that runs a command in a pod of a process, with the template that its
+// workload has, whatever the spec asks for. appServes says whether the main process has an available pod.
+func OneOff(app resolve.App, kept preserved.Values, p resolve.Process, template *corev1.PodTemplateSpec, appServes bool, command []string) *batchv1ac.JobSpecApplyConfiguration {
+	p.Pod.Labels, p.Pod.Annotations = template.Labels, maps.Clone(template.Annotations)
+	delete(p.Pod.Annotations, appv1.AnnotationConfigHash)
+	// A task is made from the main process, so p stands in for that.
+	alone := input{App: resolve.App{AppService: new(*app.AppService), Processes: resolve.Processes{p}}, Kept: kept}
+	alone.App.Spec.Storage = p.Storage
+	pod := object.Convert[corev1ac.PodSpecApplyConfiguration](template.Spec)
+	spec := alone.taskSpec(pod, TaskRun, &appv1.Task{Command: command}, RunTimeout)
+	if p.TiedToNode && appServes {
+		podAffinity(pod).WithRequiredDuringSchedulingIgnoredDuringExecution(input{App: app, Kept: kept}.besideTheApp())
+	}
+	return spec
 }

@@ -7,12 +7,14 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 
 	"nebula.io/appservice-operator/controllers/object"
+	"nebula.io/appservice-operator/controllers/preserved"
+	"nebula.io/appservice-operator/controllers/resolve"
 )
 
 func preDeleteJob(t *testing.T, spec string, live object.Set) *batchv1.Job {
 	t.Helper()
-	app := newApp(t, "{image: a, hooks: {preDelete: {command: [bye]}}, "+spec+"}")
-	return object.Convert[batchv1.Job](PreDeleteJob(Input{App: app, Live: live}, "bye"))
+	app := resolve.Resolve(newApp(t, "{image: a, hooks: {preDelete: {command: [bye]}}, "+spec+"}"), nil)
+	return object.Convert[batchv1.Job](PreDeleteJob(app, preserved.From(app, live, ""), "bye"))
 }
 
 func TestATaskNamesNothingThatItLeavesOut(t *testing.T) {

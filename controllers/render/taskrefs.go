@@ -76,7 +76,7 @@ func indirectEnv(pod *corev1ac.PodSpecApplyConfiguration) []*corev1ac.EnvVarAppl
 }
 
 // inlineDroppedLabels gives a variable the value of a label that the task's pod lacks. It would otherwise be empty.
-func (in Input) inlineDroppedLabels(pod *corev1ac.PodSpecApplyConfiguration, kept map[string]string) {
+func (in input) inlineDroppedLabels(pod *corev1ac.PodSpecApplyConfiguration, kept map[string]string) {
 	serving := in.servingLabels()
 	for _, env := range indirectEnv(pod) {
 		if env.ValueFrom.FieldRef == nil {

@@ -24,7 +24,7 @@ func (c *verticalAutoscalerConfig) GetAPIVersion() *string { return c.APIVersion
 func (c *verticalAutoscalerConfig) GetKind() *string       { return c.Kind }
 func (c *verticalAutoscalerConfig) GetNamespace() *string  { return c.Namespace }
 
-func verticalAutoscalers(in Input) []object.Config {
+func verticalAutoscalers(in input) []object.Config {
 	vertical := in.App.Spec.VerticalAutoscaling
 	if !vertical.Enabled() {
 		return nil
@@ -52,7 +52,7 @@ func verticalAutoscalers(in Input) []object.Config {
 
 // topmostController is the only target that a VerticalPodAutoscaler accepts. It finds the
 // main process's pods through the AppService's scale subresource.
-func (in Input) topmostController() *autoscalingv1.CrossVersionObjectReference {
+func (in input) topmostController() *autoscalingv1.CrossVersionObjectReference {
 	if in.App.Spec.DeletionPolicy != appv1.DeletionOrphan {
 		return &autoscalingv1.CrossVersionObjectReference{APIVersion: appv1.SchemeGroupVersion.String(), Kind: appv1.Kind, Name: in.App.Name}
 	}

@@ -19,9 +19,7 @@ func filled(t *testing.T, spec, class string) *appv1.AppService {
 	g.Expect(yaml.UnmarshalStrict([]byte("{"+class+"}"), defaults)).To(Succeed())
 	var document map[string]any
 	g.Expect(yaml.Unmarshal([]byte("spec: {"+spec+"}"), &document)).To(Succeed())
-	entry, err := ownership.Entry("user", document)
-	g.Expect(err).NotTo(HaveOccurred())
-	app.ManagedFields = []metav1.ManagedFieldsEntry{entry}
+	app.ManagedFields = []metav1.ManagedFieldsEntry{ownership.Entry("user", document)}
 
 	stored, given := app.DeepCopy(), defaults.DeepCopy()
 	result := WithDefaults(app, defaults)
@@ -100,7 +98,7 @@ func TestWhatAClassCouldGiveIsCheckedOnceItIsFilledIn(t *testing.T) {
 		{"processes: [{name: a, omit: {env: [GONE]}}]", "", ""},
 		{"port: 80, route: {paths: [/]}, extraServices: [{name: shop-stable}]", gateway + ", rollout: {canary: {steps: [{weight: 1}]}}", "needs the name shop-stable"},
 	} {
-		if _, err := Resolve(filled(t, "appServiceClassName: standard, "+c.app, c.class)); c.fault == "" {
+		if err := Resolve(filled(t, "appServiceClassName: standard, "+c.app, c.class), nil).Invalid; c.fault == "" {
 			NewWithT(t).Expect(err).NotTo(HaveOccurred(), c.app)
 		} else {
 			NewWithT(t).Expect(err).To(MatchError(ContainSubstring(c.fault)), c.app)
@@ -109,9 +107,9 @@ func TestWhatAClassCouldGiveIsCheckedOnceItIsFilledIn(t *testing.T) {
 }
 
 func TestAClassSpreadsEachProcessByItsOwnPods(t *testing.T) {
-	all, err := Resolve(filled(t, "appServiceClassName: standard, processes: [{name: a}]", "pod: {topologySpreadConstraints: [{topologyKey: zone}]}"))
-	NewWithT(t).Expect(all, err).To(HaveLen(2))
-	for _, p := range all {
+	app := Resolve(filled(t, "appServiceClassName: standard, processes: [{name: a}]", "pod: {topologySpreadConstraints: [{topologyKey: zone}]}"), nil)
+	NewWithT(t).Expect(app.Processes, app.Invalid).To(HaveLen(2))
+	for _, p := range app.Processes {
 		NewWithT(t).Expect(p.Pod.TopologySpreadConstraints).To(ConsistOf(HaveField("LabelSelector.MatchLabels", p.Selector)))
 	}
 }

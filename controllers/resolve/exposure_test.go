@@ -44,7 +44,7 @@ func TestFaultsOfExposureNameTheFieldAndTheFix(t *testing.T) {
 	} {
 		app := newApp(t, spec)
 		before := app.DeepCopy()
-		_, err := Resolve(app)
+		err := Resolve(app, nil).Invalid
 		RouteRules(app)
 		if g := NewWithT(t); want == "" {
 			g.Expect(app, err).To(Equal(before), spec)

@@ -12,8 +12,8 @@ import (
 	"nebula.io/appservice-operator/controllers/object"
 )
 
-// Further returns an entry of spec.processes as a Process, with all that it inherits from main.
-func Further(app *appv1.AppService, main Process, entry appv1.Process) Process {
+// Additional returns an entry of spec.processes as a Process, with all that it inherits from main.
+func Additional(app *appv1.AppService, main Process, entry appv1.Process) Process {
 	p := Process{
 		Name: entry.Name, Workload: workloadOf(app, entry), Selector: entry.SelectorLabels,
 		ContainerName: cmp.Or(entry.ContainerName, main.ContainerName), Image: cmp.Or(entry.Image, main.Image),
@@ -144,8 +144,7 @@ func without[T any](items []T, names []string, name func(T) string) []T {
 }
 
 func withoutKeys(all map[string]string, keys []string) map[string]string {
-	kept := map[string]string{}
-	maps.Copy(kept, all)
+	kept := object.Merge(all)
 	for _, key := range keys {
 		delete(kept, key)
 	}

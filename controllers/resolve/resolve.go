@@ -8,6 +8,8 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/ptr"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
@@ -62,19 +64,52 @@ type Process struct {
 // Processes are an app's processes. The main process is the first.
 type Processes []Process
 
-// Resolve returns an app's processes. If the spec has faults, the error joins a *FieldError
-// for each, and the processes are good only for reporting on what already runs.
-func Resolve(app *appv1.AppService) (Processes, error) {
+// App is an AppService with all that it means spelled out. No later step fills in a default.
+type App struct {
+	// AppService has its class's defaults. It may share memory with the cache: never change it.
+	*appv1.AppService
+	Processes Processes
+	// Invalid joins a *FieldError for each fault of the spec. The processes are then
+	// good only for reporting on what already runs, and for stopping it.
+	Invalid error
+}
+
+// Resolve returns an app with its processes, and with the defaults of its class unless those are nil.
+func Resolve(stored *appv1.AppService, defaults *appv1.ClassDefaults) App {
+	app := stored
+	if defaults != nil {
+		app = WithDefaults(stored, defaults)
+	}
 	all := Processes{mainProcess(app)}
 	for _, entry := range app.Spec.Processes {
-		all = append(all, Further(app, all[0], entry))
+		all = append(all, Additional(app, all[0], entry))
 	}
 	if app.Spec.AppServiceClassName != "" {
 		for i := range all {
 			all[i].spreadOwnPods()
 		}
 	}
-	return all, validate(app, all)
+	return App{AppService: app, Processes: all, Invalid: validate(app, all)}
+}
+
+// StoppedIf returns the app as if its spec said stopped, which is how a running restore holds it.
+func (app App) StoppedIf(stopped bool) App {
+	if stopped {
+		app.AppService, app.Processes = new(*app.AppService), slices.Clone(app.Processes)
+		app.Spec.Stopped = true
+		for i := range app.Processes {
+			app.Processes[i].Stopped = true
+		}
+	}
+	return app
+}
+
+// Main returns the main process.
+func (app App) Main() Process { return app.Processes[0] }
+
+// RestoreCronJob names the CronJob from which a restore's Job is made.
+func (app App) RestoreCronJob() object.Ref {
+	return object.Ref{Kind: "CronJob", Name: app.CronJobName(appv1.TaskRestore)}
 }
 
 // MainWorkload returns the kind and the name of the main process's workload.
@@ -82,24 +117,12 @@ func MainWorkload(app *appv1.AppService) object.Ref {
 	return object.Ref{Kind: string(app.Spec.WorkloadKind()), Name: app.WorkloadName()}
 }
 
-// Main returns the main process.
-func (all Processes) Main() Process { return all[0] }
-
 // Named returns the process with a name, if there is one.
 func (all Processes) Named(name string) (Process, bool) {
 	if i := slices.IndexFunc(all, func(p Process) bool { return p.Name == name }); i >= 0 {
 		return all[i], true
 	}
 	return Process{}, false
-}
-
-// Or returns all, or resolves app if all is empty. It serves programs that fill in
-// the input of a later step with only the AppService.
-func (all Processes) Or(app *appv1.AppService) Processes {
-	if len(all) == 0 {
-		all, _ = Resolve(app)
-	}
-	return all
 }
 
 // IsMain reports whether p is the main process.
@@ -162,4 +185,35 @@ func Ports(port *int32, list []corev1.ContainerPort) []corev1.ContainerPort {
 		ports[i].Protocol = cmp.Or(ports[i].Protocol, corev1.ProtocolTCP)
 	}
 	return ports
+}
+
+// Dependencies returns the apps that an app's first start waits for.
+func Dependencies(app *appv1.AppService) []types.NamespacedName {
+	var keys []types.NamespacedName
+	for _, dependency := range app.Spec.DependsOn {
+		keys = append(keys, types.NamespacedName{Namespace: app.Namespace, Name: dependency.Name})
+	}
+	return keys
+}
+
+// IsAvailable reports whether those that depend on an app may start.
+func IsAvailable(app *appv1.AppService) bool {
+	return meta.IsStatusConditionTrue(app.Status.Conditions, appv1.ConditionAvailable)
+}
+
+// Peers returns the apps that the network rules name.
+func (app App) Peers() []types.NamespacedName {
+	var keys []types.NamespacedName
+	network := ptr.Deref(app.Spec.Network, appv1.Network{})
+	for _, peer := range slices.Concat(network.AllowFrom, network.AllowTo) {
+		if peer.App != "" {
+			keys = append(keys, app.PeerKey(peer))
+		}
+	}
+	return keys
+}
+
+// PeerKey returns the app that a network rule names.
+func (app App) PeerKey(peer appv1.Peer) types.NamespacedName {
+	return types.NamespacedName{Namespace: cmp.Or(peer.Namespace, app.Namespace), Name: peer.App}
 }

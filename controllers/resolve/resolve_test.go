@@ -29,8 +29,8 @@ func TestTheMainProcessIsComplete(t *testing.T) {
 		"storage: [{name: a, size: 1}]":       And(HaveField("Pod.Volumes", HaveLen(1)), HaveField("TiedToNode", true)),
 		"storage: [{name: a, size: 1, accessModes: [ReadWriteMany]}]": HaveField("TiedToNode", false),
 	} {
-		processes, err := Resolve(newApp(t, spec))
-		NewWithT(t).Expect(processes, err).To(ConsistOf(want), spec)
+		resolved := Resolve(newApp(t, spec), nil)
+		NewWithT(t).Expect(resolved.Processes, resolved.Invalid).To(ConsistOf(want), spec)
 	}
 }
 
@@ -40,15 +40,15 @@ func TestResolveLeavesTheAppAsItIs(t *testing.T) {
 		pod: {volumes: [{name: v}]}, configFiles: [{path: /a, content: a}], storage: [{name: a, size: 1, mountPath: /b}], env: [{name: A}],
 		processes: [{name: w, env: [{name: A, value: a}], pod: {labels: {a: b}}, omit: {volumes: [a, v]}}]`)
 	before := app.DeepCopy()
-	_, err := Resolve(app)
+	err := Resolve(app, nil).Invalid
 	NewWithT(t).Expect(app, err).To(Equal(before))
 }
 
 func worker(t *testing.T, app, process string) Process {
 	t.Helper()
-	processes, err := Resolve(newApp(t, app+", processes: [{name: worker, "+process+"}]"))
-	NewWithT(t).Expect(err).NotTo(HaveOccurred(), app)
-	return processes[1]
+	resolved := Resolve(newApp(t, app+", processes: [{name: worker, "+process+"}]"), nil)
+	NewWithT(t).Expect(resolved.Invalid).NotTo(HaveOccurred(), app)
+	return resolved.Processes[1]
 }
 
 func TestWhatAProcessInherits(t *testing.T) {
@@ -93,7 +93,7 @@ func TestFaultsNameTheFieldAndTheFix(t *testing.T) {
 		"cronJob: {schedule: '@daily', timeZone: Mars/Olympus}":                             "spec.cronJob.timeZone",
 		"containerIndex: 1": "spec.containerIndex: is past the end",
 	} {
-		_, err := Resolve(newApp(t, spec))
+		err := Resolve(newApp(t, spec), nil).Invalid
 		NewWithT(t).Expect(err).To(MatchError(ContainSubstring(want)), spec)
 	}
 }

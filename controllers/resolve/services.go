@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/utils/ptr"
 
@@ -29,6 +30,11 @@ func (p Process) MainService() (Service, bool) {
 		return p.Services[0], true
 	}
 	return Service{}, false
+}
+
+// SelectsOwnPods reports whether one of the process's Services leads to its pods, and not to someone else's.
+func (p Process) SelectsOwnPods(service Service) bool {
+	return labels.SelectorFromSet(service.Selector).Matches(labels.Merge(p.Pod.Labels, p.Selector))
 }
 
 func (p Process) headlessService() string {

@@ -31,6 +31,11 @@ func FilesConfigMap(app *appv1.AppService, volumes []corev1.Volume) string {
 	return ""
 }
 
+// Prerequisites returns the children that a pod needs in order to start again: its files and its ServiceAccount.
+func (app App) Prerequisites(pod *corev1.PodSpec) []object.Ref {
+	return []object.Ref{{Kind: "ConfigMap", Name: FilesConfigMap(app.AppService, pod.Volumes)}, {Kind: "ServiceAccount", Name: pod.ServiceAccountName}}
+}
+
 // fileKey stands in for a path, which a ConfigMap's key cannot hold.
 func fileKey(file appv1.ConfigFile) string { return "file-" + object.ShortHash([]byte(file.Path)) }
 

@@ -9,9 +9,11 @@ import (
 	"slices"
 	"strings"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/selection"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+	metav1ac "k8s.io/client-go/applyconfigurations/meta/v1"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	"nebula.io/appservice-operator/controllers/object"
@@ -128,4 +130,29 @@ func TakenBy(app *appv1.AppService) string {
 		return ""
 	}
 	return text
+}
+
+// Caches reports whether a child is in the shard's cache.
+func (s Shard) Caches(child metav1.Object) bool {
+	return s.Children().Matches(labels.Set(child.GetLabels()))
+}
+
+// Label returns a desired child with its ChildLabels.
+func Label(child object.Config, childLabels map[string]string) object.Config {
+	if len(childLabels) > 0 {
+		var metadata *metav1ac.ObjectMetaApplyConfiguration
+		child, metadata = object.WithOwnMetadata(child)
+		metadata.Labels = labels.Merge(metadata.Labels, childLabels)
+	}
+	return child
+}
+
+// Mislabelled reports whether a child does not have exactly its ChildLabels, and returns the keys that it should lose.
+func Mislabelled(child metav1.Object, childLabels map[string]string) (surplus []string, mislabelled bool) {
+	for key := range child.GetLabels() {
+		if _, wanted := childLabels[key]; !wanted && strings.HasPrefix(key, appv1.LabelShard) {
+			surplus = append(surplus, key)
+		}
+	}
+	return surplus, len(surplus) > 0 || !labels.ValidatedSetSelector(childLabels).Matches(labels.Set(child.GetLabels()))
 }

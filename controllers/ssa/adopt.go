@@ -2,88 +2,72 @@ package ssa
 
 import (
 	"context"
-	"fmt"
-	"maps"
+	"encoding/json"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"nebula.io/appservice-operator/controllers/object"
 	"nebula.io/appservice-operator/controllers/ownership"
 )
 
-// AdoptFunc decides whether the owner may adopt an object that someone else created and
-// that has no controller reference. It returns the reason for a refusal, or "" to allow
-// the adoption.
-type AdoptFunc func(ctx context.Context, live client.Object) (refusal string, err error)
-
-// isChild reports whether live belongs to the owner. A controller reference decides that.
-// An object without one, such as an orphan or one restored from a backup, belongs to the
-// owner that its label names. Without the label too, it is a child if our field manager
-// has applied it.
-func (f *Family) isChild(live client.Object) bool {
-	if controller := metav1.GetControllerOfNoCopy(live); controller != nil {
-		return controller.UID == f.owner.GetUID()
-	}
-	if name, labelled := live.GetLabels()[f.client.OwnerLabel]; labelled {
-		return name == f.owner.GetName()
-	}
-	return ownership.Applied(live, f.client.Manager, "") != nil
+// NeverApplied reports whether live exists, and a manager has never applied it.
+func NeverApplied(live client.Object, manager string) bool {
+	return live != nil && ownership.Applied(live, manager, "") == nil
 }
 
-// checkOwnership returns a *NameTakenError unless live is a child or may be adopted.
-func (f *Family) checkOwnership(ctx context.Context, live client.Object) error {
-	if f.isChild(live) {
-		return nil
+// inherits reports whether an apply takes all of an object's fields from its earlier managers.
+// That of an object with data may be the controller that bound it to the data.
+func (a *Applier) inherits(live client.Object) bool {
+	if !NeverApplied(live, a.Manager) {
+		return false
 	}
-	if controller := metav1.GetControllerOfNoCopy(live); controller != nil {
-		holder := object.Ref{Kind: controller.Kind, Name: controller.Name}
-		if holder == object.LiveRef(f.owner) {
-			return &NameTakenError{Why: "it belongs to a deleted " + holder.String() + " and awaits garbage collection", Temporary: true}
+	kind, _ := a.Kinds.Of(object.LiveRef(live))
+	return !kind.HoldsData
+}
+
+// adopt moves the fields of an object's earlier managers to ours. Otherwise those managers
+// would still own them, and a field that a later apply leaves out would not be removed.
+func (a *Applier) adopt(ctx context.Context, r request, live client.Object) (client.Object, error) {
+	against := live
+	merged, err := a.send(ctx, r, against, client.DryRunAll)
+	if apierrors.IsInvalid(err) {
+		if against, err = a.unblock(ctx, r, live, err); err == nil {
+			merged, err = a.send(ctx, r, against, client.DryRunAll)
 		}
-		return &NameTakenError{Why: "it is controlled by " + holder.String()}
 	}
-	if name, labelled := live.GetLabels()[f.client.OwnerLabel]; labelled {
-		return &NameTakenError{Why: fmt.Sprintf("its label %s gives it to %q", f.client.OwnerLabel, name)}
-	}
-	refusal, err := f.Adopt(ctx, live)
-	if err == nil && refusal != "" {
-		return &NameTakenError{Why: refusal}
-	}
-	return err
-}
-
-// confirmOwnerIfInDoubt reads the owner from the API server before an apply recreates a
-// deleted child or restores its owner reference. The garbage collector deletes or orphans
-// the children of a deleted owner, and the informers may see the change to the child
-// before the change to the owner.
-func (f *Family) confirmOwnerIfInDoubt(ctx context.Context, config object.Config, live client.Object, last *memoEntry) error {
-	deleted := live == nil && (last.existed || f.Movable)
-	orphaned := live != nil && metav1.GetControllerOfNoCopy(live) == nil && len(object.Metadata(config).OwnerReferences) > 0
-	if !deleted && !orphaned {
-		return nil
-	}
-	return f.confirmOwner(ctx)
-}
-
-// confirmOwner returns ErrOwnerChanged unless the API server has the owner with the spec and the labels that the pass saw.
-func (f *Family) confirmOwner(ctx context.Context) error {
-	gvk, err := f.client.Client.GroupVersionKindFor(f.owner)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	current := &metav1.PartialObjectMetadata{}
-	current.SetGroupVersionKind(gvk)
-	err = f.client.APIReader.Get(ctx, client.ObjectKeyFromObject(f.owner), current)
-	switch {
-	case apierrors.IsNotFound(err):
-		return ErrOwnerChanged
-	case err != nil:
-		return fmt.Errorf("reading the owner: %w", err)
-	case current.UID != f.owner.GetUID(), current.Generation != f.owner.GetGeneration(), !maps.Equal(current.Labels, f.owner.GetLabels()):
-		// A deletion raises the generation too.
-		return ErrOwnerChanged
+	return a.moveFields(ctx, r.config, against, ownership.Inherited(live, merged, a.Manager))
+}
+
+// unblock is for an apply that was refused as invalid. If other managers' fields are the cause, such as
+// a second probe handler, it moves them to ours, so that the next apply removes them. Otherwise it returns the refusal.
+func (a *Applier) unblock(ctx context.Context, r request, live client.Object, refusal error) (client.Object, error) {
+	moved, err := a.moveFields(ctx, r.config, live, a.blockers(r.config, live))
+	if err == nil && moved.GetResourceVersion() == live.GetResourceVersion() {
+		return nil, refusal
 	}
-	return nil
+	return moved, err
+}
+
+func (a *Applier) blockers(config object.Config, live client.Object) ownership.Fields {
+	desired := a.newObject(config)
+	utilruntime.Must(json.Unmarshal(object.Encode(config), desired))
+	return ownership.Blockers(live, desired)
+}
+
+// moveFields makes us the only owner of fields, so that our next apply can remove
+// them. It is the one write that cannot be an apply, and it changes no value.
+func (a *Applier) moveFields(ctx context.Context, config object.Config, live client.Object, fields ownership.Fields) (client.Object, error) {
+	if ownership.Exclusive(live, fields, a.Manager) {
+		return live, nil
+	}
+	moved, entries := a.newObject(config), ownership.Move(live, fields, a.Manager, *config.GetAPIVersion())
+	patch := object.Encode(metav1.PartialObjectMetadata{ObjectMeta: metav1.ObjectMeta{ResourceVersion: live.GetResourceVersion(), ManagedFields: entries}})
+	return moved, a.Client.Patch(ctx, moved, client.RawPatch(types.MergePatchType, patch), client.FieldOwner(a.Manager))
 }

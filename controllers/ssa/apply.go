@@ -1,175 +1,103 @@
+// Package ssa writes an owner's children and status by server-side apply. It is the
+// operator's only writer. It reads nothing, and knows nothing of AppServices.
+//
+// This file is the whole apply. The others handle what an apply does not do by itself:
+// the order of children, adoption, deletion, and another controller that fights back. example_test.go shows it at work.
 package ssa
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"slices"
+	"crypto/sha256"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/types"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"nebula.io/appservice-operator/controllers/object"
-	"nebula.io/appservice-operator/controllers/ownership"
 )
 
-// ApplyEach submits the desired children in order, and returns a Result for each. A
-// child that fails does not stop the others, unless they rely on it: see Kind.
-// An outdated child is one that no apply can change enough, so it is replaced.
-//
-// The error is nil, ErrStale or ErrOwnerChanged.
-func (f *Family) ApplyEach(ctx context.Context, desired []object.Config, outdated ...client.Object) (Results, error) {
-	results := make(Results, 0, len(desired))
-	var nameTaken bool
-	for _, config := range desired {
-		ref := object.RefOf(config)
-		kind, err := f.kinds[ref.Kind], ErrSkipped
-		if !nameTaken || kind.Independent {
-			if err = f.deleteIfOutdated(ctx, config, outdated); err == nil {
-				err = f.applyChild(ctx, config)
-			}
-		}
-		if errors.Is(err, ErrStale) || errors.Is(err, ErrOwnerChanged) {
-			return nil, err
-		}
-		results = append(results, Result{GVK: object.GVK(config), Name: ref.Name, Err: err})
-		_, taken := errors.AsType[*NameTakenError](err)
-		nameTaken = nameTaken || kind.Target && taken
-	}
-	return results, nil
+// noSuchVersion makes an apply create-only. The API server ignores the resourceVersion of an
+// object that it creates, and no stored object has this one. So if the name is in use, the apply
+// ends in a conflict and changes nothing. Reading first would cost a request and still leave a gap.
+const noSuchVersion = "1"
+
+// request is one apply: all the fields of one object that its manager wants.
+type request struct {
+	config object.Config
+	// subresource is "status", or empty for the object itself.
+	subresource string
+	hash        [sha256.Size]byte
 }
 
-// Apply is ApplyEach with one error: ErrStale, ErrOwnerChanged, or the first *ChildError.
-// A kind that the cluster lacks is reported only if nothing else failed. Unlike
-// ApplyEach, it stops at a Prerequisite that cannot be created.
-func (f *Family) Apply(ctx context.Context, desired []object.Config, outdated ...client.Object) error {
-	var failures []error
-	for len(desired) > 0 {
-		last := slices.IndexFunc(desired, func(config object.Config) bool { return f.kinds[*config.GetKind()].Prerequisite })
-		if last < 0 {
-			last = len(desired) - 1
-		}
-		results, err := f.ApplyEach(ctx, desired[:last+1], outdated...)
-		if err != nil {
-			return err
-		}
-		failures = append(failures, results.Failures()...)
-		if f.Children[object.RefOf(desired[last])] == nil {
-			break
-		}
-		desired = desired[last+1:]
-	}
-	if i := slices.IndexFunc(failures, func(failure error) bool { return !errors.Is(failure, ErrKindNotServed) }); i >= 0 {
-		return failures[i]
-	}
-	return cmp.Or(failures...)
+func newRequest(config object.Config, subresource string) request {
+	return request{config: config, subresource: subresource, hash: sha256.Sum256(object.Encode(config))}
 }
 
-// deleteIfOutdated deletes the live child if it is outdated, so that the apply creates it again. A
-// dry run must first show that the API server accepts the replacement.
-func (f *Family) deleteIfOutdated(ctx context.Context, config object.Config, outdated []client.Object) error {
-	live := f.Children[object.RefOf(config)]
-	if !slices.Contains(outdated, live) {
-		return nil
+// send submits a request, and returns the object as the API server then has it.
+func (a *Applier) send(ctx context.Context, r request, live client.Object, options ...client.PatchOption) (client.Object, error) {
+	// An apply does not know that it is stale. With these preconditions, one that was computed from
+	// an old cache ends in a conflict, and neither undoes a newer write nor brings a deleted object back.
+	config, metadata := object.WithOwnMetadata(r.config)
+	if live == nil {
+		metadata.WithResourceVersion(noSuchVersion)
+	} else {
+		metadata.WithResourceVersion(live.GetResourceVersion()).WithUID(live.GetUID())
 	}
-	if err := f.checkBudget(); err != nil {
-		return err
+
+	// An apply is a PATCH with a content type of its own. Client.Apply sends the same, but decodes
+	// the response into the apply configuration: from JSON only, and without managedFields.
+	patch := client.RawPatch(types.ApplyYAMLPatchType, object.Encode(config))
+
+	// The field manager is the name under which the API server notes the fields that we have set. It
+	// removes those that a later apply leaves out. Force takes back any that someone else has changed.
+	manager, force := client.FieldOwner(a.Manager), client.ForceOwnership
+
+	response := a.newObject(config)
+	if r.subresource != "" {
+		return response, a.Client.SubResource(r.subresource).Patch(ctx, response, patch, manager, force)
 	}
-	if _, err := f.DryRun(ctx, config, true); err != nil {
-		return err
-	}
-	return f.deleteChild(ctx, live)
+	return response, a.Client.Patch(ctx, response, patch, append(options, manager, force)...)
 }
 
-func (f *Family) applyChild(ctx context.Context, config object.Config) error {
-	ref := object.RefOf(config)
-	if _, served := f.kinds[ref.Kind]; !served {
-		return ErrKindNotServed
+// apply makes an object as the request describes it. live is that object as the pass observed
+// it, or nil. The same lines create it, update it, repair a hand edit and remove a field:
+// the API server works out what differs.
+func (a *Applier) apply(ctx context.Context, r request, live client.Object) object.Result {
+	result := object.Result{Ref: object.RefOf(r.config), Action: object.Unchanged, Before: live, Live: live}
+
+	// The memo compares no fields. It knows only that this very request has left the object as it still is.
+	last := a.Memo.entry(result.Ref, r.subresource)
+	if a.UseMemo && last.request == r.hash && a.isAsLeft(last, live) {
+		return result
 	}
-	live := f.Children[ref]
-	if live != nil && live.GetDeletionTimestamp() != nil {
-		return ErrTerminating
+	// A request that times out may still take effect.
+	last.response = fingerprint{}
+
+	applied, err := a.send(ctx, r, live)
+	if result.Sent = true; err != nil {
+		return failed(result, err)
 	}
-	f.CacheLabels.addTo(config)
-	request, err := newRequest(f.client, config, "")
-	if err != nil {
-		return err
-	}
-	last := f.memo.entry(ref, "")
-	if err := last.fight.checkBackoff(live, last.request == request.hash); err != nil {
-		return err
-	}
-	// Even with the memo off, a pass must not repeat the writes of one that ran out of time.
-	if (f.client.Memo || f.budget.resumed) && last.isNoOp(request, live) {
-		f.client.Observer.Applied(ref.Kind, false)
-		return nil
-	}
-	return f.withinBudget(ctx, last, request, func() error { return f.sendChild(ctx, request, live, last) })
+	last.request, last.response, last.expires = r.hash, a.fingerprintOf(applied, r.subresource), a.Now.Add(memoLifetime)
+	result.Action, result.Live = object.Applied, applied
+	return result
 }
 
-func (f *Family) sendChild(ctx context.Context, request *request, live client.Object, last *memoEntry) error {
-	ref, repeated := last.key.Ref, last.request == request.hash
-	if err := f.confirmOwnerIfInDoubt(ctx, request.config, live, last); err != nil {
-		return err
-	}
-
-	f.client.Observer.Applied(ref.Kind, true)
-	last.forgetResponse()
-	applied, err := f.submit(ctx, request, live)
-	if request.movedBlockers {
-		last.beforeMove = live
-	}
-	if apierrors.IsConflict(err) {
-		return f.rereadAfterConflict(ctx, ref, err)
-	}
-	if f.kinds[ref.Kind].Optional && apierrors.IsNotFound(err) {
-		return ErrKindNotServed
-	}
-	if err != nil {
-		return err
-	}
-	last.remember(request, applied)
-	f.recordApply(live, applied)
-	return f.reportTakeover(last, live, applied, repeated)
+// newObject returns an object with only config's type and name, to decode a response into. The client's scheme must have that type.
+func (a *Applier) newObject(config object.Config) client.Object {
+	empty, err := a.Client.Scheme().New(object.GVK(config))
+	utilruntime.Must(err)
+	named, _ := empty.(client.Object)
+	named.SetNamespace(ptr.Deref(config.GetNamespace(), ""))
+	named.SetName(*config.GetName())
+	return named
 }
 
-// reportTakeover tells the Observer if an apply adopted the child or reverted the changes
-// of another field manager. It returns a *FightError if that manager keeps repeating them.
-func (f *Family) reportTakeover(last *memoEntry, live, applied client.Object, repeated bool) error {
-	before := cmp.Or(last.beforeMove, live)
-	last.beforeMove = nil
-	switch {
-	case f.neverApplied(live):
-		f.client.Observer.Adopted(f.owner, applied)
-	case live != nil:
-		if changes := ownership.TakenBack(before, applied, f.client.Manager, repeated); len(changes) > 0 {
-			f.client.Observer.Repaired(f.owner, applied, changes)
-			return last.fight.recordRepair(changes[0])
-		}
+// failed tells a broken precondition, after which the pass must observe the object again, from a refusal.
+func failed(result object.Result, err error) object.Result {
+	if result.Action, result.Err = object.Failed, err; apierrors.IsConflict(err) {
+		result.Action = object.Conflict
 	}
-	return nil
-}
-
-// neverApplied reports whether live exists and we have never applied it.
-func (f *Family) neverApplied(live client.Object) bool {
-	return live != nil && ownership.Applied(live, f.client.Manager, "") == nil
-}
-
-// submit applies a child. If the operator is adopting it, the fields of its earlier
-// managers are first moved to ours. Otherwise those managers would still own them, and a
-// field that a later apply leaves out would not be removed.
-func (f *Family) submit(ctx context.Context, request *request, live client.Object) (client.Object, error) {
-	// A Retained kind holds data, and its earlier manager may be the controller that bound it to that.
-	if f.neverApplied(live) && !f.kinds[object.LiveRef(live).Kind].Retained {
-		preview, unblocked, err := request.sendUnblocking(ctx, live, client.DryRunAll)
-		if err != nil {
-			return nil, err
-		}
-		live, err = f.client.moveFields(ctx, object.GVK(request.config), unblocked, ownership.Inherited(live, preview, f.client.Manager))
-		if err != nil {
-			return nil, err
-		}
-	}
-	applied, _, err := request.sendUnblocking(ctx, live)
-	return applied, err
+	return result
 }

@@ -2,9 +2,9 @@ package ssa
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -17,50 +17,49 @@ import (
 	"nebula.io/appservice-operator/controllers/ownership"
 )
 
-// DryRun returns a child as Apply would leave it, and changes nothing. With replace, it
-// shows the child as deleted and created again. It returns the same errors as Apply.
-func (f *Family) DryRun(ctx context.Context, config object.Config, replace bool) (client.Object, error) {
-	ref := object.RefOf(config)
-	if _, served := f.kinds[ref.Kind]; !served {
-		return nil, ErrKindNotServed
+// DryRun returns the Results that Apply would, and changes nothing.
+func (a *Applier) DryRun(ctx context.Context, desired []object.Config, replace ...object.Ref) object.Results {
+	var results object.Results
+	for _, config := range desired {
+		result, blocked := a.check(object.RefOf(config))
+		if !blocked {
+			if after, err := a.dryRun(ctx, config, result.Before, slices.Contains(replace, result.Ref)); err != nil {
+				result = failed(result, err)
+			} else {
+				result.Action, result.Live = object.Applied, after
+			}
+		}
+		results = append(results, a.note(result))
 	}
-	f.CacheLabels.addTo(config)
-	request, err := newRequest(f.client, config, "")
-	if err != nil {
-		return nil, err
-	}
-	live := f.Children[ref]
+	return results
+}
+
+func (a *Applier) dryRun(ctx context.Context, config object.Config, live client.Object, replace bool) (client.Object, error) {
 	if replace {
-		return request.dryRunAsNew(ctx, live)
+		return a.dryRunAsNew(ctx, config)
 	}
-	after, err := request.send(ctx, live, client.DryRunAll)
+	after, err := a.send(ctx, request{config: config}, live, client.DryRunAll)
 	switch {
-	case apierrors.IsConflict(err):
-		return nil, f.rereadAfterConflict(ctx, ref, err)
 	case apierrors.IsInvalid(err) && live != nil:
 		// Apply would take over the fields that make the object invalid, and then succeed.
 		// A dry run must not write managedFields, so it shows a new object instead.
-		if blockers, decodeErr := request.blockers(live); decodeErr == nil && !blockers.Empty() {
-			return request.dryRunAsNew(ctx, live)
+		if !a.blockers(config, live).Empty() {
+			return a.dryRunAsNew(ctx, config)
 		}
-	case err == nil && f.neverApplied(live) && !f.kinds[ref.Kind].Retained:
-		return f.withoutInherited(ctx, live, after)
+	case err == nil && a.inherits(live):
+		return a.withoutInherited(ctx, config, live, after)
 	}
 	return after, err
 }
 
-// dryRunAsNew returns the desired object as it would be if live did not exist, by a dry
+// dryRunAsNew returns the desired object as it would be if none of its name existed, by a dry
 // run of its creation under a random name.
-func (r *request) dryRunAsNew(ctx context.Context, live client.Object) (client.Object, error) {
-	metadata, name := object.Metadata(r.config), live.GetName()
-	defer metadata.WithName(name)
+func (a *Applier) dryRunAsNew(ctx context.Context, config object.Config) (client.Object, error) {
+	name := *config.GetName()
 	free := fmt.Sprintf("%.50s-%s", name, utilrand.String(8))
+	renamed, metadata := object.WithOwnMetadata(config)
 	metadata.WithName(free)
-	renamed, err := newRequest(r.client, r.config, "")
-	if err != nil {
-		return nil, err
-	}
-	after, err := renamed.send(ctx, nil, client.DryRunAll)
+	after, err := a.send(ctx, request{config: renamed}, nil, client.DryRunAll)
 	if refusal, ok := errors.AsType[*apierrors.StatusError](err); ok {
 		refusal.ErrStatus.Message = strings.ReplaceAll(refusal.ErrStatus.Message, free, name)
 	}
@@ -74,12 +73,12 @@ func (r *request) dryRunAsNew(ctx context.Context, live client.Object) (client.O
 // withoutInherited finishes the dry run of an adoption. A real adoption removes the fields
 // that only the earlier managers set, so this removes them from the result too. A second
 // dry run then lets the API server fill in its defaults again.
-func (f *Family) withoutInherited(ctx context.Context, live, applied client.Object) (client.Object, error) {
+func (a *Applier) withoutInherited(ctx context.Context, config object.Config, live, applied client.Object) (client.Object, error) {
 	document, err := runtime.DefaultUnstructuredConverter.ToUnstructured(applied)
 	if err != nil {
 		return nil, err
 	}
-	ownership.RemoveInherited(document, ownership.Inherited(live, applied, f.client.Manager), applied, f.client.Manager)
+	ownership.RemoveInherited(document, ownership.Inherited(live, applied, a.Manager), applied, a.Manager)
 	type operation struct {
 		Op    string `json:"op"`
 		Path  string `json:"path"`
@@ -89,13 +88,6 @@ func (f *Family) withoutInherited(ctx context.Context, live, applied client.Obje
 	for field, content := range document {
 		operations = append(operations, operation{"add", "/" + field, content})
 	}
-	patch, err := json.Marshal(operations)
-	if err != nil {
-		return nil, err
-	}
-	after, err := f.client.emptyLike(live)
-	if err != nil {
-		return nil, err
-	}
-	return after, f.client.Client.Patch(ctx, after, client.RawPatch(types.JSONPatchType, patch), client.DryRunAll)
+	after := a.newObject(config)
+	return after, a.Client.Patch(ctx, after, client.RawPatch(types.JSONPatchType, object.Encode(operations)), client.DryRunAll)
 }

@@ -4,9 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"sigs.k8s.io/controller-runtime/pkg/client"
-
-	"nebula.io/appservice-operator/controllers/ownership"
+	"nebula.io/appservice-operator/controllers/object"
 )
 
 const (
@@ -23,33 +21,43 @@ const (
 // fight is the backoff for repairs of one object that another controller keeps undoing.
 // Without it, the two would restart pods as fast as the API server allows.
 type fight struct {
-	change ownership.Change
+	change object.Change
 	rounds int
 	// resume is the earliest time for the next repair.
 	resume time.Time
 }
 
-// recordRepair counts a repair, and returns a *FightError once repairs come too often.
-func (f *fight) recordRepair(change ownership.Change) error {
-	now := time.Now()
-	same := change.Manager == f.change.Manager && slices.Equal(change.Fields, f.change.Fields)
-	if !same || now.Sub(f.resume) > fightGap {
+// recordRepair counts an apply that has undone edits, and returns a *FieldConflictError once those come too often.
+func (f *fight) recordRepair(now time.Time, reverted []object.Change) error {
+	if len(reverted) == 0 {
+		return nil
+	}
+	change := reverted[0]
+	if same := change.Manager == f.change.Manager && slices.Equal(change.Fields, f.change.Fields); !same || now.Sub(f.resume) > fightGap {
 		f.rounds = 0
 	}
 	f.change, f.resume = change, now
-	if f.rounds++; f.rounds < fightRounds {
-		return nil
+	if f.rounds++; f.rounds >= fightRounds {
+		f.resume = now.Add(min(firstFightDelay<<min(f.rounds-fightRounds, 16), maxFightDelay))
 	}
-	f.resume = now.Add(min(firstFightDelay<<min(f.rounds-fightRounds, 16), maxFightDelay))
-	return &FightError{Change: change, RetryAt: f.resume}
+	return f.backoff(now, true)
 }
 
-// checkBackoff returns a *FightError while the next repair has to wait. Only a repeat of
-// the previous apply waits: a new desired state, or the recreation of a deleted object, is
-// sent at once.
-func (f *fight) checkBackoff(live client.Object, repeated bool) error {
-	if live == nil || !repeated || !time.Now().Before(f.resume) {
+// backoff returns a *FieldConflictError while the next repair has to wait.
+func (f *fight) backoff(now time.Time, isRepair bool) error {
+	if !isRepair || !now.Before(f.resume) {
 		return nil
 	}
-	return &FightError{Change: f.change, RetryAt: f.resume}
+	return &FieldConflictError{Change: f.change, RetryAt: f.resume}
+}
+
+// FieldConflictError means that another controller changes the same fields again after each of our
+// applies. The child is not repaired again before RetryAt.
+type FieldConflictError struct {
+	Change  object.Change
+	RetryAt time.Time
+}
+
+func (e *FieldConflictError) Error() string {
+	return e.Change.String() + ", again after each repair; stop it, or give the spec the same value"
 }

@@ -2,7 +2,6 @@ package ssa
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -15,76 +14,39 @@ import (
 
 // ApplyStatus applies the owner's status. The config must be complete, because an apply
 // removes the fields of ours that it leaves out.
-func (f *Family) ApplyStatus(ctx context.Context, config object.Config) error {
-	return f.applyToOwner(ctx, config, "status")
+func (a *Applier) ApplyStatus(ctx context.Context, config object.Config) object.Result {
+	return a.noteOwner(a.apply(ctx, newRequest(config, "status"), a.Owner))
 }
 
-// ApplyFinalizer puts a finalizer on the owner, or takes it off. The config is one of
-// the owner that is empty but for any annotations, which must go in the same apply.
-// An owner that needs neither costs no request.
-func (f *Family) ApplyFinalizer(ctx context.Context, config object.Config, finalizer string, wanted bool) error {
-	switch {
-	case wanted:
-		object.Metadata(config).WithFinalizers(finalizer)
-	case !slices.Contains(f.owner.GetFinalizers(), finalizer):
-		if len(object.Metadata(config).Annotations) == 0 {
-			return nil
-		}
-	default:
+// ApplyMetadata applies our annotations of the owner, and our finalizer if config has it.
+// An owner that has and needs neither costs no request.
+func (a *Applier) ApplyMetadata(ctx context.Context, config object.Config, finalizer string) object.Result {
+	result := object.Result{Ref: object.RefOf(config), Action: object.Unchanged, Before: a.Owner, Live: a.Owner}
+	metadata, against := object.Metadata(config), a.Owner
+	switch has := slices.Contains(a.Owner.GetFinalizers(), finalizer); {
+	case a.Halted, !has && len(metadata.Finalizers)+len(metadata.Annotations) == 0:
+		return result
+	case has && len(metadata.Finalizers) == 0:
 		// After a restore from a backup the finalizer is the restoring tool's, and our apply would leave it.
-		moved, err := f.client.moveFields(ctx, object.GVK(config), f.owner, ownership.Finalizer(finalizer))
-		if err != nil {
-			return ownerError(f.owner, err)
+		var err error
+		if against, err = a.moveFields(ctx, config, a.Owner, ownership.Finalizer(finalizer)); err != nil {
+			return a.noteOwner(failed(result, err))
 		}
-		f.owner = moved
 	}
-	return f.applyToOwner(ctx, config, "")
+	return a.noteOwner(a.apply(ctx, newRequest(config, ""), against))
 }
 
-// OrphanChildren asks the garbage collector to remove the owner references from the
-// children of an owner that is being deleted. It reports whether all are removed.
-func (f *Family) OrphanChildren(ctx context.Context) (done bool, err error) {
-	for _, child := range f.Children {
-		if !metav1.IsControlledBy(child, f.owner) {
-			continue
-		}
-		if !slices.Contains(f.owner.GetFinalizers(), metav1.FinalizerOrphanDependents) {
-			// Deleting again changes the policy of the deletion that is under way.
-			err = f.client.Client.Delete(ctx, f.owner,
-				client.PropagationPolicy(metav1.DeletePropagationOrphan), client.Preconditions{UID: new(f.owner.GetUID())})
-		}
-		return false, ownerError(f.owner, err)
-	}
-	return true, nil
+// OrphanChildren asks the garbage collector to remove the owner references from the children of
+// an owner that is being deleted. Deleting again changes the policy of the deletion that is under way.
+func (a *Applier) OrphanChildren(ctx context.Context) error {
+	return ignoreConflictOrNotFound(a.Client.Delete(ctx, a.Owner,
+		client.PropagationPolicy(metav1.DeletePropagationOrphan), client.Preconditions{UID: new(a.Owner.GetUID())}))
 }
 
-func (f *Family) applyToOwner(ctx context.Context, config object.Config, subresource string) error {
-	request, err := newRequest(f.client, config, subresource)
-	if err != nil {
-		return err
+// noteOwner takes an owner that is gone for one that has changed.
+func (a *Applier) noteOwner(result object.Result) object.Result {
+	if apierrors.IsNotFound(result.Err) {
+		result.Action = object.Conflict
 	}
-	last := f.memo.entry(object.RefOf(config), subresource)
-	skipped := f.client.Memo && last.isNoOp(request, f.owner)
-	if f.client.Observer.Applied(*config.GetKind(), !skipped); skipped {
-		return nil
-	}
-	last.forgetResponse()
-	applied, err := request.send(ctx, f.owner)
-	if err != nil {
-		return ownerError(f.owner, err)
-	}
-	last.remember(request, applied)
-	f.recordApply(f.owner, applied)
-	return nil
-}
-
-func ownerError(owner client.Object, err error) error {
-	switch {
-	case err == nil:
-		return nil
-	case apierrors.IsConflict(err), apierrors.IsNotFound(err):
-		return ErrOwnerChanged
-	default:
-		return fmt.Errorf("%s: %w", object.LiveRef(owner), err)
-	}
+	return a.note(result)
 }

@@ -2,7 +2,6 @@ package status
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	_ "time/tzdata" // the image has no zone files
 
@@ -13,6 +12,7 @@ import (
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	appv1ac "nebula.io/appservice-operator/applyconfig/app/v1"
+	"nebula.io/appservice-operator/controllers/diagnose"
 	"nebula.io/appservice-operator/controllers/object"
 	"nebula.io/appservice-operator/controllers/workload"
 )
@@ -30,17 +30,11 @@ func (o Observation) backupStatus() appv1.BackupStatus {
 	if cronJob == nil || ptr.Deref(o.App.Spec.Backup, appv1.Backup{}).Save == nil {
 		return appv1.BackupStatus{}
 	}
-	status := appv1.BackupStatus{LastSuccess: cronJob.Status.LastSuccessfulTime}
+	ended := o.endedRuns(cronJob, o.BackupJobs, func(job *batchv1.Job) bool { return job.Labels[appv1.LabelTask] == appv1.TaskBackup })
+	status := appv1.BackupStatus{LastSuccess: ended.lastSuccess, LastFailure: ended.lastFailure, Failure: Truncate(ended.failure)}
 	for _, job := range o.BackupJobs {
-		switch end := workload.JobEnd(job); {
-		case end == nil:
+		if workload.JobEnd(job) == nil {
 			status.Running = job.Name
-		case job.Labels[appv1.LabelTask] != appv1.TaskBackup:
-		case end.Type == batchv1.JobComplete:
-			status.LastSuccess = later(status.LastSuccess, job.Status.CompletionTime)
-		case status.LastFailure == nil || !end.LastTransitionTime.Before(status.LastFailure):
-			status.LastFailure = &end.LastTransitionTime
-			status.Failure = Truncate(fmt.Sprintf("%s; read: kubectl logs job/%s", HowJobFailed(job, o.Pods[job.UID]), job.Name))
 		}
 	}
 	schedule, err := cron.ParseStandard("TZ=" + ptr.Deref(cronJob.Spec.TimeZone, "UTC") + " " + cronJob.Spec.Schedule)
@@ -59,7 +53,7 @@ func (o Observation) backupFindings(cronJob *batchv1.CronJob) []finding {
 		return nil
 	}
 	for _, job := range o.BackupJobs {
-		if cause := podsCause(o.Pods[job.UID].Pods); workload.JobEnd(job) == nil && cause != nil && cause.Phase == appv1.PhaseDegraded {
+		if cause := diagnose.Fault(nil, o.Pods[job.UID]); workload.JobEnd(job) == nil && cause != nil {
 			return warn(appv1.WarningBackupFailing, "has a Job that cannot run. %s", cause.Message)
 		}
 	}
@@ -90,11 +84,4 @@ func notRestoring(o Observation) *Cause {
 		cause.Message += ". It is suspended; delete it, or go on with: kubectl appservice restore " + o.App.Name
 	}
 	return cause
-}
-
-func later(a, b *metav1.Time) *metav1.Time {
-	if a == nil || a.Before(b) {
-		return b
-	}
-	return a
 }

@@ -21,7 +21,7 @@ import (
 
 // verdict returns the Ready condition's reason, and then each warning's.
 func verdict(o Observation) (reasons []string, messages string) {
-	status := Compute(o)
+	status := Compute(o).Status
 	reasons, messages = []string{*status.Conditions[0].Reason}, *status.Message
 	for _, warning := range status.Warnings {
 		reasons, messages = append(reasons, *warning.Reason), messages+"\n"+*warning.Message

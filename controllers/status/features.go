@@ -11,13 +11,14 @@ import (
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	appv1ac "nebula.io/appservice-operator/applyconfig/app/v1"
+	"nebula.io/appservice-operator/controllers/diagnose"
 	"nebula.io/appservice-operator/controllers/object"
 )
 
 // A feature that is off returns no block, and the apply then removes the old one.
 
 func (o Observation) autoscaling() *appv1ac.AutoscalingStatusApplyConfiguration {
-	autoscaler := object.Get[*autoscalingv2.HorizontalPodAutoscaler](o.Children, o.Processes.Or(o.App).Main().AutoscalerName())
+	autoscaler := object.Get[*autoscalingv2.HorizontalPodAutoscaler](o.Children, o.App.Main().AutoscalerName())
 	if autoscaler == nil || !o.App.Spec.Autoscaling.Managed() {
 		return nil
 	}
@@ -57,7 +58,7 @@ func configPresent(o Observation) *Cause {
 	for i, ref := range o.MissingConfig {
 		names[i] = ref.String()
 	}
-	return degraded(appv1.ReasonConfigMissing,
+	return diagnose.Degraded(appv1.ReasonConfigMissing,
 		fmt.Sprintf("Not found: %s. Pods cannot start without it; create it, or mark the reference optional", strings.Join(names, ", ")))
 }
 

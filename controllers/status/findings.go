@@ -2,7 +2,6 @@ package status
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 
 	monitoringv1 "github.com/prometheus-operator/prometheus-operator/pkg/apis/monitoring/v1"
@@ -18,6 +17,7 @@ import (
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	appv1ac "nebula.io/appservice-operator/applyconfig/app/v1"
 	"nebula.io/appservice-operator/controllers/advice"
+	"nebula.io/appservice-operator/controllers/diagnose"
 	"nebula.io/appservice-operator/controllers/object"
 	"nebula.io/appservice-operator/controllers/workload"
 )
@@ -72,7 +72,7 @@ func (o Observation) examine(child client.Object) []finding {
 
 func (o Observation) findings() []finding {
 	var all []finding
-	for _, ref := range slices.SortedFunc(maps.Keys(o.Children), object.Ref.Compare) {
+	for _, ref := range o.Children.Refs() {
 		if o.Children[ref].GetDeletionTimestamp() != nil || o.isSpareClaim(ref) {
 			continue
 		}
@@ -106,7 +106,7 @@ func claimsKept(o Observation) *Cause {
 func childrenWell(o Observation) *Cause {
 	for _, f := range o.findings() {
 		if f.fault {
-			return degraded(f.reason, f.message)
+			return diagnose.Degraded(f.reason, f.message)
 		}
 	}
 	return nil
@@ -116,14 +116,14 @@ func childrenWell(o Observation) *Cause {
 func (o Observation) warnings(root Cause) []*appv1ac.WarningApplyConfiguration {
 	app := object.Ref{Kind: appv1.Kind, Name: o.App.Name}
 	var all []finding
-	for _, risk := range advice.Risks(o.App) {
+	for _, risk := range advice.Risks(o.App.AppService) {
 		all = append(all, finding{Ref: app, reason: appv1.WarningRiskySpec, message: risk})
 	}
 	if w := o.ClassWarning; w != nil {
 		all = append(all, finding{Ref: object.Ref{Kind: w.Kind, Name: w.Name}, reason: w.Reason, message: w.Message})
 	}
 	for _, w := range workload.All(o.Children) {
-		if pod, cause := stuckTerminating(o.Pods[w.UID], o.Now); cause != nil && root.Reason != cause.Reason {
+		if pod, cause := diagnose.StuckTerminating(o.Pods[w.UID], o.Now); cause != nil && root.Reason != cause.Reason {
 			all = append(all, finding{Ref: object.LiveRef(pod), reason: cause.Reason, message: cause.Message})
 		}
 	}

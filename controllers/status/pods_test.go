@@ -14,6 +14,7 @@ import (
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	"nebula.io/appservice-operator/controllers/object"
 	"nebula.io/appservice-operator/controllers/release"
+	"nebula.io/appservice-operator/controllers/resolve"
 	"nebula.io/appservice-operator/controllers/workload"
 )
 
@@ -127,7 +128,7 @@ func TestWhatHoldsACanaryIsNamed(t *testing.T) {
 		o := withPods(t, pod)
 		canary := &appsv1.Deployment{ObjectMeta: metav1.ObjectMeta{Name: "web-canary", UID: "canary"}}
 		o.Children[object.LiveRef(canary)], o.Pods = canary, workload.Pods{"canary": o.Pods[""]}
-		o.Plan.Wait = &release.Wait{Note: release.Note{Reason: appv1.ReasonCanaryStarting, Message: "Waiting for the canary"}}
+		o.Plan.Wait = &release.Wait{Reason: appv1.ReasonCanaryStarting, Message: "Waiting for the canary"}
 		NewWithT(t).Expect(rootCause(o).Message).To(ContainSubstring(want))
 	}
 }
@@ -157,6 +158,7 @@ func TestTheSettingThatBlocksARolloutIsNamed(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			o := withPods(t, test.pod)
 			o.App.Spec, deploymentOf(o).Spec = *parse[appv1.AppServiceSpec](t, test.spec), *parse[appsv1.DeploymentSpec](t, test.deployment)
+			o.App = resolve.Resolve(o.App.AppService, nil)
 			if test.refusal != "" {
 				deploymentOf(o).Status.Conditions = []appsv1.DeploymentCondition{{Type: "ReplicaFailure", Status: "True", Message: test.refusal}}
 			}
@@ -190,6 +192,6 @@ func TestPodsOfAnotherImageAreCountedApart(t *testing.T) {
 		if test.older != "" {
 			o.Pods[""] = workload.Group{Older: []*corev1.Pod{pod(test.older)}}
 		}
-		NewWithT(t).Expect(*Compute(o).ReplicaSummary).To(Equal(test.want), name)
+		NewWithT(t).Expect(*Compute(o).Status.ReplicaSummary).To(Equal(test.want), name)
 	}
 }

@@ -9,7 +9,6 @@ import (
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	appv1ac "nebula.io/appservice-operator/applyconfig/app/v1"
-	"nebula.io/appservice-operator/controllers/release"
 	"nebula.io/appservice-operator/controllers/resolve"
 	"nebula.io/appservice-operator/controllers/workload"
 )
@@ -17,7 +16,7 @@ import (
 // workloadsRolledOut gives the worst cause among the processes, and of equal ones the first.
 func workloadsRolledOut(o Observation) *Cause {
 	var worst *Cause
-	processes := o.Processes.Or(o.App)
+	processes := o.App.Processes
 	for _, p := range processes {
 		prefix := ""
 		if len(processes) > 1 {
@@ -61,18 +60,10 @@ func (o Observation) processCause(p resolve.Process, prefix string) *Cause {
 	return withRemedy(cause, remedy)
 }
 
-// running includes the processes that the spec has dropped, while the last good revision still runs them.
-func (o Observation) running() resolve.Processes {
-	if o.Plan.Running != nil {
-		return o.Plan.Running
-	}
-	return o.Processes.Or(o.App)
-}
-
 // addProcesses adds nothing for an app that the rest of status describes in full.
 func (o Observation) addProcesses(status *appv1ac.AppServiceStatusApplyConfiguration) {
-	processes := o.running()
-	if len(processes) == 1 && processes.Main().CronJob == nil {
+	processes := o.App.Processes
+	if len(processes) == 1 && o.App.Main().CronJob == nil {
 		return
 	}
 	var ready, stopped int
@@ -97,9 +88,9 @@ func (o Observation) processStatus(p resolve.Process) *appv1ac.ProcessStatusAppl
 	w, cause := workload.Of(o.Children[p.Workload]), o.processCause(p, "")
 	switch {
 	case w == nil:
-	case p.Stopped && !w.Runs() && (cause == nil || w.Revision() == release.NotStarted):
+	case p.Stopped && !w.Runs() && (cause == nil || w.Revision() == workload.NotStarted):
 		cause = &Cause{Reason: appv1.ReasonStopped, Message: "It is stopped"}
-	case w.Revision() == release.NotStarted:
+	case w.Revision() == workload.NotStarted:
 		cause = &Cause{Reason: appv1.ReasonDeploymentPending, Message: "Waiting for the app's first release"}
 	}
 	if line.WithReady(cause == nil); cause != nil {

@@ -12,11 +12,13 @@ import (
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	"nebula.io/appservice-operator/controllers/object"
+	"nebula.io/appservice-operator/controllers/resolve"
+	"nebula.io/appservice-operator/controllers/snapshot"
 	"nebula.io/appservice-operator/controllers/workload"
 )
 
 func computed(o Observation) *appv1.AppServiceStatus {
-	return object.Convert[appv1.AppServiceStatus](Compute(o))
+	return object.Convert[appv1.AppServiceStatus](Compute(o).Status)
 }
 
 func waitingPod(t *testing.T, reason string) workload.Group {
@@ -29,6 +31,7 @@ func TestTheWorstFaultWinsAndNamesItsProcess(t *testing.T) {
 	g.Expect(computed(o)).To(And(HaveField("Processes", BeEmpty()), HaveField("ProcessSummary", ""), HaveField("Message", Not(HavePrefix("Process")))))
 
 	o.App.Spec.Processes = []appv1.Process{{Name: "worker"}, {Name: "idle", Stopped: true}, {Name: "fine"}}
+	o.App = resolve.Resolve(o.App.AppService, nil)
 	add := func(name, fields string) {
 		deployment := parse[appsv1.Deployment](t, fields)
 		deployment.ObjectMeta = metav1.ObjectMeta{Name: "web-" + name, UID: "uid", Generation: 2}
@@ -71,7 +74,8 @@ func TestAFailedRunShowsUntilOneSucceeds(t *testing.T) {
 	} {
 		g, app := NewWithT(t), parse[appv1.AppService](t, "spec: {cronJob: {schedule: '@daily'}}")
 		app.Name = "web"
-		status := computed(Observation{App: app, Children: object.NewSet(cronJob), ScheduledJobs: test.jobs, Pods: workload.Pods{"stuck": waitingPod(t, "ImagePullBackOff")}})
+		status := computed(Observation{App: resolve.Resolve(app, nil), Children: object.NewSet(cronJob),
+			Dependents: snapshot.Dependents{ScheduledJobs: test.jobs, Pods: workload.Pods{"stuck": waitingPod(t, "ImagePullBackOff")}}})
 		g.Expect(status.Phase).To(Equal(appv1.PhaseReady), name)
 		g.Expect(status.Processes).To(ConsistOf(And(HaveField("Ready", true), HaveField("FailedJob", test.want))), name)
 		g.Expect(len(status.Warnings) > 0).To(Equal(test.want != ""), name)

@@ -6,11 +6,8 @@ import (
 	"slices"
 	"time"
 
-	batchv1 "k8s.io/api/batch/v1"
-	corev1 "k8s.io/api/core/v1"
-
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
-	"nebula.io/appservice-operator/controllers/object"
+	"nebula.io/appservice-operator/controllers/diagnose"
 	"nebula.io/appservice-operator/controllers/workload"
 )
 
@@ -43,8 +40,8 @@ func notBeingDeleted(o Observation) *Cause {
 		return nil
 	}
 	cause := &Cause{Phase: appv1.PhaseTerminating, Reason: appv1.ReasonTerminating, Message: "The AppService is being deleted"}
-	if o.Farewell != "" {
-		cause.Message += ", once its preDelete hook, Job " + o.Farewell + ", has ended"
+	if o.PreDeleteJob != "" {
+		cause.Message += ", once its preDelete hook, Job " + o.PreDeleteJob + ", has ended"
 	}
 	if o.Failure != nil {
 		cause.Message += ". " + o.Failure.Message
@@ -63,15 +60,15 @@ func notStopped(o Observation) *Cause {
 	if !o.App.Spec.Stopped {
 		return nil
 	}
-	for _, p := range o.Processes.Or(o.App) {
+	for _, p := range o.App.Processes {
 		w := workload.Of(o.Children[p.Workload])
 		if w == nil {
 			continue
 		}
 		if w.Replicas > 0 || w.ActiveJobs > 0 {
-			return progressing(appv1.ReasonRollingOut, "Waiting for the pods to stop")
+			return diagnose.Progressing(appv1.ReasonRollingOut, "Waiting for the pods to stop")
 		}
-		if _, cause := stuckTerminating(o.Pods[w.UID], o.Now); cause != nil {
+		if _, cause := diagnose.StuckTerminating(o.Pods[w.UID], o.Now); cause != nil {
 			return cause
 		}
 	}
@@ -80,36 +77,12 @@ func notStopped(o Observation) *Cause {
 
 func childrenApplied(o Observation) *Cause { return o.Failure }
 
-// releaseNotHeld adds what holds the pods of a canary or a hook to the release's own cause.
-func releaseNotHeld(o Observation) *Cause {
-	cause := released(o)
-	if cause == nil || o.Plan.Wait == nil {
-		return cause
-	}
-	var pods []*corev1.Pod
-	switch canary := o.canary(); {
-	case o.Plan.Wait.Reason == appv1.ReasonCanaryStarting && canary != nil:
-		pods = o.Pods[canary.UID].Pods
-		cause = withRemedy(cause, canaryRemedy(cause))
-	case o.Plan.Wait.Reason == appv1.ReasonHookRunning:
-		for _, job := range object.All[*batchv1.Job](o.Children) {
-			pods = append(pods, o.Pods[job.UID].Pods...)
-		}
-		// A hook's pod need never be ready.
-		pods = slices.DeleteFunc(pods, func(pod *corev1.Pod) bool { return pod.Status.Phase != corev1.PodPending })
-	}
-	if hold := cmp.Or(podsCause(pods), slowStart(pods, o.Now)); hold != nil && cause.Phase != appv1.PhaseDegraded {
-		cause.Message += ". " + hold.Message
-	}
-	return cause
-}
-
 // rolloutCause says why a workload is not rolled out, or returns nil.
 func rolloutCause(w *workload.Workload, newest workload.Group, now time.Time) *Cause {
 	switch {
 	case !w.Observed && newest.Refusal == "":
 		// Its conditions and counts still describe the spec before.
-		return progressing(appv1.ReasonRollingOut, "Waiting for the rollout to start")
+		return diagnose.Progressing(appv1.ReasonRollingOut, "Waiting for the rollout to start")
 	case w.Paused:
 		return &Cause{Phase: appv1.PhaseDegraded, Reason: appv1.ReasonDeploymentPaused, Stalled: true,
 			Message: "Someone paused the Deployment; run: kubectl rollout resume deployment/" + w.Name}
@@ -117,13 +90,13 @@ func rolloutCause(w *workload.Workload, newest workload.Group, now time.Time) *C
 		return nil
 	}
 
-	cause := cmp.Or(podsRefused(w), refusedInEvent(newest), podsCause(newest.Pods), slowStart(newest.Pods, now), olderPodsCause(w, newest))
+	cause := cmp.Or(diagnose.Refused(w, newest), diagnose.Pods(newest.Pods), diagnose.SlowStart(newest.Pods, now), olderPodsCause(w, newest))
 	if cause == nil && !slices.ContainsFunc(newest.Pods, workload.IsActive) {
 		// A workload that replaces its pods without overlap creates none until the old ones are gone.
-		_, cause = stuckTerminating(newest, now)
+		_, cause = diagnose.StuckTerminating(newest, now)
 	}
 	if cause == nil {
-		cause = progressing(appv1.ReasonRollingOut, describeProgress(w))
+		cause = diagnose.Progressing(appv1.ReasonRollingOut, describeProgress(w))
 	}
 	if w.TimedOut(newest, now) {
 		if cause.Phase != appv1.PhaseDegraded {
@@ -135,32 +108,18 @@ func rolloutCause(w *workload.Workload, newest workload.Group, now time.Time) *C
 	return cause
 }
 
-func podsRefused(w *workload.Workload) *Cause {
-	if w == nil || w.Refusal == "" {
-		return nil
-	}
-	return degraded(appv1.ReasonPodsRefused, w.Refusal)
-}
-
-func refusedInEvent(pods workload.Group) *Cause {
-	if pods.Refusal == "" {
-		return nil
-	}
-	return degraded(appv1.ReasonPodsRefused, pods.Refusal)
-}
-
 // olderPodsCause says which pods of an earlier template are in the way, in a workload that does not replace them by itself.
 func olderPodsCause(w *workload.Workload, pods workload.Group) *Cause {
 	switch {
 	case len(pods.Blocking) > 0:
-		return progressing(appv1.ReasonRollingOut, fmt.Sprintf(
+		return diagnose.Progressing(appv1.ReasonRollingOut, fmt.Sprintf(
 			"Pod %s is of an earlier template and not ready, which blocks the rollout; if it stays, run: kubectl delete pod %[1]s", pods.Blocking[0].Name))
 	case w.OnDelete && len(pods.Older) > 0:
-		return progressing(appv1.ReasonRollingOut, fmt.Sprintf(
+		return diagnose.Progressing(appv1.ReasonRollingOut, fmt.Sprintf(
 			"%s; with updateStrategy OnDelete, run: kubectl delete pod %s", describeProgress(w), pods.Older[0].Name))
 	case w.RefusalIsAnEvent:
 		// It replaces pods one by one, and only while the others are ready.
-		return podsCause(pods.Older)
+		return diagnose.Pods(pods.Older)
 	}
 	return nil
 }
@@ -176,12 +135,4 @@ func describeProgress(w *workload.Workload) string {
 	default:
 		return fmt.Sprintf("%d of %d replicas are available", w.Available, w.Wanted)
 	}
-}
-
-func progressing(reason, message string) *Cause {
-	return &Cause{Phase: appv1.PhaseProgressing, Reason: reason, Message: message}
-}
-
-func degraded(reason, message string) *Cause {
-	return &Cause{Phase: appv1.PhaseDegraded, Reason: reason, Message: message}
 }

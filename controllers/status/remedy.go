@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
+	"nebula.io/appservice-operator/controllers/diagnose"
 	"nebula.io/appservice-operator/controllers/resolve"
 	"nebula.io/appservice-operator/controllers/workload"
 )
@@ -40,19 +41,12 @@ func rolloutRemedy(p resolve.Process, w *workload.Workload, pods workload.Group,
 		return "If an old pod holds a ReadWriteOnce volume, set spec.rollout.strategy.type: Recreate"
 	case hasOldPods && w.KeepsOldPods && mentions(cause, noRoom):
 		return "No old pod stops until a new one is available; if the old ones are in the way, set spec.rollout.strategy.rollingUpdate.maxUnavailable: 1"
-	case strings.Contains(cause.Message, "Container "+p.ContainerName+" ") && strings.HasSuffix(cause.Message, notProbedReady):
+	case strings.Contains(cause.Message, "Container "+p.ContainerName+" ") && strings.HasSuffix(cause.Message, diagnose.NotProbedReady):
 		for _, container := range w.Template.Spec.Containers {
 			if probe := container.ReadinessProbe; container.Name == p.ContainerName && probe != nil && probe.TCPSocket != nil {
 				return fmt.Sprintf("The probe connects to TCP port %s; spec.readinessProbe sets another", probe.TCPSocket.Port.String())
 			}
 		}
-	}
-	return ""
-}
-
-func canaryRemedy(cause *Cause) string {
-	if mentions(cause, noRoom) || mentions(cause, volumeInUse) {
-		return "A canary runs beside all the stable pods; make room for it, or remove spec.rollout.canary"
 	}
 	return ""
 }

@@ -7,16 +7,19 @@ import (
 	"time"
 	"unicode/utf8"
 
-	batchv1 "k8s.io/api/batch/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	metav1ac "k8s.io/client-go/applyconfigurations/meta/v1"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	appv1ac "nebula.io/appservice-operator/applyconfig/app/v1"
+	"nebula.io/appservice-operator/controllers/diagnose"
 	"nebula.io/appservice-operator/controllers/object"
+	"nebula.io/appservice-operator/controllers/record"
 	"nebula.io/appservice-operator/controllers/release"
 	"nebula.io/appservice-operator/controllers/resolve"
+	"nebula.io/appservice-operator/controllers/snapshot"
+	"nebula.io/appservice-operator/controllers/traffic"
 	"nebula.io/appservice-operator/controllers/workload"
 )
 
@@ -25,26 +28,22 @@ const MaxMessage = 1024
 
 // Observation is what a pass saw and did.
 type Observation struct {
-	App *appv1.AppService
-	// Processes are the App, resolved.
-	Processes resolve.Processes
+	// App has the processes that run.
+	App resolve.App
 	// Class is the revision of its class that the App has, and ClassWarning what is wrong with that class.
 	Class        *appv1.ClassPin
 	ClassWarning *appv1.Warning
 	// Children are the live children, as the pass's applies left them.
 	Children object.Set
-	// Pods are the newest pods of the children that have not settled.
-	Pods workload.Pods
-	// Plan is the release's, if the pass came that far.
-	Plan release.Plan
-	// Farewell names the preDelete Job that a deletion waits for.
-	Farewell string
+	snapshot.Dependents
+	// Record is the release's, as the pass has decided or else as it is stored, or nil.
+	Record  *record.Record
+	Plan    release.Plan
+	Routing traffic.Routing
+	// PreDeleteJob names the Job that a deletion waits for.
+	PreDeleteJob string
 	// Healing is what self-healing found, if the pass came that far.
 	Healing *appv1.SelfHealingStatus
-	// BackupJobs are the Jobs of the backup and the restore.
-	BackupJobs []*batchv1.Job
-	// ScheduledJobs are the Jobs of the scheduled processes.
-	ScheduledJobs []*batchv1.Job
 	// RestoreJob names the Job that keeps the app stopped while it restores the data.
 	RestoreJob string
 	// MissingConfig are the required ConfigMaps and Secrets that do not exist.
@@ -57,13 +56,7 @@ type Observation struct {
 }
 
 // Cause says why an app is not ready.
-type Cause struct {
-	Phase   appv1.Phase
-	Reason  string
-	Message string
-	// Stalled is set when waiting will not help.
-	Stalled bool
-}
+type Cause = diagnose.Cause
 
 // Join returns the first of several causes, with the messages of all. Each message gets
 // a share of the room, so that a long one hides no other.
@@ -79,8 +72,14 @@ func Join(causes []*Cause) *Cause {
 	return &joined
 }
 
-// Compute returns the app's whole status.
-func Compute(o Observation) *appv1ac.AppServiceStatusApplyConfiguration {
+// Computed is an app's whole status, and when time alone may change it.
+type Computed struct {
+	Status    *appv1ac.AppServiceStatusApplyConfiguration
+	RequeueAt time.Time
+}
+
+// Compute returns the app's status.
+func Compute(o Observation) Computed {
 	cause := rootCause(o)
 	ready := cause.Phase == appv1.PhaseReady
 	atRest := ready || cause.Phase == appv1.PhasePaused || cause.Phase == appv1.PhaseStopped
@@ -112,16 +111,16 @@ func Compute(o Observation) *appv1ac.AppServiceStatusApplyConfiguration {
 	if url := o.url(); url != "" {
 		status.WithURL(url)
 	}
-	return status
+	return Computed{status, nextChange(o)}
 }
 
 // main returns the main process's workload, or nil.
 func (o Observation) main() *workload.Workload {
-	return workload.Of(o.Children[resolve.MainWorkload(o.App)])
+	return workload.Of(o.Children[resolve.MainWorkload(o.App.AppService)])
 }
 
 func (o Observation) canary() *workload.Workload {
-	return workload.Of(o.Children[workload.CanaryOf(o.App)])
+	return workload.Of(o.Children[workload.CanaryOf(o.App.AppService)])
 }
 
 // available counts pods. The Deployment's own Available condition will not do:
@@ -174,4 +173,52 @@ func truncateTo(message string, limit int) string {
 		end--
 	}
 	return message[:end] + ellipsis
+}
+
+// Unassigned returns the status of an app that a shard has lost and no other has taken. What it
+// says of the pods stays as it was last seen. It is not Stalled, as a shard may only be late.
+func Unassigned(app *appv1.AppService, now time.Time) *appv1ac.AppServiceStatusApplyConfiguration {
+	o := Observation{App: resolve.App{AppService: app}, Now: now}
+	cause := Cause{Phase: appv1.PhaseDegraded, Reason: appv1.ReasonUnassigned,
+		Message: "No shard has taken the app; correct its labels, or start a shard that selects them"}
+	available := o.available()
+	for _, last := range app.Status.Conditions {
+		if last.Type == appv1.ConditionAvailable {
+			available = o.condition(last.Type, last.Status == metav1.ConditionTrue, last.Reason, last.Message)
+		}
+	}
+	status := object.Convert[appv1ac.AppServiceStatusApplyConfiguration](app.Status)
+	status.Conditions = nil
+	return status.WithObservedGeneration(app.Generation).WithPhase(cause.Phase).WithMessage(Truncate(cause.Message)).WithConditions(
+		o.condition(appv1.ConditionReady, false, cause.Reason, cause.Message),
+		available,
+		o.flag(appv1.ConditionReconciling, true, cause),
+		o.flag(appv1.ConditionStalled, false, cause),
+	)
+}
+
+// nextChange returns when the status may change with no change to a watched object, or zero.
+func nextChange(o Observation) time.Time {
+	var times []time.Time
+	for _, w := range workload.All(o.Children) {
+		times = append(times, w.Deadline(o.Pods[w.UID]))
+	}
+	for _, group := range o.Pods {
+		for _, pod := range group.All() {
+			slow := pod.CreationTimestamp.Add(workload.Patience)
+			switch {
+			case pod.DeletionTimestamp != nil:
+				times = append(times, pod.DeletionTimestamp.Add(workload.Patience))
+			case slow.After(o.Now) && (diagnose.IsStarting(pod) || workload.AwaitsSandbox(pod)):
+				times = append(times, slow)
+			case workload.AwaitsSandbox(pod):
+				// Its Events are not watched. The longer it has waited, the less often they are read.
+				times = append(times, o.Now.Add(min(o.Now.Sub(pod.CreationTimestamp.Time), 5*time.Minute)))
+			}
+		}
+	}
+	if overdue := o.backupStatus().OverdueAfter; overdue != nil {
+		times = append(times, overdue.Time)
+	}
+	return object.NextTime(o.Now, times...)
 }

@@ -15,6 +15,8 @@ import (
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	"nebula.io/appservice-operator/controllers/object"
+	"nebula.io/appservice-operator/controllers/resolve"
+	"nebula.io/appservice-operator/controllers/snapshot"
 	"nebula.io/appservice-operator/controllers/workload"
 )
 
@@ -25,8 +27,8 @@ func observe(t *testing.T, deploymentStatus, podStatus string) Observation {
 	g.Expect(yaml.UnmarshalStrict([]byte("{"+deploymentStatus+"}"), &deployment.Status)).To(Succeed())
 	g.Expect(yaml.UnmarshalStrict([]byte("{"+podStatus+"}"), &pod.Status)).To(Succeed())
 	return Observation{
-		App: &appv1.AppService{ObjectMeta: name}, Children: object.NewSet(deployment), Now: time.Unix(100, 0),
-		Pods: workload.Pods{"": {ReplicaSet: "web-new", Pods: []*corev1.Pod{pod}}},
+		App: resolve.Resolve(&appv1.AppService{ObjectMeta: name}, nil), Children: object.NewSet(deployment), Now: time.Unix(100, 0),
+		Dependents: snapshot.Dependents{Pods: workload.Pods{"": {ReplicaSet: "web-new", Pods: []*corev1.Pod{pod}}}},
 	}
 }
 
@@ -41,39 +43,40 @@ func TestRootCause(t *testing.T) {
 	}
 	const restarted = "restartCount: 2, state: {running: {startedAt: '2020-01-01T00:00:00Z'}}, lastState: {terminated: {exitCode: 3}}"
 	container := func(fields string) string { return "containerStatuses: [{name: c, " + fields + "}]" }
+	type want Cause
 	for name, test := range map[string]struct {
 		deployment, pod string
-		want            Cause
+		want            want
 	}{
-		"rolled out":          {done + "2", "", Cause{appv1.PhaseReady, "RolledOut", "All replicas are ready", false}},
-		"not yet seen":        {"observedGeneration: 0", "", Cause{appv1.PhasePending, "DeploymentPending", "", false}},
-		"counts of the past":  {done + "1", "", Cause{appv1.PhaseProgressing, "RollingOut", "", false}},
-		"an old pod remains":  {"", "", Cause{appv1.PhaseProgressing, "RollingOut", "1 surplus", false}},
-		"deadline":            {timedOut("web-new"), "", Cause{appv1.PhaseDegraded, "ProgressDeadlineExceeded", "deadline", true}},
-		"an earlier deadline": {timedOut("web-old"), "", Cause{appv1.PhaseProgressing, "RollingOut", "", false}},
+		"rolled out":          {done + "2", "", want{appv1.PhaseReady, "RolledOut", "All replicas are ready", false}},
+		"not yet seen":        {"observedGeneration: 0", "", want{appv1.PhasePending, "DeploymentPending", "", false}},
+		"counts of the past":  {done + "1", "", want{appv1.PhaseProgressing, "RollingOut", "", false}},
+		"an old pod remains":  {"", "", want{appv1.PhaseProgressing, "RollingOut", "1 surplus", false}},
+		"deadline":            {timedOut("web-new"), "", want{appv1.PhaseDegraded, "ProgressDeadlineExceeded", "deadline", true}},
+		"an earlier deadline": {timedOut("web-old"), "", want{appv1.PhaseProgressing, "RollingOut", "", false}},
 		"first failed pull": {"", container("state: {waiting: {reason: ErrImagePull, message: denied}}"),
-			Cause{appv1.PhaseDegraded, "ImagePullBackOff", "denied", false}},
+			want{appv1.PhaseDegraded, "ImagePullBackOff", "denied", false}},
 		"between crashes": {"", container("state: {terminated: {exitCode: 3, message: secret}}"),
-			Cause{appv1.PhaseDegraded, "CrashLoopBackOff", "exit code 3", false}},
+			want{appv1.PhaseDegraded, "CrashLoopBackOff", "exit code 3", false}},
 		"no such command": {"", container(`state: {terminated: {exitCode: 128, reason: StartError, message: 'secret exec: "x": not found'}}`),
-			Cause{appv1.PhaseDegraded, "CrashLoopBackOff", `"x": not found`, false}},
+			want{appv1.PhaseDegraded, "CrashLoopBackOff", `"x": not found`, false}},
 		"a missing key": {"", container("state: {waiting: {reason: CreateContainerConfigError, message: no key}}"),
-			Cause{appv1.PhaseDegraded, "CreateContainerConfigError", "no key", false}},
+			want{appv1.PhaseDegraded, "CreateContainerConfigError", "no key", false}},
 		"a reason in prose": {"", container("state: {waiting: {reason: 'rpc error: x'}}"),
-			Cause{appv1.PhaseDegraded, "PodsNotReady", "rpc error", false}},
+			want{appv1.PhaseDegraded, "PodsNotReady", "rpc error", false}},
 		"was ready": {"", container("state: {running: {startedAt: '2020-01-01T00:00:00Z'}}") + ", conditions: [{type: Ready, lastTransitionTime: '2020-01-02T00:00:00Z'}]",
-			Cause{appv1.PhaseDegraded, "PodsNotReady", "was ready", false}},
+			want{appv1.PhaseDegraded, "PodsNotReady", "was ready", false}},
 		"restarted long ago": {"", container(restarted) + ", conditions: [{type: Ready, lastTransitionTime: '2020-01-02T00:00:00Z'}]",
-			Cause{appv1.PhaseDegraded, "PodsNotReady", "was ready", false}},
+			want{appv1.PhaseDegraded, "PodsNotReady", "was ready", false}},
 		"restarted just now": {"", container(restarted) + ", conditions: [{type: Ready, lastTransitionTime: '2020-01-01T00:00:01Z'}]",
-			Cause{appv1.PhaseDegraded, "CrashLoopBackOff", "exit code 3", false}},
+			want{appv1.PhaseDegraded, "CrashLoopBackOff", "exit code 3", false}},
 		"an evicted pod": {"", "phase: Failed, " + container("state: {terminated: {exitCode: 137}}"),
-			Cause{appv1.PhaseProgressing, "RollingOut", "", false}},
+			want{appv1.PhaseProgressing, "RollingOut", "", false}},
 	} {
 		g, got := NewWithT(t), rootCause(observe(t, cmp.Or(test.deployment, underWay), test.pod))
 		g.Expect(got.Message).To(And(ContainSubstring(test.want.Message), Not(ContainSubstring("secret"))), name)
 		got.Message = test.want.Message
-		g.Expect(got).To(Equal(test.want), name)
+		g.Expect(got).To(Equal(Cause(test.want)), name)
 	}
 }
 
@@ -83,7 +86,7 @@ func TestATransitionTimeMovesOnlyWithTheStatus(t *testing.T) {
 		{Type: appv1.ConditionReady, Status: metav1.ConditionTrue, LastTransitionTime: long},
 		{Type: appv1.ConditionAvailable, Status: metav1.ConditionTrue, LastTransitionTime: long},
 	}
-	conditions := Compute(o).Conditions
+	conditions := Compute(o).Status.Conditions
 	NewWithT(t).Expect([]int64{conditions[0].LastTransitionTime.Unix(), conditions[1].LastTransitionTime.Unix()}).To(Equal([]int64{100, 1}))
 }
 

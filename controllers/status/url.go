@@ -20,7 +20,7 @@ import (
 func (o Observation) url() string { return cmp.Or(o.ingressURL(), o.routeURL(), o.serviceURL()) }
 
 func (o Observation) ingressURL() string {
-	for _, spec := range resolve.Ingresses(o.App) {
+	for _, spec := range resolve.Ingresses(o.App.AppService) {
 		ingress := object.Get[*networkingv1.Ingress](o.Children, spec.Name)
 		if ingress == nil {
 			continue
@@ -73,7 +73,7 @@ func (o Observation) routeURL() string {
 		return parent.Port != nil && *parent.Port == 443 || parent.SectionName != nil && strings.HasPrefix(string(*parent.SectionName), "https")
 	})
 	var main, others []string
-	for _, rule := range resolve.RouteRules(o.App) {
+	for _, rule := range resolve.RouteRules(o.App.AppService) {
 		for _, match := range rule.Matches {
 			switch {
 			case *match.Path.Type == gatewayv1.PathMatchRegularExpression:

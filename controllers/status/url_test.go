@@ -9,6 +9,7 @@ import (
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	"nebula.io/appservice-operator/controllers/object"
+	"nebula.io/appservice-operator/controllers/resolve"
 )
 
 func TestURL(t *testing.T) {
@@ -23,7 +24,7 @@ func TestURL(t *testing.T) {
 		"ingress: {name: edge, rules: [{host: a, paths: [{path: '/(.*)', pathType: ImplementationSpecific}]}]}":                   "http://a",
 		"route: {name: edge, parentRefs: [{name: g}], hostnames: [a], rules: [{process: api}, {matches: [{path: {value: /b}}]}]}": "http://a/b",
 	} {
-		o := Observation{App: parse[appv1.AppService](t, "spec: {"+spec+"}"), Children: object.NewSet(ingress, route)}
+		o := Observation{App: resolve.Resolve(parse[appv1.AppService](t, "spec: {"+spec+"}"), nil), Children: object.NewSet(ingress, route)}
 		NewWithT(t).Expect(o.url()).To(Equal(want), spec)
 	}
 }

@@ -10,9 +10,7 @@ import (
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/discovery"
 	toolscache "k8s.io/client-go/tools/cache"
@@ -25,12 +23,19 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
-	"nebula.io/appservice-operator/controllers/ssa"
+	"nebula.io/appservice-operator/controllers/kinds"
+	"nebula.io/appservice-operator/controllers/object"
 )
 
 // RediscoverEvery is how often an absent optional kind is looked for while some
 // app wants it. Watching CRDs instead would need a cluster-wide right.
 const RediscoverEvery = 5 * time.Second
+
+// OwnerIndex is the cache index that finds children by the label that names their app.
+const OwnerIndex = "owner"
+
+// CacheLag is how long the cache may take to show a write.
+const CacheLag = 2 * time.Second
 
 // Children caches each kind of child that the cluster serves, and starts a pass
 // when one changes.
@@ -41,8 +46,7 @@ type Children struct {
 	mgr        manager.Manager
 	controller controller.Controller
 	discovery  discovery.DiscoveryInterface
-	all        []ssa.Kind
-	watched    atomic.Pointer[[]ssa.Kind]
+	watched    atomic.Pointer[object.Kinds]
 	queue      workqueue.TypedInterface[reconcile.Request]
 	notFound   chan struct{}
 
@@ -50,14 +54,14 @@ type Children struct {
 	checkedAt time.Time
 }
 
-// NewChildren watches kinds, and starts passes of c.
-func NewChildren(ctx context.Context, mgr manager.Manager, c controller.Controller, kinds []ssa.Kind) (*Children, error) {
+// NewChildren watches each kind of child, and starts passes of c.
+func NewChildren(ctx context.Context, mgr manager.Manager, c controller.Controller) (*Children, error) {
 	apis, err := discovery.NewDiscoveryClientForConfigAndClient(mgr.GetConfig(), mgr.GetHTTPClient())
 	if err != nil {
 		return nil, err
 	}
-	children := &Children{mgr: mgr, controller: c, discovery: apis, all: kinds, notFound: make(chan struct{}, 1)}
-	children.watched.Store(&[]ssa.Kind{})
+	children := &Children{mgr: mgr, controller: c, discovery: apis, notFound: make(chan struct{}, 1)}
+	children.watched.Store(&object.Kinds{})
 	children.Echoes.Missed = func(app types.NamespacedName) { children.queue.Add(reconcile.Request{NamespacedName: app}) }
 	return children, errors.Join(children.Rediscover(ctx), c.Watch(children))
 }
@@ -93,7 +97,7 @@ func (c *Children) WatchFailed(ctx context.Context, reflector *toolscache.Reflec
 }
 
 // Kinds returns the kinds that are watched.
-func (c *Children) Kinds() []ssa.Kind { return *c.watched.Load() }
+func (c *Children) Kinds() object.Kinds { return *c.watched.Load() }
 
 // Rediscover starts or stops watching each optional kind that has come or gone.
 func (c *Children) Rediscover(ctx context.Context) error {
@@ -103,7 +107,7 @@ func (c *Children) Rediscover(ctx context.Context) error {
 		return nil
 	}
 	c.checkedAt = time.Now()
-	for _, kind := range c.all {
+	for _, kind := range kinds.Children {
 		if err := c.sync(ctx, kind); err != nil {
 			return err
 		}
@@ -111,18 +115,14 @@ func (c *Children) Rediscover(ctx context.Context) error {
 	return nil
 }
 
-func (c *Children) sync(ctx context.Context, kind ssa.Kind) error {
+func (c *Children) sync(ctx context.Context, kind object.Kind) error {
 	served, err := c.served(kind)
 	if err != nil || served == slices.Contains(c.Kinds(), kind) {
 		return err
 	}
-	empty, err := c.mgr.GetScheme().New(kind.GroupVersionKind)
-	if err != nil {
-		return err
-	}
-	child, _ := empty.(client.Object)
+	child := kinds.New(kind.GroupVersionKind)
 	if !served {
-		c.watched.Store(new(slices.DeleteFunc(slices.Clone(c.Kinds()), func(k ssa.Kind) bool { return k == kind })))
+		c.watched.Store(new(slices.DeleteFunc(slices.Clone(c.Kinds()), func(k object.Kind) bool { return k == kind })))
 		return errors.Join(c.enqueueOwners(ctx, kind), c.mgr.GetCache().RemoveInformer(ctx, child))
 	}
 	if err := c.watch(ctx, child); err != nil {
@@ -133,28 +133,18 @@ func (c *Children) sync(ctx context.Context, kind ssa.Kind) error {
 }
 
 // enqueueOwners starts a pass of each app that has a child of the kind in the cache.
-func (c *Children) enqueueOwners(ctx context.Context, kind ssa.Kind) error {
-	empty, err := c.mgr.GetScheme().New(kind.GroupVersion().WithKind(kind.Kind + "List"))
-	if err != nil {
-		return err
-	}
-	list, _ := empty.(client.ObjectList)
+func (c *Children) enqueueOwners(ctx context.Context, kind object.Kind) error {
 	// A cache that has not filled yet never will.
 	ctx, cancel := context.WithTimeout(ctx, time.Second)
 	defer cancel()
-	if err := c.mgr.GetCache().List(ctx, list, client.UnsafeDisableDeepCopy); err != nil {
-		return err
+	children, err := List[client.Object](ctx, c.mgr.GetCache(), kinds.NewList(kind.GroupVersionKind), client.UnsafeDisableDeepCopy)
+	for _, child := range children {
+		c.queue.Add(reconcile.Request{NamespacedName: appOfChild(child)})
 	}
-	return meta.EachListItem(list, func(item runtime.Object) error {
-		child, _ := item.(client.Object)
-		for _, request := range OwnerOf(ctx, child) {
-			c.queue.Add(request)
-		}
-		return nil
-	})
+	return err
 }
 
-func (c *Children) served(kind ssa.Kind) (bool, error) {
+func (c *Children) served(kind object.Kind) (bool, error) {
 	if !kind.Optional {
 		return true, nil
 	}
@@ -169,7 +159,7 @@ func (c *Children) served(kind ssa.Kind) (bool, error) {
 }
 
 func (c *Children) watch(ctx context.Context, child client.Object) error {
-	err := c.mgr.GetFieldIndexer().IndexField(ctx, child, ssa.OwnerIndex, func(child client.Object) []string {
+	err := c.mgr.GetFieldIndexer().IndexField(ctx, child, OwnerIndex, func(child client.Object) []string {
 		return []string{child.GetLabels()[appv1.LabelName]}
 	})
 	if err != nil {

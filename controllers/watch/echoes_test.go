@@ -10,8 +10,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-
-	"nebula.io/appservice-operator/controllers/ssa"
 )
 
 func TestOnlyTheEchoOfAWriteStartsNoPass(t *testing.T) {
@@ -44,7 +42,7 @@ func TestOnlyTheEchoOfAWriteStartsNoPass(t *testing.T) {
 				echoes.EndPass(app, []client.Object{at("2")})
 				hear(test.after)
 				// The clock is simulated.
-				time.Sleep(2 * ssa.CacheLag)
+				time.Sleep(2 * CacheLag)
 				synctest.Wait()
 				NewWithT(t).Expect(passes).To(Equal(test.want))
 				NewWithT(t).Expect(echoes.byApp).To(BeEmpty())

@@ -12,7 +12,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/resourceversion"
 	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/utils/lru"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
@@ -28,6 +30,8 @@ import (
 type References struct {
 	controller controller.Controller
 	names      cache.Cache
+	api        client.Reader
+	contents   *lru.Cache
 
 	mu       sync.Mutex
 	watched  sets.Set[schema.GroupVersionKind]
@@ -53,7 +57,7 @@ func NewReferences(mgr manager.Manager, c controller.Controller, namespaces map[
 		return nil, fmt.Errorf("making the cache of references: %w", err)
 	}
 	return &References{
-		controller: c, names: names, watched: sets.New[schema.GroupVersionKind](),
+		controller: c, names: names, api: mgr.GetAPIReader(), contents: lru.New(maxContents), watched: sets.New[schema.GroupVersionKind](),
 		byTarget: map[target]sets.Set[types.NamespacedName]{}, byApp: map[types.NamespacedName]*targets{},
 	}, mgr.Add(names)
 }
@@ -146,4 +150,10 @@ func (r *References) EndPass(app types.NamespacedName) {
 	if known.previous, known.current = known.current, nil; known.previous == nil {
 		delete(r.byApp, app)
 	}
+}
+
+// IsNewer reports whether a is a later version of an object than b.
+func IsNewer(a, b metav1.Object) bool {
+	order, err := resourceversion.CompareResourceVersion(a.GetResourceVersion(), b.GetResourceVersion())
+	return err == nil && order > 0
 }

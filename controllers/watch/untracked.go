@@ -24,7 +24,7 @@ import (
 
 // untracked follows the pods of adopted workloads. These lack the label that the
 // shared cache filters by, and adding it would restart them. So each such workload
-// gets watches of its own, for only as long as it is not rolled out.
+// gets watches of its own, for only as long as a pass needs its pods.
 type untracked struct {
 	api kubernetes.Interface
 
@@ -64,36 +64,30 @@ func (u *untracked) Start(ctx context.Context, queue workqueue.TypedRateLimiting
 
 // These return what is known so far. The rest starts a pass as it arrives.
 
-func (w *untrackedWatch) ReplicaSets(controller metav1.Object) ([]*appsv1.ReplicaSet, error) {
-	return controlledBy[*appsv1.ReplicaSet](w.replicaSets, controller), nil
+func (w *untrackedWatch) ReplicaSets(controller types.UID) []*appsv1.ReplicaSet {
+	return controlledBy[*appsv1.ReplicaSet](w.replicaSets, controller)
 }
 
-func (w *untrackedWatch) Pods(controller metav1.Object) ([]*corev1.Pod, error) {
-	pods := controlledBy[*corev1.Pod](w.pods, controller)
-	workload.SortByName(pods)
-	return pods, nil
+func (w *untrackedWatch) Pods(controller types.UID) []*corev1.Pod {
+	return controlledBy[*corev1.Pod](w.pods, controller)
 }
 
-func controlledBy[T metav1.Object](informer toolscache.SharedIndexInformer, controller metav1.Object) []T {
-	var found []T
+func controlledBy[T metav1.Object](informer toolscache.SharedIndexInformer, controller types.UID) (found []T) {
 	for _, item := range informer.GetStore().List() {
-		if typed, ok := item.(T); ok && metav1.IsControlledBy(typed, controller) {
+		if typed, ok := item.(T); ok && metav1.IsControlledBy(typed, &metav1.ObjectMeta{UID: controller}) {
 			found = append(found, typed)
 		}
 	}
-	return found
+	return byName(found)
 }
 
 // synced waits for a new watch's first list. Without it, the first pass after a restart
 // would see no pods, and report a stalled rollout as progressing.
 func (u *untracked) synced(ctx context.Context, app types.NamespacedName, live *workload.Workload) (*untrackedWatch, error) {
 	w, err := u.watch(app, live)
-	if err != nil {
-		return nil, err
-	}
 	return w, wait.PollUntilContextCancel(ctx, 5*time.Millisecond, true, func(context.Context) (bool, error) {
 		// A list that keeps failing must not keep the app from being stopped or repaired.
-		return w.replicaSets.HasSynced() && w.pods.HasSynced() || time.Since(w.started) > syncTimeout, nil
+		return w.replicaSets.HasSynced() && w.pods.HasSynced() || time.Since(w.started) > syncTimeout, err
 	})
 }
 

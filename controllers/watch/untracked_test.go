@@ -49,8 +49,9 @@ func TestTheFirstPassSeesTheAdoptedPods(t *testing.T) {
 	}}
 	adopted.Spec.Selector = &metav1.LabelSelector{MatchLabels: map[string]string{"app": "web"}}
 
-	pods, err := p.Of(t.Context(), &appv1.AppService{}, object.NewSet(adopted))
-	g.Expect(err).NotTo(HaveOccurred())
+	lookup := p.For(t.Context(), &appv1.AppService{})
+	pods := lookup.Of(object.NewSet(adopted))
+	g.Expect(lookup.Err).NotTo(HaveOccurred())
 	g.Expect(pods["web"].ReplicaSet).To(Equal("web-new"))
 	g.Expect(pods["web"].Pods).To(HaveLen(1))
 }

@@ -42,11 +42,6 @@ func (cronJobDriver) Render(d Desired) object.Config {
 	return batchv1ac.CronJob(d.Workload.Name, d.Namespace).WithSpec(spec)
 }
 
-func (cronJobDriver) Parts(rendered object.Config) Parts {
-	cronJob, _ := rendered.(*batchv1ac.CronJobApplyConfiguration)
-	return Parts{Template: cronJob.Spec.JobTemplate.Spec.Template}
-}
-
 func (cronJobDriver) read(live client.Object) *Workload {
 	cronJob, _ := live.(*batchv1.CronJob)
 	// The CronJobs of the backup and the restore are tasks, not processes.
@@ -69,6 +64,6 @@ func (cronJobDriver) appliedTemplate(w *Workload) *corev1ac.PodTemplateSpecApply
 }
 
 // pods returns none, as a run's pods are its Job's.
-func (cronJobDriver) pods(*Workload, Dependents) (Group, error) { return Group{}, nil }
+func (cronJobDriver) pods(*Workload, Dependents) Group { return Group{} }
 
 func (cronJobDriver) deadline(*Workload, Group) time.Time { return time.Time{} }

@@ -38,11 +38,6 @@ func (daemonSetDriver) Render(d Desired) object.Config {
 	return appsv1ac.DaemonSet(d.Workload.Name, d.Namespace).WithAnnotations(deadlineAnnotation(d)).WithSpec(spec)
 }
 
-func (daemonSetDriver) Parts(rendered object.Config) Parts {
-	set, _ := rendered.(*appsv1ac.DaemonSetApplyConfiguration)
-	return Parts{Selector: set.Spec.Selector, Template: set.Spec.Template}
-}
-
 func (daemonSetDriver) read(live client.Object) *Workload {
 	set, _ := live.(*appsv1.DaemonSet)
 	if set == nil {
@@ -74,18 +69,18 @@ func (daemonSetDriver) appliedTemplate(w *Workload) *corev1ac.PodTemplateSpecApp
 }
 
 // pods finds the current template's hash, which a DaemonSet's status lacks, on a pod of the current template generation.
-func (daemonSetDriver) pods(w *Workload, dependents Dependents) (Group, error) {
-	pods, err := dependents.Pods(w.Object)
+func (daemonSetDriver) pods(w *Workload, dependents Dependents) Group {
+	pods := dependents.Pods(w.UID)
 	generation := w.Object.GetAnnotations()[appsv1.DeprecatedTemplateGeneration]
 	for _, pod := range pods {
 		if pod.Labels["pod-template-generation"] == generation {
-			return splitByRevision(pods, pod.Labels[appsv1.ControllerRevisionHashLabelKey]), err
+			return splitByRevision(pods, pod.Labels[appsv1.ControllerRevisionHashLabelKey])
 		}
 	}
 	if w.Updated == w.Replicas {
-		return Group{Pods: pods}, err
+		return Group{Pods: pods}
 	}
-	return Group{Older: pods}, err
+	return Group{Older: pods}
 }
 
 func (daemonSetDriver) deadline(w *Workload, pods Group) time.Time { return untimedDeadline(w, pods) }

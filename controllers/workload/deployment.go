@@ -2,10 +2,13 @@ package workload
 
 import (
 	"slices"
+	"strconv"
+	"strings"
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	appsv1ac "k8s.io/client-go/applyconfigurations/apps/v1"
@@ -34,11 +37,6 @@ func (deploymentDriver) Render(d Desired) object.Config {
 	spec.ProgressDeadlineSeconds = d.Rollout.ProgressDeadlineSeconds
 	spec.RevisionHistoryLimit = d.Rollout.RevisionHistoryLimit
 	return appsv1ac.Deployment(d.Workload.Name, d.Namespace).WithSpec(spec)
-}
-
-func (deploymentDriver) Parts(rendered object.Config) Parts {
-	deployment, _ := rendered.(*appsv1ac.DeploymentApplyConfiguration)
-	return Parts{Selector: deployment.Spec.Selector, Template: deployment.Spec.Template, Replicas: &deployment.Spec.Replicas}
 }
 
 func deploymentStrategy(p resolve.Process) *appsv1ac.DeploymentStrategyApplyConfiguration {
@@ -79,14 +77,16 @@ func (deploymentDriver) read(live client.Object) *Workload {
 	status := deployment.Status
 	w := &Workload{
 		Selector: deployment.Spec.Selector, Template: &deployment.Spec.Template, Paused: deployment.Spec.Paused, MayRecreate: true,
-		Wanted: Wanted(deployment), Replicas: status.Replicas, Updated: status.UpdatedReplicas, Ready: status.ReadyReplicas, Available: status.AvailableReplicas,
-		Started: status.ObservedGeneration > 0, Observed: Observed(deployment), RolledOut: RolledOut(deployment),
+		Wanted: ptr.Deref(deployment.Spec.Replicas, 1), Replicas: status.Replicas, Updated: status.UpdatedReplicas, Ready: status.ReadyReplicas, Available: status.AvailableReplicas,
+		Started: status.ObservedGeneration > 0, Observed: status.ObservedGeneration >= deployment.Generation,
 	}
+	w.RolledOut = countsAgree(w, deployment)
 	if refusal := Condition(deployment, appsv1.DeploymentReplicaFailure); refusal.Status == corev1.ConditionTrue {
 		w.Refusal = refusal.Message
 	}
 	// The controller gives up before it raises observedGeneration.
-	if progress := Condition(deployment, appsv1.DeploymentProgressing); progress.Reason == ReplicaSetCreateError && !w.Observed {
+	progress := Condition(deployment, appsv1.DeploymentProgressing)
+	if progress.Reason == ReplicaSetCreateError && !w.Observed {
 		w.TemplateRefusal = progress.Message
 	}
 	if rolling := deployment.Spec.Strategy.RollingUpdate; rolling != nil {
@@ -94,8 +94,8 @@ func (deploymentDriver) read(live client.Object) *Workload {
 		spare, err := intstr.GetScaledValueFromIntOrPercent(rolling.MaxUnavailable, int(w.Wanted), false)
 		w.KeepsOldPods = err == nil && spare == 0 && !isZero(rolling.MaxSurge)
 	}
-	if wasComplete(deployment) {
-		w.CompletedAt = Condition(deployment, appsv1.DeploymentProgressing).LastUpdateTime.Time
+	if w.Observed && progress.Reason == "NewReplicaSetAvailable" && w.Replicas == w.Updated {
+		w.CompletedAt = latest(time.Unix(0, 0), progress.LastUpdateTime.Time)
 	}
 	return w
 }
@@ -108,35 +108,55 @@ func (deploymentDriver) appliedTemplate(w *Workload) *corev1ac.PodTemplateSpecAp
 	return nil
 }
 
-func (deploymentDriver) pods(w *Workload, dependents Dependents) (Group, error) {
+func (deploymentDriver) pods(w *Workload, dependents Dependents) (group Group) {
 	deployment, _ := w.Object.(*appsv1.Deployment)
-	replicaSets, err := dependents.ReplicaSets(deployment)
-	if err != nil {
-		return Group{}, err
-	}
-	var group Group
-	for _, replicaSet := range replicaSets {
-		pods, err := dependents.Pods(replicaSet)
-		if err != nil {
-			return Group{}, err
-		}
-		if IsNewest(replicaSet, deployment) {
+	for _, replicaSet := range dependents.ReplicaSets(w.UID) {
+		if pods := dependents.Pods(replicaSet.UID); IsNewest(replicaSet, deployment) {
 			group.ReplicaSet, group.Pods = replicaSet.Name, pods
 		} else {
 			group.Older = append(group.Older, pods...)
 		}
 	}
-	SortByName(group.Older)
-	return group, nil
+	return group
 }
 
 func (deploymentDriver) deadline(w *Workload, pods Group) time.Time {
 	deployment, _ := w.Object.(*appsv1.Deployment)
-	if w.TemplateRefusal != "" {
-		return lastApplied(deployment).Add(ProgressDeadline(deployment.Spec.ProgressDeadlineSeconds))
+	allowed, progress := ProgressDeadline(deployment.Spec.ProgressDeadlineSeconds), Condition(deployment, appsv1.DeploymentProgressing)
+	// The condition outlives the rollout that caused it, so it counts only if it names the newest ReplicaSet, or none at all.
+	isCurrent := w.Observed && (!strings.HasPrefix(progress.Message, "ReplicaSet ") || strings.Contains(progress.Message, strconv.Quote(pods.ReplicaSet)))
+	refusal := Condition(deployment, appsv1.DeploymentReplicaFailure)
+	switch last, waiting := lastProgress(pods.Pods); {
+	case w.TemplateRefusal != "":
+		return LastApplied(deployment).Add(allowed)
+	case isCurrent && progress.Reason == "ProgressDeadlineExceeded":
+		return latest(time.Unix(0, 0), progress.LastTransitionTime.Time)
+	case !w.CompletedAt.IsZero() && !w.RolledOut && !w.Paused && (waiting || refusal.Status == corev1.ConditionTrue):
+		// Kubernetes stops timing a Deployment that was once complete, even at no pods, until it makes a ReplicaSet
+		// or has pods of two. So it misses a start from zero, and a Recreate that returns to an earlier template.
+		return latest(last, refusal.LastTransitionTime.Time).Add(allowed)
 	}
-	if reportsDeadline(deployment, pods) {
-		return latest(time.Unix(0, 0), Condition(deployment, appsv1.DeploymentProgressing).LastTransitionTime.Time)
+	return time.Time{}
+}
+
+// RevisionAnnotation ties a Deployment to its newest ReplicaSet.
+const RevisionAnnotation = "deployment.kubernetes.io/revision"
+
+// ReplicaSetCreateError is the reason of a Deployment's condition, and of its Event, when its ReplicaSet is refused.
+const ReplicaSetCreateError = "ReplicaSetCreateError"
+
+// IsNewest reports whether a ReplicaSet runs a Deployment's current template.
+func IsNewest(replicaSet *appsv1.ReplicaSet, deployment *appsv1.Deployment) bool {
+	return metav1.IsControlledBy(replicaSet, deployment) &&
+		replicaSet.Annotations[RevisionAnnotation] == deployment.Annotations[RevisionAnnotation]
+}
+
+// Condition returns one of a Deployment's conditions, or an empty one.
+func Condition(deployment *appsv1.Deployment, conditionType appsv1.DeploymentConditionType) appsv1.DeploymentCondition {
+	for _, condition := range deployment.Status.Conditions {
+		if condition.Type == conditionType {
+			return condition
+		}
 	}
-	return OwnDeadline(deployment, pods)
+	return appsv1.DeploymentCondition{}
 }

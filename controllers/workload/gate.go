@@ -18,7 +18,7 @@ const schedulingGate = "app.nebula.io/first-release"
 // gated reports whether the workload is held by a gate.
 func (d Desired) gated() bool {
 	switch {
-	case !d.Held || d.Autoscaling == nil || !d.Autoscaling.External:
+	case !d.NotStarted || d.Autoscaling == nil || !d.Autoscaling.External:
 		return false
 	case d.StatefulSet != nil:
 		// With OnDelete or a partition, the gated pods would not be replaced.
@@ -26,7 +26,7 @@ func (d Desired) gated() bool {
 		return strategy.Type != appsv1.OnDeleteStatefulSetStrategyType && (strategy.RollingUpdate == nil || ptr.Deref(strategy.RollingUpdate.Partition, 0) == 0)
 	default:
 		// A paused Deployment makes no ReplicaSet, but it does scale one that it has.
-		return d.Live == nil || d.Live.Object.GetAnnotations()[RevisionAnnotation] == ""
+		return d.Preserved == nil || !d.Preserved.hasReplicaSet
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -32,12 +33,12 @@ type Group struct {
 
 // Dependents lists the objects that have a given one as their controller.
 type Dependents interface {
-	ReplicaSets(controller metav1.Object) ([]*appsv1.ReplicaSet, error)
-	Pods(controller metav1.Object) ([]*corev1.Pod, error)
+	ReplicaSets(controller types.UID) []*appsv1.ReplicaSet
+	Pods(controller types.UID) []*corev1.Pod
 }
 
-// SortByName keeps status from naming a different pod on every pass.
-func SortByName(pods []*corev1.Pod) {
+// sortByName keeps status from naming a different pod on every pass.
+func sortByName(pods []*corev1.Pod) {
 	slices.SortFunc(pods, func(a, b *corev1.Pod) int { return cmp.Compare(a.Name, b.Name) })
 }
 
@@ -60,9 +61,6 @@ func IsActive(pod *corev1.Pod) bool {
 func IsReady(pod *corev1.Pod) bool {
 	return IsActive(pod) && PodCondition(pod, corev1.PodReady).Status == corev1.ConditionTrue
 }
-
-// Above returns the name of the workload that runs a pod or a ReplicaSet, or "".
-func Above(owned metav1.Object) string { return ControllerOf(owned).Name }
 
 // ControllerOf returns the workload or Job that runs a pod or a ReplicaSet, or an empty Ref.
 func ControllerOf(owned metav1.Object) object.Ref {
@@ -103,4 +101,42 @@ func RevisionLabel(pod *corev1.Pod) (key, value string) {
 		key = appsv1.DefaultDeploymentUniqueLabelKey
 	}
 	return key, pod.Labels[key]
+}
+
+// All returns the older pods, then the current ones.
+func (g Group) All() []*corev1.Pod { return slices.Concat(g.Older, g.Pods) }
+
+// Names returns the names of pods.
+func Names(pods []*corev1.Pod) []string {
+	names := make([]string, len(pods))
+	for i, pod := range pods {
+		names[i] = pod.Name
+	}
+	return names
+}
+
+// Patience is how long a pod may take to start, or to go once its grace period has ended, before status asks why.
+const Patience = 20 * time.Second
+
+// AwaitsSandbox reports whether a pod has a node, and nothing shows that its volumes and network are set up.
+func AwaitsSandbox(pod *corev1.Pod) bool {
+	hasRun := func(c corev1.ContainerStatus) bool { return c.State.Waiting == nil }
+	return IsActive(pod) && pod.Status.Phase == corev1.PodPending && pod.Spec.NodeName != "" &&
+		PodCondition(pod, corev1.PodReadyToStartContainers).Status != corev1.ConditionTrue &&
+		!slices.ContainsFunc(pod.Status.InitContainerStatuses, hasRun) && !slices.ContainsFunc(pod.Status.ContainerStatuses, hasRun)
+}
+
+// JobEnd returns the condition with which a Job has ended, or nil while it has not.
+func JobEnd(job *batchv1.Job) *batchv1.JobCondition {
+	for i, condition := range job.Status.Conditions {
+		if (condition.Type == batchv1.JobComplete || condition.Type == batchv1.JobFailed) && condition.Status == corev1.ConditionTrue {
+			return &job.Status.Conditions[i]
+		}
+	}
+	return nil
+}
+
+// LacksPods reports whether a Job that should run has never had a pod.
+func LacksPods(job *batchv1.Job) bool {
+	return JobEnd(job) == nil && job.Status.Active+job.Status.Succeeded+job.Status.Failed == 0
 }

@@ -27,7 +27,7 @@ func (statefulSetDriver) Kind() schema.GroupVersionKind {
 
 func (statefulSetDriver) Render(d Desired) object.Config {
 	spec := appsv1ac.StatefulSetSpec().WithSelector(d.LabelSelector).WithTemplate(d.Template).
-		WithServiceName(d.StatefulSet.ServiceName).WithVolumeClaimTemplates(ClaimTemplates(d.Process, d.Live)...).
+		WithServiceName(d.StatefulSet.ServiceName).WithVolumeClaimTemplates(ClaimTemplates(d.Process, d.Preserved)...).
 		// An adopted StatefulSet may have been told to delete its claims.
 		WithPersistentVolumeClaimRetentionPolicy(appsv1ac.StatefulSetPersistentVolumeClaimRetentionPolicy().
 			WithWhenDeleted(appsv1.RetainPersistentVolumeClaimRetentionPolicyType).WithWhenScaled(appsv1.RetainPersistentVolumeClaimRetentionPolicyType))
@@ -46,19 +46,19 @@ func (statefulSetDriver) Render(d Desired) object.Config {
 		// With a type and no partition, Kubernetes may make a gated pod again from the gated template.
 		s.WithRollingUpdate(appsv1ac.RollingUpdateStatefulSetStrategy().WithPartition(0))
 	}
-	if live := statefulSetOf(d.Live); live != nil {
+	if d.Preserved != nil {
 		// These cannot change, though their defaults follow other fields of the spec.
-		spec.WithServiceName(live.Spec.ServiceName).WithPodManagementPolicy(live.Spec.PodManagementPolicy)
+		spec.WithServiceName(d.Preserved.statefulSet.ServiceName).WithPodManagementPolicy(d.Preserved.statefulSet.PodManagementPolicy)
 	}
 	return appsv1ac.StatefulSet(d.Workload.Name, d.Namespace).WithAnnotations(deadlineAnnotation(d)).WithSpec(spec)
 }
 
 // ClaimTemplates returns the claim templates of a process's StatefulSet. They cannot
 // change, so those of a live one are returned as they are.
-func ClaimTemplates(p resolve.Process, live *Workload) []*corev1ac.PersistentVolumeClaimApplyConfiguration {
+func ClaimTemplates(p resolve.Process, live *Preserved) []*corev1ac.PersistentVolumeClaimApplyConfiguration {
 	var templates []*corev1ac.PersistentVolumeClaimApplyConfiguration
-	if set := statefulSetOf(live); set != nil {
-		for _, template := range set.Spec.VolumeClaimTemplates {
+	if live != nil && live.statefulSet != nil {
+		for _, template := range live.statefulSet.VolumeClaimTemplates {
 			templates = append(templates, object.Convert[corev1ac.PersistentVolumeClaimApplyConfiguration](template))
 		}
 		return templates
@@ -87,19 +87,6 @@ func ClaimSpec(storage appv1.Storage) *corev1ac.PersistentVolumeClaimSpecApplyCo
 	return spec
 }
 
-func statefulSetOf(w *Workload) *appsv1.StatefulSet {
-	if w == nil {
-		return nil
-	}
-	set, _ := w.Object.(*appsv1.StatefulSet)
-	return set
-}
-
-func (statefulSetDriver) Parts(rendered object.Config) Parts {
-	set, _ := rendered.(*appsv1ac.StatefulSetApplyConfiguration)
-	return Parts{Selector: set.Spec.Selector, Template: set.Spec.Template, Replicas: &set.Spec.Replicas}
-}
-
 func (statefulSetDriver) read(live client.Object) *Workload {
 	set, _ := live.(*appsv1.StatefulSet)
 	if set == nil {
@@ -116,18 +103,18 @@ func (statefulSetDriver) read(live client.Object) *Workload {
 }
 
 func (statefulSetDriver) appliedTemplate(w *Workload) *corev1ac.PodTemplateSpecApplyConfiguration {
-	if ours, err := appsv1ac.ExtractStatefulSet(statefulSetOf(w), appv1.FieldManager); err == nil && ours.Spec != nil {
+	set, _ := w.Object.(*appsv1.StatefulSet)
+	if ours, err := appsv1ac.ExtractStatefulSet(set, appv1.FieldManager); err == nil && ours.Spec != nil {
 		return ours.Spec.Template
 	}
 	return nil
 }
 
-func (statefulSetDriver) pods(w *Workload, dependents Dependents) (Group, error) {
-	set := statefulSetOf(w)
-	pods, err := dependents.Pods(set)
-	group := splitByRevision(pods, set.Status.UpdateRevision)
+func (statefulSetDriver) pods(w *Workload, dependents Dependents) Group {
+	set, _ := w.Object.(*appsv1.StatefulSet)
+	group := splitByRevision(dependents.Pods(w.UID), set.Status.UpdateRevision)
 	group.Blocking = blockingPods(set, group)
-	return group, err
+	return group
 }
 
 // blockingPods returns the unready pods of earlier templates. A StatefulSet waits for each
@@ -141,7 +128,7 @@ func blockingPods(set *appsv1.StatefulSet, group Group) []*corev1.Pod {
 	return slices.DeleteFunc(slices.Clone(group.Older), func(pod *corev1.Pod) bool {
 		ordinal, _ := strconv.Atoi(strings.TrimPrefix(pod.Name, set.Name+"-"))
 		// The controller gave a pod that it made since the last apply an earlier template on purpose.
-		chosen := pod.CreationTimestamp.After(lastApplied(set))
+		chosen := pod.CreationTimestamp.After(LastApplied(set))
 		// A pod of the last complete rollout that was ready, and still runs, may well recover.
 		recovering := pod.Labels[appsv1.ControllerRevisionHashLabelKey] == set.Status.CurrentRevision && lostReadiness(pod)
 		return !IsActive(pod) || IsReady(pod) || ordinal < int(partition) || chosen || recovering

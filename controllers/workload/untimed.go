@@ -26,10 +26,6 @@ func deadlineAnnotation(d Desired) map[string]string {
 	return map[string]string{appv1.AnnotationProgressDeadline: strconv.Itoa(int(*d.Rollout.ProgressDeadlineSeconds))}
 }
 
-func countsAgree(w *Workload, live metav1.Object) bool {
-	return w.Observed && live.GetDeletionTimestamp() == nil && w.Replicas == w.Wanted && w.Updated == w.Wanted && w.Available == w.Wanted
-}
-
 func splitByRevision(pods []*corev1.Pod, current string) Group {
 	var group Group
 	for _, pod := range pods {
@@ -42,8 +38,8 @@ func splitByRevision(pods []*corev1.Pod, current string) Group {
 	return group
 }
 
-// lastApplied returns when an apply of the operator's last changed an object.
-func lastApplied(live metav1.Object) time.Time {
+// LastApplied returns when an apply of the operator's last changed an object.
+func LastApplied(live metav1.Object) time.Time {
 	if entry := ownership.Applied(live, appv1.FieldManager, ""); entry != nil && entry.Time != nil {
 		return entry.Time.Time
 	}
@@ -52,8 +48,8 @@ func lastApplied(live metav1.Object) time.Time {
 
 // LastProgress returns when it was last changed by an apply, or one of its pods was created or changed its readiness.
 func (w *Workload) LastProgress(group Group) time.Time {
-	last := lastApplied(w.Object)
-	for _, pod := range slices.Concat(group.Pods, group.Older) {
+	last := LastApplied(w.Object)
+	for _, pod := range group.All() {
 		last = latest(last, pod.CreationTimestamp.Time)
 		if !slices.ContainsFunc(pod.Status.ContainerStatuses, func(c corev1.ContainerStatus) bool { return c.RestartCount >= restartsOfACrashLoop }) {
 			last = latest(last, PodCondition(pod, corev1.PodReady).LastTransitionTime.Time)
@@ -63,7 +59,7 @@ func (w *Workload) LastProgress(group Group) time.Time {
 }
 
 func untimedDeadline(w *Workload, group Group) time.Time {
-	pods := slices.Concat(group.Pods, group.Older)
+	pods := group.All()
 	// If all the pods that the cache shows are ready, it may have yet to show the others.
 	if _, waiting := lastProgress(pods); w.RolledOut || !w.Observed || !waiting && group.Refusal == "" {
 		return time.Time{}

@@ -21,6 +21,9 @@ import (
 	"nebula.io/appservice-operator/controllers/resolve"
 )
 
+// NotStarted is the revision of a workload that has never been allowed a pod.
+const NotStarted = "none"
+
 // Drivers has a Driver for each kind of workload.
 var Drivers = []Driver{deploymentDriver{}, statefulSetDriver{}, daemonSetDriver{}, cronJobDriver{}}
 
@@ -30,15 +33,13 @@ type Driver interface {
 	Kind() schema.GroupVersionKind
 	// Render returns the workload's apply configuration.
 	Render(desired Desired) object.Config
-	// Parts points into what Render has returned.
-	Parts(rendered object.Config) Parts
 
 	// read describes a live object, or returns nil if that is of another kind.
 	read(live client.Object) *Workload
 	// appliedTemplate returns the operator's own fields of the pod template, or nil.
 	appliedTemplate(w *Workload) *corev1ac.PodTemplateSpecApplyConfiguration
 	// pods finds the workload's pods.
-	pods(w *Workload, dependents Dependents) (Group, error)
+	pods(w *Workload, dependents Dependents) Group
 	// deadline returns when its rollout runs out of time, or zero if that is not known.
 	deadline(w *Workload, pods Group) time.Time
 }
@@ -51,21 +52,12 @@ type Desired struct {
 	App, Namespace string
 	LabelSelector  *metav1ac.LabelSelectorApplyConfiguration
 	Template       *corev1ac.PodTemplateSpecApplyConfiguration
-	// Live is the workload as it is, or nil.
-	Live *Workload
+	// Preserved is nil if the workload does not exist.
+	Preserved *Preserved
 	// Autoscaled is the count that its autoscaler last asked for, with which a lost workload is made again.
 	Autoscaled int32
-	// Held is set, along with Stopped, while the app waits for its first release.
-	Held bool
-}
-
-// Parts are the fields of an apply configuration that kinds of workload have in common.
-type Parts struct {
-	// Selector is nil for a CronJob.
-	Selector *metav1ac.LabelSelectorApplyConfiguration
-	Template *corev1ac.PodTemplateSpecApplyConfiguration
-	// Replicas is nil for a kind that cannot be scaled.
-	Replicas **int32
+	// NotStarted is set, along with Stopped, while the app waits for its first release.
+	NotStarted bool
 }
 
 // Workload describes a live workload of any kind.
@@ -159,6 +151,9 @@ func (w *Workload) MayBeRefused() bool {
 // Revision returns the revision that the operator gave it, or "" if it is yet to be adopted.
 func (w *Workload) Revision() string { return w.Object.GetAnnotations()[appv1.AnnotationRevision] }
 
+// HasStarted reports whether it exists and has been allowed pods.
+func (w *Workload) HasStarted() bool { return w != nil && w.Revision() != NotStarted }
+
 // Process returns the name of the process that it runs. A canary is the main process's.
 func (w *Workload) Process() string {
 	return cmp.Or(w.Object.GetLabels()[appv1.LabelProcess], resolve.MainProcess)
@@ -177,13 +172,13 @@ func (w *Workload) AppliedTemplate() *corev1ac.PodTemplateSpecApplyConfiguration
 }
 
 // Pods finds its pods. Until its controller has seen its spec, none is known to be of the current template.
-func (w *Workload) Pods(dependents Dependents) (Group, error) {
-	group, err := w.driver.pods(w, dependents)
+func (w *Workload) Pods(dependents Dependents) Group {
+	group := w.driver.pods(w, dependents)
 	if !w.Observed {
-		group = Group{Older: slices.Concat(group.Pods, group.Older)}
-		SortByName(group.Older)
+		group = Group{Older: group.All()}
 	}
-	return group, err
+	sortByName(group.Older)
+	return group
 }
 
 // Deadline returns when its rollout runs out of time, or zero if that is not known.
@@ -193,4 +188,8 @@ func (w *Workload) Deadline(pods Group) time.Time { return w.driver.deadline(w, 
 func (w *Workload) TimedOut(pods Group, now time.Time) bool {
 	deadline := w.Deadline(pods)
 	return !deadline.IsZero() && !now.Before(deadline)
+}
+
+func countsAgree(w *Workload, live metav1.Object) bool {
+	return w.Observed && live.GetDeletionTimestamp() == nil && w.Replicas == w.Wanted && w.Updated == w.Wanted && w.Available == w.Wanted
 }

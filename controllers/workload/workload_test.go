@@ -31,7 +31,7 @@ func TestRolledOut(t *testing.T) {
 		"status: {replicas: 1, updatedReplicas: 1, availableReplicas: 0}": false,
 	} {
 		g := NewWithT(t)
-		g.Expect(RolledOut(decode[appsv1.Deployment](g, deployment))).To(Equal(want), deployment)
+		g.Expect(Of(decode[appsv1.Deployment](g, deployment)).RolledOut).To(Equal(want), deployment)
 	}
 }
 
@@ -48,7 +48,7 @@ func TestOnlyTheNewestReplicaSetsDeadlineCounts(t *testing.T) {
 		"status: {conditions: [{type: Progressing, status: 'True'}]}":                  false,
 	} {
 		g := NewWithT(t)
-		g.Expect(DeadlineExceeded(decode[appsv1.Deployment](g, deployment), Group{ReplicaSet: "web-new"}, time.Now())).To(Equal(want), deployment)
+		g.Expect(Of(decode[appsv1.Deployment](g, deployment)).TimedOut(Group{ReplicaSet: "web-new"}, time.Now())).To(Equal(want), deployment)
 	}
 }
 
@@ -70,19 +70,19 @@ func TestOwnDeadline(t *testing.T) {
 	} {
 		g := NewWithT(t)
 		deployment := decode[appsv1.Deployment](g, "status: {conditions: ["+test.conditions+"]}")
-		got := OwnDeadline(deployment, Group{Pods: []*corev1.Pod{decode[corev1.Pod](g, test.pod)}})
+		got := Of(deployment).Deadline(Group{Pods: []*corev1.Pod{decode[corev1.Pod](g, test.pod)}})
 		g.Expect(got.UTC().Format("15:04")).To(Equal(test.want), name)
 	}
 }
 
-func TestAbove(t *testing.T) {
+func TestControllerOf(t *testing.T) {
 	for metadata, want := range map[string]string{
 		"ownerReferences: [{kind: ReplicaSet, name: a-b-5d, controller: true}], labels: {pod-template-hash: 5d}": "a-b",
 		"ownerReferences: [{kind: Deployment, name: a-5d, controller: true}], labels: {pod-template-hash: 5d}":   "a-5d",
 		"ownerReferences: [{kind: Job, name: a}]": "",
 	} {
 		g := NewWithT(t)
-		g.Expect(Above(decode[metav1.ObjectMeta](g, metadata))).To(Equal(want), metadata)
+		g.Expect(ControllerOf(decode[metav1.ObjectMeta](g, metadata)).Name).To(Equal(want), metadata)
 	}
 }
 

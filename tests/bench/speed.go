@@ -13,7 +13,8 @@ import (
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	appv1ac "nebula.io/appservice-operator/applyconfig/app/v1"
 	"nebula.io/appservice-operator/controllers/appservice"
-	"nebula.io/appservice-operator/controllers/render"
+	"nebula.io/appservice-operator/controllers/preview"
+	"nebula.io/appservice-operator/controllers/resolve"
 	"nebula.io/appservice-operator/controllers/status"
 	"nebula.io/appservice-operator/tests/cluster"
 	"nebula.io/appservice-operator/tests/kit"
@@ -31,13 +32,15 @@ func measureFloor(ctx context.Context, b *bench) error {
 		return err
 	}
 	took, err := b.createApps(ctx, hasStatus, func(ctx context.Context, app *appv1.AppService) error {
-		for _, child := range render.Objects(render.Input{App: app}) {
+		resolved := resolve.Resolve(app, nil)
+		children, _ := preview.Render(resolved, nil, nil)
+		for _, child := range children {
 			if err := bare.Apply(ctx, child, client.ForceOwnership); err != nil {
 				return err
 			}
 		}
-		computed := status.Compute(status.Observation{App: app, Now: time.Now()})
-		return bare.Status().Apply(ctx, appv1ac.AppService(app.Name, app.Namespace).WithStatus(computed), client.ForceOwnership)
+		computed := status.Compute(status.Observation{App: resolved, Now: time.Now()})
+		return bare.Status().Apply(ctx, appv1ac.AppService(app.Name, app.Namespace).WithStatus(computed.Status), client.ForceOwnership)
 	})
 	b.add("floor: seconds", took.Seconds())
 	return err

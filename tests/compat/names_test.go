@@ -23,7 +23,7 @@ var snapshot = flag.String("snapshot", "", "write today's names to testdata/name
 
 // removedOnPurpose lists, by kind, the released names that have gone because users gain by it. Spell each as
 // testdata does, such as "plugin-commands": {"logs --tail"}, and give its upgrade step in docs/changelog.md.
-var removedOnPurpose = map[string][]string{}
+var removedOnPurpose = map[string][]string{"plugin-commands": {"import --whole-app"}}
 
 // Each folder of testdata/names-* has a file for each kind of name, with a name on each line.
 func TestEveryReleasedNameStillExists(t *testing.T) {

@@ -1,21 +1,27 @@
 package compat
 
 import (
+	"encoding/json"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
 	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/yaml"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	"nebula.io/appservice-operator/controllers/class"
 	"nebula.io/appservice-operator/controllers/history"
 	"nebula.io/appservice-operator/controllers/object"
-	"nebula.io/appservice-operator/controllers/release"
-	"nebula.io/appservice-operator/controllers/render"
+	"nebula.io/appservice-operator/controllers/preserved"
+	"nebula.io/appservice-operator/controllers/record"
+	"nebula.io/appservice-operator/controllers/resolve"
+	"nebula.io/appservice-operator/controllers/revision"
 	"nebula.io/appservice-operator/tests/cluster"
 	"nebula.io/appservice-operator/tests/kit"
 )
@@ -30,11 +36,12 @@ func TestStoredAppsOpenWholeAndRestartNoPod(t *testing.T) {
 			app := load[appv1.AppService](s, folder, "appservice.yaml")
 			s.Apply(readFile(t, filepath.Join(folder, "appservice.yaml")))
 			s.Expect(object.Encode(kit.Get[*appv1.AppService](s, app.Name).Spec)).To(MatchJSON(object.Encode(app.Spec)))
+			var defaults *appv1.ClassDefaults
 			if app.Spec.AppServiceClassName != "" {
-				app = openPin(s, folder, app).Fill(app)
+				defaults = openPin(s, folder, app).Revision.Defaults()
 			}
-			openRecord(s, folder, app)
-			openHistory(s, folder, app)
+			openRecord(s, folder, resolve.Resolve(app, defaults))
+			openHistory(s, folder, resolve.Resolve(app, defaults))
 		})
 	}
 }
@@ -60,22 +67,59 @@ func load[T any](s *kit.Space, folder, name string) *T {
 	return loaded
 }
 
-func openRecord(s *kit.Space, folder string, app *appv1.AppService) {
+// storedStages are the stages in which the records were stored, by the name of their folder.
+var storedStages = map[string]record.Stage{
+	"stored-v1": record.Canary, "waiting": record.Waiting, "pre-deploy": record.PreDeploy, "canary": record.Canary,
+	"verify-canary": record.VerifyCanary, "switching": record.Switching, "promoting": record.Promoting, "verify-stable": record.VerifyStable,
+	"post-deploy-running": record.PostDeploy, "post-deploy-failed": record.PostDeploy, "complete": record.Complete,
+	"failed-before-promotion": record.Failed, "failed-after-promotion": record.Failed, "failed-by-rollback": record.Failed, "history": record.Failed,
+	"version-2": record.Canary, "config-stamps": record.Canary, "class-pin": record.Complete, "class-pin-moving": record.Canary,
+}
+
+func openRecord(s *kit.Space, folder string, app resolve.App) {
 	stored := load[corev1.ConfigMap](s, folder, "record.yaml")
-	record, err := release.ReadRecord(app, object.NewSet(stored))
-	s.Expect(record, err).NotTo(BeNil())
-	data, _ := record.Encode()
-	s.Expect(data[release.RecordKey]).To(MatchJSON(stored.Data[release.RecordKey]))
+	r, err := record.Read(app, object.NewSet(stored))
+	s.Expect(r, err).To(HaveField("Stage", storedStages[filepath.Base(folder)]))
+
+	// The table tests of package record say where each value goes. Here none may be lost.
+	data, binaryData := r.Encode()
+	kept := valuesIn(s, data[record.Key], string(object.Encode(revision.Decompress(binaryData[record.ContentsKey]))))
+	s.Expect(kept).To(ContainElements(valuesIn(s, stored.Data[record.Key], string(object.Encode(revision.Decompress(stored.BinaryData[record.ContentsKey]))))))
 
 	// The ID also covers the data of ConfigMaps and Secrets, which no folder has.
-	if target := render.Target(render.Input{App: app}); record.Config != nil && len(record.Config.Target) > 0 {
-		s.Expect(target.Code).To(Equal(record.Code), "the pod template has changed")
+	if target := revision.Of(app, preserved.Values{}, revision.Config{}); len(r.Config.Target) > 0 {
+		s.Expect(target.Code).To(Equal(r.Target.Code), "the pod template has changed")
 	} else {
-		s.Expect(target.ID).To(Equal(record.Target), "the pod template has changed")
+		s.Expect(target.ID).To(Equal(r.Target.ID), "the pod template has changed")
 	}
 }
 
-func openHistory(s *kit.Space, folder string, app *appv1.AppService) {
+// valuesIn returns the strings and numbers in JSON documents, once each, but for a record's version.
+func valuesIn(s *kit.Space, documents ...string) []any {
+	values := sets.New[any]()
+	var collect func(value any)
+	collect = func(value any) {
+		switch value := value.(type) {
+		case map[string]any:
+			delete(value, "version")
+			collect(slices.Collect(maps.Values(value)))
+		case []any:
+			for _, item := range value {
+				collect(item)
+			}
+		case string, float64:
+			values.Insert(value)
+		}
+	}
+	for _, document := range documents {
+		var decoded any
+		s.Expect(json.Unmarshal([]byte(document), &decoded)).To(Succeed())
+		collect(decoded)
+	}
+	return values.UnsortedList()
+}
+
+func openHistory(s *kit.Space, folder string, app resolve.App) {
 	files, err := os.ReadDir(folder)
 	s.Expect(err).NotTo(HaveOccurred())
 	for _, file := range files {
@@ -93,7 +137,7 @@ func openPin(s *kit.Space, folder string, app *appv1.AppService) class.Pin {
 	stored := load[corev1.ConfigMap](s, folder, "pin.yaml")
 	pin := class.ReadPin(app, stored)
 	s.Expect(pin.Data()).To(Equal(stored.Data))
-	s.Expect(render.OwnCode(app)).To(Equal(pin.Code), "the app would seem to be in a release of its own")
+	s.Expect(revision.CodeOf(app)).To(Equal(pin.Code), "the app would seem to be in a release of its own")
 
 	s.Apply(readFile(s.T, filepath.Join(folder, "class.yaml")))
 	s.Expect(class.RevisionOf(kit.Get[*appv1.AppServiceClass](s, pin.Class).Spec.Defaults)).To(Equal(pin.Revision), "the class would be rolled out again")

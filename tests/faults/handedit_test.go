@@ -19,10 +19,15 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
-	"nebula.io/appservice-operator/controllers/appservice"
+	"nebula.io/appservice-operator/controllers/kinds"
 	"nebula.io/appservice-operator/controllers/object"
 	"nebula.io/appservice-operator/controllers/preview"
+	releases "nebula.io/appservice-operator/controllers/release"
 	"nebula.io/appservice-operator/controllers/render"
+	"nebula.io/appservice-operator/controllers/resolve"
+	"nebula.io/appservice-operator/controllers/revision"
+	"nebula.io/appservice-operator/controllers/snapshot"
+	"nebula.io/appservice-operator/controllers/traffic"
 	"nebula.io/appservice-operator/tests/kit"
 )
 
@@ -87,38 +92,33 @@ func TestAnyHandEditIsRepairedOrExplained(t *testing.T) {
 	t.Parallel()
 	// An app costs more than a few edits, so without -all the kinds share one where they can.
 	groups := map[string][]string{}
-	for _, kind := range appservice.ChildKinds {
+	for _, kind := range kinds.Children {
 		group := "shared"
 		if *all || slices.Contains([]string{"Job", "StatefulSet", "DaemonSet"}, kind.Kind) {
 			group = kind.Kind
 		}
 		groups[group] = append(groups[group], kind.Kind)
 	}
-	for group, kinds := range groups {
+	for group, edited := range groups {
 		t.Run(group, func(t *testing.T) {
 			t.Parallel()
 			r := newRig(t)
-			app := r.appWith(kinds[0])
+			app := r.appWith(edited[0])
 			r.awaitSilence(time.Second)
-			family, err := preview.Observe(t.Context(), env.Client, app)
+			observed, err := preview.Observe(t.Context(), env.Client, app, kinds.Children)
 			r.Expect(err).NotTo(HaveOccurred())
-			in, err := preview.NewInput(t.Context(), env.Client, app, family)
-			r.Expect(err).NotTo(HaveOccurred())
-			for _, job := range object.All[*batchv1.Job](family.Children) {
-				in.Plan.Hook = job.Name
-			}
 			accepted := map[string]int{}
-			for _, config := range render.Objects(in) {
+			for _, config := range childrenWithHook(app, observed.Children) {
 				if job, ok := config.(*batchv1ac.JobApplyConfiguration); ok {
 					// The API server sets these, and to other values if the Job is made again.
 					delete(job.Spec.Template.Labels, batchv1.ControllerUidLabel)
 					delete(job.Spec.Template.Labels, "controller-uid")
 				}
-				if kind := *config.GetKind(); slices.Contains(kinds, kind) {
+				if kind := *config.GetKind(); slices.Contains(edited, kind) {
 					accepted[kind] += r.editFields(config)
 				}
 			}
-			for _, kind := range kinds {
+			for _, kind := range edited {
 				r.Expect(accepted[kind]).To(BeNumerically(">", 0), "the app has no %s, or no edit changed one", kind)
 			}
 		})
@@ -210,4 +210,15 @@ func (r *rig) editFields(config object.Config) (accepted int) {
 		})
 	}
 	return accepted
+}
+
+// childrenWithHook renders an app's children, and among them the Job of its preDeploy hook if that exists.
+func childrenWithHook(stored *appv1.AppService, live object.Set) []object.Config {
+	app := resolve.Resolve(stored, nil)
+	snap := snapshot.New(app, live, time.Now())
+	plan := releases.Released(app, revision.Of(app, snap.Preserved, revision.Config{}))
+	for _, job := range object.All[*batchv1.Job](live) {
+		plan.Job = &releases.Hook{Job: job.Name, Task: appv1.TaskPreDeploy}
+	}
+	return append(render.Prerequisites(app, snap.Preserved), render.Objects(app, plan, traffic.Plan(app, plan, snap, snapshot.Signals{}), snap.Preserved)...)
 }

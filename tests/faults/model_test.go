@@ -41,12 +41,13 @@ func TestRandomSequencesBreakNoInvariantOnARealCluster(t *testing.T) {
 		"plain":      {},
 		"canary":     {Canary: true},
 		"rollback":   {Hook: true, AutoRollback: true},
+		"verify":     {Hook: true, Verify: true, Canary: true, Rollback: true},
 		"everything": {Hook: true, Canary: true, AutoRollback: true, Route: true},
 	} {
 		for i := range map[bool]int{false: 1, true: 5}[*all] {
 			t.Run(fmt.Sprint(name, "/", i), func(t *testing.T) {
 				t.Parallel()
-				sequences, sequence := model.Sequences(random(t).Uint64()), []model.Action(nil)
+				sequences, sequence := model.Sequences(gates, random(t).Uint64()), []model.Action(nil)
 				for example := 0; len(sequence) < maxActions; example++ {
 					sequence = append(sequence, sequences.Example(example)...)
 				}

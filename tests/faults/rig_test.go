@@ -14,7 +14,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
-	"nebula.io/appservice-operator/controllers/appservice"
+	"nebula.io/appservice-operator/controllers/kinds"
 	"nebula.io/appservice-operator/tests/cluster"
 	"nebula.io/appservice-operator/tests/kit"
 )
@@ -85,7 +85,7 @@ var particular = regexp.MustCompile(`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|\
 // children returns each child as YAML, less what the cluster allocates or counts.
 func (r *rig) children() map[string]string {
 	children := map[string]string{}
-	for _, kind := range appservice.ChildKinds {
+	for _, kind := range kinds.Children {
 		// Untyped, to compare every field of every kind in one way.
 		list := &unstructured.UnstructuredList{}
 		list.SetGroupVersionKind(kind.GroupVersionKind)

@@ -34,7 +34,7 @@ func TestAFailureThatCannotBeRecordedYetIsNotForgotten(t *testing.T) {
 				if has(`"kind":"Deployment"`) && has(`"image":"`+test.image) && !has(`"replicas":0`) && failuresSent.Load() > 0 {
 					shippedAgain.Add(1)
 				}
-				if has("record.json") && has("failedAt") && failuresSent.Add(1) <= refusals {
+				if has("record.json") && has(`\"stage\":\"Failed\"`) && failuresSent.Add(1) <= refusals {
 					return http.StatusInternalServerError
 				}
 				return 0

@@ -45,7 +45,7 @@ func moveIn(s *kit.Space, manifests string, live bool, applyArgs ...string) {
 		})
 	}
 	s.Eventually(func() []appsv1.Deployment { return kit.List(s, &appsv1.DeploymentList{}).Items }).Should(
-		HaveEach(Satisfy(func(d appsv1.Deployment) bool { return workload.RolledOut(&d) })))
+		HaveEach(Satisfy(func(d appsv1.Deployment) bool { return workload.Of(&d).RolledOut })))
 	deployments := kit.List(s, &appsv1.DeploymentList{}).Items
 	before := running(s)
 
@@ -135,7 +135,7 @@ func TestAwkwardManifestsMoveInAndCanThenBeChanged(t *testing.T) {
 			s := parallel(t)
 			moveIn(s, awkward(s), test.live, test.apply)
 			s.Expect(childNames(s)).To(ConsistOf("Deployment/front", "Deployment/back", "Service/store", "Service/front-metrics",
-				"HorizontalPodAutoscaler/front", "PodDisruptionBudget/front", "Ingress/front"))
+				"HorizontalPodAutoscaler/front", "HorizontalPodAutoscaler/back-scaler", "PodDisruptionBudget/front", "Ingress/front"))
 			s.Expect(s.Events(appv1.EventDriftRepaired)).To(BeEmpty())
 
 			kit.Edit(s, "front", func(app *appv1.AppService) {

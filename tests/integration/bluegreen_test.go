@@ -158,22 +158,3 @@ func TestAFailedPostDeployUndoesNothingAndCanBeRetried(t *testing.T) {
 	s.Expect(jobsCreated(s)).To(Equal(4))
 	s.Expect(s.ReplicaSets()).To(HaveLen(2))
 }
-
-func TestAFirstRevisionThatFailsVerifyNeverBecomesGood(t *testing.T) {
-	s := parallel(t)
-	s.App("web", "image: 'web:1', port: 80, rollout: {blueGreen: {hold: 0s}}, hooks: {verify: {image: 'crash:1'}}")
-	s.Await("web", appv1.ReasonVerifyFailed)
-	s.Plugin("retry", "web")
-	s.Expect(kit.Until(s, "web", hasCause(appv1.ReasonVerifyFailed, "-2 (web:1) failed")).Status.Release.GoodRevision).To(BeEmpty())
-}
-
-func TestAVerifyHookGoesOnWhenThePodsGoDown(t *testing.T) {
-	s := parallel(t)
-	s.App("web", "image: 'web:1', port: 80, hooks: {verify: {image: 'unready:1'}}")
-	job := atStage(s, appv1.StageVerify)
-	runningPodOf(s, job)
-	crashAll(s)
-	s.Await("web", appv1.ReasonCrashLoopBackOff)
-	s.AwaitSilence()
-	s.Expect(kit.Get[*batchv1.Job](s, job).DeletionTimestamp).To(BeNil())
-}

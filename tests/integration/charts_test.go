@@ -35,7 +35,7 @@ func TestPublicChartsMoveInWhole(t *testing.T) {
 			applyText(s, manifests)
 			before := settled(s)
 
-			imported := s.TryPlugin(manifests, "import", "--whole-app", "-f", "-")
+			imported := s.TryPlugin(manifests, "import", "-f", "-")
 			s.Expect(imported.Code).To(BeZero(), imported.Remarks)
 			applyText(s, imported.Out)
 			expectMovedWhole(s, before)
@@ -119,8 +119,8 @@ func TestAWholeAppMovesInFromTheCluster(t *testing.T) {
 	manifests, _, _ := strings.Cut(wholeApp(s), "# Helm's hooks")
 	applyText(s, manifests)
 	before, rest := settled(s), filepath.Join(t.TempDir(), "rest.yaml")
-	apps := s.Plugin("import", "--whole-app", "--all", "--rest", rest)
-	s.Expect(strings.Count(apps, "kind: AppService")).To(Equal(strings.Count(s.TryPlugin(manifests, "import", "--whole-app", "-f", "-").Out, "kind: AppService")))
+	apps := s.Plugin("import", "--all", "--rest", rest)
+	s.Expect(strings.Count(apps, "kind: AppService")).To(Equal(strings.Count(s.TryPlugin(manifests, "import", "-f", "-").Out, "kind: AppService")))
 	applyText(s, apps)
 	expectMovedWhole(s, before)
 	s.Expect(os.ReadFile(rest)).To(And(ContainSubstring("kind: Secret"), Not(ContainSubstring("uid:")), Not(ContainSubstring("kind: Pod\n"))))
@@ -145,7 +145,7 @@ func TestTheWayOutOfHelmDeletesOnlyItsRecords(t *testing.T) {
 	helm("install", "shop", chart)
 	before, objects, rest := settled(s), everything(), filepath.Join(t.TempDir(), "rest.yaml")
 
-	imported := s.TryPlugin(helm("get", "manifest", "shop")+helm("get", "hooks", "shop"), "import", "--whole-app", "-f", "-", "--rest", rest)
+	imported := s.TryPlugin(helm("get", "manifest", "shop")+helm("get", "hooks", "shop"), "import", "-f", "-", "--rest", rest)
 	s.Expect(imported.Code).To(BeZero(), imported.Remarks)
 	s.Expect(imported.Remarks).To(ContainSubstring("kubectl delete secret -l owner=helm,name=RELEASE"))
 	s.Expect(imported.Out).NotTo(ContainSubstring("helm.sh"))

@@ -172,7 +172,7 @@ func TestRollbackCommandRefusesWhatCannotWork(t *testing.T) {
 	s.Expect(s.Plugin("history", "web", "--revision", of["shop:2"])).To(MatchRegexp(`\n-.* image: shop:crash\n\+.* image: shop:2\n`))
 
 	kit.Delete[*corev1.Secret](s, "login")
-	s.Expect(rollBack(s)).To(exitsWith(1, "need what is gone: Secret login. Nothing was changed"))
+	s.Expect(rollBack(s)).To(exitsWith(1, "its pods need Secret login, which is gone. Nothing was changed"))
 	s.Expect(rollBack(s, "--to", "absent")).To(exitsWith(1, "no revision absent; it has "+of["shop:2"]))
 	s.Expect(rollBack(s, "--to", of["shop:crash"])).To(exitsWith(1, "is not good: its outcome is HookFailed"))
 	s.Expect(rollBack(s, "--to", of["shop:2"])).To(exitsWith(1, "the spec's own pod templates"))

@@ -10,10 +10,12 @@ import (
 	"time"
 
 	. "github.com/onsi/gomega"
+	"github.com/prometheus/client_golang/api"
+	prometheusv1 "github.com/prometheus/client_golang/api/prometheus/v1"
+	"github.com/prometheus/common/model"
 	appsv1 "k8s.io/api/apps/v1"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
-	"nebula.io/appservice-operator/controllers/promql"
 	"nebula.io/appservice-operator/tests/cluster"
 	"nebula.io/appservice-operator/tests/kit"
 )
@@ -50,15 +52,17 @@ func TestEveryDashboardQueryHasDataAndADeletedAppHasNone(t *testing.T) {
 	restartOperator(s, "--metrics-bind-address="+address)
 	giveEveryMetricAValue(s)
 
-	client, err := promql.NewClient(promql.Config{URL: url, Timeout: 5 * time.Second, Interval: time.Second})
+	client, err := api.NewClient(api.Config{Address: url})
 	s.Expect(err).NotTo(HaveOccurred())
 	variables := strings.NewReplacer("$namespace", s.Name, "$__rate_interval", "1m")
 	values := func(g Gomega, query string) (found []float64) {
-		answer := client.Ask(t.Context(), variables.Replace(query))
-		g.Expect(answer.Problem).To(BeEmpty())
-		for _, sample := range answer.Samples {
-			g.Expect(math.IsNaN(sample.Value)).To(BeFalse())
-			found = append(found, sample.Value)
+		answer, warnings, err := prometheusv1.NewAPI(client).Query(t.Context(), variables.Replace(query), time.Time{})
+		g.Expect(warnings, err).To(BeEmpty())
+		g.Expect(answer).To(BeAssignableToTypeOf(model.Vector{}))
+		samples, _ := answer.(model.Vector)
+		for _, sample := range samples {
+			g.Expect(math.IsNaN(float64(sample.Value))).To(BeFalse())
+			found = append(found, float64(sample.Value))
 		}
 		return found
 	}

@@ -9,7 +9,8 @@ import (
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	"nebula.io/appservice-operator/controllers/object"
-	"nebula.io/appservice-operator/controllers/render"
+	"nebula.io/appservice-operator/controllers/preview"
+	"nebula.io/appservice-operator/controllers/resolve"
 	"nebula.io/appservice-operator/tests/kit"
 )
 
@@ -26,7 +27,8 @@ func TestRulesMayLeadOnlyToAnotherProcess(t *testing.T) {
 	s.Expect(app.Status.URL).To(Equal("http://a.example.com/api"))
 	s.Expect(kit.Exists[*networkingv1.Ingress](s, "more")).To(BeTrue())
 	// The rules are atomic, so a default that the operator left to the server would make every apply a change.
-	s.Expect(render.Objects(render.Input{App: app})).To(ContainElement(WithTransform(func(config object.Config) string {
+	children, _ := preview.Render(resolve.Resolve(app, nil), nil, nil)
+	s.Expect(children).To(ContainElement(WithTransform(func(config object.Config) string {
 		if *config.GetKind() != "HTTPRoute" {
 			return "[]"
 		}

@@ -10,7 +10,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
-	"nebula.io/appservice-operator/controllers/appservice"
+	"nebula.io/appservice-operator/controllers/kinds"
 	"nebula.io/appservice-operator/tests/cluster"
 	"nebula.io/appservice-operator/tests/kit"
 )
@@ -18,7 +18,7 @@ import (
 // childResources names every kind of child for kubectl.
 func childResources() string {
 	var names []string
-	for _, kind := range appservice.ChildKinds {
+	for _, kind := range kinds.Children {
 		names = append(names, kind.Kind+"."+kind.Version+"."+kind.Group)
 	}
 	return strings.Join(names, ",")
@@ -59,7 +59,7 @@ func TestTurningFeaturesOffRemovesTheirChildrenAndStatus(t *testing.T) {
 			s.Expect(app.Status.URL).To(Equal("https://a.example.com"))
 			s.Expect(app.Status.Autoscaling).NotTo(BeNil())
 			s.Expect(app.Status.Storage).To(ConsistOf(HaveField("ClaimName", "web-data")))
-			for _, kind := range appservice.ChildKinds {
+			for _, kind := range kinds.Children {
 				// An app has one kind of main workload.
 				if kind.Kind != "StatefulSet" && kind.Kind != "DaemonSet" {
 					s.Expect(childNames(s)).To(ContainElement(HavePrefix(kind.Kind + "/")))

@@ -14,6 +14,7 @@ import (
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	stored "nebula.io/appservice-operator/controllers/history"
 	"nebula.io/appservice-operator/controllers/object"
+	"nebula.io/appservice-operator/controllers/resolve"
 	"nebula.io/appservice-operator/tests/kit"
 )
 
@@ -33,7 +34,7 @@ func storedHistory(s *kit.Space) []stored.Entry {
 	for _, configMap := range kit.List(s, &corev1.ConfigMapList{}).Items {
 		children[object.Ref{Kind: "ConfigMap", Name: configMap.Name}] = &configMap
 	}
-	return stored.Read(kit.Get[*appv1.AppService](s, "web"), children)
+	return stored.Read(resolve.Resolve(kit.Get[*appv1.AppService](s, "web"), nil), children)
 }
 
 func outcomes(s *kit.Space) []string {

@@ -40,15 +40,6 @@ func TestAnUnfinishedRevisionIsRolledBackAndTheFixIsNot(t *testing.T) {
 	s.Expect(s.ReadyApp("web", "image: 'web:2'"+rollsBack).Status.CurrentImage).To(Equal("web:2"))
 }
 
-func TestAFinishedRevisionIsNeverRolledBack(t *testing.T) {
-	s := parallel(t)
-	s.ReadyApp("web", "image: 'web:1'"+rollsBack)
-	s.ReadyApp("web", "image: 'web:2'"+rollsBack)
-	crashAll(s)
-	kit.Until(s, "web", hasCause(appv1.ReasonCrashLoopBackOff, "exit code 7"))
-	s.Consistently(func() []string { return servingImages(s) }, "9s").Should(ConsistOf("web:2"), "past the progress deadline")
-}
-
 // Kubernetes sets no deadline here, as the template's ReplicaSet is there already.
 func TestARetryUnderRecreateIsRolledBackAgain(t *testing.T) {
 	s := parallel(t)
@@ -56,7 +47,7 @@ func TestARetryUnderRecreateIsRolledBackAgain(t *testing.T) {
 	s.ReadyApp("web", "image: 'web:1'"+recreates)
 	s.App("web", "image: 'web:typo'"+recreates)
 	s.Await("web", appv1.ReasonRolledBack)
-	kit.Until(s, "web", func(g Gomega, d *appsv1.Deployment) { g.Expect(workload.RolledOut(d)).To(BeTrue()) })
+	kit.Until(s, "web", func(g Gomega, d *appsv1.Deployment) { g.Expect(workload.Of(d).RolledOut).To(BeTrue()) })
 
 	s.Plugin("retry", "web")
 	kit.Until(s, "web", hasCause(appv1.ReasonRolledBack, "-2 (web:typo) failed"))

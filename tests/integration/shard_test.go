@@ -17,7 +17,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
-	"nebula.io/appservice-operator/controllers/appservice"
+	"nebula.io/appservice-operator/controllers/kinds"
 	"nebula.io/appservice-operator/controllers/ownership"
 	"nebula.io/appservice-operator/tests/cluster"
 	"nebula.io/appservice-operator/tests/kit"
@@ -90,7 +90,7 @@ func awaitChildrenIn(s *kit.Space, name, shard string) {
 }
 
 func appliedChildren(s *kit.Space, app string) (children []unstructured.Unstructured) {
-	for _, kind := range appservice.ChildKinds {
+	for _, kind := range kinds.Children {
 		list := &unstructured.UnstructuredList{}
 		list.SetGroupVersionKind(kind.GroupVersion().WithKind(kind.Kind + "List"))
 		children = append(children, kit.List(s, list, client.MatchingLabels{appv1.LabelName: app}).Items...)
@@ -259,6 +259,6 @@ func TestThreeShardsDivideTheApps(t *testing.T) {
 			}
 			g.Expect(slices.Compact(slices.Sorted(slices.Values(selectors)))).To(ConsistOf(want), resource)
 		}
-		g.Expect(watches).To(HaveLen(len(appservice.ChildKinds) + 4))
+		g.Expect(watches).To(HaveLen(len(kinds.Children) + 4))
 	}).Should(Succeed())
 }

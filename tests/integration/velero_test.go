@@ -130,7 +130,7 @@ func TestVeleroRestoresAnAdoptedAppWithItsOwnPods(t *testing.T) {
 			s := parallel(t)
 			applyText(s, "---\n"+workloadOf(kind, "web", "run: web", "")+"\n---\n"+serviceOf("web", "run: web"))
 			s.Kubectl("rollout", "status", kind+"/web")
-			applyText(s, s.Plugin("import", "--whole-app", "--all"))
+			applyText(s, s.Plugin("import", "--all"))
 			s.Await("web", appv1.ReasonRolledOut)
 			// This leaves an annotation in the pod template that is not the operator's.
 			s.Kubectl("rollout", "restart", kind+"/web")

@@ -23,7 +23,9 @@ var (
 	commandStart = regexp.MustCompile(`(?m)^\$ `)
 	// A block of Go quotes the Go file that the page has linked to last.
 	goLinkOrBlock = regexp.MustCompile("(?ms)\\]\\(([^)]+\\.go)\\)|^```go\n(.*?)^```$")
-	timeOrUID     = regexp.MustCompile(`\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
+	// kubectl wait sometimes logs the end of its own watch.
+	endOfWatch = regexp.MustCompile(`(?m)^I\d{4} .* "Warning: watch ended with error" .*context canceled.*\n`)
+	timeOrUID  = regexp.MustCompile(`\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
 )
 
 func TestTheServerSideApplyPageShowsRealOutput(t *testing.T) {
@@ -39,7 +41,7 @@ func TestTheServerSideApplyPageShowsRealOutput(t *testing.T) {
 			shell := exec.CommandContext(t.Context(), "sh", "-c", step.command)
 			shell.Env = environment
 			output, err := shell.CombinedOutput()
-			g.Expect(timeOrUID.ReplaceAllString(string(output), "*")).To(MatchRegexp(outputPattern(step.output)), step.command)
+			g.Expect(timeOrUID.ReplaceAllString(endOfWatch.ReplaceAllString(string(output), ""), "*")).To(MatchRegexp(outputPattern(step.output)), step.command)
 			_, failed := errors.AsType[*exec.ExitError](err)
 			g.Expect(failed).To(Equal(strings.HasPrefix(step.output, "error:")), "%s: %v", step.command, err)
 		}

@@ -22,7 +22,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
-	"nebula.io/appservice-operator/controllers/appservice"
+	"nebula.io/appservice-operator/controllers/kinds"
 	"nebula.io/appservice-operator/tests/cluster"
 )
 
@@ -34,7 +34,7 @@ type Env struct {
 
 // NewEnv connects to a cluster.
 func NewEnv(c *cluster.Cluster) (*Env, error) {
-	admin, err := client.NewWithWatch(c.Config, client.Options{Scheme: appservice.NewScheme()})
+	admin, err := client.NewWithWatch(c.Config, client.Options{Scheme: kinds.Scheme})
 	return &Env{Cluster: c, Client: admin}, err
 }
 

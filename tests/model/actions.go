@@ -8,11 +8,12 @@ import (
 	"slices"
 	"strconv"
 
-	corev1 "k8s.io/api/core/v1"
 	"pgregory.net/rapid"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
+	"nebula.io/appservice-operator/controllers/history"
 	"nebula.io/appservice-operator/controllers/object"
+	"nebula.io/appservice-operator/controllers/resolve"
 )
 
 // Action is one thing that a person or the cluster does.
@@ -29,7 +30,18 @@ var actions = map[string]struct {
 	weight int
 	do     func(r *Run, choice int) string
 }{
-	"image": {4, edit(func(s *Spec, c int) { s.Image = pick(c, "web:2", "crash:1", "web:3", "web:1", "crash:2") })},
+	"image": {4, edit(func(s *Spec, c int) {
+		if s.Image = pick(c, "web:2", "crash:1", "web:3", "web:1", "crash:2"); s.judges() && s.Image == "crash:2" {
+			s.Image = "bad:1"
+		}
+	})},
+	"worker": {4, edit(func(s *Spec, c int) {
+		flag := pick(c, &s.WorkerIdle, &s.WorkerStopped, &s.SlowWorker)
+		*flag = !*flag
+	})},
+	"class":    {4, func(r *Run, c int) string { return r.editClass(pick(c, "b", "crash", "a", "c")) }},
+	"rollback": {4, (*Run).rollback},
+	"forget":   {1, func(r *Run, _ int) string { return r.delete(recordRef) }},
 	"port": {3, edit(func(s *Spec, c int) {
 		s.Port, s.PortName = pick[int32](c, 8080, 80), pick(c/2, s.PortName, "", "http", "web")
 	})},
@@ -50,17 +62,20 @@ var actions = map[string]struct {
 }
 
 // Sequences draws sequences of a dozen actions on average. Another salt gives other ones from the same seed.
-func Sequences(salt uint64) *rapid.Generator[[]Action] {
+func Sequences(gates Gates, salt uint64) *rapid.Generator[[]Action] {
+	pointless := map[string]bool{"worker": !gates.Worker, "class": !gates.Class, "rollback": !gates.Rollback, "forget": !gates.Recorded()}
 	var names []string
 	for _, name := range slices.Sorted(maps.Keys(actions)) {
-		names = append(names, slices.Repeat([]string{name}, actions[name].weight)...)
+		if !pointless[name] {
+			names = append(names, slices.Repeat([]string{name}, actions[name].weight)...)
+		}
 	}
 	// rapid favours small numbers, so the one that it draws only seeds an even choice.
 	some := rapid.SliceOfN(rapid.Uint64(), 1, 20)
 	return rapid.Custom(func(t *rapid.T) (sequence []Action) {
 		for _, seed := range slices.Concat(some.Draw(t, "first"), some.Draw(t, "then")) {
 			dice := rand.New(rand.NewPCG(seed, salt))
-			sequence = append(sequence, Action{Name: names[dice.IntN(len(names))], Choice: dice.IntN(840), Steps: dice.IntN(10) - 5})
+			sequence = append(sequence, Action{Name: names[dice.IntN(len(names))], Choice: dice.IntN(840), Steps: dice.IntN(12) - 6})
 		}
 		return sequence
 	})
@@ -73,16 +88,15 @@ func edit(change func(spec *Spec, choice int)) func(*Run, int) string {
 		spec := r.spec
 		change(&spec, choice)
 		r.apply(spec)
-		return fmt.Sprintf("%s replicas=%d stopped=%t", spec.code(), spec.Replicas, spec.Stopped)
+		return fmt.Sprintf("%s replicas=%d workers=%d stopped=%t", spec.code(), spec.Replicas, spec.workers(), spec.Stopped)
 	}
 }
 
 func (r *Run) rotate(int) string {
 	r.rotations++
-	now, code := r.world.Snapshot(), r.spec.code()
-	onlyConfigDiffers := code == r.good || anyPod(now, func(pod *corev1.Pod) bool { return codeOf(&pod.Spec) != code }) == ""
+	now := r.world.Snapshot()
 	r.stale, r.secretUnseen = podUIDs(now.Pods), true
-	r.secretIsReleased = r.codeUnseen || r.good == "" || r.spec.Recorded() && !r.spec.RestartOnly && onlyConfigDiffers
+	r.secretIsReleased = r.codeUnseen || r.good == "" || r.releasesConfig(now)
 	r.world.SetSecret(strconv.Itoa(r.rotations))
 	return ""
 }
@@ -104,6 +118,28 @@ func (r *Run) abort(int) string {
 	}
 	r.world.Annotate(appv1.AnnotationAbort, release.Revision)
 	return release.Revision
+}
+
+// rollback goes back to a revision that the history lists as good.
+func (r *Run) rollback(choice int) string {
+	now := r.world.Snapshot()
+	release := now.App.Status.Release
+	good := slices.DeleteFunc(history.Read(resolve.App{AppService: now.App}, now.Children), func(e history.Entry) bool {
+		return !e.Good() || r.named[e.Revision] == "" || r.named[e.Revision] == r.spec.code()
+	})
+	if release == nil || len(good) == 0 {
+		return "nothing"
+	}
+	command := release.Revision + "/" + pick(choice, good...).Revision
+	r.world.Annotate(appv1.AnnotationRollback, command)
+	return command
+}
+
+func (r *Run) editClass(zone string) string {
+	world, _ := r.world.(ClassWorld)
+	r.classZone = zone
+	world.ApplyClass(classDefaults(zone))
+	return zone
 }
 
 func (r *Run) retry(int) string {
@@ -144,10 +180,17 @@ func (r *Run) deleteChild(choice int) string {
 	if len(children) == 0 {
 		return "nothing"
 	}
-	child := pick(choice, children...)
-	if child == (object.Ref{Kind: "ConfigMap", Name: now.App.RecordName()}) {
-		r.beginRelease()
+	return r.delete(pick(choice, children...))
+}
+
+func (r *Run) delete(child object.Ref) string {
+	now := r.world.Snapshot()
+	if now.Children[child] == nil {
+		return "nothing"
+	}
+	if child == recordRef {
 		r.good = ""
+		r.beginRelease()
 	}
 	r.deleted[child] = true
 	r.world.Delete(child)
@@ -160,6 +203,7 @@ func (r *Run) evict(choice int) string {
 		return "nothing"
 	}
 	pod := pick(choice, pods...)
+	r.evicted = append(r.evicted, pod)
 	r.world.Evict(pod.Name)
 	return pod.Name
 }

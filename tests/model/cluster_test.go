@@ -20,18 +20,17 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
-	"nebula.io/appservice-operator/controllers/appservice"
+	"nebula.io/appservice-operator/controllers/kinds"
 	"nebula.io/appservice-operator/controllers/object"
 	"nebula.io/appservice-operator/controllers/workload"
 )
-
-var scheme = appservice.NewScheme()
 
 // cluster simulates the API server and Kubernetes' controllers for one namespace.
 // The operator is the only writer of its children's specs, so an apply replaces them.
 type cluster struct {
 	now      time.Time
 	app      *appv1.AppService
+	class    *appv1.AppServiceClass
 	secret   string
 	refused  string
 	children object.Set
@@ -73,9 +72,7 @@ func (c *cluster) apply(config object.Config, encoded []byte) error {
 	if old == nil && ref.Kind == c.refused {
 		return apierrors.NewForbidden(schema.GroupResource{Resource: ref.Kind}, ref.Name, errors.New("exceeded quota"))
 	}
-	empty, err := scheme.New(object.GVK(config))
-	utilruntime.Must(err)
-	child, _ := empty.(client.Object)
+	child := kinds.New(object.GVK(config))
 	utilruntime.Must(json.Unmarshal(encoded, child))
 
 	metadata := c.newMetadata(ref.Name)
@@ -87,10 +84,10 @@ func (c *cluster) apply(config object.Config, encoded []byte) error {
 			return err
 		}
 	}
-	// With no entry, the whole of a Deployment's template counts as the operator's, as it is here.
-	if _, isDeployment := child.(*appsv1.Deployment); !isDeployment {
-		child.SetManagedFields([]metav1.ManagedFieldsEntry{{Manager: appv1.FieldManager, Operation: metav1.ManagedFieldsOperationApply, Time: new(c.time())}})
-	}
+	// With no fields in the entry, the whole of a Deployment's template counts as the operator's, as it is here.
+	child.SetManagedFields([]metav1.ManagedFieldsEntry{{
+		Manager: appv1.FieldManager, Operation: metav1.ManagedFieldsOperationApply, Time: new(c.time()), FieldsV1: metav1.NewFieldsV1("{}"),
+	}})
 	if claim, ok := child.(*corev1.PersistentVolumeClaim); ok {
 		claim.Status.Phase = corev1.ClaimBound
 	}
@@ -142,12 +139,12 @@ func controlledBy[T metav1.Object](controller metav1.Object, all []T) []T {
 	return own
 }
 
-func (c *cluster) ReplicaSets(controller metav1.Object) ([]*appsv1.ReplicaSet, error) {
-	return controlledBy(controller, c.replicaSets), nil
+func (c *cluster) ReplicaSets(controller types.UID) []*appsv1.ReplicaSet {
+	return controlledBy(&metav1.ObjectMeta{UID: controller}, c.replicaSets)
 }
 
-func (c *cluster) Pods(controller metav1.Object) ([]*corev1.Pod, error) {
-	return controlledBy(controller, c.pods), nil
+func (c *cluster) Pods(controller types.UID) []*corev1.Pod {
+	return controlledBy(&metav1.ObjectMeta{UID: controller}, c.pods)
 }
 
 // runControllers lets each of Kubernetes' controllers act once.

@@ -21,7 +21,7 @@ import (
 func (c *cluster) runDeployment(d *appsv1.Deployment) {
 	newest := c.newestReplicaSet(d)
 	older := slices.DeleteFunc(controlledBy(d, c.replicaSets), func(r *appsv1.ReplicaSet) bool { return r == newest })
-	wanted := workload.Wanted(d)
+	wanted := workload.Of(d).Wanted
 	switch {
 	case wanted > 0 && d.Spec.Strategy.Type != appsv1.RecreateDeploymentStrategyType:
 		c.roll(d, newest, older)
@@ -79,7 +79,7 @@ func (c *cluster) available(replicaSets ...*appsv1.ReplicaSet) (pods int32) {
 }
 
 func (c *cluster) roll(d *appsv1.Deployment, newest *appsv1.ReplicaSet, older []*appsv1.ReplicaSet) {
-	wanted, rolling := workload.Wanted(d), ptr.Deref(d.Spec.Strategy.RollingUpdate, appsv1.RollingUpdateDeployment{})
+	wanted, rolling := workload.Of(d).Wanted, ptr.Deref(d.Spec.Strategy.RollingUpdate, appsv1.RollingUpdateDeployment{})
 	scaled := func(amount *intstr.IntOrString, roundUp bool) int32 {
 		pods, _ := intstr.GetScaledValueFromIntOrPercent(intstr.ValueOrDefault(amount, intstr.FromString("25%")), int(wanted), roundUp)
 		return int32(pods)
@@ -124,7 +124,7 @@ func (c *cluster) updateStatus(d *appsv1.Deployment) {
 	progress := workload.Condition(d, appsv1.DeploymentProgressing)
 	switch {
 	case now.Replicas == now.UpdatedReplicas && progress.Reason == "NewReplicaSetAvailable":
-	case workload.RolledOut(d):
+	case workload.Of(d).RolledOut:
 		now.Conditions = c.progress("NewReplicaSetAvailable", own[i])
 	case now.UpdatedReplicas > was.UpdatedReplicas || now.AvailableReplicas > was.AvailableReplicas ||
 		now.Replicas-now.UpdatedReplicas < was.Replicas-was.UpdatedReplicas:

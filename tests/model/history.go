@@ -7,15 +7,28 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 
+	appv1 "nebula.io/appservice-operator/apis/app/v1"
+	"nebula.io/appservice-operator/controllers/class"
 	"nebula.io/appservice-operator/controllers/object"
 	"nebula.io/appservice-operator/controllers/workload"
 )
 
 // learnGates notes what has passed a gate, before a Snapshot is checked.
 func (r *Run) learnGates(now Snapshot) {
+	// The class's rollout decides when its edit becomes the app's.
+	if defaults := pinOf(now).Revision.Defaults(); defaults != nil && defaults.Env[0].Value != r.spec.Zone {
+		r.spec.Zone = defaults.Env[0].Value
+		r.beginRelease()
+	}
+	if r.restarted && now.Children[object.Ref{Kind: "Deployment", Name: AppName}] == nil && now.Children[recordRef] == nil && r.spec.Recorded() {
+		// Only the memory of an operator that has since restarted knew it.
+		r.good = ""
+	}
+	// A rollout can end while the operator waits for further changes of config.
+	r.secretIsReleased = r.secretIsReleased || r.secretUnseen && r.releasesConfig(now)
 	for _, job := range object.All[*batchv1.Job](now.Children) {
 		if end := workload.JobEnd(job); end != nil && end.Type == batchv1.JobComplete {
-			r.hooked.Insert(codeOf(&job.Spec.Template.Spec))
+			r.passed[job.Labels[appv1.LabelTask]].Insert(codeOf(&job.Spec.Template.Spec))
 		}
 	}
 	for _, pod := range now.Pods {
@@ -27,8 +40,10 @@ func (r *Run) learnGates(now Snapshot) {
 
 // learnOutcome notes what is good and what has failed, after a Snapshot is checked.
 func (r *Run) learnOutcome(now Snapshot, moment Moment) {
-	r.previous = now
-	stable := slices.DeleteFunc(slices.Clone(now.Pods), isCanary)
+	if r.previous = now; moment == AtRest {
+		r.evicted = nil
+	}
+	stable := stablePods(now)
 	for _, pod := range stable {
 		code := codeOf(&pod.Spec)
 		r.served.Insert(code)
@@ -56,4 +71,15 @@ func (r *Run) learnOutcome(now Snapshot, moment Moment) {
 		// A failure of the good code is one of a config change, which leaves that code in service.
 		r.failed = code
 	}
+}
+
+// releasesConfig reports whether an edit of the Secret would be a release of its own.
+func (r *Run) releasesConfig(now Snapshot) bool {
+	code := r.spec.code()
+	onlyConfigDiffers := code == r.good || anyPod(now, func(pod *corev1.Pod) bool { return codeOf(&pod.Spec) != code }) == ""
+	return r.spec.Recorded() && !r.spec.RestartOnly && onlyConfigDiffers
+}
+
+func pinOf(now Snapshot) class.Pin {
+	return class.ReadPin(now.App, object.Get[*corev1.ConfigMap](now.Children, now.App.ClassPinName()))
 }

@@ -3,13 +3,12 @@ package model
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	gatewayv1 "sigs.k8s.io/gateway-api/apis/v1"
 
@@ -39,13 +38,18 @@ var invariants = []struct {
 	{Anytime, "a failed revision gets no new pod until a person asks", (*Run).failedStaysOut},
 	{Anytime, "no pod runs a revision before its hook has passed", (*Run).hookComesFirst},
 	{Anytime, "no revision skips its canary", (*Run).canaryComesFirst},
-	{Anytime, "two hooks never run at once", (*Run).oneHookAtATime},
+	{Anytime, "two migrations never run at once", (*Run).oneHookAtATime},
+	{Anytime, "a canary that fails its check or its verify hook goes no further", (*Run).badCanaryStaysOut},
+	{AfterPass, "postDeploy runs only for a revision that all the pods have had", (*Run).postDeployComesLast},
+	{AfterPass, "no user reaches a canary before its verify hook has passed", (*Run).verifyComesFirst},
 	{AfterPass, "Ready is true only when it is", (*Run).readyIsTrue},
 	{AfterPass, "every Service port leads to a port that its pods declare", (*Run).portsLeadToPods},
 	{AfterPass, "with blue/green, the Service leads to one version", (*Run).oneVersionServes},
 	{AtRest, "the Service leads to pods", (*Run).serviceLeadsToPods},
-	{AtRest, "a stopped app reaches zero pods", (*Run).stoppedHasNoPods},
+	{AtRest, "a stopped app or process reaches zero pods", (*Run).stoppedHasNoPods},
 	{AtRest, "an abort ends the release", (*Run).abortIsObeyed},
+	{AtRest, "a rollback brings back the revision that it names", (*Run).rollbackIsObeyed},
+	{AtRest, "a class's edit reaches an app that is well", (*Run).classIsCurrent},
 	{AtRest, "after a failure, the good revision serves alone", (*Run).goodServesAfterFailure},
 	{AtRest, "a deleted child comes back", (*Run).childrenExist},
 	{AtRest, "no pod lacks its files or its claim", (*Run).volumesExist},
@@ -76,7 +80,7 @@ func (r *Run) failedStaysOut(now Snapshot) string {
 	}
 	runsFailed := func(in Snapshot, name string) bool {
 		d := object.Get[*appsv1.Deployment](in.Children, name)
-		return d != nil && workload.Wanted(d) > 0 && codeOf(&d.Spec.Template.Spec) == r.failed
+		return d != nil && workload.Of(d).Wanted > 0 && codeOf(&d.Spec.Template.Spec) == r.failed
 	}
 	for _, d := range object.All[*appsv1.Deployment](now.Children) {
 		if runsFailed(now, d.Name) && !runsFailed(r.previous, d.Name) {
@@ -84,15 +88,17 @@ func (r *Run) failedStaysOut(now Snapshot) string {
 		}
 	}
 	return anyPod(now, func(pod *corev1.Pod) bool {
-		hadSibling := slices.ContainsFunc(r.previous.Pods, func(other *corev1.Pod) bool {
+		hadSibling := slices.ContainsFunc(slices.Concat(r.previous.Pods, r.evicted), func(other *corev1.Pod) bool {
 			return metav1.GetControllerOfNoCopy(other).UID == metav1.GetControllerOfNoCopy(pod).UID
 		})
-		return codeOf(&pod.Spec) == r.failed && !hadSibling && !runsFailed(r.previous, workload.Above(pod))
+		return codeOf(&pod.Spec) == r.failed && !hadSibling && !runsFailed(r.previous, workload.ControllerOf(pod).Name)
 	})
 }
 
 func (r *Run) hookComesFirst(now Snapshot) string {
-	return anyPod(now, func(pod *corev1.Pod) bool { return r.spec.Hook && !r.hooked.Has(codeOf(&pod.Spec)) })
+	return anyPod(now, func(pod *corev1.Pod) bool {
+		return r.spec.Hook && !r.passed[appv1.TaskPreDeploy].Has(codeOf(&pod.Spec))
+	})
 }
 
 func (r *Run) canaryComesFirst(now Snapshot) string {
@@ -103,8 +109,55 @@ func (r *Run) canaryComesFirst(now Snapshot) string {
 }
 
 func (r *Run) oneHookAtATime(now Snapshot) string {
-	if running := runningHooks(now); len(running) > 1 {
+	running := slices.DeleteFunc(runningHooks(now), func(job *batchv1.Job) bool { return job.Labels[appv1.LabelTask] == appv1.TaskVerify })
+	if len(running) > 1 {
 		return running[0].Name + " and " + running[1].Name
+	}
+	return ""
+}
+
+func (r *Run) badCanaryStaysOut(now Snapshot) string {
+	return anyPod(now, func(pod *corev1.Pod) bool {
+		unverified := r.spec.Verify && (r.spec.Canary || r.spec.BlueGreen) && !r.passed[appv1.TaskVerify].Has(codeOf(&pod.Spec))
+		return (unverified || r.spec.Check && misbehaves(&pod.Spec)) && r.good != "" && !isCanary(pod) && !r.served.Has(codeOf(&pod.Spec))
+	})
+}
+
+func (r *Run) postDeployComesLast(now Snapshot) string {
+	for _, job := range runningHooks(now) {
+		if job.Labels[appv1.LabelTask] == appv1.TaskPostDeploy && !r.proven.Has(codeOf(&job.Spec.Template.Spec)) {
+			return "see Job " + job.Name
+		}
+	}
+	return ""
+}
+
+func (r *Run) verifyComesFirst(now Snapshot) string {
+	service := object.Get[*corev1.Service](now.Children, AppName)
+	if !r.spec.Verify || service == nil || r.spec.Stopped {
+		return ""
+	}
+	reached := readyPodsOf(service, now.Pods)
+	return anyPod(now, func(pod *corev1.Pod) bool {
+		return isCanary(pod) && slices.Contains(reached, pod) && !r.passed[appv1.TaskVerify].Has(codeOf(&pod.Spec))
+	})
+}
+
+func (r *Run) rollbackIsObeyed(now Snapshot) string {
+	from, to, _ := strings.Cut(now.App.Annotations[appv1.AnnotationRollback], "/")
+	if release := now.App.Status.Release; release == nil || release.Revision != from || r.cannotRepair() || !r.spec.Rollback {
+		return ""
+	}
+	if !hasFailed(now.App) {
+		return "its stage is " + string(now.App.Status.Release.Stage)
+	}
+	return anyPod(now, func(pod *corev1.Pod) bool { return workload.IsReady(pod) && codeOf(&pod.Spec) != r.named[to] })
+}
+
+// classIsCurrent leaves out a class whose rollout has halted at the app.
+func (r *Run) classIsCurrent(now Snapshot) string {
+	if isReady(now.App) && r.spec.Zone != r.classZone && pinOf(now).Failure.Revision == "" {
+		return "the app has zone " + r.spec.Zone
 	}
 	return ""
 }
@@ -113,10 +166,11 @@ func (r *Run) readyIsTrue(now Snapshot) string {
 	if !isReady(now.App) {
 		return ""
 	}
-	stable := slices.DeleteFunc(slices.Clone(now.Pods), isCanary)
-	switch {
-	case r.spec.Stopped || len(stable) != int(r.spec.Replicas):
-		return fmt.Sprintf("there are %d stable pods", len(stable))
+	switch stable, workers := stablePods(now), workerPods(now); {
+	case r.spec.Stopped || len(stable) != int(r.spec.Replicas) || len(workers) != r.spec.workers():
+		return fmt.Sprintf("there are %d stable pods and %d workers", len(stable), len(workers))
+	case r.spec.Verify && !r.passed[appv1.TaskVerify].Has(r.spec.code()):
+		return "the verify hook has not passed"
 	case object.Get[*corev1.Service](now.Children, AppName) == nil:
 		return "there is no Service"
 	}
@@ -164,11 +218,11 @@ func (r *Run) serviceLeadsToPods(now Snapshot) string {
 	if service == nil || len(readyPodsOf(service, now.Pods)) > 0 {
 		return ""
 	}
-	return anyPod(now, func(pod *corev1.Pod) bool { return !isCanary(pod) && workload.IsReady(pod) })
+	return anyPod(now, func(pod *corev1.Pod) bool { return isStable(pod) && workload.IsReady(pod) })
 }
 
 func (r *Run) stoppedHasNoPods(now Snapshot) string {
-	return anyPod(now, func(*corev1.Pod) bool { return r.spec.Stopped })
+	return anyPod(now, func(pod *corev1.Pod) bool { return r.spec.Stopped || r.spec.WorkerStopped && isWorker(pod) })
 }
 
 func (r *Run) abortIsObeyed(now Snapshot) string {
@@ -177,7 +231,8 @@ func (r *Run) abortIsObeyed(now Snapshot) string {
 		return ""
 	}
 	// A revision that is going to all pods can be aborted only in favour of another.
-	if release.Stage == appv1.StageComplete || release.Stage == appv1.StagePromoting && (r.good == "" || r.good == r.spec.code()) {
+	goesToAll := release.Stage == appv1.StagePromoting || release.Stage == appv1.StageVerify && release.Step == 0
+	if release.Stage == appv1.StageComplete || release.Stage == appv1.StagePostDeploy || goesToAll && (r.good == "" || r.good == r.spec.code()) {
 		return ""
 	}
 	return "its stage is " + string(release.Stage)
@@ -187,11 +242,12 @@ func (r *Run) goodServesAfterFailure(now Snapshot) string {
 	if !hasFailed(now.App) || r.good == "" || r.spec.Stopped || r.cannotRepair() {
 		return ""
 	}
-	if len(now.Pods) != int(r.spec.Replicas) {
-		return fmt.Sprintf("there are %d pods", len(now.Pods))
+	if stable := stablePods(now); len(stable) != int(r.spec.Replicas) {
+		return fmt.Sprintf("there are %d stable pods", len(stable))
 	}
+	slowWorkerStarts := slices.ContainsFunc(now.Pods, func(pod *corev1.Pod) bool { return isSlow(pod) && codeOf(&pod.Spec) != r.failed })
 	return anyPod(now, func(pod *corev1.Pod) bool {
-		return isCanary(pod) || !workload.IsReady(pod) || codeOf(&pod.Spec) == r.failed
+		return (isCanary(pod) || !workload.IsReady(pod) || codeOf(&pod.Spec) == r.failed) && (!isWorker(pod) || !slowWorkerStarts)
 	})
 }
 
@@ -237,7 +293,7 @@ func (r *Run) volumesExist(now Snapshot) string {
 
 func (r *Run) routeLeadsToPods(now Snapshot) string {
 	route := object.Get[*gatewayv1.HTTPRoute](now.Children, AppName)
-	serves := slices.ContainsFunc(now.Pods, func(pod *corev1.Pod) bool { return !isCanary(pod) && workload.IsReady(pod) })
+	serves := slices.ContainsFunc(now.Pods, func(pod *corev1.Pod) bool { return isStable(pod) && workload.IsReady(pod) })
 	if route == nil || !serves || r.cannotRepair() {
 		return ""
 	}
@@ -271,50 +327,4 @@ func (r *Run) secretIsCurrent(now Snapshot) string {
 		})
 		return r.stale.Has(pod.UID) && !replacementsFail && (isReady(now.App) || !r.secretIsReleased)
 	})
-}
-
-// anyPod names the first pod that is wrong, or returns "".
-func anyPod(now Snapshot, isWrong func(*corev1.Pod) bool) string {
-	if i := slices.IndexFunc(now.Pods, isWrong); i >= 0 {
-		return "see pod " + now.Pods[i].Name
-	}
-	return ""
-}
-
-func isReady(app *appv1.AppService) bool {
-	return app.Status.ObservedGeneration == app.Generation && meta.IsStatusConditionTrue(app.Status.Conditions, appv1.ConditionReady)
-}
-
-func hasFailed(app *appv1.AppService) bool {
-	return app.Status.ObservedGeneration == app.Generation && app.Status.Release != nil && app.Status.Release.Stage == appv1.StageFailed
-}
-
-func runningHooks(now Snapshot) []*batchv1.Job {
-	return slices.DeleteFunc(object.All[*batchv1.Job](now.Children), func(job *batchv1.Job) bool { return workload.JobEnd(job) != nil })
-}
-
-func isCanary(pod *corev1.Pod) bool { return pod.Labels[appv1.LabelTrack] == appv1.TrackCanary }
-
-func readyPodsOf(service *corev1.Service, pods []*corev1.Pod) []*corev1.Pod {
-	selector := labels.ValidatedSetSelector(service.Spec.Selector)
-	return slices.DeleteFunc(slices.Clone(pods), func(pod *corev1.Pod) bool { return !workload.IsReady(pod) || !selector.Matches(labels.Set(pod.Labels)) })
-}
-
-func declares(pod *corev1.Pod, target intstr.IntOrString) bool {
-	return slices.ContainsFunc(pod.Spec.Containers[0].Ports, func(port corev1.ContainerPort) bool {
-		return target == intstr.FromInt32(port.ContainerPort) || target == intstr.FromString(port.Name)
-	})
-}
-
-func missingVolumes(pod *corev1.PodSpec, children object.Set) []object.Ref {
-	var missing []object.Ref
-	for _, volume := range pod.Volumes {
-		if volume.ConfigMap != nil {
-			missing = append(missing, object.Ref{Kind: "ConfigMap", Name: volume.ConfigMap.Name})
-		}
-		if volume.PersistentVolumeClaim != nil {
-			missing = append(missing, object.Ref{Kind: "PersistentVolumeClaim", Name: volume.PersistentVolumeClaim.ClaimName})
-		}
-	}
-	return slices.DeleteFunc(missing, func(ref object.Ref) bool { return children[ref] != nil })
 }

@@ -11,7 +11,7 @@ import (
 
 func TestMain(m *testing.M) {
 	// These are defaults, which the command line overrides.
-	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "200", "rapid.nofailfile": "true", "rapid.shrinktime": "5s"} {
+	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "120", "rapid.nofailfile": "true", "rapid.shrinktime": "5s"} {
 		_ = flag.Set(name, value)
 	}
 	// The heap is tiny, so by default much of the time would go to collecting it.
@@ -36,10 +36,20 @@ func TestRandomSequencesBreakNoInvariant(t *testing.T) {
 		{"everything", Gates{Hook: true, Canary: true, AutoRollback: true, Route: true}},
 		{"blue-green", Gates{BlueGreen: true}},
 		{"blue-green-rollback", Gates{Hook: true, BlueGreen: true, AutoRollback: true, Route: true}},
+		{"worker", Gates{Worker: true}},
+		{"worker-canary", Gates{Worker: true, Hook: true, Canary: true, AutoRollback: true}},
+		{"verify", Gates{Verify: true}},
+		{"verify-canary", Gates{Verify: true, Canary: true, Route: true}},
+		{"verify-blue-green", Gates{Verify: true, BlueGreen: true}},
+		{"post-deploy", Gates{Hook: true, PostDeploy: true}},
+		{"check", Gates{Canary: true, Check: true}},
+		{"by-hand", Gates{Hook: true, Canary: true, Rollback: true}},
+		{"class", Gates{Class: true, Hook: true, Canary: true}},
+		{"platform", Gates{Class: true, Worker: true, Hook: true, Verify: true, PostDeploy: true, Canary: true, Check: true, AutoRollback: true, Rollback: true}},
 	} {
 		t.Run(app.name, func(t *testing.T) {
 			t.Parallel()
-			sequences := Sequences(uint64(i))
+			sequences := Sequences(app.gates, uint64(i))
 			rapid.Check(t, func(t *rapid.T) {
 				if err := newSimulation(t, app.gates).run.Play(sequences.Draw(t, "actions")); err != nil {
 					t.Fatal(err)

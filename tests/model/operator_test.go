@@ -1,106 +1,134 @@
 package model
 
 import (
+	"context"
 	"maps"
+	"reflect"
 	"slices"
+	"strings"
 	"time"
 
 	batchv1 "k8s.io/api/batch/v1"
-	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
-	corev1ac "k8s.io/client-go/applyconfigurations/core/v1"
+	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	"nebula.io/appservice-operator/controllers/appservice"
+	"nebula.io/appservice-operator/controllers/class"
+	"nebula.io/appservice-operator/controllers/history"
 	"nebula.io/appservice-operator/controllers/object"
-	"nebula.io/appservice-operator/controllers/release"
-	"nebula.io/appservice-operator/controllers/render"
-	"nebula.io/appservice-operator/controllers/ssa"
-	"nebula.io/appservice-operator/controllers/status"
+	"nebula.io/appservice-operator/controllers/promql"
+	"nebula.io/appservice-operator/controllers/resolve"
+	"nebula.io/appservice-operator/controllers/snapshot"
 	"nebula.io/appservice-operator/controllers/workload"
 )
 
-// operator mirrors the pass of controllers/appservice on the simulated cluster, method
-// by method. It has no cache that could lag, and does not wait for config to be quiet.
+// operator runs the real pass, and makes that pass's reads and writes in the simulated cluster. It has no cache that could lag.
 type operator struct {
 	*cluster
-	unstored *release.Record
+	memory appservice.Memory
 	// next is when the last pass asked for another.
 	next time.Time
-	// refusals are those of the current pass.
-	refusals map[object.Ref]error
-
 	// diesAfter, unless it is 0, counts the writes until the operator is dead.
 	diesAfter int
 	dead      bool
+	// The writes to pods and to an app that is being deleted are left out, and would panic.
+	appservice.Applier
 }
 
-func (o *operator) reconcile() {
-	in, err := render.NewInput(o.app, o.children, nil)
-	utilruntime.Must(err)
-	o.refusals, in.Pods, in.ConfigHashes = map[object.Ref]error{}, o.observePods(), map[string]string{}
-	for _, p := range in.Processes {
-		in.ConfigHashes[p.Name] = o.configHash(nil)
+// reconcile makes a pass, and reports whether that has written status.
+func (o *operator) reconcile() bool {
+	out := appservice.Pass{Observer: o, Applier: o, Classes: o, Memory: o.memory}.Run(context.Background(), o.app, maps.Clone(o.children))
+	if o.memory, o.next = out.Memory, out.RequeueAt; o.dead || out.Status == nil {
+		return false
 	}
-	o.planRelease(&in)
-	desired := render.Objects(in)
-	o.applyEach(desired)
-	o.prune(in.Plan, desired)
-	if !o.dead {
-		o.applyStatus(in)
+	app := *o.app
+	app.Status = *object.Convert[appv1.AppServiceStatus](out.Status)
+	if o.class != nil && !reflect.DeepEqual(app.Status, o.app.Status) {
+		// The class's controller would look at the app, and may give it its turn.
+		o.version++
 	}
+	o.app = &app
+	return true
 }
 
-// configHash is the same for every template, as each refers to the one Secret.
-func (o *operator) configHash(*corev1ac.PodTemplateSpecApplyConfiguration) string {
-	return "secret-" + o.secret
+func (o *operator) Snapshot(ctx context.Context, app resolve.App, children object.Set) snapshot.Snapshot {
+	snap := snapshot.New(app, children, o.now)
+	if snap.Pods = o.Dependents(ctx, app, children).Pods; snap.PendingRollback(app) != "" {
+		snap.History.Stored = history.Read(app, children)
+	}
+	return snap
 }
 
-// observePods shows no pods of a workload that has settled, unless there is a canary.
-func (o *operator) observePods() workload.Pods {
+// Gather answers only what is asked, so that a missing read shows.
+func (o *operator) Gather(_ context.Context, reads snapshot.Reads) snapshot.Signals {
+	in := snapshot.Signals{Endpoints: map[string]time.Time{}, Answers: map[string]*promql.Answer{}}
+	in.Config.Digests = map[object.Ref][]byte{}
+	for ref := range reads.Config {
+		in.Config.Digests[ref] = []byte(o.secret)
+	}
+	for _, service := range reads.Endpoints {
+		in.Endpoints[service] = o.endpointsSince[service]
+	}
+	for _, query := range reads.Queries {
+		errors := promql.Sample{}
+		if slices.ContainsFunc(o.pods, func(pod *corev1.Pod) bool { return strings.Contains(query, pod.Name) && misbehaves(&pod.Spec) }) {
+			errors.Value = 1
+		}
+		in.Answers[query] = &promql.Answer{At: o.now, Samples: []promql.Sample{errors}}
+	}
+	return in
+}
+
+// Dependents shows no pods of a workload that has settled, unless there is a canary.
+func (o *operator) Dependents(_ context.Context, _ resolve.App, children object.Set) snapshot.Dependents {
 	pods := workload.Pods{}
-	for _, w := range workload.All(o.children) {
-		if !w.RolledOut || o.children[workload.CanaryOf(o.app)] != nil {
-			pods[w.UID], _ = w.Pods(o.cluster)
+	for _, w := range workload.All(children) {
+		if !w.RolledOut || children[workload.CanaryOf(o.app)] != nil {
+			pods[w.UID] = w.Pods(o.cluster)
 		}
 	}
-	for _, job := range object.All[*batchv1.Job](o.children) {
+	for _, job := range object.All[*batchv1.Job](children) {
 		pods[job.UID] = workload.Group{Pods: controlledBy(job, o.pods)}
 	}
-	return pods
+	return snapshot.Dependents{Pods: pods}
 }
 
-func (o *operator) planRelease(in *render.Input) {
-	observed := release.Input{
-		App: o.app, Processes: in.Processes, Live: in.Live, Pods: in.Pods, Now: o.now, Unstored: o.unstored, ConfigHash: o.configHash,
-		Blocked:   !o.applyEach(render.Prerequisites(*in)),
-		HasRun:    release.HasRun(o.app, in.Live),
-		Target:    func() release.Revision { return render.Target(*in) },
-		Fault:     func(child client.Object) string { return status.Fault(child, in.Pods) },
-		Endpoints: func(service string) time.Time { return o.endpointsSince[service] },
-	}
-	var err error
-	in.Plan, err = release.Decide(observed)
-	utilruntime.Must(err)
-	if !o.applyEach(render.Record(*in)) {
-		observed.Blocked = true
-		in.Plan, err = release.Decide(observed)
-		utilruntime.Must(err)
-	}
-	o.unstored, o.next = in.Plan.Unstored, in.Plan.Again
+// Assign has the class's controller decide, with this app as the only member.
+func (o *operator) Assign(_ context.Context, app *appv1.AppService, pin class.Pin, code string) (class.Pin, *class.UnusableError, error) {
+	decision := class.Decide(o.class, []class.Member{{App: app, Pin: pin}}, "", o.now)
+	o.class.Status = *object.Convert[appv1.AppServiceClassStatus](class.Status(o.class, decision))
+	return class.Next(app, pin, code, decision.State, len(decision.Turns) > 0), nil, nil
 }
 
-// applyEach reports whether every child was accepted.
-func (o *operator) applyEach(desired []object.Config) bool {
-	accepted := true
+func (o *operator) Apply(_ context.Context, desired []object.Config, _ ...object.Ref) (results object.Results) {
 	for _, config := range desired {
-		if encoded := object.Encode(config); o.changes(config, encoded) && o.mayWrite() {
-			if err := o.apply(config, encoded); err != nil {
-				o.refusals[object.RefOf(config)], accepted = err, false
-			}
+		result := object.Result{Ref: object.RefOf(config), Action: object.Applied, Before: o.children[object.RefOf(config)]}
+		if encoded := object.Encode(config); !o.changes(config, encoded) {
+			result.Action = object.Unchanged
+		} else if !o.mayWrite() {
+			result.Action = object.Conflict
+		} else if result.Err = o.apply(config, encoded); result.Err != nil {
+			result.Action = object.Failed
+		}
+		result.Live = o.children[result.Ref]
+		results = append(results, result)
+	}
+	return results
+}
+
+func (o *operator) Prune(_ context.Context, unwanted []client.Object) (results object.Results) {
+	for _, live := range unwanted {
+		if o.mayWrite() {
+			o.remove(object.LiveRef(live))
+			results = append(results, object.Result{Ref: object.LiveRef(live), Action: object.Deleted, Before: live})
 		}
 	}
-	return accepted
+	return results
+}
+
+func (o *operator) ApplyMetadata(context.Context, object.Config, string) object.Result {
+	return object.Result{Action: object.Unchanged}
 }
 
 func (o *operator) mayWrite() bool {
@@ -109,37 +137,4 @@ func (o *operator) mayWrite() bool {
 	}
 	o.dead, o.diesAfter = o.diesAfter == 1, max(0, o.diesAfter-1)
 	return true
-}
-
-func (o *operator) prune(plan release.Plan, desired []object.Config) {
-	unwanted := maps.Clone(o.children)
-	for _, config := range desired {
-		delete(unwanted, object.RefOf(config))
-	}
-	hasOlderPods := slices.ContainsFunc(workload.All(o.children), func(w *workload.Workload) bool { return !w.RolledOut })
-	for _, ref := range slices.SortedFunc(maps.Keys(unwanted), object.Ref.Compare) {
-		kind := appservice.ChildKinds[slices.IndexFunc(appservice.ChildKinds, func(kind ssa.Kind) bool { return kind.Kind == ref.Kind })]
-		stillNeeded := kind.Retained || plan.Needs(o.app, unwanted[ref]) || kind.Prerequisite && hasOlderPods
-		for refused := range o.refusals {
-			stillNeeded = stillNeeded || kind.Prerequisite || ref.Kind == "Service" || ref.Kind == refused.Kind
-		}
-		if !stillNeeded && o.mayWrite() {
-			o.remove(ref)
-		}
-	}
-}
-
-func (o *operator) applyStatus(in render.Input) {
-	outcome := status.Observation{App: o.app, Processes: in.Processes, Children: o.children, Pods: o.observePods(), Plan: in.Plan, Now: o.now}
-	if refused := slices.SortedFunc(maps.Keys(o.refusals), object.Ref.Compare); len(refused) > 0 {
-		outcome.Failure = &status.Cause{Phase: appv1.PhaseDegraded, Reason: appv1.ReasonChildRejected, Message: o.refusals[refused[0]].Error(), Stalled: true}
-	}
-	for _, w := range workload.All(o.children) {
-		if deadline := w.Deadline(outcome.Pods[w.UID]); deadline.After(o.now) && (o.next.IsZero() || deadline.Before(o.next)) {
-			o.next = deadline
-		}
-	}
-	app := *o.app
-	app.Status = *object.Convert[appv1.AppServiceStatus](status.Compute(outcome))
-	o.app = &app
 }

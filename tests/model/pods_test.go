@@ -4,11 +4,13 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	"nebula.io/appservice-operator/controllers/workload"
 )
 
@@ -30,7 +32,8 @@ func (c *cluster) removePods(pods ...*corev1.Pod) {
 
 // runPod is the kubelet. A pod whose volumes exist gets its final status in one step.
 func (c *cluster) runPod(pod *corev1.Pod) {
-	if pod.Status.Phase != corev1.PodPending || len(missingVolumes(&pod.Spec, c.children)) > 0 {
+	if pod.Status.Phase != corev1.PodPending || len(missingVolumes(&pod.Spec, c.children)) > 0 ||
+		isSlow(pod) && c.now.Sub(pod.CreationTimestamp.Time) < slowStart {
 		return
 	}
 	c.version++
@@ -38,12 +41,13 @@ func (c *cluster) runPod(pod *corev1.Pod) {
 	container := corev1.ContainerStatus{Name: main.Name, Image: main.Image}
 	crash := &corev1.ContainerStateTerminated{ExitCode: 1, Reason: "Error", FinishedAt: c.time()}
 	ready := corev1.PodCondition{Type: corev1.PodReady, Status: corev1.ConditionFalse, LastTransitionTime: c.time()}
+	task := pod.Labels[appv1.LabelTask]
 	switch isTask := pod.Spec.RestartPolicy == corev1.RestartPolicyNever; {
-	case isTask && Crashes(main.Image):
+	case isTask && (Crashes(main.Image) || task != appv1.TaskPreDeploy && misbehaves(&pod.Spec)):
 		pod.Status.Phase, container.State.Terminated = corev1.PodFailed, crash
 	case isTask:
 		pod.Status.Phase = corev1.PodSucceeded
-	case Crashes(main.Image):
+	case Crashes(main.Image) || strings.HasSuffix(codeOf(&pod.Spec), "crash"):
 		pod.Status.Phase, container.LastTerminationState.Terminated = corev1.PodRunning, crash
 		container.State.Waiting, container.RestartCount = &corev1.ContainerStateWaiting{Reason: "CrashLoopBackOff"}, 3
 	default:

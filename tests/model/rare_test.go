@@ -44,9 +44,16 @@ func TestRareSequencesBreakNoInvariant(t *testing.T) {
 			s.Settle()
 			change(s, Code{Image: "web:2", Port: 8080})
 		}},
+		"a blue/green release of another port is aborted as it goes to all pods": {Gates{BlueGreen: true}, func(s *simulation) {
+			change(s, Code{Image: "web:1", Port: 8080})
+			s.Settle()
+			s.run.promote(0)
+			s.Step(5)
+			s.run.abort(0)
+		}},
 		"the files change before a hook's pod has started": {Gates{Hook: true}, func(s *simulation) {
 			change(s, Code{Image: "web:2", Port: 80, File: "a"})
-			s.Step(1)
+			s.Step(2)
 			change(s, Code{Image: "web:2", Port: 80, File: "b"})
 		}},
 		"the files change under a canary whose next pods fail": {Gates{Canary: true, Route: true}, func(s *simulation) {

@@ -4,10 +4,12 @@ import (
 	"fmt"
 	"strings"
 
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	"nebula.io/appservice-operator/controllers/object"
 	"nebula.io/appservice-operator/controllers/workload"
 )
@@ -19,11 +21,13 @@ type Run struct {
 	log   []string
 
 	spec               Spec
-	refused            string
+	refused, classZone string
 	rotations, retries int
 	restarted          bool
 	// deleted are the children that were deleted since the app was last Ready.
 	deleted map[object.Ref]bool
+	// evicted are the pods that were evicted since the app was last at rest.
+	evicted []*corev1.Pod
 	// stale are the pods that started before the Secret's last edit.
 	stale sets.Set[types.UID]
 	// codeUnseen and secretUnseen are set from an edit until a whole pass has seen it.
@@ -37,8 +41,9 @@ type Run struct {
 	good string
 	// failed is the code that status reported as failed, until a person asks for it again.
 	failed string
-	// hooked and canaried hold the code that has passed its hook, and that has had a ready canary pod.
-	hooked, canaried sets.Set[string]
+	// passed holds the code that has passed each hook, by the hook's task label, and canaried the code that has had a ready canary pod.
+	passed   map[string]sets.Set[string]
+	canaried sets.Set[string]
 	// served holds the code that has had a stable pod, and proven the code that all of them have run, with one ready.
 	served, proven sets.Set[string]
 	// named holds the code of each revision that status has named.
@@ -50,7 +55,8 @@ func NewRun(world World, gates Gates) *Run {
 	return &Run{
 		world: world, spec: Spec{Gates: gates, Code: Code{Image: "web:1", Port: 80}, Replicas: 2},
 		deleted: map[object.Ref]bool{}, named: map[string]string{},
-		hooked: sets.New[string](), canaried: sets.New[string](), served: sets.New[string](), proven: sets.New[string](),
+		passed:   map[string]sets.Set[string]{appv1.TaskPreDeploy: {}, appv1.TaskVerify: {}, appv1.TaskPostDeploy: {}},
+		canaried: sets.New[string](), served: sets.New[string](), proven: sets.New[string](),
 	}
 }
 
@@ -75,7 +81,9 @@ func (r *Run) Play(sequence []Action) error {
 
 func (r *Run) install() {
 	r.log = append(r.log, fmt.Sprintf("install %+v", r.spec.Gates))
-	r.world.SetSecret("0")
+	if r.world.SetSecret("0"); r.spec.Class {
+		r.spec.Zone = r.editClass("a")
+	}
 	r.apply(r.spec)
 }
 
@@ -84,9 +92,12 @@ func (r *Run) recover() error {
 	if r.refused != "" {
 		r.take(Action{Name: "quota", Steps: -1})
 	}
+	if r.classZone == "crash" || r.spec.Zone == "crash" {
+		r.take(Action{Name: "class", Steps: -1})
+	}
 	r.log = append(r.log, "correct the spec")
 	corrected := r.spec
-	corrected.Image, corrected.Stopped = "web:9", false
+	corrected.Image, corrected.Stopped, corrected.SlowWorker = "web:9", false, false
 	r.apply(corrected)
 	r.world.Settle()
 	for _, name := range []string{"promote", "promote", "wait", "promote", "promote", "wait"} {
@@ -123,6 +134,10 @@ func (r *Run) apply(spec Spec) {
 // beginRelease notes that a person has asked for a new release, by an edit or by deleting the record.
 func (r *Run) beginRelease() {
 	r.failed, r.codeUnseen = "", true
+	// While the operator knows no good revision, it takes what the stable pods have been given for one, verified or not.
+	if stable := object.Get[*appsv1.Deployment](r.previous.Children, AppName); stable != nil && r.good == "" {
+		r.passed[appv1.TaskVerify].Insert(codeOf(&stable.Spec.Template.Spec))
+	}
 	r.secretIsReleased = r.secretIsReleased || r.secretUnseen
 }
 

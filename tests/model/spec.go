@@ -26,6 +26,10 @@ const (
 	// codeVariable is in the env of every pod and hook, which so tell what they run
 	// without the engine's own names for revisions.
 	codeVariable = "CODE"
+	// zoneVariable is in the env that the class gives.
+	zoneVariable = "ZONE"
+	className    = "platform"
+	workerName   = "worker"
 )
 
 // Gates are the settings that stay the same throughout a sequence.
@@ -35,28 +39,46 @@ type Gates struct {
 	BlueGreen                  bool
 	// RestartOnly sets onConfigChange to Restart.
 	RestartOnly bool
+	// Check gives the canary a check.
+	Verify, PostDeploy, Check bool
+	// Worker gives the app a second process, and Class a class. With Rollback, people use that command.
+	Worker, Class, Rollback bool
 }
 
 // Recorded reports whether the app has a release record.
-func (g Gates) Recorded() bool { return g.Hook || g.Canary || g.BlueGreen || g.AutoRollback }
+func (g Gates) Recorded() bool {
+	return g.Hook || g.Verify || g.PostDeploy || g.Canary || g.BlueGreen || g.AutoRollback
+}
+
+// judges reports whether anything can tell that an image misbehaves.
+func (g Gates) judges() bool { return g.Verify || g.PostDeploy || g.Check }
 
 // Code is what a person can edit that reaches the pod template.
 type Code struct {
-	// Image runs well, unless it starts with "crash".
+	// Image runs well, unless it starts with "crash". One that starts with "bad" gets
+	// ready, but fails its checks and the hooks that come after it has started.
 	Image    string
 	Port     int32
 	PortName string
 	File     string
 	Storage  bool
+	// SlowWorker makes the worker take long to start.
+	SlowWorker bool
+	// Zone comes from the revision of the class that the app has. With "crash", its pods do.
+	Zone string
 }
 
 // code returns the text by which pods tell what they run.
-func (c Code) code() string {
-	return fmt.Sprintf("%s port=%s:%d file=%s storage=%t", c.Image, c.PortName, c.Port, c.File, c.Storage)
+func (c Code) code() string { return c.ownCode() + c.Zone }
+
+func (c Code) ownCode() string {
+	return fmt.Sprintf("%s port=%s:%d file=%s storage=%t slow=%t zone=", c.Image, c.PortName, c.Port, c.File, c.Storage, c.SlowWorker)
 }
 
 // Crashes reports whether the pods of an image or of a Code's text fail, as on the simulated nodes.
 func Crashes(image string) bool { return strings.HasPrefix(image, "crash") }
+
+func misbehaves(pod *corev1.PodSpec) bool { return strings.HasPrefix(codeOf(pod), "bad") }
 
 // Spec is the app as a person last applied it.
 type Spec struct {
@@ -64,6 +86,16 @@ type Spec struct {
 	Code
 	Replicas int32
 	Stopped  bool
+	// WorkerIdle gives the worker no replicas.
+	WorkerIdle, WorkerStopped bool
+}
+
+// workers returns how many pods the worker should have.
+func (s Spec) workers() int {
+	if !s.Worker || s.WorkerIdle || s.WorkerStopped {
+		return 0
+	}
+	return 1
 }
 
 // Timing holds the durations in the spec, which a real cluster needs short.
@@ -73,7 +105,7 @@ type Timing struct{ Hold, Deadline time.Duration }
 func (s Spec) AppServiceSpec(timing Timing) appv1.AppServiceSpec {
 	spec := appv1.AppServiceSpec{Image: s.Image, Replicas: &s.Replicas, Stopped: s.Stopped}
 	spec.Ports = []corev1.ContainerPort{{Name: s.PortName, ContainerPort: s.Port, Protocol: corev1.ProtocolTCP}}
-	spec.Env = []corev1.EnvVar{{Name: codeVariable, Value: s.code()}}
+	spec.Env = []corev1.EnvVar{{Name: codeVariable, Value: s.ownCode()}}
 	spec.EnvFrom = []corev1.EnvFromSource{{SecretRef: &corev1.SecretEnvSource{LocalObjectReference: corev1.LocalObjectReference{Name: SecretName}}}}
 	spec.Rollout = &appv1.Rollout{AutoRollback: s.AutoRollback, ProgressDeadlineSeconds: new(int32(timing.Deadline.Seconds()))}
 	if s.File != "" {
@@ -84,15 +116,20 @@ func (s Spec) AppServiceSpec(timing Timing) appv1.AppServiceSpec {
 			Name: "data", MountPath: "/data", Size: resource.MustParse("1Gi"), AccessModes: []corev1.PersistentVolumeAccessMode{corev1.ReadWriteMany},
 		}}
 	}
-	if s.Hook {
-		// With autoRollback the hook has an image of its own, so that a crashing app gets past it.
-		spec.Hooks = &appv1.Hooks{PreDeploy: &appv1.Task{Command: []string{"migrate"}}}
-		if s.AutoRollback {
-			spec.Hooks.PreDeploy.Image = "migrate:1"
-		}
+	if s.Hook || s.Verify || s.PostDeploy {
+		spec.Hooks = s.hooks()
+	}
+	if s.Worker {
+		spec.Processes = []appv1.Process{s.worker()}
+	}
+	if s.Class {
+		spec.AppServiceClassName = className
 	}
 	if s.Canary {
 		spec.Rollout.Canary = &appv1.Canary{Steps: []appv1.CanaryStep{{Weight: 20}, {Weight: 50, Hold: &metav1.Duration{Duration: timing.Hold}}}}
+	}
+	if s.Check {
+		spec.Rollout.Canary.Checks = []appv1.Check{{Name: "errors", Query: "errors{pod=~$pods}", Max: new(0.5)}}
 	}
 	if s.BlueGreen {
 		spec.Rollout.BlueGreen = &appv1.BlueGreen{}
@@ -109,12 +146,44 @@ func (s Spec) AppServiceSpec(timing Timing) appv1.AppServiceSpec {
 	return spec
 }
 
-// codeOf returns the text of the Code that a pod runs.
-func codeOf(pod *corev1.PodSpec) string {
-	for _, variable := range pod.Containers[0].Env {
-		if variable.Name == codeVariable {
-			return variable.Value
+func (s Spec) hooks() *appv1.Hooks {
+	hooks := &appv1.Hooks{}
+	if s.Hook {
+		// With autoRollback the hook has an image of its own, so that a crashing app gets past it.
+		if hooks.PreDeploy = (&appv1.Task{Command: []string{"migrate"}}); s.AutoRollback {
+			hooks.PreDeploy.Image = "migrate:1"
 		}
 	}
-	return ""
+	if s.Verify {
+		hooks.Verify = &appv1.Task{Command: []string{"test"}}
+	}
+	if s.PostDeploy {
+		hooks.PostDeploy = &appv1.Task{Command: []string{"announce"}}
+	}
+	return hooks
+}
+
+func (s Spec) worker() appv1.Process {
+	worker := appv1.Process{Name: workerName, Command: []string{"work"}, Replicas: new(int32(1)), Stopped: s.WorkerStopped}
+	if s.WorkerIdle {
+		*worker.Replicas = 0
+	}
+	if s.SlowWorker {
+		worker.Image = "slow:1"
+	}
+	return worker
+}
+
+// classDefaults returns the defaults of a class that gives a Zone.
+func classDefaults(zone string) *appv1.ClassDefaults {
+	return &appv1.ClassDefaults{Env: []corev1.EnvVar{{Name: zoneVariable, Value: zone}}}
+}
+
+// codeOf returns the text of the Code that a pod runs.
+func codeOf(pod *corev1.PodSpec) string {
+	values := map[string]string{}
+	for _, variable := range pod.Containers[0].Env {
+		values[variable.Name] = variable.Value
+	}
+	return values[codeVariable] + values[zoneVariable]
 }

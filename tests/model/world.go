@@ -31,6 +31,11 @@ type World interface {
 	Wait()
 }
 
+// ClassWorld is a World that can give the app a class.
+type ClassWorld interface {
+	ApplyClass(defaults *appv1.ClassDefaults)
+}
+
 // Snapshot is the state of a World.
 type Snapshot struct {
 	App      *appv1.AppService
@@ -47,3 +52,5 @@ var QuotaResources = map[string]corev1.ResourceName{
 	"Deployment":            "count/deployments.apps",
 	"Job":                   "count/jobs.batch",
 }
+
+var recordRef = object.Ref{Kind: "ConfigMap", Name: AppName + "-release"}

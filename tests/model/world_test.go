@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"maps"
 	"reflect"
 	"slices"
@@ -19,6 +20,10 @@ import (
 const (
 	// soon is longer than any of the operator's own short waits, and shorter than a hold.
 	soon = 40 * time.Second
+	// stepTime passes with each step that comes before the next action. It ends the operator's wait for further changes of config.
+	stepTime = 2 * time.Second
+	// slowStart is how long a slow worker takes to get ready. It is shorter than a hold.
+	slowStart = 30 * time.Minute
 	// maxSteps is far more than any change needs to settle.
 	maxSteps = 200
 )
@@ -64,6 +69,11 @@ func (s *simulation) editApp(change func(*appv1.AppService)) {
 	s.version++
 }
 
+func (s *simulation) ApplyClass(defaults *appv1.ClassDefaults) {
+	s.class = cmp.Or(s.class, &appv1.AppServiceClass{ObjectMeta: metav1.ObjectMeta{Name: className}})
+	s.class.Spec.Defaults, s.class.Generation, s.version = defaults, s.class.Generation+1, s.version+1
+}
+
 func (s *simulation) SetSecret(value string) { s.secret, s.version = value, s.version+1 }
 
 // SetQuota counts as a change, in place of the retries of a refused write.
@@ -90,6 +100,7 @@ func (s *simulation) restart() { s.operator, s.seen = &operator{cluster: s.clust
 func (s *simulation) Step(times int) {
 	for range times {
 		s.step()
+		s.now = s.now.Add(stepTime)
 	}
 }
 
@@ -98,10 +109,10 @@ func (s *simulation) step() bool {
 	before := s.version
 	if next := s.operator.next; s.seen != s.version || !next.IsZero() && !next.After(s.now) {
 		s.seen = s.version
-		if s.operator.reconcile(); s.operator.dead {
-			s.restart()
-		} else {
+		if s.operator.reconcile() {
 			s.check(AfterPass)
+		} else if s.operator.dead {
+			s.restart()
 		}
 	}
 	s.runControllers()
@@ -128,6 +139,10 @@ func (s *simulation) Settle() {
 
 func (s *simulation) Wait() {
 	s.Settle()
+	if slices.ContainsFunc(s.pods, isSlow) {
+		s.now = s.now.Add(slowStart)
+		s.Settle()
+	}
 	s.now = s.now.Add(s.Timing().Deadline + time.Second)
 	s.Settle()
 }

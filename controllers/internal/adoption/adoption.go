@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"slices"
 
+	monitoringv1 "github.com/prometheus-operator/prometheus-operator/pkg/apis/monitoring/v1"
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -18,38 +19,13 @@ import (
 	vpav1 "k8s.io/autoscaler/vertical-pod-autoscaler/pkg/apis/autoscaling.k8s.io/v1"
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	gatewayv1 "sigs.k8s.io/gateway-api/apis/v1"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	"nebula.io/appservice-operator/controllers/object"
+	"nebula.io/appservice-operator/controllers/release"
 	"nebula.io/appservice-operator/controllers/resolve"
 )
-
-// rule returns why an object may not be adopted, or "" if it may.
-type rule func(c *Checker, ctx context.Context, live client.Object) (refusal string, err error)
-
-// rules has a row for each kind that can be adopted, apart from a process's own workload.
-// A PrometheusRule has none, as its queries may be about anything.
-var rules = map[string]rule{
-	"Service":                 typed((*Checker).service),
-	"NetworkPolicy":           typed((*Checker).networkPolicy),
-	"PodDisruptionBudget":     typed((*Checker).budget),
-	"ServiceAccount":          typed((*Checker).serviceAccount),
-	"ConfigMap":               (*Checker).used,
-	"PersistentVolumeClaim":   (*Checker).used,
-	"HorizontalPodAutoscaler": typed((*Checker).autoscaler),
-	"VerticalPodAutoscaler":   typed((*Checker).verticalAutoscaler),
-	"Ingress":                 typed((*Checker).ingress),
-	"HTTPRoute":               typed((*Checker).route),
-	"ServiceMonitor":          typed((*Checker).monitor),
-	"CronJob":                 typed((*Checker).task),
-}
-
-func typed[T client.Object](check func(*Checker, context.Context, T) (string, error)) rule {
-	return func(c *Checker, ctx context.Context, live client.Object) (string, error) {
-		concrete, _ := live.(T)
-		return check(c, ctx, concrete)
-	}
-}
 
 const servesNone = "it does not serve this app's pods"
 
@@ -57,27 +33,65 @@ const servesNone = "it does not serve this app's pods"
 // so make a new one for each pass.
 type Checker struct {
 	// API must read past the cache, which holds no one else's objects.
-	API       client.Reader
-	App       *appv1.AppService
-	Processes resolve.Processes
+	API client.Reader
+	App resolve.App
 
 	surveyed *survey
 }
 
-// Refusal returns why live may not be adopted, or "" if it may.
+// Refusal returns why an object that has no controller may not be adopted, or "" if it may.
 func (c *Checker) Refusal(ctx context.Context, live client.Object) (string, error) {
 	ref := object.LiveRef(live)
-	if c.isWorkload(ref) {
+	isPodClaim := func(storage appv1.Storage) bool { return c.App.IsPodClaim(storage, ref.Name) }
+	switch {
+	case release.IsTransient(c.App, ref):
+		// These come and go with releases, and would take someone's own canary with them.
+		return "someone else made it, and a release needs its name", nil
+	case ref.Kind == "PersistentVolumeClaim" && slices.ContainsFunc(c.App.Spec.Storage, isPodClaim):
+		// The app's own StatefulSet makes these, or mounts them whoever made them.
+		return "", nil
+	case c.App.Spec.AdoptionPolicy != appv1.AdoptIfUnowned:
+		return "someone else made it; to take it over, set spec.adoptionPolicy to IfUnowned", nil
+	case c.isWorkload(ref):
 		return "", nil
 	}
-	if check, known := rules[ref.Kind]; known {
-		return check(c, ctx, live)
+	refusal, err := c.servesTheApp(ctx, live)
+	if refusal != "" && ref == (object.Ref{Kind: "Service", Name: c.App.ServiceName()}) {
+		refusal += "; set spec.service.enabled to false, or choose another spec.service.name"
 	}
-	return "nothing ties a " + ref.Kind + " to one app's pods", nil
+	return refusal, err
+}
+
+// servesTheApp has a case for each kind that can be adopted, apart from a process's own
+// workload. A PrometheusRule has none, as its queries may be about anything.
+func (c *Checker) servesTheApp(ctx context.Context, live client.Object) (refusal string, err error) {
+	switch live := live.(type) {
+	case *corev1.Service:
+		return c.service(ctx, live)
+	case *networkingv1.NetworkPolicy:
+		return c.selectsAlone(ctx, &live.Spec.PodSelector)
+	case *policyv1.PodDisruptionBudget:
+		return c.selectsAlone(ctx, live.Spec.Selector)
+	case *corev1.ServiceAccount, *corev1.ConfigMap, *corev1.PersistentVolumeClaim:
+		return c.used(ctx, object.LiveRef(live))
+	case *autoscalingv2.HorizontalPodAutoscaler:
+		return c.scales(ctx, object.Ref{Kind: live.Spec.ScaleTargetRef.Kind, Name: live.Spec.ScaleTargetRef.Name})
+	case *vpav1.VerticalPodAutoscaler:
+		return c.verticalAutoscaler(ctx, live)
+	case *networkingv1.Ingress:
+		return c.ingress(ctx, live)
+	case *gatewayv1.HTTPRoute:
+		return c.route(ctx, live)
+	case *monitoringv1.ServiceMonitor:
+		return c.monitor(ctx, live)
+	case *batchv1.CronJob:
+		return c.task(ctx, live)
+	}
+	return "nothing ties a " + object.LiveRef(live).Kind + " to one app's pods", nil
 }
 
 func (c *Checker) isWorkload(ref object.Ref) bool {
-	return slices.ContainsFunc(c.Processes, func(p resolve.Process) bool { return p.Workload == ref })
+	return slices.ContainsFunc(c.App.Processes, func(p resolve.Process) bool { return p.Workload == ref })
 }
 
 // servesAlone returns a refusal unless serves is true of some of the app's pods, and of no others.
@@ -114,27 +128,11 @@ func (c *Checker) service(ctx context.Context, service *corev1.Service) (string,
 	return c.selectsAlone(ctx, &metav1.LabelSelector{MatchLabels: service.Spec.Selector})
 }
 
-func (c *Checker) networkPolicy(ctx context.Context, policy *networkingv1.NetworkPolicy) (string, error) {
-	return c.selectsAlone(ctx, &policy.Spec.PodSelector)
-}
-
-func (c *Checker) budget(ctx context.Context, budget *policyv1.PodDisruptionBudget) (string, error) {
-	return c.selectsAlone(ctx, budget.Spec.Selector)
-}
-
-func (c *Checker) used(ctx context.Context, live client.Object) (string, error) {
-	return c.servesAlone(ctx, func(p pods) bool { return slices.Contains(p.uses, object.LiveRef(live)) })
-}
-
-func (c *Checker) serviceAccount(ctx context.Context, account *corev1.ServiceAccount) (string, error) {
-	if account.Name == defaultAccount {
+func (c *Checker) used(ctx context.Context, ref object.Ref) (string, error) {
+	if ref == (object.Ref{Kind: "ServiceAccount", Name: defaultAccount}) {
 		return "it serves every pod that names no ServiceAccount", nil
 	}
-	return c.used(ctx, account)
-}
-
-func (c *Checker) autoscaler(ctx context.Context, autoscaler *autoscalingv2.HorizontalPodAutoscaler) (string, error) {
-	return c.scales(ctx, object.Ref{Kind: autoscaler.Spec.ScaleTargetRef.Kind, Name: autoscaler.Spec.ScaleTargetRef.Name})
+	return c.servesAlone(ctx, func(p pods) bool { return slices.Contains(p.uses, ref) })
 }
 
 func (c *Checker) verticalAutoscaler(ctx context.Context, autoscaler *vpav1.VerticalPodAutoscaler) (string, error) {

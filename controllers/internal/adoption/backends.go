@@ -18,6 +18,7 @@ import (
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	"nebula.io/appservice-operator/controllers/object"
 	"nebula.io/appservice-operator/controllers/resolve"
+	"nebula.io/appservice-operator/controllers/watch"
 )
 
 // These kinds reach pods through Services, each of which must serve the app's pods alone,
@@ -39,7 +40,7 @@ func (c *Checker) ingress(ctx context.Context, ingress *networkingv1.Ingress) (s
 		}
 	}
 	var declared []string
-	for _, own := range resolve.Ingresses(c.App) {
+	for _, own := range resolve.Ingresses(c.App.AppService) {
 		if own.Name != ingress.Name {
 			continue
 		}
@@ -72,7 +73,7 @@ func (c *Checker) route(ctx context.Context, route *gatewayv1.HTTPRoute) (string
 			backends = append(backends, ref)
 		}
 	}
-	rules := resolve.RouteRules(c.App)
+	rules := resolve.RouteRules(c.App.AppService)
 	var declared []string
 	for _, rule := range rules {
 		declared = append(declared, rule.Service)
@@ -96,15 +97,11 @@ func (c *Checker) monitor(ctx context.Context, monitor *monitoringv1.ServiceMoni
 	if selector.Matches(labels.Set{}) {
 		return "it selects Services of any app", nil
 	}
-	var services corev1.ServiceList
-	if err := c.API.List(ctx, &services, client.InNamespace(monitor.Namespace), client.MatchingLabelsSelector{Selector: selector}); err != nil {
-		return "", fmt.Errorf("listing the Services that it selects: %w", err)
+	services, err := watch.List[client.Object](ctx, c.API, &corev1.ServiceList{}, client.InNamespace(monitor.Namespace), client.MatchingLabelsSelector{Selector: selector})
+	if err != nil {
+		return "", err
 	}
-	var backends []object.Ref
-	for i := range services.Items {
-		backends = append(backends, object.LiveRef(&services.Items[i]))
-	}
-	return c.leadsToAppAlone(ctx, backends)
+	return c.leadsToAppAlone(ctx, object.NewSet(services...).Refs())
 }
 
 // allDeclared reports whether the spec names every backend. If it also names the Ingress or the
@@ -151,7 +148,7 @@ func (c *Checker) isOwnBackend(ctx context.Context, backend object.Ref) (bool, e
 }
 
 func (c *Checker) willHaveService(name string) bool {
-	return slices.ContainsFunc(c.Processes, func(p resolve.Process) bool {
+	return slices.ContainsFunc(c.App.Processes, func(p resolve.Process) bool {
 		return slices.ContainsFunc(p.Services, func(service resolve.Service) bool { return service.Name == name })
 	})
 }

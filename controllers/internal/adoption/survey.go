@@ -9,15 +9,14 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	"nebula.io/appservice-operator/controllers/object"
-	"nebula.io/appservice-operator/controllers/release"
+	"nebula.io/appservice-operator/controllers/revision"
+	"nebula.io/appservice-operator/controllers/watch"
 	"nebula.io/appservice-operator/controllers/workload"
 )
 
@@ -53,11 +52,18 @@ func (c *Checker) survey(ctx context.Context) (*survey, error) {
 	for _, empty := range []client.ObjectList{
 		&appsv1.DeploymentList{}, &appsv1.StatefulSetList{}, &appsv1.DaemonSetList{}, &batchv1.CronJobList{}, &batchv1.JobList{}, &corev1.PodList{},
 	} {
-		if err := c.each(ctx, empty, func(live client.Object) { c.add(found, live) }); err != nil {
-			return nil, fmt.Errorf("looking for other pods that it serves: %w", err)
+		for next, more := "", true; more; more = next != "" {
+			page, _ := empty.DeepCopyObject().(client.ObjectList)
+			items, err := watch.List[client.Object](ctx, c.API, page, client.InNamespace(c.App.Namespace), client.Limit(pageSize), client.Continue(next))
+			if next = page.GetContinue(); err != nil {
+				return nil, fmt.Errorf("looking for other pods that it serves: %w", err)
+			}
+			for _, live := range items {
+				c.add(found, live)
+			}
 		}
 	}
-	for _, p := range c.Processes {
+	for _, p := range c.App.Processes {
 		// A dry run creates no workload, and must reach the same answer as a real pass.
 		if _, exists := found.isOwn[p.Workload]; !exists {
 			found.own = append(found.own, pods{of: p.Workload, labels: labels.Merge(p.Pod.Labels, p.Selector)})
@@ -65,23 +71,6 @@ func (c *Checker) survey(ctx context.Context) (*survey, error) {
 	}
 	c.surveyed = found
 	return found, nil
-}
-
-func (c *Checker) each(ctx context.Context, empty client.ObjectList, visit func(client.Object)) error {
-	for next := ""; ; {
-		page, _ := empty.DeepCopyObject().(client.ObjectList)
-		if err := c.API.List(ctx, page, client.InNamespace(c.App.Namespace), client.Limit(pageSize), client.Continue(next)); err != nil {
-			return err
-		}
-		err := meta.EachListItem(page, func(item runtime.Object) error {
-			live, _ := item.(client.Object)
-			visit(live)
-			return nil
-		})
-		if next = page.GetContinue(); err != nil || next == "" {
-			return err
-		}
-	}
 }
 
 func (c *Checker) add(found *survey, live client.Object) {
@@ -106,7 +95,7 @@ func (c *Checker) add(found *survey, live client.Object) {
 		return
 	}
 	// A workload that is held back names what it waits for, which does not make that its own.
-	if w := workload.Of(live); w != nil && w.Revision() == release.NotStarted {
+	if w := workload.Of(live); w != nil && w.Revision() == workload.NotStarted {
 		described.uses = nil
 	}
 	found.own = append(found.own, described)
@@ -151,32 +140,10 @@ func templateOf(live client.Object) *corev1.PodTemplateSpec {
 }
 
 func usedBy(pod *corev1.PodSpec) []object.Ref {
-	refs := []object.Ref{{Kind: "ServiceAccount", Name: cmp.Or(pod.ServiceAccountName, defaultAccount)}}
-	configMap := func(name string) { refs = append(refs, object.Ref{Kind: "ConfigMap", Name: name}) }
+	refs := append(revision.AllRefs(pod).Sorted(), object.Ref{Kind: "ServiceAccount", Name: cmp.Or(pod.ServiceAccountName, defaultAccount)})
 	for _, volume := range pod.Volumes {
-		switch {
-		case volume.PersistentVolumeClaim != nil:
-			refs = append(refs, object.Ref{Kind: "PersistentVolumeClaim", Name: volume.PersistentVolumeClaim.ClaimName})
-		case volume.ConfigMap != nil:
-			configMap(volume.ConfigMap.Name)
-		case volume.Projected != nil:
-			for _, source := range volume.Projected.Sources {
-				if source.ConfigMap != nil {
-					configMap(source.ConfigMap.Name)
-				}
-			}
-		}
-	}
-	for _, container := range slices.Concat(pod.InitContainers, pod.Containers) {
-		for _, source := range container.EnvFrom {
-			if source.ConfigMapRef != nil {
-				configMap(source.ConfigMapRef.Name)
-			}
-		}
-		for _, env := range container.Env {
-			if env.ValueFrom != nil && env.ValueFrom.ConfigMapKeyRef != nil {
-				configMap(env.ValueFrom.ConfigMapKeyRef.Name)
-			}
+		if claim := volume.PersistentVolumeClaim; claim != nil {
+			refs = append(refs, object.Ref{Kind: "PersistentVolumeClaim", Name: claim.ClaimName})
 		}
 	}
 	return refs

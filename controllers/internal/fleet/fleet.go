@@ -26,8 +26,11 @@ import (
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	appv1ac "nebula.io/appservice-operator/applyconfig/app/v1"
 	"nebula.io/appservice-operator/controllers/class"
+	"nebula.io/appservice-operator/controllers/metrics"
+	"nebula.io/appservice-operator/controllers/object"
 	"nebula.io/appservice-operator/controllers/ssa"
 	"nebula.io/appservice-operator/controllers/status"
+	"nebula.io/appservice-operator/controllers/watch"
 )
 
 // turnTimeout frees the place of an app that has taken its turn and failed to write its pin.
@@ -35,8 +38,9 @@ const turnTimeout = time.Minute
 
 // Options configure a Fleet.
 type Options struct {
-	// Applier writes the classes' status.
-	Applier *ssa.Client
+	// Metrics count the applies of the classes' status, and UseMemo skips those that would change nothing.
+	Metrics *metrics.Metrics
+	UseMemo bool
 	// Apps is the AppService controller, whose passes the Fleet starts.
 	Apps controller.Controller
 	// Shard names the operator's shard, if it has one.
@@ -72,6 +76,10 @@ type rollout struct {
 	// offered are the apps that may move. taken are those that have, until the cache shows their pins.
 	offered sets.Set[types.NamespacedName]
 	taken   map[types.NamespacedName]turn
+
+	// memo and written, the last response, are Reconcile's alone.
+	memo    ssa.Memo
+	written client.Object
 }
 
 type turn struct {
@@ -99,8 +107,8 @@ func New(ctx context.Context, mgr manager.Manager, options Options) (*Fleet, err
 	return f, errors.Join(mgr.Add(f.classes), options.Apps.Watch(source.Func(f.keepAppQueue)))
 }
 
-// Pin returns the pin that an app should have now, and what is wrong with its class, if anything.
-func (f *Fleet) Pin(ctx context.Context, app *appv1.AppService, pin class.Pin, code string) (class.Pin, *class.UnusableError, error) {
+// Assign returns the pin that an app should have now, and what is wrong with its class, if anything.
+func (f *Fleet) Assign(ctx context.Context, app *appv1.AppService, pin class.Pin, code string) (class.Pin, *class.UnusableError, error) {
 	if fault := f.startWatching(ctx); fault != nil {
 		return class.Next(app, pin, code, class.State{}, false), fault, nil
 	}
@@ -135,26 +143,28 @@ func (f *Fleet) Reconcile(ctx context.Context, request reconcile.Request) (recon
 	decision, looksAgain := r.decision, len(r.taken) > 0 || r.decision.Halted
 	r.mu.Unlock()
 	if err != nil || latest == nil {
-		f.Applier.Forget(request.NamespacedName)
+		r.memo, r.written = ssa.Memo{}, nil
 		return reconcile.Result{}, err
 	}
-	if err := f.applyStatus(ctx, latest, decision); err != nil || !looksAgain {
+	if err := f.applyStatus(ctx, r, latest, decision); err != nil || !looksAgain {
 		return reconcile.Result{}, err
 	}
 	return reconcile.Result{RequeueAfter: turnTimeout}, nil
 }
 
-func (f *Fleet) applyStatus(ctx context.Context, live *appv1.AppServiceClass, decision class.Decision) error {
-	family, err := f.Applier.Observe(ctx, live, nil)
-	if err != nil || family.Owner().GetResourceVersion() != live.ResourceVersion {
+func (f *Fleet) applyStatus(ctx context.Context, r *rollout, live *appv1.AppServiceClass, decision class.Decision) error {
+	if r.written != nil && watch.IsNewer(r.written, live) {
 		// The cache does not show our last write yet. Its event starts the next pass.
-		return err
-	}
-	computed := class.Status(live, decision)
-	err = family.ApplyStatus(ctx, appv1ac.AppServiceClass(live.Name).WithStatus(computed))
-	if errors.Is(err, ssa.ErrOwnerChanged) {
 		return nil
 	}
+	applier := ssa.Applier{Client: f.mgr.GetClient(), Manager: appv1.FieldManager, Memo: &r.memo, UseMemo: f.UseMemo, Now: time.Now(), Owner: live}
+	computed := class.Status(live, decision)
+	result := applier.ApplyStatus(ctx, appv1ac.AppServiceClass(live.Name).WithStatus(computed))
+	if f.Metrics.Applied(result); result.Action == object.Conflict {
+		return nil
+	}
+	r.written = result.Live
+	err := result.Err
 	if phase := *computed.Phase; err == nil && phase != live.Status.Phase && (phase == appv1.ClassHalted || phase == appv1.ClassInvalid) {
 		f.mgr.GetEventRecorder(appv1.FieldManager).Eventf(live, nil, corev1.EventTypeWarning, *computed.Conditions[0].Reason, "Reconcile", "%s", status.Truncate(*computed.Message))
 	}

@@ -1,6 +1,6 @@
 apiVersion: v1
 data:
-  record.json: '{"version":1,"target":"0123456789","attempt":1,"started":"2025-01-01T12:00:00Z","job":"web-predeploy-0123456789"}'
+  record.json: '{"version":3,"stage":"PreDeploy","target":{"id":"0123456789","attempt":1,"started":"2025-01-01T12:00:00Z"},"job":{"name":"web-predeploy-0123456789"},"gateHashes":{"preDeploy":"","steps":""}}'
 kind: ConfigMap
 metadata:
   labels:

@@ -1,21 +1,3 @@
-apiVersion: v1
-data:
-  record.json: '{"version":1,"good":{"id":"d124c6736e","template":{"metadata":{"labels":{"app":"web","app.nebula.io/track":"stable"}},"spec":{"containers":[{"name":"web","image":"shop:1","ports":[{"name":"http","containerPort":80,"protocol":"TCP"}]}]}}},"target":"0123456789","attempt":1,"started":"2025-01-01T12:00:00Z","job":"web-predeploy-0123456789"}'
-kind: ConfigMap
-metadata:
-  labels:
-    app: web
-    app.nebula.io/name: web
-  name: web-release
-  namespace: shop
-  ownerReferences:
-  - apiVersion: app.nebula.io/v1
-    blockOwnerDeletion: true
-    controller: true
-    kind: AppService
-    name: web
-    uid: uid
----
 apiVersion: apps/v1
 kind: Deployment
 metadata:

@@ -155,12 +155,14 @@ func TestAnAPIVersionThatIsNoLongerServedIsGivenAsTheReason(t *testing.T) {
 		{"extensions/v1beta1", "Ingress", "; convert it to networking.k8s.io/v1"},
 		{"networking.k8s.io/v1beta1", "Ingress", "; convert it to networking.k8s.io/v1"},
 		{"autoscaling/v2beta2", "HorizontalPodAutoscaler", "; convert it to autoscaling/v2"},
-		{"batch/v1beta1", "CronJob", "; convert it to batch/v1"},
 		{"policy/v1beta1", "PodSecurityPolicy", "\n"},
 	} {
 		expect(t, "import", deploymentYAML+objectYAML(test[0], test[1], ""), 0,
 			fmt.Sprintf("Left alone: %s web: apiVersion: %s is no longer served%s", test[1], test[0], test[2]))
 	}
+	// A workload is a part of the app, so it is not left behind.
+	expect(t, "import", deploymentYAML+objectYAML("batch/v1beta1", "CronJob", ""), 1,
+		"CronJob web: apiVersion: batch/v1beta1 is no longer served; convert it to batch/v1")
 }
 
 // BenchmarkImport runs the whole command on sets of a Deployment, a Service and an Ingress.

@@ -8,7 +8,6 @@ import (
 
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	corev1 "k8s.io/api/core/v1"
-	networkingv1 "k8s.io/api/networking/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
@@ -18,23 +17,14 @@ import (
 	"nebula.io/appservice-operator/controllers/object"
 )
 
-// A companion is a workload's HorizontalPodAutoscaler, PodDisruptionBudget or Ingress.
+// A companion is a workload's autoscaler or PodDisruptionBudget.
 // It is imported only if the AppService would render it unchanged. Otherwise it is left
 // alone, and keeps working.
 
 // mayAdopt makes the checks that need no rendering, so that a companion that many
 // workloads share costs little for each.
 func (c *conversion) mayAdopt(e *entry, companion metav1.Object) bool {
-	if c.WholeApp {
-		return e.skipReason == "" && !isControlled(e, companion) && !c.isShared(e)
-	}
-	if isControlled(e, companion) {
-		return false
-	}
-	if e.Name != c.app.Name {
-		e.skip("an AppService would name it %s", c.app.Name)
-	}
-	return e.Name == c.app.Name
+	return e.skipReason == "" && !isControlled(e, companion) && !c.isShared(e)
 }
 
 // tryCompanion accepts candidate as the new AppService if it renders the companion
@@ -43,14 +33,7 @@ func (c *conversion) mayAdopt(e *entry, companion metav1.Object) bool {
 func (c *conversion) tryCompanion(ctx context.Context, e *entry, from, got metav1.Object, candidate *appv1.AppService, differing []string) bool {
 	remarks := len(c.remarks)
 	ownLabels, annotations := c.userMetadata(e, from)
-	missingLabels, missingAnnotations := without(ownLabels, got.GetLabels()), without(annotations, got.GetAnnotations())
-	if c.WholeApp {
-		missingLabels, missingAnnotations = nil, c.makeRoom(e, got, candidate, missingLabels, missingAnnotations)
-	}
-	if missingLabels != nil {
-		differing = append(differing, "metadata.labels")
-	}
-	if missingAnnotations != nil {
+	if c.makeRoom(e, got, candidate, without(ownLabels, got.GetLabels()), without(annotations, got.GetAnnotations())) != nil {
 		differing = append(differing, "metadata.annotations")
 	}
 	_, refusal := schema.Admit(ctx, object.Encode(candidate))
@@ -95,7 +78,7 @@ func (c *conversion) convertAutoscaler(ctx context.Context) {
 	scalers := c.scalers.find(c.workload.Namespace, c.workload.Kind+"/"+c.workload.Name)
 	for _, scaler := range scalers {
 		autoscaler := c.autoscalers[scaler.entry]
-		if c.WholeApp && len(scalers) > 1 {
+		if len(scalers) > 1 {
 			scaler.skip("%s has several autoscalers", c.workload.Name)
 		}
 		imported := autoscaler != nil && c.mayAdopt(autoscaler.entry, autoscaler.typed) && c.tryAutoscaler(ctx, autoscaler)
@@ -149,7 +132,7 @@ func (c *conversion) convertBudget(ctx context.Context) {
 		if gainsPolicy {
 			got.Spec.UnhealthyPodEvictionPolicy = nil
 		}
-		reselects := c.WholeApp && len(differences("", from.Selector, got.Spec.Selector)) > 0 && c.isEquivalent(from.Selector)
+		reselects := len(differences("", from.Selector, got.Spec.Selector)) > 0 && c.isEquivalent(from.Selector)
 		if reselects {
 			from.Selector = got.Spec.Selector
 		}
@@ -159,10 +142,8 @@ func (c *conversion) convertBudget(ctx context.Context) {
 		if reselects {
 			c.remarkOnce("Budgets that get their workload's selector, which selects the same pods", budget.Name)
 		}
-		if gainsPolicy && c.WholeApp {
+		if gainsPolicy {
 			c.remarkOnce("Budgets that gain unhealthyPodEvictionPolicy: AlwaysAllow, so that crashing pods block no drain", budget.Name)
-		} else if gainsPolicy {
-			c.remark("%s gains unhealthyPodEvictionPolicy: AlwaysAllow, so that crashing pods block no drain", budget.Object)
 		}
 	}
 }
@@ -174,39 +155,29 @@ func (c *conversion) isEquivalent(given *metav1.LabelSelector) bool {
 	return err == nil && !selector.Matches(labels.Set{}) && len(c.workloads.selectedBy(c.workload.Namespace, labels.SelectorFromValidatedSet(c.selector()))) == 1
 }
 
-func (c *conversion) convertIngress(ctx context.Context) {
-	service := rendered[corev1.Service](c, c.app, c.app.ServiceName())
-	if service.Name == "" {
-		return
-	}
-	for _, ingress := range c.ingresses.find(c.workload.Namespace, service.Name) {
-		if !c.mayAdopt(ingress.entry, ingress.typed) {
-			continue
-		}
-		from := withPortNames(&ingress.typed.Spec, service)
-		to := shortIngress(from)
-		annotations, _ := c.withoutToolKeys(ingress.typed.Annotations)
-		annotations, _ = withoutControllerKeys(annotations, ingress.typed, "metadata", "annotations")
-		to.Annotations = without(annotations, c.app.Spec.ChildAnnotations)
-
-		candidate := c.app.DeepCopy()
-		candidate.Spec.Ingress = to
-		got := rendered[networkingv1.Ingress](c, candidate, candidate.Name)
-		c.tryCompanion(ctx, ingress.entry, ingress.typed, got, candidate, differences("spec", from, got.Spec))
+// addVerticalScaler files a VerticalPodAutoscaler by its target.
+func (in *input) addVerticalScaler(scaler *source[partialObject]) {
+	target := scaler.typed.Spec.TargetRef
+	in.verticalScalers.add(scaler, target.Kind+"/"+target.Name)
+	// Its workload may be in another file.
+	if scaler.Source != "" && target.Kind != appv1.Kind {
+		scaler.skip("if its workload moves, make the AppService its targetRef, as it accepts only the topmost controller")
 	}
 }
 
-// withPortNames returns a copy of an Ingress spec that refers to a Service's ports as a
-// new Ingress of the operator's would: by name, if they have one. This is only for the
-// comparison, as adoption keeps the form that the live Ingress has.
-func withPortNames(ingress *networkingv1.IngressSpec, service *corev1.Service) *networkingv1.IngressSpec {
-	ingress = ingress.DeepCopy()
-	for _, backend := range serviceBackends(ingress) {
-		for _, port := range service.Spec.Ports {
-			if backend.Name == service.Name && port.Name != "" && port.Port == backend.Port.Number {
-				backend.Port = networkingv1.ServiceBackendPort{Name: port.Name}
+// retargetVerticalScalers says what becomes of the VerticalPodAutoscalers of an app's workloads. They accept
+// only the topmost controller, and the AppService leads them only to the pods of its main process.
+func (c *conversion) retargetVerticalScalers() {
+	for _, process := range append([]*conversion{c}, c.joined...) {
+		w := process.workload
+		for _, scaler := range c.verticalScalers.find(w.Namespace, w.Kind+"/"+w.Name) {
+			if process == c && w.Kind != "CronJob" {
+				scaler.skip("it accepts only the topmost controller, so once %s has moved, give it targetRef: {apiVersion: %s, kind: %s, name: %s}",
+					w.Name, appv1.SchemeGroupVersion, appv1.Kind, c.app.Name)
+			} else {
+				scaler.skip("it stops working once %s has moved, as it cannot size a CronJob or a further process of an AppService; "+
+					"write its recommendation into resources, or leave %[1]s out of the import", w.Name)
 			}
 		}
 	}
-	return ingress
 }

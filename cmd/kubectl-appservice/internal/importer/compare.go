@@ -11,7 +11,8 @@ import (
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	"nebula.io/appservice-operator/controllers/object"
-	"nebula.io/appservice-operator/controllers/render"
+	"nebula.io/appservice-operator/controllers/preview"
+	"nebula.io/appservice-operator/controllers/resolve"
 )
 
 // rendered returns the child that the operator would apply when app adopts the workload.
@@ -27,12 +28,13 @@ func (c *conversion) render(app *appv1.AppService) map[object.Ref]object.Config 
 
 // renderAdopting returns the children that the operator would apply when app adopts some objects.
 func renderAdopting(app *appv1.AppService, live ...client.Object) (map[object.Ref]object.Config, error) {
-	in, err := render.NewInput(app, object.NewSet(live...), nil)
-	if err != nil {
-		return nil, err
+	resolved := resolve.Resolve(app, nil)
+	if resolved.Invalid != nil {
+		return nil, resolved.Invalid
 	}
 	children := map[object.Ref]object.Config{}
-	for _, child := range render.Objects(in) {
+	all, _ := preview.Render(resolved, object.NewSet(live...), nil)
+	for _, child := range all {
 		children[object.RefOf(child)] = child
 	}
 	return children, nil

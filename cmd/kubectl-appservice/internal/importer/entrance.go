@@ -111,7 +111,7 @@ func (c *conversion) tryEntrance(ctx context.Context, e *entrance, leadsToApp bo
 	trial, remarks := *c.app, len(c.remarks)
 	trial.Spec.Ingress, trial.Spec.ExtraIngresses, trial.Spec.Route = nil, nil, nil
 	x := exposing{name: e.Name}
-	x.processes, _ = resolve.Resolve(&trial)
+	x.processes = resolve.Resolve(&trial, nil).Processes
 	x.labels, x.annotations = c.userMetadata(e.entry, e.typed)
 	x.labels, x.annotations = without(x.labels, merged(map[string]string{appv1.LabelApp: c.name}, spec.ChildLabels)), without(x.annotations, spec.ChildAnnotations)
 

@@ -26,8 +26,6 @@ import (
 type Options struct {
 	// Workloads are those to convert. With none, all are.
 	Workloads []object.Ref
-	// WholeApp converts every kind of workload, not only Deployments, and joins those that belong together.
-	WholeApp bool
 	// Rest asks for Result.Rest.
 	Rest bool
 }
@@ -64,12 +62,9 @@ func Import(ctx context.Context, objects []manifest.Object, options Options) (*R
 		}
 		conversions = append(conversions, c)
 	}
-	apps := conversions
-	if in.WholeApp {
-		apps = joinProcesses(ctx, conversions)
-		in.convertEntrances(ctx, apps)
-		in.offerHooks(apps)
-	}
+	apps := joinProcesses(ctx, conversions)
+	in.convertEntrances(ctx, apps)
+	in.offerHooks(apps)
 	for _, c := range apps {
 		result.Apps = append(result.Apps, c.app)
 		c.retargetVerticalScalers()
@@ -104,7 +99,7 @@ func (in *input) chosen() ([]*source[client.Object], error) {
 		found.Insert(ref)
 		switch {
 		case len(named) > 0 && !named.Has(ref), isControlled(source.entry, source.typed):
-		case in.WholeApp && hookOf(source.typed).isTransient():
+		case hookOf(source.typed).isTransient():
 			source.skip("it is a Helm hook that does not keep running")
 		case workload.Of(source.typed) == nil:
 			source.skip("it is the backup or the restore of an AppService")
@@ -148,8 +143,5 @@ func (c *conversion) run(ctx context.Context) error {
 	}
 	c.convertAutoscaler(ctx)
 	c.convertBudget(ctx)
-	if !c.WholeApp {
-		c.convertIngress(ctx)
-	}
 	return nil
 }

@@ -49,10 +49,17 @@ func TestImport(t *testing.T) {
 		"KEDA": {
 			deployment("", "", "") + "{apiVersion: keda.sh/v1alpha1, kind: ScaledObject, metadata: {name: s}, spec: {scaleTargetRef: {name: web}}}",
 			"autoscaling: {external: true}", "Left alone: ScaledObject s"},
+		"a selector with an expression": {
+			strings.Replace(deployment("", "", ""), "matchLabels: {app: web}", "matchExpressions: [{key: app, operator: Exists}]", 1),
+			"", "keeps its selector, but if it is ever made anew"},
 		"an Ingress that would change": {
 			deployment("", "", httpPort) + service + `{apiVersion: networking.k8s.io/v1, kind: Ingress, metadata: {name: web},
+ spec: {rules: [{http: {paths: [{path: /a, pathType: Prefix, backend: {resource: {kind: Bucket, name: a}}}]}}]}}`,
+			"port: 80", "Left alone: Ingress web: an AppService cannot express its spec.rules[0].http.paths[0].backend"},
+		"an Ingress with an exact path": {
+			deployment("", "", httpPort) + service + `{apiVersion: networking.k8s.io/v1, kind: Ingress, metadata: {name: web},
  spec: {rules: [{http: {paths: [{path: /a, pathType: Exact, backend: {service: {name: web, port: {number: 80}}}}]}}]}}`,
-			"port: 80", "Left alone: Ingress web: an AppService cannot express its spec.rules[0].http.paths[0].pathType"},
+			"port: 80, ingress: {rules: [{paths: [{path: /a, pathType: Exact, port: 80}]}]}", ""},
 	} {
 		g := NewWithT(t)
 		result, err := importText(t, test.input)
@@ -68,7 +75,7 @@ func TestAVerticalAutoscalerIsToldWhatToTarget(t *testing.T) {
 	text := deployment("", "", httpPort) + service + autoscaler + strings.ReplaceAll(deployment("", "", "")+autoscaler, "web", "web-worker")
 	objects, err := manifest.Read("app.yaml", strings.NewReader(text))
 	g.Expect(err).NotTo(HaveOccurred())
-	g.Expect(Import(t.Context(), objects, Options{WholeApp: true})).To(And(HaveField("Apps", HaveLen(1)), HaveField("Remarks", ContainElements(
+	g.Expect(Import(t.Context(), objects, Options{})).To(And(HaveField("Apps", HaveLen(1)), HaveField("Remarks", ContainElements(
 		MatchRegexp(`VerticalPodAutoscaler web: .* kind: AppService, name: web}`),
 		ContainSubstring("VerticalPodAutoscaler web-worker: it stops working")))))
 }
@@ -80,8 +87,8 @@ func TestNothingIsDroppedSilently(t *testing.T) {
 		deployment("", "", "imagePullPolcy: Always,"):      "spec.template.spec.containers[0].imagePullPolcy",
 		deployment("replicas: two,", "", ""):               "spec.replicas",
 		deployment("", "", "env: [{name: A}, {name: A}],"): "spec.env[1]",
-		strings.Replace(deployment("", "", ""), "matchLabels: {app: web}", "matchExpressions: [{key: app, operator: Exists}]", 1): "spec.selector",
-		strings.Replace(deployment("", "", ""), "apps/v1", "extensions/v1beta1", 1):                                               "apiVersion",
+		strings.Replace(deployment("", "", ""), "matchLabels: {app: web}", "matchExpressions: [{key: tier, operator: DoesNotExist}]", 1): "spec.selector",
+		strings.Replace(deployment("", "", ""), "apps/v1", "extensions/v1beta1", 1):                                                      "apiVersion",
 	} {
 		result, err := importText(t, input)
 		if err == nil {

@@ -34,13 +34,7 @@ func ingressEntrance(ingress *source[*networkingv1.Ingress]) *entrance {
 
 // shortIngress is right only if all hosts have the same paths and certificate, and lead to the main Service.
 func (x exposing) shortIngress(from *networkingv1.IngressSpec) *appv1.Ingress {
-	to := shortIngress(from)
-	to.Name, to.Labels, to.Annotations = x.name, x.labels, x.annotations
-	return to
-}
-
-func shortIngress(from *networkingv1.IngressSpec) *appv1.Ingress {
-	to := &appv1.Ingress{ClassName: ptr.Deref(from.IngressClassName, "")}
+	to := &appv1.Ingress{Name: x.name, Labels: x.labels, Annotations: x.annotations, ClassName: ptr.Deref(from.IngressClassName, "")}
 	for i, rule := range from.Rules {
 		if rule.Host != "" {
 			to.Hosts = append(to.Hosts, rule.Host)

@@ -23,14 +23,16 @@ import (
 	kjson "sigs.k8s.io/json"
 
 	"nebula.io/appservice-operator/cmd/kubectl-appservice/internal/manifest"
+	"nebula.io/appservice-operator/controllers/kinds"
 	"nebula.io/appservice-operator/controllers/workload"
 )
 
-// kindsRead are the built-in kinds that affect the result, so a misspelling of one is an error.
-var kindsRead = []schema.GroupVersionKind{
+// Kinds are the built-in kinds that affect the result, so a misspelling of one is an error.
+var Kinds = []schema.GroupVersionKind{
 	appsv1.SchemeGroupVersion.WithKind("Deployment"),
 	appsv1.SchemeGroupVersion.WithKind("StatefulSet"),
 	appsv1.SchemeGroupVersion.WithKind("DaemonSet"),
+	batchv1.SchemeGroupVersion.WithKind("CronJob"),
 	corev1.SchemeGroupVersion.WithKind("Service"),
 	autoscalingv2.SchemeGroupVersion.WithKind("HorizontalPodAutoscaler"),
 	policyv1.SchemeGroupVersion.WithKind("PodDisruptionBudget"),
@@ -97,8 +99,6 @@ type input struct {
 	scalers index[partialObject]
 	// verticalScalers are the VerticalPodAutoscalers, by the same.
 	verticalScalers index[partialObject]
-	// ingresses are indexed by the names of their backend Services.
-	ingresses index[*networkingv1.Ingress]
 	// entrances are the Ingresses and HTTPRoutes, and exposed has the Services that they lead to.
 	entrances []*entrance
 	exposed   index[struct{}]
@@ -115,7 +115,7 @@ func decode(objects []manifest.Object, options Options) (*input, error) {
 	in := &input{
 		Options: options, exposed: index[struct{}]{}, monitoredBy: sets.New[string](),
 		autoscalers: map[*entry]*source[*autoscalingv2.HorizontalPodAutoscaler]{},
-		workloads:   workloadIndex{}, scalers: index[partialObject]{}, verticalScalers: index[partialObject]{}, ingresses: index[*networkingv1.Ingress]{},
+		workloads:   workloadIndex{}, scalers: index[partialObject]{}, verticalScalers: index[partialObject]{},
 	}
 	var errs []error
 	for position, object := range objects {
@@ -137,14 +137,15 @@ func decode(objects []manifest.Object, options Options) (*input, error) {
 }
 
 func (in *input) add(e *entry) error {
-	if in.WholeApp {
-		if read, err := in.addToWholeApp(e); read {
-			return err
-		}
-	}
 	switch e.APIVersion + " " + e.Kind {
-	case "apps/v1 Deployment":
-		return in.addWorkload(e, &appsv1.Deployment{})
+	case "apps/v1 Deployment", "apps/v1 StatefulSet", "apps/v1 DaemonSet", "batch/v1 CronJob":
+		typed := kinds.New(e.GroupVersionKind())
+		in.movable = append(in.movable, &source[client.Object]{e, typed})
+		return e.Decode(typed)
+	case "gateway.networking.k8s.io/v1 HTTPRoute", "gateway.networking.k8s.io/v1beta1 HTTPRoute":
+		return decodeNamed(e, in.addRoute)
+	case "monitoring.coreos.com/v1 ServiceMonitor":
+		return in.addMonitor(e)
 	case "v1 Service":
 		return decodeNamed(e, func(service *source[*corev1.Service]) { in.services = append(in.services, service) })
 	case "autoscaling/v2 HorizontalPodAutoscaler":
@@ -154,40 +155,17 @@ func (in *input) add(e *entry) error {
 	case "policy/v1 PodDisruptionBudget":
 		return decodeNamed(e, func(budget *source[*policyv1.PodDisruptionBudget]) { in.budgets = append(in.budgets, budget) })
 	case "networking.k8s.io/v1 Ingress":
-		return decodeNamed(e, in.addIngress)
+		return decodeNamed(e, func(ingress *source[*networkingv1.Ingress]) { in.addEntrance(ingressEntrance(ingress)) })
 	}
 	err := e.CheckServed()
 	switch {
 	case err == nil:
-		return e.CheckSpelling(kindsRead...)
-	case e.Kind == "Deployment", in.WholeApp && workload.DriverFor(e.Kind) != nil:
+		return e.CheckSpelling(Kinds...)
+	case workload.DriverFor(e.Kind) != nil:
 		return err
 	}
 	e.skip("%v", err)
 	return nil
-}
-
-// addToWholeApp reads the kinds that only --whole-app needs, and reports whether e is of one.
-func (in *input) addToWholeApp(e *entry) (bool, error) {
-	switch e.APIVersion + " " + e.Kind {
-	case "apps/v1 StatefulSet":
-		return true, in.addWorkload(e, &appsv1.StatefulSet{})
-	case "apps/v1 DaemonSet":
-		return true, in.addWorkload(e, &appsv1.DaemonSet{})
-	case "batch/v1 CronJob":
-		return true, in.addWorkload(e, &batchv1.CronJob{})
-	case "gateway.networking.k8s.io/v1 HTTPRoute", "gateway.networking.k8s.io/v1beta1 HTTPRoute":
-		return true, decodeNamed(e, in.addRoute)
-	case "monitoring.coreos.com/v1 ServiceMonitor":
-		return true, in.addMonitor(e)
-	}
-	err := e.CheckSpelling(batchv1.SchemeGroupVersion.WithKind("CronJob"))
-	return err != nil && e.CheckServed() == nil, err
-}
-
-func (in *input) addWorkload(e *entry, typed client.Object) error {
-	in.movable = append(in.movable, &source[client.Object]{e, typed})
-	return e.Decode(typed)
 }
 
 func (in *input) addMonitor(e *entry) error {
@@ -229,8 +207,7 @@ func decodeNamed[T any](e *entry, add func(*source[*T])) error {
 }
 
 func (in *input) addPartial(e *entry) error {
-	isWorkload := slices.Contains([]string{"Deployment", "StatefulSet", "DaemonSet", "ReplicationController", "Rollout"}, e.Kind) ||
-		in.WholeApp && e.Kind == "CronJob"
+	isWorkload := workload.DriverFor(e.Kind) != nil || e.Kind == "ReplicationController" || e.Kind == "Rollout"
 	if !isWorkload && !slices.Contains([]string{"HorizontalPodAutoscaler", "ScaledObject", "VerticalPodAutoscaler"}, e.Kind) {
 		return nil
 	}
@@ -247,13 +224,6 @@ func (in *input) addPartial(e *entry) error {
 		in.scalers.add(partial, cmp.Or(target.Kind, "Deployment")+"/"+target.Name)
 	}
 	return nil
-}
-
-func (in *input) addIngress(ingress *source[*networkingv1.Ingress]) {
-	for _, backend := range serviceBackends(&ingress.typed.Spec) {
-		in.ingresses.add(ingress, backend.Name)
-	}
-	in.addEntrance(ingressEntrance(ingress))
 }
 
 func serviceBackends(ingress *networkingv1.IngressSpec) []*networkingv1.IngressServiceBackend {
@@ -291,7 +261,7 @@ func (in *input) matchSelectors() {
 			continue
 		}
 		in.workloadsOf[service.entry] = in.workloads.selectedBy(service.Namespace, labels.SelectorFromValidatedSet(spec.Selector))
-		if in.WholeApp && selectsOnePod(service.typed) {
+		if selectsOnePod(service.typed) {
 			in.workloadsOf[service.entry] = in.workloads.withPod(service.Namespace, spec.Selector)
 		}
 		for _, workload := range in.workloadsOf[service.entry] {

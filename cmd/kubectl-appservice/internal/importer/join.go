@@ -144,7 +144,7 @@ func (c *conversion) join(ctx context.Context, other *conversion) (obstacle stri
 	}
 	whole := *c.app
 	whole.Spec.Processes = append(slices.Clip(c.app.Spec.Processes), process)
-	if _, err := resolve.Resolve(&whole); err != nil {
+	if err := resolve.Resolve(&whole, nil).Invalid; err != nil {
 		return err.Error()
 	}
 	c.app, c.joined = &whole, append(c.joined, other)

@@ -38,20 +38,6 @@ func undefaultWorkload(from client.Object) any {
 	return nil
 }
 
-// decodeLike returns a rendered workload as an object of the source's type.
-func decodeLike(source client.Object, rendered object.Config) client.Object {
-	switch source.(type) {
-	case *appsv1.StatefulSet:
-		return object.Convert[appsv1.StatefulSet](rendered)
-	case *appsv1.DaemonSet:
-		return object.Convert[appsv1.DaemonSet](rendered)
-	case *batchv1.CronJob:
-		return object.Convert[batchv1.CronJob](rendered)
-	default:
-		return object.Convert[appsv1.Deployment](rendered)
-	}
-}
-
 // comparableSpec returns a workload's spec without defaults, and without what import changes on purpose.
 func (c *conversion) comparableSpec(from client.Object) any {
 	copied, _ := from.DeepCopyObject().(client.Object)
@@ -121,7 +107,7 @@ func (c *conversion) dropDefaultServiceName() {
 	}
 	name := given.ServiceName
 	given.ServiceName = ""
-	if processes, _ := resolve.Resolve(c.app); processes.Main().StatefulSet.ServiceName != name {
+	if resolve.Resolve(c.app, nil).Main().StatefulSet.ServiceName != name {
 		given.ServiceName = name
 	}
 	c.app.Spec.StatefulSet = nilIfEmpty(given)

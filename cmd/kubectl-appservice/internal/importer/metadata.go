@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"nebula.io/appservice-operator/controllers/object"
 	"nebula.io/appservice-operator/controllers/ownership"
 )
 
@@ -45,12 +46,8 @@ func (c *conversion) userMetadata(e *entry, object metav1.Object) (labels, annot
 		c.remark("%s: has no managedFields to show whether a controller owns %s; import from the cluster, or save it with --show-managed-fields",
 			e.Object, strings.Join(keys, ", "))
 	}
-	if marks := slices.Concat(labelMarks, annotationMarks); c.WholeApp {
-		for _, mark := range marks {
-			c.remarkOnce("Left out the old tool's marks", mark)
-		}
-	} else if len(marks) > 0 {
-		c.remark("%s: left out the old tool's marks: %s", e.Object, strings.Join(marks, ", "))
+	for _, mark := range slices.Concat(labelMarks, annotationMarks) {
+		c.remarkOnce("Left out the old tool's marks", mark)
 	}
 	if finalizers := object.GetFinalizers(); len(finalizers) > 0 && object.GetUID() == "" {
 		c.remark("%s: left out metadata.finalizers, which are their controllers' to set: %s", e.Object, strings.Join(finalizers, ", "))
@@ -96,7 +93,7 @@ func (in *input) withoutToolKeys(all map[string]string) (kept map[string]string,
 	kept = maps.Clone(all)
 	for _, key := range slices.Sorted(maps.Keys(all)) {
 		starts := func(prefix string) bool { return strings.HasPrefix(key, prefix) }
-		if slices.ContainsFunc(trackingKeys, starts) || in.WholeApp && starts(helmPrefix) {
+		if slices.ContainsFunc(trackingKeys, starts) || starts(helmPrefix) {
 			marks = append(marks, key)
 		} else if !slices.ContainsFunc(systemKeys, starts) {
 			continue
@@ -117,13 +114,7 @@ func without(all, covered map[string]string) map[string]string {
 }
 
 // merged returns the union of maps, in which later ones win, or nil if it is empty.
-func merged(all ...map[string]string) map[string]string {
-	union := map[string]string{}
-	for _, one := range all {
-		maps.Copy(union, one)
-	}
-	return without(union, nil)
-}
+func merged(all ...map[string]string) map[string]string { return without(object.Merge(all...), nil) }
 
 func isFromHelm(object metav1.Object) bool {
 	labels := object.GetLabels()

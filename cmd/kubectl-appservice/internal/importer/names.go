@@ -32,7 +32,7 @@ func (in *input) appNames(workloads []*source[client.Object]) map[*entry]string 
 	}
 	var renamed []*entry
 	for _, w := range slices.SortedStableFunc(slices.Values(workloads), func(a, b *source[client.Object]) int { return kindOrder(a.entry, b.entry) }) {
-		if !in.WholeApp || len(validation.IsDNS1035Label(w.Name)) == 0 && isFree(w.entry, w.Name) {
+		if len(validation.IsDNS1035Label(w.Name)) == 0 && isFree(w.entry, w.Name) {
 			names[w.entry] = w.Name
 			take(w.entry, w.Name)
 		} else {

@@ -91,8 +91,7 @@ func (c *conversion) overridePod(p *appv1.Process, app *appv1.AppService) {
 	// Which labels a process inherits is the operator's to say.
 	alone := *app
 	alone.Spec.Processes = nil
-	processes, _ := resolve.Resolve(&alone)
-	inherited, wanted := resolve.Further(app, processes.Main(), *p).Pod, c.template()
+	inherited, wanted := resolve.Additional(app, resolve.Resolve(&alone, nil).Main(), *p).Pod, c.template()
 	p.Omit.PodLabels, p.Omit.PodAnnotations = lackingKeys(inherited.Labels, wanted.Labels), lackingKeys(inherited.Annotations, wanted.Annotations)
 	pod := &appv1.ProcessPod{
 		Labels:      without(without(wanted.Labels, inherited.Labels), c.selectedLabels()),

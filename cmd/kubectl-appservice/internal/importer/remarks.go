@@ -5,8 +5,6 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/sets"
-
-	"nebula.io/appservice-operator/controllers/workload"
 )
 
 // remark is a line for the user. Those that have an item and the same text are printed as one list.
@@ -41,21 +39,14 @@ func wordRemarks(remarks []remark) []string {
 // leftAlone lists the objects that did not move.
 func (in *input) leftAlone() []string {
 	var lines []string
-	leftWorkload := false
 	for _, e := range in.all {
 		// When workloads are named, unrelated objects are not listed. Nor are those that the user gets as a file.
 		if e.moved || e.skipReason == "" && len(in.Workloads) > 0 {
 			continue
 		}
-		leftWorkload = leftWorkload || e.Kind != "Deployment" && workload.DriverFor(e.Kind) != nil
-		// A cluster's CronJobs are read only in order to mention the flag.
-		unlisted := in.Rest || !in.WholeApp && e.Source == "" && e.Kind == "CronJob"
-		if e.skipReason != "" || !unlisted {
+		if e.skipReason != "" || !in.Rest {
 			lines = append(lines, strings.TrimSpace("Left alone: "+e.Kind+" "+e.Name)+e.skipReason)
 		}
-	}
-	if leftWorkload && !in.WholeApp {
-		lines = append(lines, "--whole-app also moves StatefulSets, DaemonSets and CronJobs")
 	}
 	return lines
 }

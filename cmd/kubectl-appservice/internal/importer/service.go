@@ -16,19 +16,16 @@ import (
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	"nebula.io/appservice-operator/cmd/kubectl-appservice/internal/schema"
 	"nebula.io/appservice-operator/controllers/object"
-	"nebula.io/appservice-operator/controllers/render"
+	"nebula.io/appservice-operator/controllers/resolve"
 )
 
 // maxServices is the main Service and as many extraServices as the CRD allows.
 const maxServices = 1 + 32
 
 func (c *conversion) convertServices(ctx context.Context) error {
-	services, spec := c.services, &c.app.Spec
-	if c.WholeApp {
-		services = c.fitting(ctx, services)
-	}
+	services, spec := c.fitting(ctx, c.services), &c.app.Spec
 	if len(services) == 0 {
-		if len(render.Ports(c.app)) > 0 {
+		if len(resolve.Ports(spec.Port, spec.Ports)) > 0 {
 			spec.Service = &appv1.Service{ServiceSettings: appv1.ServiceSettings{Enabled: new(false)}}
 		}
 		return nil
@@ -129,9 +126,9 @@ func (c *conversion) rank(service *source[*corev1.Service]) int {
 	switch {
 	case service.Name == c.name:
 		return 0
-	case c.WholeApp && c.isExposed(service):
+	case c.isExposed(service):
 		return 1
-	case c.WholeApp && (selectsOnePod(service.typed) || isForMetrics(service.Name)):
+	case selectsOnePod(service.typed), isForMetrics(service.Name):
 		return 4
 	case service.typed.Spec.ClusterIP == corev1.ClusterIPNone:
 		return 3

@@ -25,7 +25,7 @@ func importWhole(t *testing.T, options Options, oldNew ...string) *Result {
 }
 
 func TestAWholeAppIsImported(t *testing.T) {
-	g, result := NewWithT(t), importWhole(t, Options{WholeApp: true, Rest: true})
+	g, result := NewWithT(t), importWhole(t, Options{Rest: true})
 	g.Expect(result.Apps).To(HaveExactElements(
 		And(HaveField("Name", "shop-web"), HaveField("Spec.ContainerIndex", int32(1)), HaveField("Spec.DisruptionBudget.Name", "front"),
 			HaveField("Spec.Ingress.Name", "several"), HaveField("Spec.Route.Rules", HaveLen(2)), HaveField("Spec.ChildAnnotations", BeEmpty())),
@@ -50,12 +50,6 @@ func TestARemarkSaysWhatKeptAnObjectApart(t *testing.T) {
 		"HTTPRoute shop: an AppService cannot express":                {"[{name: shop, port: 80}]", "[{name: shop, port: 80}, {name: jobs, port: 9000}]"},
 		"made anew that lacks spec.volumeMode":                        {"accessModes:", "volumeMode: Block, accessModes:"},
 	} {
-		NewWithT(t).Expect(importWhole(t, Options{WholeApp: true}, edit...).Remarks).To(ContainElement(ContainSubstring(remark)))
+		NewWithT(t).Expect(importWhole(t, Options{}, edit...).Remarks).To(ContainElement(ContainSubstring(remark)))
 	}
-}
-
-func TestWithoutTheFlagOnlyDeploymentsMove(t *testing.T) {
-	NewWithT(t).Expect(importWhole(t, Options{})).To(And(
-		HaveField("Apps", HaveExactElements(HaveField("Spec.Image", "reloader:1"), HaveField("Name", "shop-jobs"))),
-		HaveField("Remarks", ContainElement(HavePrefix("--whole-app also moves")))))
 }

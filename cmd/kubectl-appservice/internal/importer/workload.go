@@ -2,6 +2,7 @@ package importer
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"path"
@@ -12,9 +13,11 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	"nebula.io/appservice-operator/cmd/kubectl-appservice/internal/manifest"
+	"nebula.io/appservice-operator/controllers/kinds"
 	"nebula.io/appservice-operator/controllers/object"
 	"nebula.io/appservice-operator/controllers/workload"
 )
@@ -36,7 +39,7 @@ func (c *conversion) convertWorkload() error {
 		return fmt.Errorf("%s: %s.spec.containers: there is none; if this is a patch, pipe `kustomize build` in instead",
 			c.workload.Object, strings.Join(c.templatePath(), "."))
 	case c.isScheduled():
-	case selector == nil || len(c.selector()) == 0 || len(selector.MatchExpressions) > 0 && !c.WholeApp:
+	case selector == nil || len(c.selector()) == 0:
 		return fmt.Errorf("%s: spec.selector: an AppService selects by matchLabels alone", c.workload.Object)
 	case len(selector.MatchExpressions) > 0:
 		c.remark("%s keeps its selector, but if it is ever made anew it selects by selectorLabels", c.workload.Object)
@@ -126,9 +129,6 @@ func (c *conversion) selector() map[string]string {
 // mainContainer returns the place of the container that the pod names as its default,
 // or else of the one that a Service leads to.
 func (c *conversion) mainContainer() int {
-	if !c.WholeApp {
-		return 0
-	}
 	template := c.template()
 	containers := template.Spec.Containers
 	if i := slices.IndexFunc(containers, func(c corev1.Container) bool { return c.Name == template.Annotations[defaultContainer] }); i >= 0 {
@@ -188,7 +188,8 @@ func (c *conversion) checkWorkload() error {
 // workloadDifferences returns the paths at which the workload among children differs from the source.
 func (c *conversion) workloadDifferences(children map[object.Ref]object.Config) []string {
 	from := c.workload.typed
-	got := decodeLike(from, children[object.LiveRef(from)])
+	got := kinds.New(c.workload.GroupVersionKind())
+	utilruntime.Must(json.Unmarshal(object.Encode(children[object.LiveRef(from)]), got))
 	template := workload.Of(got).Template
 	delete(template.Annotations, appv1.AnnotationConfigHash)
 	if c.isScheduled() {

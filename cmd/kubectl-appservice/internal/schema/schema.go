@@ -21,6 +21,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	celconfig "k8s.io/apiserver/pkg/apis/cel"
 	"sigs.k8s.io/yaml"
 
@@ -39,57 +40,45 @@ type validators struct {
 }
 
 var (
-	forApps    = sync.OnceValues(func() (*validators, error) { return load(deploy.CRD) })
-	forClasses = sync.OnceValues(func() (*validators, error) { return load(deploy.ClassCRD) })
+	forApps    = sync.OnceValue(func() *validators { return load(deploy.CRD) })
+	forClasses = sync.OnceValue(func() *validators { return load(deploy.ClassCRD) })
 )
 
-func load(manifest []byte) (*validators, error) {
+// load reads a CRD that is built into the program, and so cannot fail.
+func load(manifest []byte) *validators {
 	var crd apiextensionsv1.CustomResourceDefinition
-	if err := yaml.Unmarshal(manifest, &crd); err != nil {
-		return nil, err
-	}
 	var props apiextensions.JSONSchemaProps
-	err := apiextensionsv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(crd.Spec.Versions[0].Schema.OpenAPIV3Schema, &props, nil)
-	if err != nil {
-		return nil, err
-	}
-	structure, err := structural.NewStructural(&props)
-	if err != nil {
-		return nil, err
-	}
+	utilruntime.Must(yaml.Unmarshal(manifest, &crd))
+	utilruntime.Must(apiextensionsv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(crd.Spec.Versions[0].Schema.OpenAPIV3Schema, &props, nil))
+	structure, structureErr := structural.NewStructural(&props)
 	schema, _, err := validation.NewSchemaValidator(&props)
-	return &validators{crd.Spec.Names.Singular, structure, schema, cel.NewValidator(structure, true, celconfig.PerCallLimit)}, err
+	utilruntime.Must(errors.Join(structureErr, err))
+	return &validators{crd.Spec.Names.Singular, structure, schema, cel.NewValidator(structure, true, celconfig.PerCallLimit)}
 }
 
 // Admit returns an AppService as the API server would store it, or why it would not.
 func Admit(ctx context.Context, data []byte) (*appv1.AppService, error) {
 	app := &appv1.AppService{}
-	document, err := admit(ctx, forApps, data, app)
+	document, err := admit(ctx, forApps(), data, app)
 	if err != nil {
 		return nil, err
 	}
-	if app.Spec.AppServiceClassName == "" {
-		return app, nil
+	if app.Spec.AppServiceClassName != "" {
+		// Only managedFields tell a false that the app gives from one that it leaves to its class.
+		app.ManagedFields = []metav1.ManagedFieldsEntry{ownership.Entry("file", document)}
 	}
-	// Only managedFields tell a false that the app gives from one that it leaves to its class.
-	entry, err := ownership.Entry("file", document)
-	app.ManagedFields = []metav1.ManagedFieldsEntry{entry}
-	return app, err
+	return app, nil
 }
 
 // AdmitClass is Admit for an AppServiceClass.
 func AdmitClass(ctx context.Context, data []byte) (*appv1.AppServiceClass, error) {
 	class := &appv1.AppServiceClass{}
-	_, err := admit(ctx, forClasses, data, class)
+	_, err := admit(ctx, forClasses(), data, class)
 	return class, err
 }
 
 // admit fills into, and returns the document that it came from.
-func admit(ctx context.Context, kind func() (*validators, error), data []byte, into runtime.Object) (map[string]any, error) {
-	a, err := kind()
-	if err != nil {
-		return nil, fmt.Errorf("loading the built-in CRD: %w", err)
-	}
+func admit(ctx context.Context, a *validators, data []byte, into runtime.Object) (map[string]any, error) {
 	// The document stays untyped, as in the API server, because decoding into the Go type
 	// would drop unknown fields.
 	var document map[string]any

@@ -1,0 +1,119 @@
+// Package files reads the AppServices and the classes in the files that a command is given.
+package files
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	appv1 "nebula.io/appservice-operator/apis/app/v1"
+	"nebula.io/appservice-operator/cmd/kubectl-appservice/internal/connection"
+	"nebula.io/appservice-operator/cmd/kubectl-appservice/internal/manifest"
+	"nebula.io/appservice-operator/cmd/kubectl-appservice/internal/schema"
+	"nebula.io/appservice-operator/controllers/class"
+)
+
+// Flags are the -f and -R flags.
+type Flags struct {
+	Paths     []string
+	recursive bool
+}
+
+// AddFlags adds them to a command.
+func (f *Flags) AddFlags(command *cobra.Command) {
+	command.Flags().StringArrayVarP(&f.Paths, "filename", "f", nil, "File or folder to read, or - for standard input.")
+	command.Flags().BoolVarP(&f.recursive, "recursive", "R", false, "Read folders within folders too.")
+}
+
+// Load reads the objects in files, and prints their warnings.
+func Load(p *connection.Plugin, f Flags) ([]manifest.Object, error) {
+	objects, err := manifest.Load(f.Paths, f.recursive, p.In)
+	for _, object := range objects {
+		if object.Warning != "" {
+			p.Remark("Warning: %s", object.Warning)
+		}
+	}
+	return objects, err
+}
+
+// App is an AppService as written, and as the API server would store it.
+type App struct {
+	manifest.Object
+	App *appv1.AppService
+}
+
+// Class is the same for an AppServiceClass.
+type Class struct {
+	manifest.Object
+	Class *appv1.AppServiceClass
+}
+
+// Written are the objects of our two kinds in a command's input.
+type Written struct {
+	Apps    []App
+	Classes []Class
+}
+
+var errNoApp = errors.New("the input has no AppService; `kubectl appservice import` makes them from Deployments")
+
+// Read returns the AppServices and the classes in files, or every reason why one is invalid.
+// It offers each other object to take, and says so if that does not want it.
+func Read(ctx context.Context, p *connection.Plugin, f Flags, take func(manifest.Object) bool) (Written, error) {
+	var found Written
+	if len(f.Paths) == 0 {
+		return found, errors.New("name the AppServices' file with -f")
+	}
+	objects, err := Load(p, f)
+	if err != nil {
+		return found, err
+	}
+	var errs []error
+	for _, object := range objects {
+		var err error
+		if object.Kind == appv1.Kind || object.Kind == appv1.ClassKind {
+			err = found.add(ctx, object)
+		} else if err = checkOtherKind(object); err == nil && !take(object) {
+			p.Remark("Skipped: %s %s", object.Kind, object.Name)
+		}
+		if err != nil {
+			errs = append(errs, fmt.Errorf("%s: %w", object, err))
+		}
+	}
+	if len(found.Apps)+len(found.Classes)+len(errs) == 0 {
+		return found, errNoApp
+	}
+	return found, errors.Join(errs...)
+}
+
+func (w *Written) add(ctx context.Context, object manifest.Object) error {
+	if object.APIVersion != appv1.SchemeGroupVersion.String() {
+		return fmt.Errorf("apiVersion: must be %s", appv1.SchemeGroupVersion)
+	}
+	if object.Kind == appv1.Kind {
+		app, err := schema.Admit(ctx, object.JSON)
+		w.Apps = append(w.Apps, App{object, app})
+		return err
+	}
+	admitted, err := schema.AdmitClass(ctx, object.JSON)
+	if err != nil {
+		return err
+	}
+	w.Classes = append(w.Classes, Class{object, admitted})
+	return class.Validate(admitted)
+}
+
+// checkOtherKind returns an error for an object that is not of our kinds but was meant
+// to be. Skipping it would let a check pass on a file that kubectl refuses.
+func checkOtherKind(object manifest.Object) error {
+	want := appv1.SchemeGroupVersion.WithKind(appv1.Kind)
+	if strings.HasSuffix(strings.ToLower(object.Kind), "class") {
+		want.Kind = appv1.ClassKind
+	}
+	if object.Group() == want.Group || strings.EqualFold(object.Kind, want.Kind) {
+		return object.NotKind(want)
+	}
+	return object.CheckSpelling(want)
+}

@@ -1,0 +1,144 @@
+// Package inspect holds the commands that show how apps are doing.
+package inspect
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"github.com/spf13/cobra"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	appv1 "nebula.io/appservice-operator/apis/app/v1"
+	"nebula.io/appservice-operator/cmd/kubectl-appservice/internal/connection"
+	"nebula.io/appservice-operator/cmd/kubectl-appservice/internal/follow"
+	"nebula.io/appservice-operator/cmd/kubectl-appservice/internal/terminal"
+	"nebula.io/appservice-operator/controllers/resolve"
+)
+
+// Commands returns them.
+func Commands(p *connection.Plugin) []*cobra.Command {
+	return []*cobra.Command{statusCommand(p), ownersCommand(p), logsCommand(p), listCommand(p)}
+}
+
+const refreshEvery = 2 * time.Second
+
+func statusCommand(p *connection.Plugin) *cobra.Command {
+	var output terminal.Format
+	var watch bool
+	command := p.AppCommand(&cobra.Command{
+		Use:     "status NAME",
+		Short:   "Show an app's children and pods, the root cause, and what to do next",
+		Example: "  kubectl appservice status shop\n  kubectl appservice status shop --watch",
+	}, func(ctx context.Context, s *connection.Session, app resolve.App) error {
+		var shown string
+		err := follow.Until(ctx, s, app.AppService, refreshEvery, func(ctx context.Context, _ client.Object) (bool, error) {
+			text, err := describe(ctx, p, s, app.Name, output)
+			if err == nil && text != shown {
+				if shown != "" && output != "json" {
+					_, _ = fmt.Fprintln(p.Out, "---")
+				}
+				shown = text
+				_, err = fmt.Fprint(p.Out, text)
+			}
+			return !watch, err
+		})
+		if ctx.Err() != nil {
+			return nil //nolint:nilerr // Ctrl-C is how a watch ends
+		}
+		return err
+	})
+	output.AddFlag(command)
+	command.Flags().BoolVarP(&watch, "watch", "w", false, "Print again whenever something changes, until Ctrl-C.")
+	return command
+}
+
+func describe(ctx context.Context, p *connection.Plugin, s *connection.Session, name string, output terminal.Format) (string, error) {
+	r, err := readReport(ctx, s, name)
+	if err != nil {
+		return "", err
+	}
+	var text strings.Builder
+	if output != "" {
+		err := output.Print(&text, r)
+		return text.String(), err
+	}
+	colour := cmp.Or(map[appv1.Phase]int{appv1.PhaseReady: terminal.Green, appv1.PhaseDegraded: terminal.Red}[r.Phase], terminal.Yellow)
+	fmt.Fprintln(&text, strings.TrimSpace(fmt.Sprintf("AppService/%s  %s  %s  %s", r.Name, p.Colourize(colour, string(r.Phase)), r.Replicas, r.URL)))
+	printTree(&text, "", r.Children)
+	printProcesses(&text, r.Processes)
+	printRelease(p, &text, r)
+	r.Class.print(&text)
+	for _, note := range r.Notes {
+		fmt.Fprintf(&text, "\n%s\n", terminal.Plain(note))
+	}
+	for _, warning := range r.Warnings {
+		fmt.Fprintf(&text, "\n%s %s: %s\n", p.Colourize(terminal.Yellow, "Warning:"), terminal.Plain(warning.Reason), terminal.Plain(warning.Message))
+	}
+	if r.Phase != appv1.PhaseReady {
+		fmt.Fprintf(&text, "\nCause: %s: %s\n", r.Reason, terminal.Plain(r.Message))
+	}
+	if r.Next != "" {
+		fmt.Fprintf(&text, "Next:  %s\n", r.Next)
+	}
+	return text.String(), nil
+}
+
+func printProcesses(text *strings.Builder, processes []appv1.ProcessStatus) {
+	if len(processes) == 0 {
+		return
+	}
+	table := tabwriter.NewWriter(text, 0, 0, 2, ' ', 0)
+	_, _ = fmt.Fprintln(table, "\nPROCESS\tWORKLOAD\tIMAGE\tSTATE")
+	for _, process := range processes {
+		state := cmp.Or(process.Reason, "Ready")
+		if process.FailedJob != "" {
+			state += ", but a run failed"
+		}
+		_, _ = fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", process.Name, process.Workload, terminal.Plain(process.Image), state)
+	}
+	_ = table.Flush()
+}
+
+func printTree(text *strings.Builder, indent string, nodes []node) {
+	for i, n := range nodes {
+		branch, below := "├─ ", "│  "
+		if i == len(nodes)-1 {
+			branch, below = "└─ ", "   "
+		}
+		fmt.Fprintln(text, strings.TrimRight(indent+branch+n.Kind+"/"+n.Name+"  "+terminal.Plain(n.State), " "))
+		printTree(text, indent+below, n.Children)
+	}
+}
+
+func printRelease(p *connection.Plugin, text *strings.Builder, r *report) {
+	release := r.Release
+	if release == nil {
+		return
+	}
+	fmt.Fprintf(text, "\nRelease %s: %s\n", release.Revision, release.Stage)
+	if release.Step == 0 {
+		return
+	}
+	for i, step := range r.Steps {
+		marker, hold := " ", "until promoted"
+		if current := int(release.Step) - 1; i < current || release.Stage == appv1.StagePromoting {
+			marker = p.Colourize(terminal.Green, "✓")
+		} else if i == current {
+			marker = p.Colourize(terminal.Yellow, "▶")
+		}
+		if step.Hold != nil {
+			hold = "for " + step.Hold.Duration.String()
+		}
+		fmt.Fprintf(text, "  %s step %d: weight %d, %s\n", marker, i+1, step.Weight, hold)
+	}
+	if release.Traffic != "" {
+		fmt.Fprintf(text, "  traffic: %s\n", release.Traffic)
+	}
+	for _, check := range release.Checks {
+		fmt.Fprintf(text, "  check %s: %s, %s\n", terminal.Plain(check.Name), check.Result, terminal.Plain(check.Value))
+	}
+}

@@ -1,0 +1,166 @@
+package moving
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
+	appsv1ac "k8s.io/client-go/applyconfigurations/apps/v1"
+	batchv1ac "k8s.io/client-go/applyconfigurations/batch/v1"
+	corev1ac "k8s.io/client-go/applyconfigurations/core/v1"
+	metav1ac "k8s.io/client-go/applyconfigurations/meta/v1"
+
+	appv1 "nebula.io/appservice-operator/apis/app/v1"
+	"nebula.io/appservice-operator/cmd/kubectl-appservice/internal/connection"
+	"nebula.io/appservice-operator/cmd/kubectl-appservice/internal/terminal"
+	"nebula.io/appservice-operator/controllers/kinds"
+	"nebula.io/appservice-operator/controllers/object"
+	"nebula.io/appservice-operator/controllers/preview"
+	"nebula.io/appservice-operator/controllers/record"
+	"nebula.io/appservice-operator/controllers/resolve"
+	"nebula.io/appservice-operator/controllers/snapshot"
+)
+
+const (
+	ourPrefix = "app.nebula.io/"
+	// neutralPrefix replaces ourPrefix in the labels that processes, NetworkPolicies, backups
+	// and monitors select by, which cannot simply be dropped.
+	neutralPrefix = "ops/"
+)
+
+func exportCommand(p *connection.Plugin) *cobra.Command {
+	var output terminal.Format
+	var inPlace bool
+	command := p.AppCommand(&cobra.Command{
+		Use:     "export NAME",
+		Short:   "Print an app as plain manifests, with no trace of the operator",
+		Example: "  kubectl appservice export shop > shop.yaml",
+	}, func(ctx context.Context, s *connection.Session, app resolve.App) error {
+		if name := app.Spec.AppServiceClassName; name != "" && app.Status.Class == nil {
+			return fmt.Errorf("%s has no defaults from class %s yet; see: kubectl appservice status %[1]s", app.Name, name)
+		}
+		o, err := preview.Observe(ctx, s, app.AppService, kinds.Children)
+		if err != nil {
+			return err
+		}
+		if app = withoutOperatorOnlyFeatures(p, app); app.Invalid != nil {
+			return app.Invalid
+		}
+		return terminal.PrintObjects(p.Out, output, export(p, app, o.Children, o.Gather(ctx, snapshot.Reads{Peers: app.Peers()}).Apps, inPlace))
+	})
+	output.AddFlag(command)
+	command.Flags().BoolVar(&inPlace, "in-place", false, "Keep the selector and the pod template as they are, to apply over the running app.")
+	return command
+}
+
+func withoutOperatorOnlyFeatures(p *connection.Plugin, app resolve.App) resolve.App {
+	reduced := app.DeepCopy()
+	spec := &reduced.Spec
+	alerts := spec.Monitoring.Enabled() && spec.Monitoring.Alerts
+	if record.IsNeeded(app) || spec.PreDelete() != nil || spec.SelfHealing.Enabled() || alerts {
+		p.Remark("Hooks, canaries, rollback, self-healing and alerts need the operator, and are left out. The pod template is the spec's.")
+	}
+	// With no AppService above it, a VerticalPodAutoscaler must target the workload.
+	spec.Hooks, spec.SelfHealing, spec.DeletionPolicy = nil, nil, appv1.DeletionOrphan
+	if spec.Rollout != nil {
+		spec.Rollout.Canary, spec.Rollout.BlueGreen = nil, nil
+	}
+	if alerts {
+		spec.Monitoring.Alerts, spec.Monitoring.Path = false, cmp.Or(spec.Monitoring.Path, "/metrics")
+	}
+	return resolve.Resolve(reduced, nil)
+}
+
+func export(p *connection.Plugin, app resolve.App, live object.Set, peers map[types.NamespacedName]*appv1.AppService, inPlace bool) []json.RawMessage {
+	// The running pods of further processes have the operator's keys in a selector that cannot change.
+	keepKeys := inPlace && selectsProcessesByName(app, peers)
+	var manifests []json.RawMessage
+	changedKinds := sets.New[string]()
+	children, _ := preview.Render(app, live, peers)
+	for _, child := range children {
+		ref, metadata := object.RefOf(child), object.Metadata(child)
+		// The StatefulSet makes these from its templates, or finds them.
+		if ref.Kind == "PersistentVolumeClaim" && slices.ContainsFunc(app.Spec.Storage, func(s appv1.Storage) bool { return app.IsPodClaim(s, ref.Name) }) {
+			continue
+		}
+		metadata.OwnerReferences = nil
+		delete(metadata.Labels, appv1.LabelName)
+		delete(metadata.Annotations, appv1.AnnotationPortNumbers)
+		_, asItIs := child.(*corev1ac.ConfigMapApplyConfiguration)
+		if i := slices.IndexFunc(app.Processes, func(process resolve.Process) bool { return process.Workload == ref }); i >= 0 {
+			if asItIs = inPlace; exportWorkload(app.Processes[i], child, inPlace) {
+				changedKinds.Insert(ref.Kind)
+			}
+		}
+		if asItIs || keepKeys {
+			manifests = append(manifests, object.Encode(child))
+		} else {
+			manifests = append(manifests, withNeutralKeys(object.Encode(child)))
+		}
+	}
+	if len(changedKinds) > 0 {
+		p.Remark("The running %s has a key of the operator's in its selector or pod template. "+
+			"To apply these manifests over it with no restart, export with --in-place.", strings.Join(sets.List(changedKinds), " or "))
+	}
+	return manifests
+}
+
+// selectsProcessesByName reports whether the app, or one that its policies name, has a process with the operator's selector.
+func selectsProcessesByName(app resolve.App, peers map[types.NamespacedName]*appv1.AppService) bool {
+	processes := app.Processes
+	for _, peer := range peers {
+		if peer != nil {
+			processes = slices.Concat(processes, resolve.Resolve(peer, nil).Processes)
+		}
+	}
+	return slices.ContainsFunc(processes, resolve.Process.SelectsByName)
+}
+
+// exportWorkload drops what only the operator reads. It reports whether that changed the selector or the pod template.
+func exportWorkload(process resolve.Process, child object.Config, inPlace bool) bool {
+	selector, template, replicas := metav1ac.LabelSelector(), corev1ac.PodTemplateSpec(), new(*int32)
+	switch child := child.(type) {
+	case *appsv1ac.DeploymentApplyConfiguration:
+		selector, template, replicas = child.Spec.Selector, child.Spec.Template, &child.Spec.Replicas
+	case *appsv1ac.StatefulSetApplyConfiguration:
+		selector, template, replicas = child.Spec.Selector, child.Spec.Template, &child.Spec.Replicas
+	case *appsv1ac.DaemonSetApplyConfiguration:
+		selector, template = child.Spec.Selector, child.Spec.Template
+	case *batchv1ac.CronJobApplyConfiguration:
+		template = child.Spec.JobTemplate.Spec.Template
+	}
+	if dropOurKeys(object.Metadata(child).Annotations); process.Autoscaling.Enabled() {
+		*replicas = nil
+	}
+	return !inPlace && dropOurKeys(selector.MatchLabels, template.Labels, template.Annotations)
+}
+
+// These find ourPrefix in JSON: in the key of a map, and where a selector or the downward API names a label.
+var (
+	inMapKey    = regexp.MustCompile(`([{,]")` + regexp.QuoteMeta(ourPrefix) + `([\w.-]+":)`)
+	inReference = regexp.MustCompile(`("key":"|"fieldPath":"metadata\.labels\[')` + regexp.QuoteMeta(ourPrefix))
+)
+
+func withNeutralKeys(manifest []byte) []byte {
+	return inReference.ReplaceAll(inMapKey.ReplaceAll(manifest, []byte("${1}"+neutralPrefix+"${2}")), []byte("${1}"+neutralPrefix))
+}
+
+// dropOurKeys spares the two labels by which a further process selects its pods.
+func dropOurKeys(all ...map[string]string) (dropped bool) {
+	for _, keys := range all {
+		before := len(keys)
+		maps.DeleteFunc(keys, func(key, _ string) bool {
+			return strings.HasPrefix(key, ourPrefix) && key != appv1.LabelName && key != appv1.LabelProcess
+		})
+		dropped = dropped || len(keys) < before
+	}
+	return dropped
+}

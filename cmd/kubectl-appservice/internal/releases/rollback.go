@@ -1,0 +1,207 @@
+package releases
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/spf13/cobra"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	appv1 "nebula.io/appservice-operator/apis/app/v1"
+	"nebula.io/appservice-operator/cmd/kubectl-appservice/internal/connection"
+	"nebula.io/appservice-operator/cmd/kubectl-appservice/internal/follow"
+	"nebula.io/appservice-operator/cmd/kubectl-appservice/internal/terminal"
+	"nebula.io/appservice-operator/controllers/diagnose"
+	"nebula.io/appservice-operator/controllers/history"
+	"nebula.io/appservice-operator/controllers/kinds"
+	"nebula.io/appservice-operator/controllers/preview"
+	"nebula.io/appservice-operator/controllers/record"
+	"nebula.io/appservice-operator/controllers/release"
+	"nebula.io/appservice-operator/controllers/resolve"
+	"nebula.io/appservice-operator/controllers/revision"
+	"nebula.io/appservice-operator/controllers/workload"
+)
+
+// seenTimeout is how long the operator may take to see a change. It can wait 10 s for config to be quiet.
+const seenTimeout = 15 * time.Second
+
+func rollbackCommand(p *connection.Plugin) *cobra.Command {
+	var to string
+	var waitForPods bool
+	var timeout time.Duration
+	command := p.AppCommand(&cobra.Command{
+		Use:   "rollback NAME [--to REVISION]",
+		Short: "Run an earlier good revision in place of the spec's, with no hook and no canary",
+		Long: "Run an earlier good revision in place of the spec's, with no hook and no canary.\n" +
+			"The spec is not changed. The rollback holds until the spec asks for other code, or until `retry`.",
+		Example: "  kubectl appservice rollback shop\n  kubectl appservice rollback shop --to 5d41402abc",
+	}, func(ctx context.Context, s *connection.Session, app resolve.App) error {
+		entry, err := askForRollback(ctx, s, app, to)
+		if err != nil {
+			return err
+		}
+		outcome := "Asked to roll %s back to revision %s.\n"
+		if waitForPods {
+			p.Remark("Rolling %s back to revision %s", app.Name, describeEntry(*entry))
+			if err := awaitRollback(ctx, p, s, app, entry.Revision, timeout); err != nil {
+				return err
+			}
+			outcome = "%s runs revision %s.\n"
+		}
+		_, err = fmt.Fprintf(p.Out, outcome+"The spec is unchanged. To go forward, apply a new spec, or: kubectl appservice retry %[1]s\n",
+			app.Name, terminal.Plain(describeEntry(*entry)))
+		return err
+	})
+	command.Flags().StringVar(&to, "to", "", "The revision, as the history shows it; by default the last good one before the spec's.")
+	command.Flags().BoolVar(&waitForPods, "wait", true, "Wait until the revision's pods are rolled out.")
+	command.Flags().DurationVar(&timeout, "timeout", 10*time.Minute, "Stop waiting after this long, with exit code 2.")
+	return command
+}
+
+func askForRollback(ctx context.Context, s *connection.Session, app resolve.App, to string) (*history.Entry, error) {
+	if app.Spec.Paused {
+		return nil, fmt.Errorf("%s is paused, so it would not roll back; nothing was changed", app.Name)
+	}
+	app, err := onceSeen(ctx, s, app)
+	if err != nil {
+		return nil, err
+	}
+	h, err := readPast(ctx, s, app)
+	if err != nil {
+		return nil, err
+	}
+	entry, err := h.defaultTarget()
+	if to != "" {
+		entry, err = h.find(to)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%w. Nothing was changed", err)
+	}
+	command := h.spec + "/" + entry.Revision
+	if h.record != nil {
+		command = h.record.Name() + "/" + entry.Revision
+	}
+	// The operator considers each value once, so one that it has refused must first be taken back.
+	if h.record != nil && h.record.Seen.Rollback == command && !h.record.IsRolledBackByHand() {
+		if err := annotate(ctx, s, app, appv1.AnnotationRollback, ""); err != nil {
+			return nil, err
+		}
+		return askForRollback(ctx, s, app, entry.Revision)
+	}
+	// What would the operator say to it?
+	asked := app
+	asked.AppService = app.DeepCopy()
+	metav1.SetMetaDataAnnotation(&asked.ObjectMeta, appv1.AnnotationRollback, command)
+	_, next, err := preview.Next(ctx, s, asked, nil)
+	if err != nil {
+		return nil, err
+	}
+	for _, t := range next.Transitions {
+		if t.Reason == appv1.EventRollbackRefused {
+			return nil, fmt.Errorf("%s. Nothing was changed. The good revisions are: %s", t.Message, terminal.ListOf(h.candidates(), describeEntry))
+		}
+	}
+	return entry, annotate(ctx, s, app, appv1.AnnotationRollback, command)
+}
+
+// onceSeen returns the app once its status describes its spec and its commands.
+func onceSeen(ctx context.Context, s *connection.Session, app resolve.App) (latest resolve.App, err error) {
+	limited, cancel := context.WithTimeout(ctx, seenTimeout)
+	defer cancel()
+	err = follow.Until(limited, s, app.AppService, time.Second, func(ctx context.Context, _ client.Object) (bool, error) {
+		latest, err = s.App(ctx, app.Name)
+		return err == nil && currentReady(latest.AppService) != nil, err
+	})
+	if err != nil && limited.Err() != nil {
+		err = fmt.Errorf("the operator has not seen the last change of %s; check that it runs. Nothing was changed", app.Name)
+	}
+	return latest, err
+}
+
+// candidates returns the revisions that a rollback can bring back, newest first.
+func (h *past) candidates() []history.Entry {
+	spec := revision.Revision{ID: h.spec, Code: revision.CodeOf(h.app.AppService)}
+	return slices.DeleteFunc(slices.Clone(h.entries), func(entry history.Entry) bool { return release.CanRollBack(h.Log, entry, spec) != nil })
+}
+
+// defaultTarget returns the newest candidate with other code than the one that serves.
+func (h *past) defaultTarget() (*history.Entry, error) {
+	name := h.app.Name
+	others := slices.DeleteFunc(h.candidates(), func(entry history.Entry) bool { return h.SameCode(entry.Revision, h.serving) })
+	if h.record != nil && h.serving != "" && h.serving != h.spec {
+		state := fmt.Sprintf("the release of %s is under way, and `kubectl appservice abort %[1]s` ends it", name)
+		if h.record.IsRolledBackByHand() {
+			state = name + " is already rolled back"
+		} else if h.record.Stage == record.Failed {
+			state = "the last release of " + name + " has failed"
+		}
+		return nil, fmt.Errorf("%s; the good revision %s already serves. To go further back, give --to one of: %s", state, h.serving, terminal.ListOf(others, describeEntry))
+	}
+	if len(others) == 0 {
+		return nil, fmt.Errorf("%s has no earlier good revision with other code; see: kubectl appservice history %[1]s", name)
+	}
+	return &others[0], nil
+}
+
+func awaitRollback(ctx context.Context, p *connection.Plugin, s *connection.Session, app resolve.App, to string, timeout time.Duration) error {
+	limited, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	var shown string
+	err := follow.Until(limited, s, app.AppService, follow.Poll, func(ctx context.Context, _ client.Object) (bool, error) {
+		waiting, err := rollbackWaitsFor(ctx, s, app.Name, to)
+		if err == nil && waiting != "" && waiting != shown {
+			shown = waiting
+			p.Remark("Waiting for %s", terminal.Plain(waiting))
+		}
+		return err == nil && waiting == "", err
+	})
+	switch {
+	case ctx.Err() != nil:
+		p.Remark("Stopped waiting; the rollback goes on.")
+		return connection.ErrInterrupted
+	case err != nil && limited.Err() != nil:
+		p.Remark("The rollback goes on, but has not finished after %s; see: kubectl appservice status %s", timeout, app.Name)
+		return errTimedOut
+	}
+	return err
+}
+
+// rollbackWaitsFor says what has yet to happen, or returns "" once only the revision's pods run.
+func rollbackWaitsFor(ctx context.Context, s *connection.Session, name, to string) (string, error) {
+	app, err := s.App(ctx, name)
+	if err != nil || currentReady(app.AppService) == nil {
+		return "the operator", err
+	}
+	children, err := s.Children(ctx, app, kinds.Workloads("ConfigMap"))
+	if err != nil {
+		return "", err
+	}
+	if r, _ := record.Read(app, children); !r.IsRolledBackByHand() || r.Good == nil || r.Good.ID != to {
+		return "", connection.FinalError{Err: fmt.Errorf("the operator refused the rollback, or a later change has ended it; see: kubectl events --for appservice/%s", name)}
+	}
+	for _, w := range workload.All(children) {
+		if w.Ref == workload.CanaryOf(app.AppService) {
+			return "the canary to end", nil
+		}
+		if w.Revision() != to || !w.RolledOut {
+			pods, err := s.PodsOf(ctx, w.Object)
+			return fmt.Sprintf("%s: %d of %d pods are updated", w.Ref, w.Updated, w.Wanted) + describeFault(pods), err
+		}
+	}
+	return "", nil
+}
+
+// describeFault returns a sentence on what is wrong with the newest pod, if anything is.
+func describeFault(pods []corev1.Pod) string {
+	if len(pods) == 0 {
+		return ""
+	}
+	if cause := diagnose.Pod(new(slices.MaxFunc(pods, connection.OldestFirst))); cause != nil && cause.Phase == appv1.PhaseDegraded {
+		return ". " + cause.Message
+	}
+	return ""
+}

@@ -1,0 +1,135 @@
+package releases
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/sync/errgroup"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	appv1 "nebula.io/appservice-operator/apis/app/v1"
+	"nebula.io/appservice-operator/cmd/kubectl-appservice/internal/connection"
+	"nebula.io/appservice-operator/cmd/kubectl-appservice/internal/files"
+	"nebula.io/appservice-operator/cmd/kubectl-appservice/internal/manifest"
+)
+
+// The exit codes of `wait`.
+const (
+	errReleaseFailed connection.ExitError = 1
+	errTimedOut      connection.ExitError = 2
+	errNeedsPerson   connection.ExitError = 3
+)
+
+type waitOptions struct {
+	timeout  time.Duration
+	failFast bool
+	tail     int64
+}
+
+func waitCommand(p *connection.Plugin) *cobra.Command {
+	var o waitOptions
+	var input files.Flags
+	var selector string
+	command := &cobra.Command{
+		Use:   "wait NAME... | -f FILE | -l SELECTOR",
+		Short: "Follow a release to its end, and exit with how it went",
+		Long: "Follow the current spec of each app, and print each stage as it passes.\n" +
+			"It exits with 0 once all are Ready, 1 as soon as one has failed for good, 2 on --timeout,\n" +
+			"and 3 when one waits for a person: it needs promoting, or is paused or stopped.",
+		Example: "  kubectl apply -f shop.yaml && kubectl appservice wait -f shop.yaml\n  kubectl appservice wait shop db --timeout 5m --fail-fast",
+		ValidArgsFunction: func(command *cobra.Command, _ []string, prefix string) ([]string, cobra.ShellCompDirective) {
+			return p.CompleteApp(command, nil, prefix)
+		},
+		RunE: func(command *cobra.Command, names []string) error {
+			if o.timeout < 0 || o.tail < 0 {
+				return errors.New("--timeout and --tail cannot be negative")
+			}
+			s, err := p.Connect()
+			if err != nil {
+				return err
+			}
+			apps, err := chooseApps(command.Context(), p, s, names, input, selector)
+			if err != nil {
+				return err
+			}
+			return await(command.Context(), p, s, o, apps...)
+		},
+	}
+	command.Flags().DurationVar(&o.timeout, "timeout", 30*time.Minute, "Give up after this long, with exit code 2; 0 means never.")
+	command.Flags().BoolVar(&o.failFast, "fail-fast", false, "Also give up on a crash loop, or an image that cannot be pulled.")
+	command.Flags().Int64Var(&o.tail, "tail", 20, "Lines to print from the failing container's log; 0 reads no log.")
+	input.AddFlags(command)
+	command.Flags().StringVarP(&selector, "selector", "l", "", "Wait for the AppServices that have these labels.")
+	return command
+}
+
+func chooseApps(ctx context.Context, p *connection.Plugin, s *connection.Session, names []string, input files.Flags, selector string) ([]*appv1.AppService, error) {
+	var keys []client.ObjectKey
+	switch byName, byFile, byLabel := len(names) > 0, len(input.Paths) > 0, selector != ""; {
+	case byLabel && !byName && !byFile:
+		apps, err := s.ListApps(ctx, selector)
+		if err == nil && len(apps) == 0 {
+			err = fmt.Errorf("no AppService in namespace %s matches %s", s.Namespace, selector)
+		}
+		return apps, err
+	case byFile && !byName && !byLabel:
+		written, err := files.Read(ctx, p, input, func(manifest.Object) bool { return true })
+		if err == nil && len(written.Apps) == 0 {
+			err = errors.New("the input has no AppService; for a class, run: kubectl wait --for=condition=Ready appserviceclass/NAME")
+		}
+		if err != nil {
+			return nil, err
+		}
+		for _, file := range written.Apps {
+			keys = append(keys, client.ObjectKey{Namespace: cmp.Or(file.App.Namespace, s.Namespace), Name: file.App.Name})
+		}
+	case byName && !byFile && !byLabel:
+		for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
+			keys = append(keys, client.ObjectKey{Namespace: s.Namespace, Name: name})
+		}
+	default:
+		return nil, errors.New("give the AppServices in one way: by name, with -f or with -l")
+	}
+	var apps []*appv1.AppService
+	for _, key := range keys {
+		app, err := s.In(key.Namespace).StoredApp(ctx, key.Name)
+		if err != nil {
+			return nil, err
+		}
+		apps = append(apps, app)
+	}
+	return apps, nil
+}
+
+// await follows apps side by side. The first failure ends it; a timeout or a wait for a person does not.
+func await(ctx context.Context, p *connection.Plugin, s *connection.Session, o waitOptions, apps ...*appv1.AppService) error {
+	group, shared := errgroup.WithContext(ctx)
+	began, output, codes := time.Now(), &sync.Mutex{}, make([]connection.ExitError, len(apps))
+	for i, app := range apps {
+		f := &follower{Plugin: p, session: s.In(app.Namespace), options: o, began: began, output: output, first: app, app: app}
+		group.Go(func() (err error) {
+			if codes[i], err = f.run(shared); err == nil && codes[i] == errReleaseFailed {
+				return errReleaseFailed
+			}
+			return err
+		})
+	}
+	switch err := group.Wait(); {
+	case ctx.Err() != nil:
+		p.Remark("Stopped waiting; the operator goes on.")
+		return connection.ErrInterrupted
+	case err != nil:
+		return err
+	case slices.Contains(codes, errTimedOut):
+		return errTimedOut
+	case slices.Contains(codes, errNeedsPerson):
+		return errNeedsPerson
+	}
+	return nil
+}

@@ -1,0 +1,185 @@
+// Package record is the stored form of a release: the ConfigMap <app>-release. It is pure.
+package record
+
+import (
+	"fmt"
+	"time"
+
+	appv1 "nebula.io/appservice-operator/apis/app/v1"
+	"nebula.io/appservice-operator/controllers/resolve"
+	"nebula.io/appservice-operator/controllers/revision"
+)
+
+// Stage is where a release is. Package release has a file for each.
+type Stage string
+
+// The stages, in the order in which a release that has every gate goes through them.
+const (
+	Waiting      Stage = "Waiting"
+	PreDeploy    Stage = "PreDeploy"
+	Canary       Stage = "Canary"
+	VerifyCanary Stage = "VerifyCanary"
+	Switching    Stage = "Switching"
+	Promoting    Stage = "Promoting"
+	VerifyStable Stage = "VerifyStable"
+	PostDeploy   Stage = "PostDeploy"
+	Complete     Stage = "Complete"
+	Failed       Stage = "Failed"
+)
+
+// Traits are what the rest of the operator needs to know of a stage.
+type Traits struct {
+	// Shown is its name in status.
+	Shown appv1.ReleaseStage
+	// Promoted is set if the stable pods have been given the target.
+	Promoted bool
+	// InStep is set if the release is at one of the canary's steps.
+	InStep bool
+	// Hook is the task label of the Job that it runs, if any.
+	Hook string
+}
+
+// Stages has a row for each stage. A record in any other is unreadable.
+var Stages = map[Stage]Traits{
+	Waiting:      {Shown: appv1.StageWaiting},
+	PreDeploy:    {Shown: appv1.StageHook, Hook: appv1.TaskPreDeploy},
+	Canary:       {Shown: appv1.StageCanary, InStep: true},
+	VerifyCanary: {Shown: appv1.StageVerify, InStep: true, Hook: appv1.TaskVerify},
+	Switching:    {Shown: appv1.StageCanary, InStep: true},
+	Promoting:    {Shown: appv1.StagePromoting, Promoted: true},
+	VerifyStable: {Shown: appv1.StageVerify, Promoted: true, Hook: appv1.TaskVerify},
+	PostDeploy:   {Shown: appv1.StagePostDeploy, Promoted: true, Hook: appv1.TaskPostDeploy},
+	Complete:     {Shown: appv1.StageComplete, Promoted: true},
+	Failed:       {Shown: appv1.StageFailed},
+}
+
+// Traits returns the stage's row of Stages.
+func (s Stage) Traits() Traits { return Stages[s] }
+
+// Record is all that a release remembers. Users' clusters store it, so a field
+// can be added, but never renamed or given another meaning.
+type Record struct {
+	Stage  Stage  `json:"stage"`
+	Target Target `json:"target"`
+	// Good is the last revision that was fully rolled out.
+	Good   *revision.Revision `json:"good,omitempty"`
+	Config Config             `json:"config,omitzero"`
+	Passed Passed             `json:"passed,omitzero"`
+	// SkipGates is set for code that is known to be good, which passes no hook and no canary.
+	SkipGates bool `json:"skipGates,omitempty"`
+	// Job is the last hook Job that was started. LastPreDeploy names the last of that hook, which may be an earlier target's.
+	Job           Job    `json:"job,omitzero"`
+	LastPreDeploy string `json:"lastPreDeploy,omitempty"`
+	Step          Step   `json:"step,omitzero"`
+	// Failure is set in the stage Failed.
+	Failure *Failure `json:"failure,omitempty"`
+	// Finished is when the target became good.
+	Finished time.Time `json:"finished,omitzero"`
+	// Unverified is the last revision that failed its verify hook. It may serve for want of another, but is not good.
+	Unverified string     `json:"unverified,omitempty"`
+	GateHashes GateHashes `json:"gateHashes"`
+	Seen       Seen       `json:"seen,omitzero"`
+
+	// Lacks is what an older format did not hold, and package release fills in.
+	Lacks struct{ Contents, Config bool } `json:"-"`
+}
+
+// Target is the revision that is being released, and the attempt at it.
+type Target struct {
+	ID      string    `json:"id"`
+	Code    string    `json:"code,omitempty"`
+	Attempt int       `json:"attempt"`
+	Started time.Time `json:"started"`
+}
+
+// Config says which version of their config the target's pods have, and the good revision's.
+type Config struct {
+	Target revision.Stamps `json:"target,omitempty"`
+	Good   revision.Stamps `json:"good,omitempty"`
+}
+
+// IsZero reports whether no process has config.
+func (c Config) IsZero() bool { return len(c.Target)+len(c.Good) == 0 }
+
+// Passed says which hooks have succeeded. PreDeploy outlasts a new attempt.
+type Passed struct {
+	PreDeploy bool `json:"preDeploy,omitempty"`
+	Verify    bool `json:"verify,omitempty"`
+}
+
+// Job is a hook's Job.
+type Job struct {
+	Name string `json:"name"`
+	// Hash is of the verify or postDeploy hook as it last was while the Job ran.
+	Hash string `json:"hash,omitempty"`
+	// Failed is set for a postDeploy hook, whose failure does not fail the release.
+	Failed bool `json:"failed,omitempty"`
+}
+
+// Step is the canary's current step, or its last.
+type Step struct {
+	// Index counts from 1. The step began when its pods were first all ready.
+	Index int       `json:"index"`
+	Began time.Time `json:"began,omitzero"`
+	// StuckSince is since when the canary has lacked ready pods or an answer.
+	StuckSince time.Time `json:"stuckSince,omitzero"`
+	// Pods names the canary's ready pods, and Losses counts how often the step has begun again because it lost one.
+	Pods   []string `json:"pods,omitempty"`
+	Losses int      `json:"losses,omitempty"`
+	// Replicas is how many stable pods there were when the canary began.
+	Replicas int32 `json:"replicas,omitempty"`
+	// Switched is set once a blue/green release has given the canary all the traffic, which it keeps through Promoting.
+	Switched bool `json:"switched,omitempty"`
+}
+
+// Failure says how a release has failed.
+type Failure struct {
+	// Stage is the one in which it failed.
+	Stage   Stage     `json:"stage"`
+	Reason  string    `json:"reason"`
+	Message string    `json:"message"`
+	At      time.Time `json:"at,omitzero"`
+	// Manual is set while a person's rollback holds.
+	Manual bool `json:"manual,omitempty"`
+}
+
+// GateHashes are of the preDeploy hook and of the steps that this attempt follows.
+type GateHashes struct {
+	PreDeploy string `json:"preDeploy"`
+	Steps     string `json:"steps"`
+}
+
+// Seen holds the last value of each command that counts only once.
+type Seen struct {
+	Retry    string `json:"retry,omitempty"`
+	Rollback string `json:"rollback,omitempty"`
+}
+
+// Name names an attempt in commands and Jobs.
+func (r *Record) Name() string {
+	if r.Target.Attempt > 1 {
+		return fmt.Sprintf("%s-%d", r.Target.ID, r.Target.Attempt)
+	}
+	return r.Target.ID
+}
+
+// JobName returns the name of this attempt's Job of a hook, given by its task label.
+func (r *Record) JobName(app resolve.App, task string) string {
+	if task == appv1.TaskPreDeploy {
+		task = "deploy"
+	}
+	return app.JobName(task + "-" + r.Name())
+}
+
+// UnderWay reports whether there is a release that has neither failed nor finished.
+func (r *Record) UnderWay() bool { return r != nil && r.Stage != Failed && r.Finished.IsZero() }
+
+// IsRolledBackByHand reports whether a person's rollback holds.
+func (r *Record) IsRolledBackByHand() bool { return r != nil && r.Failure != nil && r.Failure.Manual }
+
+// IsNeeded reports whether an app's releases need a record: whether it has a gate, or can go back.
+func IsNeeded(app resolve.App) bool {
+	spec := &app.Spec
+	return spec.PreDeploy() != nil || spec.Verify() != nil || spec.PostDeploy() != nil || spec.Canary() != nil || spec.BlueGreen() != nil ||
+		spec.Rollout != nil && spec.Rollout.AutoRollback || app.Annotations[appv1.AnnotationRollback] != ""
+}

@@ -1,0 +1,77 @@
+package release
+
+import (
+	"slices"
+	"strings"
+
+	appv1 "nebula.io/appservice-operator/apis/app/v1"
+	"nebula.io/appservice-operator/controllers/object"
+	"nebula.io/appservice-operator/controllers/record"
+	"nebula.io/appservice-operator/controllers/revision"
+)
+
+// startRelease begins a release of the spec's code, with the given config.
+func startRelease(v *view, r *record.Record, stamps revision.Stamps) decision {
+	isFirst, id := r.Stage == "", v.Want.IDWith(stamps)
+	isGood := r.Good != nil && r.Good.Code == v.Want.Code && stamps.SameAs(r.Config.Good)
+	if isGood {
+		id = r.Good.ID
+	} else if r.Good != nil && r.Good.ID == id {
+		// The good pods have restarted with other config since that name was given.
+		id = object.Hash([]any{id, r.Config.Good})
+	}
+	r.Target, r.Passed, r.Config.Target = record.Target{ID: id, Code: v.Want.Code}, record.Passed{}, stamps
+	r.SkipGates = isGood || isInWindow(v, r)
+	d := newAttempt(v, r)
+	switch {
+	case isGood && isFirst:
+		r.Finished = v.Now
+		return moveTo(record.Complete)
+	case isGood, isFirst && v.stable != nil && v.stable.Revision() == id:
+		// No hook or canary stands before a revision that is known to be good, or already runs.
+		d = moveTo(record.Promoting)
+	}
+	if r.Good != nil && r.Good.Code != r.Target.Code {
+		notePendingConfig(v, r)
+	}
+	return d.saying(appv1.EventReleaseStarted, "Releasing revision %s, with image %s", r.Name(), v.App.Spec.Image)
+}
+
+// newAttempt begins the release again. It forgets all that is not listed here.
+func newAttempt(v *view, r *record.Record) decision {
+	*r = record.Record{
+		Stage: r.Stage, Target: r.Target, Good: r.Good, Config: r.Config, SkipGates: r.SkipGates, Unverified: r.Unverified, Seen: r.Seen,
+		Passed: record.Passed{PreDeploy: r.Passed.PreDeploy}, Job: record.Job{Name: r.LastPreDeploy}, LastPreDeploy: r.LastPreDeploy,
+	}
+	r.Target.Started, r.GateHashes = v.Now, gateHashes(v)
+	nameAttempt(v, r)
+	return moveTo(record.Waiting)
+}
+
+// nameAttempt picks a name that no command or Job has yet, so that one left over from an earlier attempt does nothing.
+func nameAttempt(v *view, r *record.Record) {
+	promoted, _, _ := strings.Cut(v.App.Annotations[appv1.AnnotationPromote], "/")
+	rolledBack, _, _ := strings.Cut(r.Seen.Rollback, "/")
+	isTaken := func() bool {
+		for task := range HookNames {
+			if job := r.JobName(v.App, task); job == r.LastPreDeploy || v.Children[object.Ref{Kind: "Job", Name: job}] != nil {
+				return true
+			}
+		}
+		return slices.Contains([]string{promoted, rolledBack, v.App.Annotations[appv1.AnnotationAbort]}, r.Name())
+	}
+	r.Target.Attempt++
+	for isTaken() {
+		r.Target.Attempt++
+	}
+}
+
+func gateHashes(v *view) record.GateHashes {
+	return record.GateHashes{PreDeploy: object.Hash(v.App.Spec.PreDeploy()), Steps: object.Hash(v.steps)}
+}
+
+// isInWindow reports whether the target's code is an earlier good revision's, within rollout.rollbackWindow.
+func isInWindow(v *view, r *record.Record) bool {
+	window := v.App.Spec.RollbackWindow()
+	return window > 0 && r.Good != nil && r.Good.Code != r.Target.Code && v.History.InWindow(r.Target.Code, window)
+}

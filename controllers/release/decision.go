@@ -1,0 +1,102 @@
+package release
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	appv1 "nebula.io/appservice-operator/apis/app/v1"
+	"nebula.io/appservice-operator/controllers/hold"
+	"nebula.io/appservice-operator/controllers/record"
+	"nebula.io/appservice-operator/controllers/snapshot"
+	"nebula.io/appservice-operator/controllers/workload"
+)
+
+// decision is what an event or a stage returns. It either moves the release to a stage, which
+// then acts in the same pass, or says what goes on meanwhile. The zero decision is to stay, and do nothing.
+type decision struct {
+	// to is the next stage. With the present one, that acts again.
+	to record.Stage
+	// reason and message are those of the move's Event, and outcome is set if the move ends the release.
+	reason, message, outcome string
+
+	wait *Wait
+	// job is the hook's Job that should run.
+	job *Hook
+	// canary is set if the canary should run, at the size of the record's step.
+	canary bool
+	checks []appv1.CheckStatus
+	// requeueAt holds the times at which the stage may decide otherwise, with no change in the cluster.
+	requeueAt []time.Time
+}
+
+func stay() decision                     { return decision{} }
+func moveTo(stage record.Stage) decision { return decision{to: stage} }
+
+// saying gives a move an Event.
+func (d decision) saying(reason, format string, args ...any) decision {
+	d.reason, d.message = reason, fmt.Sprintf(format, args...)
+	return d
+}
+
+// waitFor stays, and says why in status.
+func waitFor(reason, format string, args ...any) decision {
+	return decision{wait: &Wait{Reason: reason, Message: fmt.Sprintf(format, args...)}}
+}
+
+// stalled says that only a person can end the wait.
+func (d decision) stalled() decision {
+	d.wait.Stalled = true
+	return d
+}
+
+func (d decision) until(at time.Time) decision {
+	d.requeueAt = append(d.requeueAt, at)
+	return d
+}
+
+func (d decision) withCanary() decision {
+	d.canary = true
+	return d
+}
+
+// fail moves to Failed, and records why.
+func fail(v *view, r *record.Record, reason, format string, args ...any) decision {
+	message := fmt.Sprintf("Revision %s (%s) failed: ", r.Name(), v.App.Spec.Image) + strings.TrimSpace(fmt.Sprintf(format, args...))
+	return failWith(r, record.Failure{Stage: r.Stage, Reason: reason, Message: message, At: v.Now})
+}
+
+func failWith(r *record.Record, failure record.Failure) decision {
+	r.Failure = &failure
+	return decision{to: record.Failed, reason: appv1.EventReleaseFailed, message: failure.Message, outcome: failure.Reason}
+}
+
+// view is the Input, with what most stages look at. Nothing changes it.
+type view struct {
+	Input
+	Hold    hold.Hold
+	network snapshot.Network
+	// stable is the main process's workload, or nil.
+	stable *workload.Workload
+	// steps are the canary's, or the one step of a blue/green release.
+	steps []appv1.CanaryStep
+}
+
+func newView(in Input, held hold.Hold) *view {
+	return &view{
+		Input: in, Hold: held, network: snapshot.Network{Snapshot: in.Snapshot, App: in.App, Endpoints: in.Signals.Endpoints},
+		stable: in.Workload(in.App.Main().Workload), steps: in.App.Spec.Trial().Steps,
+	}
+}
+
+// isAhead reports whether a time has yet to come.
+func (v *view) isAhead(at time.Time) bool { return v.Now.Before(at) }
+
+// targetCanary returns the canary Deployment, if it runs the target.
+func (v *view) targetCanary(r *record.Record) *workload.Workload {
+	live := v.Workload(workload.CanaryOf(v.App.AppService))
+	if live == nil || live.Revision() != r.Target.ID || live.Object.GetDeletionTimestamp() != nil {
+		return nil
+	}
+	return live
+}

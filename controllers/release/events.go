@@ -1,0 +1,119 @@
+package release
+
+import (
+	"k8s.io/utils/ptr"
+
+	appv1 "nebula.io/appservice-operator/apis/app/v1"
+	"nebula.io/appservice-operator/controllers/object"
+	"nebula.io/appservice-operator/controllers/record"
+)
+
+// events are what can happen to a release in any stage. Next applies them in this order.
+var events = []func(*view, *record.Record) decision{
+	unrecordedFailure,
+	targetRolledOut,
+	podsShowGood,
+	specChanged,
+	gateEdited,
+	retried,
+	rollbackChanged,
+	aborted,
+}
+
+// unrecordedFailure restores a failure that the last pass acted on but could not record. The pods
+// that showed it are gone by now, so without it the release would start them again.
+func unrecordedFailure(v *view, r *record.Record) decision {
+	last := v.PendingRecord
+	if last == nil || last.Stage != record.Failed || r.Stage == record.Failed || last.Name() != r.Name() {
+		return stay()
+	}
+	r.Unverified = last.Unverified
+	return failWith(r, *last.Failure)
+}
+
+// targetRolledOut makes the target good before the spec is read, as that may already ask for the next revision.
+func targetRolledOut(v *view, r *record.Record) decision {
+	if awaitsOnlyPods(v, r) && targetIsRolledOut(v, r) {
+		return finish(v, r)
+	}
+	return stay()
+}
+
+// podsShowGood takes a revision that all the pods run as the one to go back to, even if some are
+// down: at the first record, and when newer code comes before the target has finished.
+func podsShowGood(v *view, r *record.Record) decision {
+	wasPromoted := r.Stage.Traits().Promoted || r.Failure != nil && r.Failure.Stage.Traits().Promoted
+	overtaken := awaitsOnlyPods(v, r) && r.Target.Code != v.Want.Code
+	if (r.Good == nil && !wasPromoted || overtaken) && onOneRevision(v, r) && (r.Unverified == "" || v.stable.Revision() != r.Unverified) {
+		r.Good, r.Config.Good = running(v, r)
+		notePendingConfig(v, r)
+	}
+	if r.Good != nil && r.Good.Code == "" && v.Want.IDWith(r.Config.Good) == r.Good.ID {
+		r.Good.Code = v.Want.Code
+	}
+	if r.Good != nil && r.Good.Code == v.Want.Code {
+		// What is not code, such as a Service's ports, follows the spec for as long as the code is the same.
+		r.Good.Contents = v.Want.Contents
+	}
+	return stay()
+}
+
+// specChanged starts a release if the spec's code, or its config alone, calls for one.
+// Otherwise it gives each side the config that its own pods refer to.
+func specChanged(v *view, r *record.Record) decision {
+	switch {
+	case r.Good != nil && r.Good.Code == v.Want.Code:
+		return followGoodCodesConfig(v, r)
+	case r.Target.Code != v.Want.Code:
+		return startRelease(v, r, firstStamps(v, r))
+	}
+	restampBothSides(v, r)
+	return stay()
+}
+
+// gateEdited begins a new attempt: a corrected hook is run afresh, and changed steps are taken from the first.
+func gateEdited(v *view, r *record.Record) decision {
+	hashes, traits, failure := gateHashes(v), r.Stage.Traits(), ptr.Deref(r.Failure, record.Failure{})
+	hookFailed := failure.Reason == appv1.ReasonHookFailed
+	switch {
+	case hookFailed && isInWindow(v, r):
+		r.SkipGates = true
+	case (hookFailed || r.Stage != record.Failed && !traits.Promoted) && !r.Passed.PreDeploy && r.GateHashes.PreDeploy != hashes.PreDeploy:
+	case traits.InStep && (r.GateHashes.Steps != hashes.Steps || r.Step.Index > len(v.steps)):
+	case failure.Reason == appv1.ReasonVerifyFailed && r.Job.Hash != object.Hash(v.App.Spec.Verify()):
+	default:
+		if r.Step.Index == 0 {
+			r.GateHashes.Steps = hashes.Steps
+		}
+		return stay()
+	}
+	return newAttempt(v, r)
+}
+
+// retried obeys each value of the retry annotation once.
+func retried(v *view, r *record.Record) decision {
+	nonce := v.App.Annotations[appv1.AnnotationRetry]
+	if nonce == "" || nonce == r.Seen.Retry {
+		return stay()
+	}
+	if r.Seen.Retry = nonce; r.Stage == record.Failed {
+		d := newAttempt(v, r)
+		return d.saying(appv1.EventReleaseStarted, "Trying again, as revision %s", r.Name())
+	}
+	if r.Stage == record.PostDeploy && r.Job.Failed {
+		rerunPostDeploy(v, r)
+	}
+	return stay()
+}
+
+// aborted fails the attempt that the abort annotation names. Once the stable pods have the target, that needs another good revision.
+func aborted(v *view, r *record.Record) decision {
+	switch {
+	case v.App.Annotations[appv1.AnnotationAbort] != r.Name() || !r.UnderWay():
+	case !r.Stage.Traits().Promoted:
+		return fail(v, r, appv1.ReasonReleaseAborted, "a person aborted it")
+	case canGoBack(r):
+		return fail(v, r, appv1.ReasonRolledBack, "a person aborted it")
+	}
+	return stay()
+}

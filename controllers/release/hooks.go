@@ -1,0 +1,111 @@
+package release
+
+import (
+	"slices"
+
+	batchv1 "k8s.io/api/batch/v1"
+
+	appv1 "nebula.io/appservice-operator/apis/app/v1"
+	"nebula.io/appservice-operator/controllers/object"
+	"nebula.io/appservice-operator/controllers/record"
+	"nebula.io/appservice-operator/controllers/resolve"
+	"nebula.io/appservice-operator/controllers/workload"
+)
+
+// Hook is a hook's Job.
+type Hook struct {
+	// Task is a value of appv1.LabelTask.
+	Job, Task string
+	// Service leads to the pods that a verify hook tests. It is empty for an app with no Service.
+	Service string
+}
+
+// HookNames are the hooks of a release, by their Jobs' task label.
+var HookNames = map[string]string{appv1.TaskPreDeploy: "preDeploy", appv1.TaskVerify: "verify", appv1.TaskPostDeploy: "postDeploy"}
+
+// startHook moves to a stage that runs a hook, and names its Job.
+func startHook(v *view, r *record.Record, stage record.Stage) decision {
+	task := stage.Traits().Hook
+	r.Job = record.Job{Name: r.JobName(v.App, task)}
+	return moveTo(stage).saying(appv1.EventHookStarted, "Running the %s hook as Job %s", HookNames[task], r.Job.Name)
+}
+
+// jobOutcome returns JobComplete or JobFailed once the stage's Job has ended, and until then "".
+func jobOutcome(v *view, r *record.Record) batchv1.JobConditionType {
+	if job := object.Get[*batchv1.Job](v.Children, r.Job.Name); job != nil && workload.JobEnd(job) != nil {
+		return workload.JobEnd(job).Type
+	}
+	return ""
+}
+
+// runJob stays, and has the stage's Job run.
+func runJob(r *record.Record) decision {
+	task := r.Stage.Traits().Hook
+	d := waitFor(appv1.ReasonHookRunning, "Waiting for the %s hook, Job %s", HookNames[task], r.Job.Name)
+	d.job = &Hook{Job: r.Job.Name, Task: task}
+	return d
+}
+
+func jobSucceeded(r *record.Record, next record.Stage) decision {
+	return moveTo(next).saying(appv1.EventHookSucceeded, "Job %s succeeded", r.Job.Name)
+}
+
+// runningMigrations returns the preDeploy and postDeploy Jobs that have not ended, of any revision.
+func runningMigrations(v *view) []*batchv1.Job {
+	return slices.DeleteFunc(object.All[*batchv1.Job](v.Children), func(job *batchv1.Job) bool {
+		task := job.Labels[appv1.LabelTask]
+		return task != appv1.TaskPreDeploy && task != appv1.TaskPostDeploy || workload.JobEnd(job) != nil
+	})
+}
+
+// awaitEarlierMigration waits for another attempt's Job, so that two never run at once.
+func awaitEarlierMigration(v *view, r *record.Record) (_ decision, waits bool) {
+	for _, job := range runningMigrations(v) {
+		if job.Name != r.JobName(v.App, appv1.TaskPreDeploy) {
+			return waitFor(appv1.ReasonHookRunning, "Waiting for Job %s, of an earlier revision, to end", job.Name), true
+		}
+	}
+	return stay(), false
+}
+
+func verifyIsDue(v *view, r *record.Record) bool {
+	return v.App.Spec.Verify() != nil && !r.Passed.Verify && !r.SkipGates
+}
+
+// verifiedService returns the Service through which a stage's verify hook reaches the new pods, or "" if the app has none.
+func verifiedService(app resolve.App, stage record.Stage) string {
+	if main, exists := app.Main().MainService(); !exists || len(main.Ports) == 0 {
+		return ""
+	}
+	if stage == record.VerifyCanary {
+		return app.TrackName(appv1.TrackCanary)
+	}
+	return app.ServiceName()
+}
+
+// startVerify moves to VerifyCanary or VerifyStable, once the hook can reach the pods.
+func startVerify(v *view, r *record.Record, stage record.Stage) decision {
+	if service := verifiedService(v.App, stage); service != "" && v.isAhead(v.network.ReachableAt(service)) {
+		return waitFor(appv1.ReasonHookRunning, "The verify hook waits for Service %s to have endpoints", service).until(v.network.ReachableAt(service))
+	}
+	return startHook(v, r, stage)
+}
+
+// runVerify is what VerifyCanary and VerifyStable share. It moves back once the hook has passed, or is no longer in the spec.
+func runVerify(v *view, r *record.Record, back record.Stage) decision {
+	if !verifyIsDue(v, r) {
+		return moveTo(back)
+	}
+	r.Job.Hash = object.Hash(v.App.Spec.Verify())
+	switch jobOutcome(v, r) {
+	case batchv1.JobComplete:
+		r.Passed.Verify = true
+		return jobSucceeded(r, back)
+	case batchv1.JobFailed:
+		r.Unverified = r.Target.ID
+		return fail(v, r, appv1.ReasonVerifyFailed, "its verify hook did not succeed; read: kubectl logs job/%s", r.Job.Name)
+	}
+	d := runJob(r)
+	d.job.Service = verifiedService(v.App, r.Stage)
+	return d
+}

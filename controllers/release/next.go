@@ -1,0 +1,155 @@
+// Package release decides which revision runs where. It is a pure state machine: Next
+// applies the events to the stored record, and then lets its stage act until that waits.
+//
+// Each stage has a file, stage_<name>.go, which says all that can happen in it besides the
+// events. docs/architecture.md has them all in one table, and says how to add one.
+//
+// The pass writes the record before it acts on the Plan. A crash at any point thus repeats
+// nothing that was recorded, and skips nothing.
+package release
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	appv1 "nebula.io/appservice-operator/apis/app/v1"
+	"nebula.io/appservice-operator/controllers/history"
+	"nebula.io/appservice-operator/controllers/hold"
+	"nebula.io/appservice-operator/controllers/record"
+	"nebula.io/appservice-operator/controllers/resolve"
+	"nebula.io/appservice-operator/controllers/revision"
+	"nebula.io/appservice-operator/controllers/snapshot"
+)
+
+// Input is all that a release depends on.
+type Input struct {
+	App resolve.App
+	snapshot.Snapshot
+	Signals snapshot.Signals
+	// Want is the revision that the spec asks for.
+	Want revision.Revision
+	// PendingRecord is that of the last Result.
+	PendingRecord *record.Record
+}
+
+// Result is what Next has decided.
+type Result struct {
+	// Record must be written before anything acts on the Plan. It is nil if none is to be written.
+	Record *record.Record
+	// PendingRecord is what a refused release could not store, for the next pass to recall. With
+	// it a deleted workload can be made again, and a failed revision is not.
+	PendingRecord *record.Record
+	Plan          Plan
+	// Transitions are new in Record. They count only once that is written.
+	Transitions []record.Transition
+	// RequeueAt is when time alone may change the Result.
+	RequeueAt time.Time
+}
+
+// Next returns what should run now. If nothing has happened, its Record is as stored.
+func Next(in Input, held hold.Hold) Result {
+	if held.Level >= hold.NoWrites {
+		return Result{PendingRecord: in.PendingRecord, Plan: Plan{Wait: waitOf(held)}}
+	}
+	v := newView(in, held)
+	if !record.IsNeeded(in.App) && !held.Refused {
+		return Result{Plan: planWithoutGates(v)}
+	}
+	r := open(v)
+	var transitions []record.Transition
+	for _, event := range events {
+		if d := event(v, r); d.to != "" {
+			transitions = append(transitions, enter(v, r, d))
+		}
+	}
+	d := act(v, r)
+	for ; d.to != ""; d = act(v, r) {
+		transitions = append(transitions, enter(v, r, d))
+	}
+	result := Result{Record: r, Transitions: transitions}
+	result.Plan, result.RequeueAt = plan(v, r, d)
+	return result.asFarAsStored(v)
+}
+
+// act lets the record's stage decide.
+func act(v *view, r *record.Record) decision {
+	switch r.Stage {
+	case record.Waiting:
+		return waiting(v, r)
+	case record.PreDeploy:
+		return preDeploy(v, r)
+	case record.Canary:
+		return canary(v, r)
+	case record.VerifyCanary:
+		return verifyCanary(v, r)
+	case record.Switching:
+		return switching(v, r)
+	case record.Promoting:
+		return promoting(v, r)
+	case record.VerifyStable:
+		return verifyStable(v, r)
+	case record.PostDeploy:
+		return postDeploy(v, r)
+	case record.Complete:
+		return complete()
+	case record.Failed:
+		return failed(r)
+	}
+	panic("no case for the stage " + r.Stage)
+}
+
+// enter moves the record to the stage that was decided on. Nothing else sets its Stage.
+func enter(v *view, r *record.Record, d decision) record.Transition {
+	t := record.Transition{
+		From: r.Stage, To: d.to, Release: r.Name(), Started: r.Target.Started, Reason: d.reason, Message: d.message, Outcome: d.outcome, At: v.Now,
+	}
+	if r.Stage = d.to; !d.to.Traits().InStep {
+		r.Step.Pods = nil
+	}
+	return t
+}
+
+// open returns a record that Next may change: a copy of the stored one or of the pending one, or else an empty one.
+func open(v *view) *record.Record {
+	r := *cmp.Or(v.Record, v.PendingRecord, &record.Record{Seen: record.Seen{Retry: v.App.Annotations[appv1.AnnotationRetry]}})
+	if r.Good != nil {
+		r.Good = new(*r.Good)
+	}
+	upgrade(v, &r)
+	return &r
+}
+
+// asFarAsStored leaves out of a Result what is not to be written, and notes what must be remembered instead.
+func (result Result) asFarAsStored(v *view) Result {
+	r := result.Record
+	// A person's rollback needs no remembering, as its annotation stays.
+	failureIsNew := r.Stage == record.Failed && !r.Failure.Manual && v.Record != nil && v.Record.Stage != record.Failed
+	switch {
+	case v.Hold.Level == hold.StopOnly:
+		return Result{PendingRecord: v.PendingRecord, Plan: result.Plan}
+	case v.Hold.Refused && (v.Record == nil || failureIsNew):
+		result.PendingRecord = r
+	}
+	if !record.IsNeeded(v.App) || v.Unreadable != nil {
+		result.Record, result.Transitions = nil, nil
+	}
+	return result
+}
+
+// Unwritten returns the Result of a pass whose Record was not accepted, so that its Transitions do not count.
+func (result Result) Unwritten() Result {
+	result.Transitions = nil
+	return result
+}
+
+// ForHistory returns what the history is told.
+func (result Result) ForHistory() history.Release {
+	switch plan := result.Plan; {
+	case result.Record != nil:
+		return history.Release{Transitions: append(slices.Clip(result.Transitions), result.Record.Standing()), Target: plan.Target, Good: plan.Good}
+	case plan.Stable == nil && !plan.ScaledToZero:
+		return history.Release{Target: plan.Target}
+	}
+	return history.Release{}
+}

@@ -1,0 +1,35 @@
+package release
+
+import (
+	batchv1 "k8s.io/api/batch/v1"
+
+	appv1 "nebula.io/appservice-operator/apis/app/v1"
+	"nebula.io/appservice-operator/controllers/hold"
+	"nebula.io/appservice-operator/controllers/record"
+)
+
+// preDeploy runs the preDeploy hook's Job. The good revision runs.
+//
+//	the app is stopped or held   stay; a Job that has begun goes on
+//	the Job has succeeded        Waiting
+//	the Job has failed           Failed, with HookFailed
+//	the hook is edited           Waiting, as a new attempt: see the event gateEdited
+func preDeploy(v *view, r *record.Record) decision {
+	if !preDeployIsDue(v, r) {
+		return moveTo(record.Waiting)
+	}
+	if v.App.Spec.Stopped || v.Hold.Level >= hold.NoAdvance {
+		return decision{wait: waitOf(v.Hold)}
+	}
+	if d, waits := awaitEarlierMigration(v, r); waits {
+		return d
+	}
+	switch jobOutcome(v, r) {
+	case batchv1.JobComplete:
+		r.Passed.PreDeploy = true
+		return jobSucceeded(r, record.Waiting)
+	case batchv1.JobFailed:
+		return fail(v, r, appv1.ReasonHookFailed, "its preDeploy hook did not succeed; read: kubectl logs job/%s", r.Job.Name)
+	}
+	return runJob(r)
+}

@@ -1,0 +1,136 @@
+package snapshot
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	gatewayv1 "sigs.k8s.io/gateway-api/apis/v1"
+
+	appv1 "nebula.io/appservice-operator/apis/app/v1"
+	"nebula.io/appservice-operator/controllers/object"
+	"nebula.io/appservice-operator/controllers/resolve"
+	"nebula.io/appservice-operator/controllers/workload"
+)
+
+// A gateway learns of routes and of endpoints through separate watches, and answers
+// 503 for a backend with no endpoints. So a Service enters the route only after its
+// endpoints have appeared, and keeps them until after it has left the route.
+const (
+	// endpointsLead is how long a Service has had endpoints before the route leads to it.
+	endpointsLead = 3 * time.Second
+	// Poll is how often endpoints are read while something waits for them.
+	Poll = time.Second
+	// ProxyLag is how long every node and gateway takes to learn of a changed Service or route.
+	ProxyLag = 5 * time.Second
+)
+
+// Network says where the live Services and the route send requests. A release waits for it,
+// and package traffic changes it. A method that ends in At returns the time from which
+// something holds or, if that is not known yet, the time to look again.
+type Network struct {
+	Snapshot
+	App       resolve.App
+	Endpoints map[string]time.Time
+}
+
+// Splits reports whether the route should lead to a Service for each track. An
+// adopted Deployment's pods have no track to select them by.
+func (n Network) Splits() bool {
+	return n.App.Spec.Canary() != nil && n.App.RoutesToMainService() && n.IsTracked()
+}
+
+// IsTracked reports whether the main workload's selector keeps its pods apart from a canary's.
+func (n Network) IsTracked() bool {
+	stable := n.Workload(n.App.Main().Workload)
+	return stable == nil || stable.Selector != nil && stable.Selector.MatchLabels[appv1.LabelTrack] == appv1.TrackStable
+}
+
+// Route returns the live route, or nil.
+func (n Network) Route() *gatewayv1.HTTPRoute {
+	return object.Get[*gatewayv1.HTTPRoute](n.Children, n.App.RouteName())
+}
+
+// RouteLacks reports whether there is a route, and it does not lead to a track's Service.
+func (n Network) RouteLacks(track string) bool {
+	route := n.Route()
+	return route != nil && !slices.ContainsFunc(route.Spec.Rules, func(rule gatewayv1.HTTPRouteRule) bool {
+		return slices.ContainsFunc(rule.BackendRefs, func(ref gatewayv1.HTTPBackendRef) bool { return string(ref.Name) == n.App.TrackName(track) })
+	})
+}
+
+// ReachableAt returns from when every node and gateway knows of a Service's endpoints.
+func (n Network) ReachableAt(service string) time.Time {
+	if since := n.Endpoints[service]; !since.IsZero() {
+		return since.Add(endpointsLead)
+	}
+	return n.Now.Add(Poll)
+}
+
+// RoutableAt returns from when the route can lead to a track's Service with no failed request.
+func (n Network) RoutableAt(track string) time.Time {
+	if !n.Splits() || !n.RouteLacks(track) {
+		return time.Time{}
+	}
+	return n.ReachableAt(n.App.TrackName(track))
+}
+
+// SplitAt returns from when the route can leave the main Service for the stable track's own.
+// With no pod that serves, there is no request to lose.
+func (n Network) SplitAt(hasGood bool) time.Time {
+	if stable := n.Workload(n.App.Main().Workload); (stable == nil || stable.Available == 0) && !n.OrphansServe(hasGood) {
+		return time.Time{}
+	}
+	return n.RoutableAt(appv1.TrackStable)
+}
+
+// MayHaveOrphans reports whether the Deployment is being made anew, so that the pods of the one before it may be all that serve.
+func (n Network) MayHaveOrphans(hasGood bool) bool {
+	stable := n.Workload(n.App.Main().Workload)
+	return hasGood && n.Children[workload.CanaryOf(n.App.AppService)] == nil && (stable == nil || stable.Available == 0 &&
+		n.Now.Before(stable.Object.GetCreationTimestamp().Add(workload.ProgressDeadline(n.App.Main().Rollout.ProgressDeadlineSeconds))))
+}
+
+// OrphansServe reports whether those pods do serve.
+func (n Network) OrphansServe(hasGood bool) bool {
+	return n.MayHaveOrphans(hasGood) && !n.Endpoints[n.App.ServiceName()].IsZero()
+}
+
+// OwnServices returns the live Services of the main process that lead to its own pods, and so to a canary's too.
+func (n Network) OwnServices() []*corev1.Service {
+	var services []*corev1.Service
+	for _, service := range n.App.Main().Services {
+		if live := object.Get[*corev1.Service](n.Children, service.Name); live != nil && n.App.Main().SelectsOwnPods(service) {
+			services = append(services, live)
+		}
+	}
+	return services
+}
+
+// HidesCanary reports whether none of OwnServices would select a new canary pod.
+func (n Network) HidesCanary() bool {
+	own := labels.Merge(n.App.Main().Pod.Labels, n.App.Main().Selector)
+	if stable := n.Workload(n.App.Main().Workload); stable != nil {
+		maps.Copy(own, stable.Selector.MatchLabels)
+	}
+	own[appv1.LabelTrack] = appv1.TrackCanary
+	return !slices.ContainsFunc(n.OwnServices(), func(service *corev1.Service) bool {
+		return labels.SelectorFromSet(service.Spec.Selector).Matches(own)
+	})
+}
+
+// SwitchedAt returns from when every node and gateway knows that OwnServices are all on the canary, or all off it.
+func (n Network) SwitchedAt(onCanary bool) time.Time {
+	var last time.Time
+	for _, service := range n.OwnServices() {
+		if (service.Spec.Selector[appv1.LabelTrack] == appv1.TrackCanary) != onCanary {
+			return n.Now.Add(Poll)
+		}
+		if applied := workload.LastApplied(service); applied.After(last) {
+			last = applied
+		}
+	}
+	return last.Add(ProxyLag)
+}

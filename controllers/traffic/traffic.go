@@ -1,0 +1,95 @@
+// Package traffic decides where requests go: the selector and the ports of every Service,
+// the backends of Ingresses and of the route, and the ports and peers of network policies. It is pure.
+package traffic
+
+import (
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"nebula.io/appservice-operator/controllers/object"
+	"nebula.io/appservice-operator/controllers/release"
+	"nebula.io/appservice-operator/controllers/resolve"
+	"nebula.io/appservice-operator/controllers/snapshot"
+	"nebula.io/appservice-operator/controllers/workload"
+)
+
+// Routing says where requests go now. The zero Routing is that of a pass that writes nothing.
+type Routing struct {
+	// Services holds each Service that should exist, by name.
+	Services map[string]Service
+	// Tracks are those of the main process that have a Service of their own.
+	Tracks []string
+	// Replace are the Services that turn headless, or back, which no apply can do.
+	Replace []object.Ref
+	// Backends holds those of each rule of the route. Destinations holds what each backend of an Ingress leads to.
+	Backends     [][]Backend
+	Destinations map[backendKey]Backend
+	// Split is set if the route should lead to a Service for each track, and CanaryIsHidden
+	// if the main process's Services select only stable pods.
+	Split, CanaryIsHidden bool
+	// AllowedPorts holds the ports of each entry of network.allowFrom. Peers holds the
+	// selectors of the pods of each app that the network rules name, and of this one.
+	AllowedPorts [][]networkingv1.NetworkPolicyPort
+	Peers        map[types.NamespacedName][]map[string]string
+	// Draining leaves a canary that has ended as it is, since a gateway may still use it.
+	Draining bool
+	Keep     object.Keep
+	// RequeueAt is when time alone may change the Routing.
+	RequeueAt time.Time
+}
+
+// Service is where a Service leads.
+type Service struct {
+	Selector map[string]string
+	Ports    []corev1.ServicePort
+}
+
+// planner is what a Routing depends on. Nothing changes it.
+type planner struct {
+	snapshot.Network
+	plan release.Plan
+}
+
+// Plan returns the Routing for what a release runs.
+func Plan(app resolve.App, plan release.Plan, snap snapshot.Snapshot, in snapshot.Signals) Routing {
+	if plan.Target == nil {
+		return Routing{}
+	}
+	app.Processes = plan.Processes
+	t := planner{snapshot.Network{Snapshot: snap, App: app, Endpoints: in.Endpoints}, plan}
+	routing := Routing{Services: map[string]Service{}, Split: t.Splits()}
+	side := t.side()
+	routing.CanaryIsHidden = plan.Exposure == release.Hidden && side != nil
+	for _, p := range app.Processes {
+		for _, service := range p.Services {
+			routing.Services[service.Name] = t.service(p, service, side)
+			if live := object.Get[*corev1.Service](snap.Children, service.Name); live != nil && isHeadless(live.Spec.ClusterIP) != isHeadless(service.ClusterIP) {
+				routing.Replace = append(routing.Replace, object.LiveRef(live))
+			}
+		}
+	}
+	main, _ := app.Main().MainService()
+	routing.Tracks = t.tracks(main)
+	for _, track := range routing.Tracks {
+		routing.Services[app.TrackName(track)] = t.trackService(main, routing.Services[main.Name].Ports, track)
+	}
+	var drainedAt, splitAt time.Time
+	routing.Draining, routing.Keep, drainedAt = t.drain()
+	routing.Backends, splitAt = t.routeBackends(routing)
+	routing.Destinations, routing.AllowedPorts, routing.Peers = t.ingressBackends(routing), t.allowedPorts(), t.peers(in.Apps)
+	routing.RequeueAt = object.NextTime(snap.Now, drainedAt, splitAt)
+	return routing
+}
+
+func (t planner) canary() *workload.Workload { return t.Workload(workload.CanaryOf(t.App.AppService)) }
+
+// podsOf returns a workload's pods, the older ones first. The workload may be nil.
+func (t planner) podsOf(w *workload.Workload) []*corev1.Pod {
+	if w == nil {
+		return nil
+	}
+	return t.Pods[w.UID].All()
+}

@@ -1,0 +1,75 @@
+package workload
+
+import (
+	appsv1 "k8s.io/api/apps/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
+
+	appv1 "nebula.io/appservice-operator/apis/app/v1"
+	"nebula.io/appservice-operator/controllers/ownership"
+)
+
+// Preserved is what a live workload dictates to its next apply: what cannot change, and what is not ours to choose afresh.
+type Preserved struct {
+	// Selector is nil for a CronJob.
+	Selector *metav1.LabelSelector
+	// Wanted is how many pods it should have, and Replicas how many it has.
+	Wanted, Replicas int32
+	// RestartMark is the mark that the last restart left in its pod template.
+	RestartMark string
+	// ConfigBaseline and ConfigHash are hashes of the config that it began with, and that it has.
+	ConfigBaseline, ConfigHash string
+
+	// applied is our managedFields entry, or nil if it is yet to be adopted.
+	applied       *metav1.ManagedFieldsEntry
+	hasReplicaSet bool
+	statefulSet   *appsv1.StatefulSetSpec
+}
+
+// Preserved returns what it dictates.
+func (w *Workload) Preserved() *Preserved {
+	annotations := w.Object.GetAnnotations()
+	preserved := &Preserved{
+		Selector: w.Selector, Wanted: w.Wanted, Replicas: w.Replicas, RestartMark: w.Template.Annotations[appv1.AnnotationRestart],
+		ConfigBaseline: annotations[appv1.AnnotationConfigBaseline], ConfigHash: annotations[appv1.AnnotationConfigHash],
+		applied: ownership.Applied(w.Object, appv1.FieldManager, ""), hasReplicaSet: annotations[RevisionAnnotation] != "",
+	}
+	if set, ok := w.Object.(*appsv1.StatefulSet); ok {
+		preserved.statefulSet = &set.Spec
+	}
+	return preserved
+}
+
+func (p *Preserved) replicasAreOurs() bool {
+	return p.applied != nil && ownership.Of(*p.applied).Has("spec", "replicas")
+}
+
+// replicas returns spec.replicas for a kind that has it, or nil to leave the field to an autoscaler.
+func (d Desired) replicas() *int32 {
+	start := new(d.Replicas)
+	if d.Autoscaling.Managed() {
+		start = new(ptr.Deref(d.Autoscaling.MinReplicas, 1))
+	}
+	switch {
+	case d.gated() && d.Preserved != nil && !d.Preserved.replicasAreOurs():
+		return nil
+	case d.Stopped:
+		return new(int32(0))
+	case d.Preserved == nil:
+		return new(max(*start, d.Autoscaled))
+	case !d.Autoscaling.Enabled():
+		return start
+	}
+	ours, adopting := d.Preserved.replicasAreOurs(), d.Preserved.applied == nil
+	switch {
+	case d.Preserved.Wanted == 0 && (ours || d.Autoscaling.Managed()):
+		// A HorizontalPodAutoscaler never scales up from 0.
+		return start
+	case ours || adopting:
+		// A field that its only owner drops is reset, here to 1. So repeat the
+		// count until the autoscaler's first write makes the field its own.
+		return new(d.Preserved.Wanted)
+	default:
+		return nil
+	}
+}
