@@ -1,0 +1,207 @@
+package release
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	. "github.com/onsi/gomega"
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	appv1 "nebula.io/appservice-operator/apis/app/v1"
+	"nebula.io/appservice-operator/controllers/object"
+	"nebula.io/appservice-operator/controllers/record"
+)
+
+// The gates, as parts of a spec.
+const (
+	preDeployHook  = "hooks: {preDeploy: {command: [migrate]}}, "
+	verifyHook     = "hooks: {verify: {command: [test]}}, "
+	postDeployHook = "hooks: {postDeploy: {command: [tell]}}, "
+	twoSteps       = "rollout: {canary: {steps: [{weight: 10, hold: 5m}, {weight: 50}]}}, "
+	oneStep        = "rollout: {canary: {steps: [{weight: 10, hold: 5m}]}}, "
+	blueGreen      = "rollout: {blueGreen: {}}, "
+	autoRollback   = "rollout: {autoRollback: true}, "
+)
+
+var (
+	succeeds = jobEnds(batchv1.JobComplete)
+	fails    = jobEnds(batchv1.JobFailed)
+	aborts   = annotated(appv1.AnnotationAbort, "new")
+)
+
+type row struct {
+	name  string
+	spec  string
+	alter func(*scene)
+	// want is as describe returns it.
+	want string
+}
+
+// stageRows has a row for each line of the comment in a stage's file, and for the events that matter in that stage.
+var stageRows = map[record.Stage][]row{
+	record.Waiting: {
+		{"stopped", twoSteps, stopped, "stays; runs old"},
+		{"held", twoSteps, held, "stays; runs old"},
+		{"known to be good", preDeployHook, func(s *scene) { s.Record.SkipGates = true }, "Promoting; runs new"},
+		{"an earlier migration runs", preDeployHook, func(s *scene) { s.job("earlier", appv1.TaskPostDeploy, "") }, "stays; runs old; HookRunning"},
+		{"preDeploy is due", preDeployHook + twoSteps, nil, "PreDeploy; runs old, web-deploy-new; HookRunning"},
+		{"no gate", autoRollback, nil, "Promoting; runs new"},
+		{"a canary is due", twoSteps, nil, "Canary; runs old, canary 1; CanaryStarting"},
+		{"a first install", twoSteps, func(s *scene) { s.Record.Good, s.Children = nil, object.Set{} }, "Promoting; runs new"},
+		{"a first install's hook", preDeployHook, func(s *scene) { s.Record.Good, s.Children = nil, object.Set{} }, "PreDeploy; runs nothing, web-deploy-new; HookRunning"},
+		{"aborted", twoSteps, aborts, "Failed; runs old; ReleaseAborted"},
+	},
+	record.PreDeploy: {
+		{"running", preDeployHook, nil, "stays; runs old, web-deploy-new; HookRunning"},
+		{"held", preDeployHook, all(held, succeeds), "stays; runs old"},
+		{"succeeded", preDeployHook, succeeds, "Waiting, Promoting; runs new"},
+		{"succeeded, with a canary", preDeployHook + twoSteps, succeeds, "Waiting, Canary; runs old, canary 1; CanaryStarting"},
+		{"failed", preDeployHook, fails, "Failed; runs old; HookFailed"},
+		{"marked as passed by hand, and removed", preDeployHook + autoRollback,
+			all(func(s *scene) { s.Record.Passed.PreDeploy = true }, edited("web:2", autoRollback)), "Waiting, Promoting; runs new"},
+		{"edited", preDeployHook, edited("web:2", "hooks: {preDeploy: {command: [other]}}"), "Waiting, PreDeploy; runs old, web-deploy-new-2; HookRunning"},
+		{"removed", preDeployHook + autoRollback, edited("web:2", autoRollback), "Waiting, Promoting; runs new"},
+	},
+	record.Canary: {
+		{"stopped", twoSteps, all(begunAgo(time.Hour), stopped), "stays; runs old"},
+		{"the pods are ready", twoSteps, nil, "stays; runs old, canary 1; CanaryRunning"},
+		{"verify is due", verifyHook + twoSteps, nil, "VerifyCanary; runs old, hidden canary 1, web-verify-new; HookRunning"},
+		{"a container has restarted", twoSteps, all(begunAgo(time.Minute), restartsAContainer), "Failed; runs old; ReleaseAborted"},
+		{"a pod is lost", twoSteps, all(begunAgo(time.Hour), losesAPod(0)), "stays; runs old, canary 1; CanaryRunning"},
+		{"a third is lost", twoSteps, all(begunAgo(time.Minute), losesAPod(2)), "Failed; runs old; ReleaseAborted"},
+		{"the hold is over", twoSteps, begunAgo(time.Hour), "Canary; runs old, canary 4; CanaryStarting"},
+		{"the hold is over, but the app is held", twoSteps, all(begunAgo(time.Hour), held), "stays; runs old, canary 1; CanaryRunning"},
+		{"the last step is over", oneStep, begunAgo(time.Hour), "Promoting; runs new, canary 1"},
+		{"a preview", blueGreen, nil, "stays; runs old, hidden canary 4; AwaitingPromotion"},
+		{"a preview is promoted", blueGreen, all(hasAService, annotated(appv1.AnnotationPromote, "new/1")), "Switching; runs old, only canary 4; CanaryRunning"},
+		{"the steps are edited", twoSteps, edited("web:2", oneStep), "Waiting, Canary; runs old, canary 1; CanaryRunning"},
+		{"new code", twoSteps, edited("web:3", twoSteps), "Waiting, Canary; runs old, canary 1; CanaryStarting"},
+		{"the good code", twoSteps, edited("web:1", twoSteps), "Promoting, Complete; runs old"},
+		{"aborted while held", twoSteps, all(held, aborts), "Failed; runs old; ReleaseAborted"},
+	},
+	record.VerifyCanary: {
+		{"running", verifyHook + twoSteps, nil, "stays; runs old, hidden canary 1, web-verify-new; HookRunning"},
+		{"stopped", verifyHook + twoSteps, stopped, "stays; runs old"},
+		{"succeeded", verifyHook + twoSteps, succeeds, "Canary; runs old, canary 1; CanaryRunning"},
+		{"removed", verifyHook + twoSteps, edited("web:2", twoSteps), "Canary; runs old, canary 1; CanaryRunning"},
+		{"failed", verifyHook + twoSteps, fails, "Failed; runs old; VerifyFailed"},
+	},
+	record.Switching: {
+		{"stopped", blueGreen, stopped, "stays; runs old"},
+		{"a Service has yet to switch", blueGreen, hasAService, "stays; runs old, only canary 4; CanaryRunning"},
+		{"none has", blueGreen, nil, "Promoting; runs new, only canary 4"},
+		{"the canary is lost", blueGreen, func(s *scene) { s.run("web-canary", "new", 4).Status.AvailableReplicas = 0 }, "Failed; runs old; ReleaseAborted"},
+	},
+	record.Promoting: {
+		{"rolling out", autoRollback, rollingOut, "stays; runs new"},
+		{"rolled out", autoRollback, nil, "Complete; runs new"},
+		{"verify is due", verifyHook, nil, "VerifyStable; runs new, web-verify-new; HookRunning"},
+		{"postDeploy is due", postDeployHook, nil, "PostDeploy, PostDeploy; runs new, web-post-deploy-new; HookRunning"},
+		{"postDeploy is skipped", postDeployHook, func(s *scene) { s.Record.SkipGates = true }, "Complete; runs new"},
+		{"out of time", preDeployHook, timedOut, "stays; runs new"},
+		{"out of time, with autoRollback", autoRollback, timedOut, "Failed; runs old; RolledBack"},
+		{"rolled out as new code comes", twoSteps, edited("web:3", twoSteps), "Complete, Waiting, Canary; runs new, canary 1; CanaryStarting"},
+		{"aborted", autoRollback, all(rollingOut, aborts), "Failed; runs old; RolledBack"},
+		{"aborted, with nothing to go back to", autoRollback, all(rollingOut, aborts, func(s *scene) { s.Record.Good = nil }), "stays; runs new"},
+	},
+	record.VerifyStable: {
+		{"running", verifyHook, nil, "stays; runs new, web-verify-new; HookRunning"},
+		{"the pods go down", verifyHook, func(s *scene) { s.run("web", "new", 4).Status.AvailableReplicas = 0 }, "stays; runs new, web-verify-new; HookRunning"},
+		{"stopped", verifyHook, stopped, "stays; runs new"},
+		{"succeeded", verifyHook, succeeds, "Promoting, Complete; runs new"},
+		{"removed", verifyHook + autoRollback, edited("web:2", autoRollback), "Complete; runs new"},
+		{"failed", verifyHook, fails, "Failed; runs old; VerifyFailed"},
+		{"out of time, with autoRollback", verifyHook + autoRollback, timedOut, "Failed; runs old; RolledBack"},
+	},
+	record.PostDeploy: {
+		{"running", postDeployHook, nil, "stays; runs new, web-post-deploy-new; HookRunning"},
+		{"stopped", postDeployHook, stopped, "stays; runs new"},
+		{"succeeded", postDeployHook, succeeds, "Complete; runs new"},
+		{"removed", postDeployHook + autoRollback, edited("web:2", autoRollback), "Complete; runs new"},
+		{"failed", postDeployHook, fails, "PostDeploy; runs new; HookFailed"},
+		{"retried", postDeployHook, all(fails, func(s *scene) { s.Record = s.next().Record }, annotated(appv1.AnnotationRetry, "1")),
+			"PostDeploy; runs new, web-post-deploy-new-2; HookRunning"},
+	},
+	record.Complete: {
+		{"nothing", twoSteps, nil, "stays; runs new"},
+		{"its pods crash past the deadline", autoRollback, timedOut, "stays; runs new"},
+		{"too late to abort", twoSteps, aborts, "stays; runs new"},
+		{"new code", preDeployHook, all(edited("web:3", preDeployHook), held), "Waiting; runs new"},
+		{"new code in a stopped app", preDeployHook, all(edited("web:3", preDeployHook), stopped), "Waiting; runs new"},
+		{"a rollback to an unknown revision", twoSteps, annotated(appv1.AnnotationRollback, "new/other"), "Complete; runs new"},
+	},
+	record.Failed: {
+		{"nothing", twoSteps, nil, "stays; runs old; ReleaseAborted"},
+		{"the steps are edited", twoSteps, edited("web:2", oneStep), "stays; runs old; ReleaseAborted"},
+		{"retried", twoSteps, annotated(appv1.AnnotationRetry, "1"), "Waiting, Canary; runs old, canary 1; CanaryStarting"},
+		{"rolled back", twoSteps, annotated(appv1.AnnotationRollback, "new/old"), "Failed; runs old; RolledBack"},
+		{"the rollback is taken back", autoRollback, func(s *scene) { s.Record.Failure.Manual, s.Record.Seen.Rollback = true, "new/old" }, "Waiting, Promoting; runs new"},
+	},
+}
+
+func TestWhatHappensNextInEachStage(t *testing.T) {
+	NewWithT(t).Expect(slices.Sorted(maps.Keys(stageRows))).To(Equal(slices.Sorted(maps.Keys(record.Stages))), "each stage needs rows")
+	for stage, rows := range stageRows {
+		for _, row := range rows {
+			t.Run(fmt.Sprint(stage, "/", row.name), func(t *testing.T) {
+				g, s := NewWithT(t), newScene(t, stage, row.spec)
+				if row.alter != nil {
+					row.alter(s)
+				}
+				result := s.next()
+				g.Expect(describe(result)).To(Equal(row.want))
+
+				// With nothing new, the next pass decides the same, and has nothing to write.
+				s.Record = result.Record
+				again := s.next()
+				g.Expect(again.Transitions).To(BeEmpty())
+				g.Expect(object.Encode(again.Record)).To(MatchJSON(object.Encode(result.Record)))
+			})
+		}
+	}
+}
+
+// describe lists the stages that a release has entered, what runs then, and what it waits for.
+func describe(result Result) string {
+	var entered []string
+	for _, t := range result.Transitions {
+		entered = append(entered, string(t.To))
+	}
+	plan := result.Plan
+	runs := []string{cmp.Or(plan.Stable, plan.Target).ID}
+	if plan.ScaledToZero {
+		runs[0] = "nothing"
+	}
+	if plan.Canary != nil {
+		runs = append(runs, fmt.Sprint(map[Exposure]string{Hidden: "hidden ", All: "only "}[plan.Exposure], "canary ", plan.Canary.Replicas))
+	}
+	if plan.Job != nil {
+		runs = append(runs, plan.Job.Job)
+	}
+	text := cmp.Or(strings.Join(entered, ", "), "stays") + "; runs " + strings.Join(runs, ", ")
+	if plan.Wait != nil {
+		text += "; " + plan.Wait.Reason
+	}
+	return text
+}
+
+func hasAService(s *scene) {
+	service := &corev1.Service{ObjectMeta: metav1.ObjectMeta{Name: "web"}, Spec: corev1.ServiceSpec{Selector: map[string]string{appv1.LabelTrack: appv1.TrackStable}}}
+	s.Children[object.LiveRef(service)] = service
+}
+
+func restartsAContainer(s *scene) {
+	exit := &corev1.ContainerStateTerminated{ExitCode: 1, FinishedAt: metav1.NewTime(now)}
+	s.Pods["web-canary"].Pods[0].Status.ContainerStatuses = []corev1.ContainerStatus{{LastTerminationState: corev1.ContainerState{Terminated: exit}}}
+}
+
+func losesAPod(earlierLosses int) func(*scene) {
+	return func(s *scene) { s.Record.Step.Pods, s.Record.Step.Losses = []string{"gone"}, earlierLosses }
+}

@@ -1,0 +1,119 @@
+package traffic
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	. "github.com/onsi/gomega"
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	gatewayv1 "sigs.k8s.io/gateway-api/apis/v1"
+	"sigs.k8s.io/yaml"
+
+	appv1 "nebula.io/appservice-operator/apis/app/v1"
+	"nebula.io/appservice-operator/controllers/object"
+	"nebula.io/appservice-operator/controllers/preserved"
+	"nebula.io/appservice-operator/controllers/release"
+	"nebula.io/appservice-operator/controllers/resolve"
+	"nebula.io/appservice-operator/controllers/revision"
+	"nebula.io/appservice-operator/controllers/snapshot"
+)
+
+const routedCanary = "port: 80, rollout: {canary: {steps: [{weight: 10}]}}, route: {parentRefs: [{name: g}]}"
+
+var now = time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)
+
+func newApp(t *testing.T, spec string) (resolve.App, release.Plan) {
+	t.Helper()
+	stored := &appv1.AppService{ObjectMeta: metav1.ObjectMeta{Name: "web"}}
+	NewWithT(t).Expect(yaml.UnmarshalStrict([]byte("{image: web, "+spec+"}"), &stored.Spec)).To(Succeed())
+	app := resolve.Resolve(stored, nil)
+	return app, release.Released(app, revision.Of(app, preserved.Values{}, revision.Config{}))
+}
+
+func serving(name string) *appsv1.Deployment {
+	return &appsv1.Deployment{
+		ObjectMeta: metav1.ObjectMeta{Name: name}, Status: appsv1.DeploymentStatus{AvailableReplicas: 1},
+		Spec: appsv1.DeploymentSpec{Replicas: new(int32(1)), Selector: &metav1.LabelSelector{MatchLabels: trackLabel(appv1.TrackStable)}},
+	}
+}
+
+// routed returns the children of an app whose route was applied some time ago, with the given backends.
+func routed(age time.Duration, backends ...string) []client.Object {
+	route := &gatewayv1.HTTPRoute{ObjectMeta: metav1.ObjectMeta{Name: "web", ManagedFields: []metav1.ManagedFieldsEntry{{
+		Manager: appv1.FieldManager, Operation: metav1.ManagedFieldsOperationApply, Time: new(metav1.NewTime(now.Add(-age))),
+	}}}, Spec: gatewayv1.HTTPRouteSpec{Rules: make([]gatewayv1.HTTPRouteRule, 1)}}
+	for _, name := range backends {
+		var ref gatewayv1.HTTPBackendRef
+		ref.Name = gatewayv1.ObjectName(name)
+		route.Spec.Rules[0].BackendRefs = append(route.Spec.Rules[0].BackendRefs, ref)
+	}
+	return []client.Object{route, serving("web"), &corev1.Service{ObjectMeta: metav1.ObjectMeta{Name: "web-stable"}}, &corev1.Service{ObjectMeta: metav1.ObjectMeta{Name: "web-canary"}}}
+}
+
+func snap(children ...client.Object) snapshot.Snapshot {
+	return snapshot.Snapshot{Children: object.NewSet(children...), Now: now}
+}
+
+func TestWhichSideTheServiceSelects(t *testing.T) {
+	for exposure, track := range map[release.Exposure]string{release.Weighted: "", release.Hidden: appv1.TrackStable, release.All: appv1.TrackCanary} {
+		app, plan := newApp(t, "port: 80, rollout: {blueGreen: {}}")
+		plan.Exposure = exposure
+		services := Plan(app, plan, snap(serving("web")), snapshot.Signals{}).Services
+		NewWithT(t).Expect(services["web"].Selector[appv1.LabelTrack]).To(Equal(track))
+		NewWithT(t).Expect(services["web-canary"].Selector[appv1.LabelTrack]).To(Equal(appv1.TrackCanary))
+	}
+}
+
+func TestAServiceKeepsThePortsOfTheRevisionThatServes(t *testing.T) {
+	_, good := newApp(t, "port: 80")
+	app, plan := newApp(t, "port: 8080")
+	NewWithT(t).Expect(Plan(app, plan, snap(), snapshot.Signals{}).Services["web"].Ports).To(ConsistOf(HaveField("Port", int32(8080))))
+	plan.Stable = good.Target
+	NewWithT(t).Expect(Plan(app, plan, snap(), snapshot.Signals{}).Services["web"].Ports).To(Equal(good.Target.Ports["web"]))
+}
+
+func TestTheRouteLeadsToATrackOnlyOnceThatHasEndpoints(t *testing.T) {
+	for name, test := range map[string]struct {
+		children  []client.Object
+		endpoints time.Time
+		weight    int32
+		want      string
+	}{
+		"no endpoints":        {routed(time.Hour, "web"), time.Time{}, 0, "web:1"},
+		"new endpoints":       {routed(time.Hour, "web"), now.Add(-time.Second), 0, "web:1"},
+		"known endpoints":     {routed(time.Hour, "web"), now.Add(-time.Minute), 0, "web-stable:100"},
+		"split, and a canary": {routed(time.Hour, "web-stable"), time.Time{}, 10, "web-stable:90 web-canary:10"},
+	} {
+		app, plan := newApp(t, routedCanary)
+		plan.Canary = &release.Canary{Weight: test.weight}
+		var got []string
+		for _, to := range Plan(app, plan, snap(test.children...), snapshot.Signals{Endpoints: map[string]time.Time{"web-stable": test.endpoints}}).Backends[0] {
+			got = append(got, fmt.Sprintf("%s:%d", to.Service, to.Weight))
+		}
+		NewWithT(t).Expect(strings.Join(got, " ")).To(Equal(test.want), name)
+	}
+}
+
+func TestACanaryThatHasEndedStaysWhileAGatewayMayUseIt(t *testing.T) {
+	for name, test := range map[string]struct {
+		children []client.Object
+		failed   time.Duration
+		drains   bool
+	}{
+		"in the route":                       {routed(time.Hour, "web-stable", "web-canary"), time.Second, true},
+		"in a route that cannot be changed":  {routed(time.Hour, "web-stable", "web-canary"), time.Minute, false},
+		"just out of the route":              {routed(time.Second, "web-stable"), time.Minute, true},
+		"out of the route for every gateway": {routed(time.Minute, "web-stable"), time.Minute, false},
+	} {
+		app, plan := newApp(t, routedCanary)
+		plan.FailedAt = now.Add(-test.failed)
+		routing := Plan(app, plan, snap(append(test.children, serving("web-canary"))...), snapshot.Signals{})
+		kept := routing.Keep[object.Ref{Kind: "Deployment", Name: "web-canary"}] != ""
+		NewWithT(t).Expect([]bool{routing.Draining, kept, !routing.RequeueAt.IsZero()}).To(HaveEach(test.drains), name)
+	}
+}
