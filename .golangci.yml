@@ -8,6 +8,7 @@ linters:
   enable:
     - bodyclose
     - copyloopvar
+    - depguard
     - durationcheck
     - errname
     - errorlint
@@ -28,6 +29,108 @@ linters:
     - usetesting
     - wastedassign
   settings:
+    depguard:
+      # The layers of docs/architecture.md. Each rule keeps one layer's packages from all those below it.
+      rules:
+        below-resolve:
+          list-mode: lax
+          files: ["**/controllers/{object,ownership,promql,shard,metrics,internal/fairqueue,internal/intern,ssa}/*.go", "!$test"]
+          deny:
+            - {pkg: nebula.io/appservice-operator/controllers/resolve, desc: a later layer}
+            - {pkg: nebula.io/appservice-operator/controllers/class, desc: a later layer}
+            - {pkg: nebula.io/appservice-operator/controllers/advice, desc: a later layer}
+        below-workload:
+          list-mode: lax
+          files: ["**/controllers/{object,ownership,promql,shard,metrics,internal/fairqueue,internal/intern,ssa,resolve,class,advice}/*.go", "!$test"]
+          deny:
+            - {pkg: nebula.io/appservice-operator/controllers/workload, desc: a later layer}
+            - {pkg: nebula.io/appservice-operator/controllers/kinds, desc: a later layer}
+            - {pkg: nebula.io/appservice-operator/controllers/diagnose, desc: a later layer}
+        below-preserved:
+          list-mode: lax
+          files: ["**/controllers/{object,ownership,promql,shard,metrics,internal/fairqueue,internal/intern,ssa,resolve,class,advice,workload,kinds,diagnose}/*.go", "!$test"]
+          deny:
+            - {pkg: nebula.io/appservice-operator/controllers/preserved, desc: a later layer}
+            - {pkg: nebula.io/appservice-operator/controllers/revision, desc: a later layer}
+        below-record:
+          list-mode: lax
+          files: ["**/controllers/{object,ownership,promql,shard,metrics,internal/fairqueue,internal/intern,ssa,resolve,class,advice,workload,kinds,diagnose,preserved,revision}/*.go", "!$test"]
+          deny:
+            - {pkg: nebula.io/appservice-operator/controllers/record, desc: a later layer}
+            - {pkg: nebula.io/appservice-operator/controllers/history, desc: a later layer}
+        below-snapshot:
+          list-mode: lax
+          files: ["**/controllers/{object,ownership,promql,shard,metrics,internal/fairqueue,internal/intern,ssa,resolve,class,advice,workload,kinds,diagnose,preserved,revision,record,history}/*.go", "!$test"]
+          deny:
+            - {pkg: nebula.io/appservice-operator/controllers/snapshot, desc: a later layer}
+            - {pkg: nebula.io/appservice-operator/controllers/hold, desc: a later layer}
+        below-release:
+          list-mode: lax
+          files: ["**/controllers/{object,ownership,promql,shard,metrics,internal/fairqueue,internal/intern,ssa,resolve,class,advice,workload,kinds,diagnose,preserved,revision,record,history,snapshot,hold}/*.go", "!$test"]
+          deny:
+            - {pkg: nebula.io/appservice-operator/controllers/release, desc: a later layer}
+        below-traffic:
+          list-mode: lax
+          files: ["**/controllers/{object,ownership,promql,shard,metrics,internal/fairqueue,internal/intern,ssa,resolve,class,advice,workload,kinds,diagnose,preserved,revision,record,history,snapshot,hold,release}/*.go", "!$test"]
+          deny:
+            - {pkg: nebula.io/appservice-operator/controllers/traffic, desc: a later layer}
+        below-render:
+          list-mode: lax
+          files: ["**/controllers/{object,ownership,promql,shard,metrics,internal/fairqueue,internal/intern,ssa,resolve,class,advice,workload,kinds,diagnose,preserved,revision,record,history,snapshot,hold,release,traffic}/*.go", "!$test"]
+          deny:
+            - {pkg: nebula.io/appservice-operator/controllers/render, desc: a later layer}
+            - {pkg: nebula.io/appservice-operator/controllers/status, desc: a later layer}
+            - {pkg: nebula.io/appservice-operator/controllers/healing, desc: a later layer}
+        below-watch:
+          list-mode: lax
+          files: ["**/controllers/{object,ownership,promql,shard,metrics,internal/fairqueue,internal/intern,ssa,resolve,class,advice,workload,kinds,diagnose,preserved,revision,record,history,snapshot,hold,release,traffic,render,status,healing}/*.go", "!$test"]
+          deny:
+            - {pkg: nebula.io/appservice-operator/controllers/watch, desc: a later layer}
+            - {pkg: nebula.io/appservice-operator/controllers/observe, desc: a later layer}
+            - {pkg: nebula.io/appservice-operator/controllers/internal/adoption, desc: a later layer}
+        below-preview:
+          list-mode: lax
+          files: ["**/controllers/{object,ownership,promql,shard,metrics,internal/fairqueue,internal/intern,ssa,resolve,class,advice,workload,kinds,diagnose,preserved,revision,record,history,snapshot,hold,release,traffic,render,status,healing,watch,observe,internal/adoption}/*.go", "!$test"]
+          deny:
+            - {pkg: nebula.io/appservice-operator/controllers/preview, desc: a later layer}
+            - {pkg: nebula.io/appservice-operator/controllers/admission, desc: a later layer}
+        below-appservice:
+          list-mode: lax
+          files: ["**/controllers/{object,ownership,promql,shard,metrics,internal/fairqueue,internal/intern,ssa,resolve,class,advice,workload,kinds,diagnose,preserved,revision,record,history,snapshot,hold,release,traffic,render,status,healing,watch,observe,internal/adoption,preview,admission}/*.go", "!$test"]
+          deny:
+            - {pkg: nebula.io/appservice-operator/controllers/appservice, desc: a later layer}
+            - {pkg: nebula.io/appservice-operator/controllers/internal/fleet, desc: a later layer}
+        leaves:
+          list-mode: lax
+          files: ["**/controllers/{object,ownership,promql,shard,metrics,internal/fairqueue,internal/intern}/*.go", "!$test"]
+          deny:
+            - {pkg: nebula.io/appservice-operator/controllers/ssa, desc: a leaf imports only object and the queue}
+            - {pkg: nebula.io/appservice-operator/controllers/ownership, desc: a leaf imports only object and the queue}
+            - {pkg: nebula.io/appservice-operator/controllers/promql, desc: a leaf imports only object and the queue}
+            - {pkg: nebula.io/appservice-operator/controllers/shard, desc: a leaf imports only object and the queue}
+            - {pkg: nebula.io/appservice-operator/controllers/metrics, desc: a leaf imports only object and the queue}
+        ssa:
+          list-mode: lax
+          files: ["**/controllers/ssa/*.go", "!$test"]
+          deny:
+            - {pkg: nebula.io/appservice-operator/apis, desc: ssa knows nothing of AppServices}
+            - {pkg: nebula.io/appservice-operator/controllers/shard, desc: ssa knows nothing of AppServices}
+            - {pkg: nebula.io/appservice-operator/controllers/promql, desc: ssa knows nothing of AppServices}
+            - {pkg: nebula.io/appservice-operator/controllers/metrics, desc: ssa knows nothing of AppServices}
+        pure:
+          list-mode: lax
+          files: ["**/controllers/{resolve,class,advice,workload,kinds,diagnose,preserved,revision,record,history,snapshot,hold,release,traffic,render,status,healing}/*.go", "!$test"]
+          deny:
+            - {pkg: nebula.io/appservice-operator/controllers/ssa, desc: only observe reads and only ssa writes}
+            - {pkg: k8s.io/client-go/kubernetes$, desc: only observe reads and only ssa writes}
+            - {pkg: k8s.io/client-go/rest, desc: only observe reads and only ssa writes}
+            - {pkg: net/http, desc: only observe reads and only ssa writes}
+        render:
+          list-mode: lax
+          files: ["**/controllers/render/*.go", "!$test"]
+          deny:
+            - {pkg: nebula.io/appservice-operator/controllers/snapshot, desc: render sees no live object}
+            - {pkg: sigs.k8s.io/controller-runtime, desc: render sees no live object}
     errcheck:
       exclude-functions:
         - (*os.File).Close
