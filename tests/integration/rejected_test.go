@@ -13,6 +13,7 @@ import (
 	policyv1 "k8s.io/api/policy/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/watch"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -33,16 +34,28 @@ func imagesStartedFromNow(s *kit.Space) func() []string {
 	s.T.Cleanup(watcher.Stop)
 	var mu sync.Mutex
 	var images []string
+	seen := sets.New[types.UID]()
+	for _, pod := range now.Items {
+		seen.Insert(pod.UID)
+	}
 	go func() {
 		for event := range watcher.ResultChan() {
 			if pod, ok := event.Object.(*corev1.Pod); ok && event.Type == watch.Added {
 				mu.Lock()
 				images = append(images, pod.Spec.Containers[0].Image)
+				seen.Insert(pod.UID)
 				mu.Unlock()
 			}
 		}
 	}()
 	return func() []string {
+		// A watch may lag behind a list, so it must first catch up with the pods that there are.
+		running := s.PodUIDs(client.MatchingLabels{"app": "web"})
+		s.Eventually(func() bool {
+			mu.Lock()
+			defer mu.Unlock()
+			return seen.HasAll(running...)
+		}).Should(BeTrue(), "the watch has not reported every pod")
 		mu.Lock()
 		defer mu.Unlock()
 		return slices.Clone(images)
