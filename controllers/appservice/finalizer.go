@@ -58,8 +58,8 @@ func (p Pass) applyMetadata(ctx context.Context, app resolve.App, snap snapshot.
 	if p.TakenBy != "" {
 		metadata.WithAnnotations(map[string]string{appv1.AnnotationTakenBy: p.TakenBy})
 	}
-	result := object.Results{p.Applier.ApplyMetadata(ctx, metadata, appv1.Finalizer)}
-	own.applied, own.err = result.Accepted(), cmp.Or(result.Failures()...)
+	result := p.Applier.ApplyMetadata(ctx, metadata, appv1.Finalizer)
+	own.applied, own.err = result.Accepted(), result.Failure()
 	return own
 }
 

@@ -24,7 +24,7 @@ func keepOf(app resolve.App, snap snapshot.Snapshot, held hold.Hold, live object
 		maps.Copy(keep, needed)
 	}
 	for _, result := range applied {
-		if keep.Add("it is desired", result.Ref); !(object.Results{result}).Accepted() && !errors.Is(result.Err, ssa.ErrKindNotServed) {
+		if keep.Add("it is desired", result.Ref); !result.Accepted() && !errors.Is(result.Err, ssa.ErrKindNotServed) {
 			notApplied.Insert(result.Kind)
 		}
 	}

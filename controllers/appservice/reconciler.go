@@ -141,7 +141,7 @@ func (r *Reconciler) applyStatus(ctx context.Context, w *writer, out Outcome) er
 		return observe.ErrAppChanged
 	}
 	r.reporter.statusChanged(ctx, out.App.AppService, w.observer.Stored)
-	return cmp.Or(object.Results{result}.Failures()...)
+	return result.Failure()
 }
 
 // endWrites reports a writer's writes so far, and has it go on from their responses. It returns the one that met a conflict, if any.

@@ -42,12 +42,23 @@ type Result struct {
 	Err error
 }
 
+// Accepted reports whether the object is now as desired.
+func (r Result) Accepted() bool { return r.Err == nil && r.Action != Conflict && r.Action != Skipped }
+
+// Failure returns a *ChildError if the write has failed, and otherwise nil.
+func (r Result) Failure() error {
+	if r.Action != Failed {
+		return nil
+	}
+	return &ChildError{r.Ref, r.Err}
+}
+
 // Results hold a Result for each write, in order.
 type Results []Result
 
 // Accepted reports whether every object is now as desired.
 func (results Results) Accepted() bool {
-	return !slices.ContainsFunc(results, func(r Result) bool { return r.Err != nil || r.Action == Conflict || r.Action == Skipped })
+	return !slices.ContainsFunc(results, func(r Result) bool { return !r.Accepted() })
 }
 
 // First returns the first Result with an Action, or nil.
@@ -62,8 +73,8 @@ func (results Results) First(action Action) *Result {
 func (results Results) Failures() []error {
 	var failures []error
 	for _, result := range results {
-		if result.Action == Failed {
-			failures = append(failures, &ChildError{result.Ref, result.Err})
+		if failure := result.Failure(); failure != nil {
+			failures = append(failures, failure)
 		}
 	}
 	return failures
