@@ -39,12 +39,6 @@ type Values struct {
 	GoodConfigHash string
 }
 
-// Claim is a PersistentVolumeClaim, which can neither shrink nor change its class.
-type Claim struct {
-	Spec        *corev1.PersistentVolumeClaimSpec
-	Terminating bool
-}
-
 // Ingress is what others have put into an Ingress.
 type Ingress struct {
 	// Challenges are the paths that cert-manager has added to answer HTTP-01 challenges, last first within each host.
@@ -66,7 +60,7 @@ func From(app resolve.App, children object.Set, goodConfigHash string) Values {
 	for ref, child := range children {
 		switch child := child.(type) {
 		case *corev1.PersistentVolumeClaim:
-			put(&v.Claims, ref.Name, Claim{&child.Spec, child.DeletionTimestamp != nil})
+			put(&v.Claims, ref.Name, claimOf(child))
 		case *batchv1.Job:
 			put(&v.JobTemplates, ref.Name, &child.Spec.Template)
 		case *autoscalingv2.HorizontalPodAutoscaler:
