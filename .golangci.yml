@@ -58,45 +58,46 @@ linters:
           deny:
             - {pkg: nebula.io/appservice-operator/controllers/record, desc: a later layer}
             - {pkg: nebula.io/appservice-operator/controllers/history, desc: a later layer}
+            - {pkg: nebula.io/appservice-operator/controllers/restore, desc: a later layer}
         below-snapshot:
           list-mode: lax
-          files: ["**/controllers/{object,ownership,promql,shard,metrics,internal/fairqueue,internal/intern,ssa,resolve,class,advice,workload,kinds,diagnose,preserved,revision,record,history}/*.go", "!$test"]
+          files: ["**/controllers/{object,ownership,promql,shard,metrics,internal/fairqueue,internal/intern,ssa,resolve,class,advice,workload,kinds,diagnose,preserved,revision,record,history,restore}/*.go", "!$test"]
           deny:
             - {pkg: nebula.io/appservice-operator/controllers/snapshot, desc: a later layer}
             - {pkg: nebula.io/appservice-operator/controllers/hold, desc: a later layer}
         below-release:
           list-mode: lax
-          files: ["**/controllers/{object,ownership,promql,shard,metrics,internal/fairqueue,internal/intern,ssa,resolve,class,advice,workload,kinds,diagnose,preserved,revision,record,history,snapshot,hold}/*.go", "!$test"]
+          files: ["**/controllers/{object,ownership,promql,shard,metrics,internal/fairqueue,internal/intern,ssa,resolve,class,advice,workload,kinds,diagnose,preserved,revision,record,history,restore,snapshot,hold}/*.go", "!$test"]
           deny:
             - {pkg: nebula.io/appservice-operator/controllers/release, desc: a later layer}
         below-traffic:
           list-mode: lax
-          files: ["**/controllers/{object,ownership,promql,shard,metrics,internal/fairqueue,internal/intern,ssa,resolve,class,advice,workload,kinds,diagnose,preserved,revision,record,history,snapshot,hold,release}/*.go", "!$test"]
+          files: ["**/controllers/{object,ownership,promql,shard,metrics,internal/fairqueue,internal/intern,ssa,resolve,class,advice,workload,kinds,diagnose,preserved,revision,record,history,restore,snapshot,hold,release}/*.go", "!$test"]
           deny:
             - {pkg: nebula.io/appservice-operator/controllers/traffic, desc: a later layer}
         below-render:
           list-mode: lax
-          files: ["**/controllers/{object,ownership,promql,shard,metrics,internal/fairqueue,internal/intern,ssa,resolve,class,advice,workload,kinds,diagnose,preserved,revision,record,history,snapshot,hold,release,traffic}/*.go", "!$test"]
+          files: ["**/controllers/{object,ownership,promql,shard,metrics,internal/fairqueue,internal/intern,ssa,resolve,class,advice,workload,kinds,diagnose,preserved,revision,record,history,restore,snapshot,hold,release,traffic}/*.go", "!$test"]
           deny:
             - {pkg: nebula.io/appservice-operator/controllers/render, desc: a later layer}
             - {pkg: nebula.io/appservice-operator/controllers/status, desc: a later layer}
             - {pkg: nebula.io/appservice-operator/controllers/healing, desc: a later layer}
         below-watch:
           list-mode: lax
-          files: ["**/controllers/{object,ownership,promql,shard,metrics,internal/fairqueue,internal/intern,ssa,resolve,class,advice,workload,kinds,diagnose,preserved,revision,record,history,snapshot,hold,release,traffic,render,status,healing}/*.go", "!$test"]
+          files: ["**/controllers/{object,ownership,promql,shard,metrics,internal/fairqueue,internal/intern,ssa,resolve,class,advice,workload,kinds,diagnose,preserved,revision,record,history,restore,snapshot,hold,release,traffic,render,status,healing}/*.go", "!$test"]
           deny:
             - {pkg: nebula.io/appservice-operator/controllers/watch, desc: a later layer}
             - {pkg: nebula.io/appservice-operator/controllers/observe, desc: a later layer}
             - {pkg: nebula.io/appservice-operator/controllers/internal/adoption, desc: a later layer}
         below-preview:
           list-mode: lax
-          files: ["**/controllers/{object,ownership,promql,shard,metrics,internal/fairqueue,internal/intern,ssa,resolve,class,advice,workload,kinds,diagnose,preserved,revision,record,history,snapshot,hold,release,traffic,render,status,healing,watch,observe,internal/adoption}/*.go", "!$test"]
+          files: ["**/controllers/{object,ownership,promql,shard,metrics,internal/fairqueue,internal/intern,ssa,resolve,class,advice,workload,kinds,diagnose,preserved,revision,record,history,restore,snapshot,hold,release,traffic,render,status,healing,watch,observe,internal/adoption}/*.go", "!$test"]
           deny:
             - {pkg: nebula.io/appservice-operator/controllers/preview, desc: a later layer}
             - {pkg: nebula.io/appservice-operator/controllers/admission, desc: a later layer}
         below-appservice:
           list-mode: lax
-          files: ["**/controllers/{object,ownership,promql,shard,metrics,internal/fairqueue,internal/intern,ssa,resolve,class,advice,workload,kinds,diagnose,preserved,revision,record,history,snapshot,hold,release,traffic,render,status,healing,watch,observe,internal/adoption,preview,admission}/*.go", "!$test"]
+          files: ["**/controllers/{object,ownership,promql,shard,metrics,internal/fairqueue,internal/intern,ssa,resolve,class,advice,workload,kinds,diagnose,preserved,revision,record,history,restore,snapshot,hold,release,traffic,render,status,healing,watch,observe,internal/adoption,preview,admission}/*.go", "!$test"]
           deny:
             - {pkg: nebula.io/appservice-operator/controllers/appservice, desc: a later layer}
             - {pkg: nebula.io/appservice-operator/controllers/internal/fleet, desc: a later layer}
@@ -119,7 +120,7 @@ linters:
             - {pkg: nebula.io/appservice-operator/controllers/metrics, desc: ssa knows nothing of AppServices}
         pure:
           list-mode: lax
-          files: ["**/controllers/{resolve,class,advice,workload,kinds,diagnose,preserved,revision,record,history,snapshot,hold,release,traffic,render,status,healing}/*.go", "!$test"]
+          files: ["**/controllers/{resolve,class,advice,workload,kinds,diagnose,preserved,revision,record,history,restore,snapshot,hold,release,traffic,render,status,healing}/*.go", "!$test"]
           deny:
             - {pkg: nebula.io/appservice-operator/controllers/ssa, desc: only observe reads and only ssa writes}
             - {pkg: k8s.io/client-go/kubernetes$, desc: only observe reads and only ssa writes}

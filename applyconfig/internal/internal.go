@@ -4485,6 +4485,9 @@ var schemaYAML = typed.YAMLObject(`types:
     - name: strategy
       type:
         namedType: io.k8s.api.apps.v1.DeploymentStrategy
+    - name: trafficDelaySeconds
+      type:
+        scalar: numeric
 - name: io.nebula.appservice-operator.apis.app.v1.Route
   map:
     fields:

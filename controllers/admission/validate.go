@@ -67,7 +67,7 @@ func (v validator) missingConfig(ctx context.Context, app *appv1.AppService) []s
 	for _, ref := range refs.Sorted() {
 		metadata := &metav1.PartialObjectMetadata{}
 		metadata.SetGroupVersionKind(corev1.SchemeGroupVersion.WithKind(ref.Kind))
-		if refs[ref] && apierrors.IsNotFound(v.api.Get(ctx, client.ObjectKey{Namespace: app.Namespace, Name: ref.Name}, metadata)) {
+		if refs[ref].Required && apierrors.IsNotFound(v.api.Get(ctx, client.ObjectKey{Namespace: app.Namespace, Name: ref.Name}, metadata)) {
 			warnings = append(warnings, ref.String()+" does not exist; the pods cannot start until it does")
 		}
 	}

@@ -66,7 +66,7 @@ func (p Pass) applyMetadata(ctx context.Context, app resolve.App, snap snapshot.
 // runPreDelete applies the hook's Job, unless a restore must end first. The deletion goes on once it names none.
 func (p Pass) runPreDelete(ctx context.Context, app resolve.App, snap snapshot.Snapshot) ownMetadata {
 	hook := release.NextPreDelete(app, snap)
-	if hook.Job == "" || snap.RestoreJob != "" {
+	if hook.Job == "" || snap.Restore.Running {
 		return ownMetadata{preDelete: hook}
 	}
 	// After a failed read, a restore may be running unseen.

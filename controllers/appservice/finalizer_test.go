@@ -12,6 +12,7 @@ import (
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	"nebula.io/appservice-operator/controllers/object"
 	"nebula.io/appservice-operator/controllers/resolve"
+	"nebula.io/appservice-operator/controllers/restore"
 	"nebula.io/appservice-operator/controllers/snapshot"
 )
 
@@ -43,7 +44,7 @@ func TestADeletionWaitsForItsHookOnlyUntilTheDeadline(t *testing.T) {
 		want recorder
 	}{
 		"the hook runs":                   {snapshot.Snapshot{Now: deleted.Time}, recorder{jobs: 1}},
-		"a restore holds it":              {snapshot.Snapshot{Now: deleted.Time, RestoreJob: "restore"}, recorder{}},
+		"a restore holds it":              {snapshot.Snapshot{Now: deleted.Time, Restore: restore.State{Job: "restore", Running: true}}, recorder{}},
 		"so does a failed read":           {snapshot.Snapshot{Now: deleted.Time, Err: failure}, recorder{}},
 		"but not once the time has ended": {snapshot.Snapshot{Now: deleted.Add(appv1.HookTimeout + time.Second), Err: failure}, recorder{released: true}},
 	} {

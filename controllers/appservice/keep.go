@@ -1,15 +1,19 @@
 package appservice
 
 import (
+	"context"
 	"errors"
 	"maps"
 	"slices"
+	"time"
 
 	"k8s.io/apimachinery/pkg/util/sets"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"nebula.io/appservice-operator/controllers/hold"
 	"nebula.io/appservice-operator/controllers/kinds"
 	"nebula.io/appservice-operator/controllers/object"
+	"nebula.io/appservice-operator/controllers/release"
 	"nebula.io/appservice-operator/controllers/resolve"
 	"nebula.io/appservice-operator/controllers/snapshot"
 	"nebula.io/appservice-operator/controllers/ssa"
@@ -35,7 +39,7 @@ func keepOf(app resolve.App, snap snapshot.Snapshot, held hold.Hold, live object
 			keep.Add("the app is held", ref)
 		case kind.HoldsData:
 			keep.Add("it holds data", ref)
-		case snap.RestoreJob != "" && (ref == app.RestoreCronJob() || kind.Prerequisite || ref.Kind == "NetworkPolicy"):
+		case snap.Restore.Job != "" && (ref == app.RestoreCronJob() || kind.Prerequisite || ref.Kind == "NetworkPolicy"):
 			// Its Job would be deleted with the CronJob that owns it.
 			keep.Add("a restore may need it", ref)
 		case notApplied.Has(ref.Kind):
@@ -47,4 +51,48 @@ func keepOf(app resolve.App, snap snapshot.Snapshot, held hold.Hold, live object
 		}
 	}
 	return keep
+}
+
+// usePoll is how often to ask again whether a child is still in use. Not every pod's end starts a pass.
+const usePoll = 30 * time.Second
+
+// unused are the children to prune now.
+type unused struct {
+	children  []client.Object
+	requeueAt time.Time
+	err       error
+}
+
+// withoutUsed leaves out of the unwanted children the files and the ServiceAccount of any pod that
+// has not ended, and of any Job that may still start one. It reads only if there is such a child.
+func (p Pass) withoutUsed(ctx context.Context, app resolve.App, snap snapshot.Snapshot, unwanted []client.Object) unused {
+	mayBeUsed := func(child client.Object) bool {
+		ref := object.LiveRef(child)
+		kind, _ := kinds.Children.Of(ref)
+		return kind.Prerequisite && !release.IsTransient(app, ref)
+	}
+	if !slices.ContainsFunc(unwanted, mayBeUsed) {
+		return unused{children: unwanted}
+	}
+	found := p.Observer.Gather(ctx, snapshot.Reads{Selectors: snap.Preserved.PodSelectors(app)})
+	used := sets.New[object.Ref]()
+	for _, pod := range found.Pods {
+		if !workload.HasEnded(pod) {
+			used.Insert(app.Prerequisites(&pod.Spec)...)
+		}
+	}
+	for _, job := range found.Jobs {
+		if workload.JobEnd(job) == nil {
+			used.Insert(app.Prerequisites(&job.Spec.Template.Spec)...)
+		}
+	}
+	result := unused{err: found.Err}
+	for _, child := range unwanted {
+		if mayBeUsed(child) && (found.Err != nil || used.Has(object.LiveRef(child))) {
+			result.requeueAt = snap.Now.Add(usePoll)
+		} else {
+			result.children = append(result.children, child)
+		}
+	}
+	return result
 }

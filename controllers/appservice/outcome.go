@@ -75,6 +75,8 @@ type values struct {
 	changes             hold.Changes
 	rel                 release.Result
 	net                 traffic.Routing
+	restored            restoring
+	unused              unused
 	live                object.Set
 	done, saved, pruned object.Results
 	pods                tended
@@ -88,7 +90,8 @@ func (v *values) observation() status.Observation {
 	return status.Observation{
 		App: running, Class: v.pin.status(), ClassWarning: v.pin.warning(), Children: v.live, Dependents: v.pods.Dependents,
 		Record: cmp.Or(v.rel.Record, v.snap.Record), Plan: v.rel.Plan, Routing: v.net, PreDeleteJob: v.own.preDelete.Job,
-		Healing: v.pods.healing, RestoreJob: v.snap.RestoreJob, MissingConfig: v.in.Config.Missing(revision.AppRefs(v.app)),
+		Healing: v.pods.healing, Restore: v.snap.Restore, RestoreObstacle: v.restored.obstacle, MissingConfig: v.in.Config.Missing(revision.AppRefs(v.app)),
+		History: v.snap.History.Stored, Preserved: v.snap.Preserved,
 		LastImage: v.pass.Memory.image, Failure: explainAll(v.failures(), v.postponed()), Now: v.snap.Now,
 	}
 }
@@ -99,7 +102,7 @@ func (v *values) outcome(computed status.Computed) Outcome {
 		Failures: v.failures(), Postponed: v.postponed() != nil, ClassFault: v.pin.fault,
 		Stepwise: v.rel.Record != nil || len(v.app.Spec.DependsOn) > 0 || v.app.DeletionTimestamp != nil,
 		RequeueAt: object.NextTime(v.snap.Now, v.snap.RequeueAt, v.own.preDelete.Deadline, v.held.Until, v.in.RequeueAt,
-			v.rel.RequeueAt, v.net.RequeueAt, v.pods.RequeueAt, computed.RequeueAt),
+			v.rel.RequeueAt, v.net.RequeueAt, v.restored.requeueAt, v.unused.requeueAt, v.pods.RequeueAt, computed.RequeueAt),
 		Memory: Memory{v.pass.Memory.image, v.pods.remembered, v.rel.PendingRecord, v.changes, v.pin.memory, v.pass.Memory.annotated || v.own.applied},
 	}
 	if v.held.Level < hold.NoStatus && v.pods.Err == nil {
@@ -113,7 +116,7 @@ func (v *values) outcome(computed status.Computed) Outcome {
 }
 
 func (v *values) failures() []error {
-	all := slices.Concat(v.done.Failures(), v.pass.Failures, v.in.Problems, []error{v.held.Err}, v.pruned.Failures(), v.pods.problems, []error{v.pods.Err})
+	all := slices.Concat(v.done.Failures(), v.pass.Failures, v.in.Problems, []error{v.held.Err, v.restored.err, v.unused.err}, v.pruned.Failures(), v.pods.problems, []error{v.pods.Err})
 	return slices.DeleteFunc(all, func(failure error) bool { return failure == nil })
 }
 

@@ -46,7 +46,7 @@ func (p Pass) Run(ctx context.Context, stored *appv1.AppService, children object
 	pin := p.pinClass(ctx, stored, children) // write 1: the class pin
 	app := resolve.Resolve(stored, pin.defaults)
 	snap := p.Observer.Snapshot(ctx, app, children)
-	app = app.StoppedIf(snap.RestoreJob != "")
+	app = app.StoppedIf(snap.Restore.Job != "")
 	own := p.applyMetadata(ctx, app, snap)
 	held := hold.Of(app, snap, pin.missing(stored), cmp.Or(pin.err, own.err))
 
@@ -70,17 +70,18 @@ func (p Pass) Run(ctx context.Context, stored *appv1.AppService, children object
 	net := traffic.Plan(app, rel.Plan, snap, in)
 	objs := render.Objects(app, rel.Plan, net, snap.Preserved)
 	rest := p.Applier.Apply(ctx, held.Permit(objs, snap), net.Replace...) // write 4
-	done := slices.Concat(pin.results, pre, recorded, rest)
+	restored := p.tendRestore(ctx, app, snap, held, children.With(rest))
+	done := slices.Concat(pin.results, pre, recorded, rest, restored.results)
 	live := children.With(done)
-	past := history.Next(app, live, snap.History.Stored, rel.ForHistory(), snap.Now)
+	past := history.Next(app, live, snap.History.Stored, rel.ForHistory(app, snap), snap.Now)
 	saved := p.Applier.Apply(ctx, held.Permit(render.History(app, past.Write), snap))
 	keep := keepOf(app, snap, held, live, done, rel.Plan.Keep, net.Keep, past.Keep)
-	pruned := p.Applier.Prune(ctx, ssa.Unwanted(live, keep, appv1.FieldManager))
-
+	unused := p.withoutUsed(ctx, app, snap, ssa.Unwanted(live, keep, appv1.FieldManager))
+	pruned := p.Applier.Prune(ctx, unused.children)
 	// How is the app doing?
 	live = live.With(pruned)
 	pods := p.tendPods(ctx, app, snap, held, rel, live, p.Observer.Dependents(ctx, app, live))
-	v := values{p, pin, app, snap, own, held, in, changes, rel, net, live, done, saved, pruned, pods}
+	v := values{p, pin, app, snap, own, held, in, changes, rel, net, restored, unused, live, done, saved, pruned, pods}
 	return v.outcome(status.Compute(v.observation()))
 }
 

@@ -3,12 +3,15 @@ package appservice
 import (
 	"cmp"
 	"context"
+	"slices"
 
+	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	"nebula.io/appservice-operator/controllers/healing"
+	"nebula.io/appservice-operator/controllers/history"
 	"nebula.io/appservice-operator/controllers/hold"
 	"nebula.io/appservice-operator/controllers/object"
 	"nebula.io/appservice-operator/controllers/release"
@@ -29,12 +32,17 @@ type tended struct {
 
 // tendPods deletes the pods that block a rollout, and then lets self-healing act.
 func (p Pass) tendPods(ctx context.Context, app resolve.App, snap snapshot.Snapshot, held hold.Hold, rel release.Result, live object.Set, found snapshot.Dependents) tended {
+	found.Pods = history.MarkUnproven(app, snap.History.Stored, live, found.Pods)
 	t := tended{Dependents: found, remembered: p.Memory.healing}
 	if held.Level >= hold.StopOnly || found.Err != nil {
 		return t
 	}
 	for _, w := range workload.All(live) {
-		for _, pod := range found.Pods[w.UID].Blocking {
+		group := found.Pods[w.UID]
+		hasWorked := func(pod *corev1.Pod) bool {
+			return !history.NeverWorked(snap.History.Stored, w.Revision(), pod, group.Completed)
+		}
+		for _, pod := range slices.Concat(group.Blocking, slices.DeleteFunc(slices.Clone(group.Starting), hasWorked)) {
 			// Without the right to delete it, it stays, and status gives the command.
 			if deleted, err := p.Applier.DeleteOther(ctx, pod); deleted {
 				t.events = append(t.events, Event{appv1.EventPodReplaced, "Deleted pod " + pod.Name + ", which is of an earlier template and blocked the rollout", pod})

@@ -13,6 +13,8 @@ import (
 	"k8s.io/apimachinery/pkg/selection"
 	utilcache "k8s.io/apimachinery/pkg/util/cache"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+	"k8s.io/apimachinery/pkg/util/version"
+	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/rest"
 	toolscache "k8s.io/client-go/tools/cache"
 	"k8s.io/client-go/util/workqueue"
@@ -114,6 +116,15 @@ func NewManager(ctx context.Context, config *rest.Config, base manager.Options, 
 	return mgr, r.setUp(ctx, mgr, options)
 }
 
+func isOlderThan(mgr manager.Manager, release *version.Version) (bool, error) {
+	info, err := discovery.NewDiscoveryClientForConfigOrDie(mgr.GetConfig()).ServerVersion()
+	if err != nil {
+		return false, fmt.Errorf("asking for the API server's version: %w", err)
+	}
+	server, err := version.ParseGeneric(info.GitVersion)
+	return err == nil && server.LessThan(release), err
+}
+
 func (r *Reconciler) setUp(ctx context.Context, mgr manager.Manager, options Options) error {
 	sources := &observe.Sources{API: mgr.GetAPIReader(), Cache: mgr.GetCache(), Shard: options.Shard, Recent: utilcache.NewExpiring()}
 	r.sources, r.client = sources, mgr.GetClient()
@@ -131,6 +142,9 @@ func (r *Reconciler) setUp(ctx context.Context, mgr manager.Manager, options Opt
 	}
 	if err != nil {
 		return fmt.Errorf("watching AppServices: %w", err)
+	}
+	if sources.HistoryLimitIsImmutable, err = isOlderThan(mgr, version.MajorMinor(1, 34)); err != nil {
+		return err
 	}
 	workers := max(options.Workers, 1)
 	c, err := controller.New("appservice", mgr, controller.Options{

@@ -43,6 +43,7 @@ func Pod(pod *corev1.Pod) *Cause {
 	}
 	for _, check := range podChecks {
 		if cause := check(pod); cause != nil {
+			cause.Since = pod.CreationTimestamp.Time
 			return cause
 		}
 	}

@@ -36,24 +36,41 @@ type Entry struct {
 	Code     string    `json:"code,omitempty"`
 	Started  time.Time `json:"started"`
 	Finished time.Time `json:"finished,omitzero"`
-	// Outcome is empty for an entry that was read from a ReplicaSet.
+	// Attempt is the number in the release's name.
+	Attempt int `json:"attempt,omitempty"`
+	// Outcome is empty for a ReplicaSet that is not known to have had pods, or how they fared.
 	Outcome     string `json:"outcome"`
 	Message     string `json:"message,omitempty"`
 	ChangeCause string `json:"changeCause,omitempty"`
 	// LastGood is when the last of its releases that succeeded began. A later one that
 	// fails before the revision reaches the stable pods does not make that revision bad.
 	LastGood time.Time `json:"lastGood,omitzero"`
+	// Idle is set if it has succeeded with no pod to run it, until one has.
+	Idle bool `json:"idle,omitempty"`
+	// Failing are the processes that have failed on it, and not run it well since, in an app with no record.
+	Failing []string `json:"failing,omitempty"`
 	// Rollback is the last rollback annotation that the release had seen.
 	Rollback string `json:"rollback,omitempty"`
 	// Images are those of the processes' main containers, by the process's name.
 	Images map[string]string `json:"images"`
 	// Contents are nil for a revision that cannot be brought back.
 	Contents *revision.Contents `json:"-"`
+	// FromReplicaSet is set if it was read from one.
+	FromReplicaSet bool `json:"-"`
 }
 
-// Good reports whether the revision can be brought back, and is not known to have failed.
-func (e Entry) Good() bool {
-	return e.Contents != nil && (e.Outcome == "" || e.Outcome == Succeeded || !e.LastGood.IsZero())
+// Good reports whether the revision can be brought back, and is not known to have failed or to have been left unfinished.
+func (e Entry) Good() bool { return e.Contents != nil && (e.Outcome == "" || e.WasGood()) }
+
+// WasGood reports whether a release of it has succeeded, and none has proved it bad since.
+func (e Entry) WasGood() bool { return e.Outcome == Succeeded || !e.LastGood.IsZero() }
+
+// Proven reports whether it has been good with pods that ran it.
+func (e Entry) Proven() bool { return e.WasGood() && !e.Idle }
+
+// HasFailed reports whether its last release has.
+func (e Entry) HasFailed() bool {
+	return !slices.Contains([]string{"", InProgress, Succeeded, Superseded}, e.Outcome)
 }
 
 func (e Entry) lastGood() time.Time {
@@ -67,7 +84,7 @@ func (e Entry) lastGood() time.Time {
 func (e Entry) AsRevision() *revision.Revision {
 	r := &revision.Revision{ID: e.Revision, Contents: *e.Contents}
 	// The API server has filled defaults into a ReplicaSet's template, so its code is no spec's.
-	if e.Outcome != "" {
+	if !e.FromReplicaSet {
 		r.Code = e.Code
 	}
 	return r

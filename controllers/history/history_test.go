@@ -76,7 +76,7 @@ func TestTheGoodRevisionOutlivesAnyNumberOfFailures(t *testing.T) {
 	}
 	target := numbered(len(outcomes))
 	children, standing := stored(outcomes...), record.Transition{Release: target.ID, Started: began.AddDate(1, 0, 0)}
-	change := Next(gated(), children, Summaries(gated(), children), Release{Transitions: []record.Transition{standing}, Target: &target, Good: new(numbered(0))}, began)
+	change := Next(gated(), children, Summaries(gated(), children), Release{Recorded: true, Transitions: []record.Transition{standing}, Target: &target, Good: new(numbered(0))}, began)
 
 	g := NewWithT(t)
 	g.Expect(change.Write).To(ConsistOf(HaveField("Revision", target.ID)))
@@ -85,7 +85,7 @@ func TestTheGoodRevisionOutlivesAnyNumberOfFailures(t *testing.T) {
 
 func TestAReleaseThatEndsAsTheNextBeginsKeepsItsOutcome(t *testing.T) {
 	children, end := stored(Succeeded, InProgress), began.Add(90*time.Minute)
-	change := Next(gated(), children, Summaries(gated(), children), Release{Target: new(numbered(2)), Good: new(numbered(1)), Transitions: []record.Transition{
+	change := Next(gated(), children, Summaries(gated(), children), Release{Recorded: true, Target: new(numbered(2)), Good: new(numbered(1)), Transitions: []record.Transition{
 		{From: record.Promoting, To: record.Complete, Release: "r1-2", Started: began.Add(time.Hour), Outcome: Succeeded, At: end},
 		{From: record.Complete, To: record.Waiting, Release: "r2", Started: end, At: end},
 		{From: record.Waiting, To: record.Waiting, Release: "r2", Started: end},

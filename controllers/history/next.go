@@ -5,7 +5,10 @@ import (
 	"slices"
 	"time"
 
+	"k8s.io/utils/ptr"
+
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
+	"nebula.io/appservice-operator/controllers/diagnose"
 	"nebula.io/appservice-operator/controllers/object"
 	"nebula.io/appservice-operator/controllers/record"
 	"nebula.io/appservice-operator/controllers/resolve"
@@ -22,6 +25,9 @@ type Release struct {
 	Transitions []record.Transition
 	// Target is nil while an app with no record is held back.
 	Target, Good *revision.Revision
+	// Recorded is set for an app that has a record, and Pods are those of the workloads that have not settled.
+	Recorded bool
+	Pods     workload.Pods
 }
 
 // Change says what a pass does to an app's stored history.
@@ -32,15 +38,18 @@ type Change struct {
 
 // Next returns the history as it should be. stored are the Summaries of what it is.
 func Next(app resolve.App, children object.Set, stored []Entry, release Release, now time.Time) Change {
-	if !record.IsNeeded(app) && len(app.Spec.Processes)+len(app.Spec.ConfigFiles) == 0 && app.Main().Workload.Kind == "Deployment" {
+	if !release.Recorded && len(app.Spec.Processes)+len(app.Spec.ConfigFiles) == 0 && app.Main().Workload.Kind == "Deployment" {
 		return Change{}
 	}
 	change := Change{Keep: object.Keep{}}
 	if n := len(release.Transitions); n > 0 {
 		change.Write = overtaken(app, children, stored, release.Transitions[:n-1], release.Target.ID)
 		change.Write = append(change.Write, recorded(app, merge(change.Write, stored), release, release.Transitions[n-1])...)
+		for i, entry := range change.Write {
+			change.Write[i].Idle = entry.WasGood() && isIdle(children, entry.Revision, Find(stored, entry.Revision))
+		}
 	} else if release.Target != nil {
-		change.Write = []Entry{unrecorded(app, stored, children, *release.Target, now)}
+		change.Write = []Entry{unrecorded(app, stored, children, release, now)}
 	}
 	for i, entry := range merge(change.Write, stored) {
 		if i < Limit || release.Good != nil && release.Good.ID == entry.Revision {
@@ -65,7 +74,7 @@ func overtaken(app resolve.App, children object.Set, stored []Entry, transitions
 // after returns the entry as a transition leaves it. known is the stored entry of the same revision, or nil.
 func (e Entry) after(t record.Transition, known *Entry) Entry {
 	e.Started, e.Finished, e.Outcome, e.Message, e.LastGood = t.Started, t.At, cmp.Or(t.Outcome, InProgress), "", time.Time{}
-	if t.To == record.Failed {
+	if e.Attempt = t.Attempt(); t.To == record.Failed {
 		e.Message = t.Message
 	}
 	provedBad := t.To == record.Failed && (t.From.Traits().Promoted || t.Outcome == appv1.ReasonRolledBack)
@@ -93,21 +102,37 @@ func recorded(app resolve.App, stored []Entry, release Release, standing record.
 }
 
 // unrecorded returns the entry of an app with no gates, whose release is just a rollout.
-func unrecorded(app resolve.App, stored []Entry, children object.Set, target revision.Revision, now time.Time) Entry {
-	entry := newEntry(app, target)
-	entry.Started, entry.ChangeCause = now, changeCause(app)
-	if len(stored) > 0 && stored[0].Revision == target.ID {
-		entry.Started, entry.Finished = stored[0].Started, stored[0].Finished
+func unrecorded(app resolve.App, stored []Entry, children object.Set, release Release, now time.Time) Entry {
+	entry, known := newEntry(app, *release.Target), ptr.Deref(Find(stored, release.Target.ID), Entry{})
+	entry.Started, entry.ChangeCause, entry.LastGood = now, changeCause(app), known.lastGood()
+	if len(stored) > 0 && stored[0].Revision == entry.Revision {
+		entry.Started, entry.Finished, entry.Failing = known.Started, known.Finished, known.Failing
 	}
 	workloads := workload.All(children)
-	behind := func(w *workload.Workload) bool { return w.Revision() != target.ID || !w.RolledOut }
-	if entry.Finished.IsZero() && slices.ContainsFunc(workloads, (*workload.Workload).Runs) && !slices.ContainsFunc(workloads, behind) {
-		entry.Finished = now
+	behind := func(w *workload.Workload) bool { return w.Revision() != entry.Revision || !w.RolledOut }
+	if entry.Finished.IsZero() {
+		entry.Failing = diagnose.Failing(entry.Failing, entry.Revision, workloads, release.Pods, now)
+		if len(entry.Failing) == 0 && ranWell(children, entry.Revision) && !slices.ContainsFunc(workloads, behind) {
+			entry.Finished = now
+		}
 	}
 	if !entry.Finished.IsZero() {
-		entry.Outcome = Succeeded
+		entry.Outcome, entry.LastGood = Succeeded, time.Time{}
 	}
 	return entry
+}
+
+func ranWell(children object.Set, id string) bool {
+	return slices.ContainsFunc(workload.All(children), func(w *workload.Workload) bool { return w.Revision() == id && w.Serves() })
+}
+
+// isIdle reports whether no pod is known to have run a revision. known is its stored entry, or nil.
+func isIdle(children object.Set, id string, known *Entry) bool {
+	if known != nil && known.WasGood() {
+		return known.Idle && !ranWell(children, id)
+	}
+	given := slices.DeleteFunc(workload.All(children), func(w *workload.Workload) bool { return w.Revision() != id })
+	return len(given) > 0 && !slices.ContainsFunc(given, (*workload.Workload).Runs)
 }
 
 func newEntry(app resolve.App, of revision.Revision) Entry {

@@ -23,9 +23,13 @@ func FromReplicaSets(app resolve.App, main *appsv1.Deployment, replicaSets []app
 	})
 	slices.SortFunc(own, func(a, b appsv1.ReplicaSet) int { return cmp.Compare(number(b), number(a)) })
 
+	live := workload.Of(main).Rollout()
+	known := parseOutcomes(live.Outcomes)
+	known = known.with(live.Name, known.current(live))
 	var entries []Entry
 	for _, rs := range own {
 		if entry := fromReplicaSet(app, rs); Find(entries, entry.Revision) == nil {
+			entry.Outcome, _ = known.of(cmp.Or(rs.Annotations[appv1.AnnotationRevision], rs.Annotations[workload.RevisionAnnotation]))
 			entries = append(entries, entry)
 		}
 	}
@@ -44,7 +48,7 @@ func number(rs appsv1.ReplicaSet) int {
 }
 
 func fromReplicaSet(app resolve.App, rs appsv1.ReplicaSet) Entry {
-	template := revision.CopyMetadata(object.Convert[revision.Template](rs.Spec.Template))
+	template := revision.CopyMetadata(object.Convert[revision.Template](workload.WithoutStop(&rs.Spec.Template)))
 	delete(template.Labels, appsv1.DefaultDeploymentUniqueLabelKey)
 	for _, key := range []string{appv1.AnnotationConfigHash, appv1.AnnotationRestart, "kubectl.kubernetes.io/restartedAt"} {
 		delete(template.Annotations, key)
@@ -54,7 +58,7 @@ func fromReplicaSet(app resolve.App, rs appsv1.ReplicaSet) Entry {
 		// A ReplicaSet from before the app was adopted has no revision of ours.
 		Revision: cmp.Or(rs.Annotations[appv1.AnnotationRevision], rs.Labels[appsv1.DefaultDeploymentUniqueLabelKey]),
 		Code:     contents.Templates.Hash(), Started: rs.CreationTimestamp.Time,
-		ChangeCause: rs.Annotations[appv1.AnnotationChangeCause], Images: contents.Images(app),
+		ChangeCause: rs.Annotations[appv1.AnnotationChangeCause], Images: contents.Images(app), FromReplicaSet: true,
 	}
 	// A ReplicaSet holds neither the other processes nor the files.
 	if rs.Annotations[appv1.AnnotationProcesses] == "" && contents.FilesConfigMap(app) == "" {

@@ -1,6 +1,6 @@
 // Package hold says what keeps a pass from doing all that the spec asks for. It is pure.
 //
-// spec.stopped and a running restore are no hold: they only take the replicas to zero.
+// spec.stopped and a restore are no hold: they only take the replicas to zero.
 package hold
 
 import (
@@ -42,7 +42,7 @@ type Hold struct {
 	// is set if only a person can end that wait.
 	Reason, Message string
 	Stalled         bool
-	// Refused is set if what the target needs, or the record, cannot be written. Then not even an
+	// Refused is set if what the target needs is not there, or the record cannot be written. Then not even an
 	// app with no gates gets its new revision, and what is decided may not last.
 	Refused bool
 	// Err is the cause, if that is a fault.
@@ -93,7 +93,11 @@ func OfRelease(app resolve.App, snap snapshot.Snapshot, in snapshot.Signals, wan
 			return held
 		}
 	}
-	if !record.IsNeeded(app) {
+	if !snap.IsRecorded(app) {
+		// A rollout may stop an old pod first, and no new one could take its place.
+		if !isFirst && lacksConfig(app, in.Config) {
+			return Hold{Level: NoAdvance, Refused: true}
+		}
 		return Hold{}
 	}
 	if why := want.TooLarge(); why != "" {
@@ -114,7 +118,7 @@ func lacksConfig(app resolve.App, config revision.Config) bool {
 	mountsCSI := slices.ContainsFunc(app.Processes, func(process resolve.Process) bool {
 		return slices.ContainsFunc(process.Pod.Volumes, func(volume corev1.Volume) bool { return volume.CSI != nil })
 	})
-	return slices.ContainsFunc(config.Missing(revision.AppRefs(app)), func(ref object.Ref) bool { return ref.Kind != "Secret" || !mountsCSI })
+	return slices.ContainsFunc(config.Missing(revision.AppRefs(app)), func(missing revision.Missing) bool { return missing.Kind != "Secret" || !mountsCSI })
 }
 
 // OfRecord returns the Hold of a release whose record was not accepted.

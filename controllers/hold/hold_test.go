@@ -57,7 +57,7 @@ func TestWhatHoldsAWholeApp(t *testing.T) {
 
 func TestWhatHoldsARelease(t *testing.T) {
 	const gate, secret = "rollout: {autoRollback: true}, ", "envFrom: [{secretRef: {name: s}}], "
-	missing := snapshot.Signals{Config: revision.Config{Digests: map[object.Ref][]byte{{Kind: "Secret", Name: "s"}: nil}}}
+	missing := snapshot.Signals{Config: revision.Config{Data: map[object.Ref]*revision.Data{{Kind: "Secret", Name: "s"}: nil}}}
 	for name, test := range map[string]struct {
 		spec          string
 		snap          snapshot.Snapshot
@@ -70,7 +70,7 @@ func TestWhatHoldsARelease(t *testing.T) {
 		"a conflict":                       {prerequisites: object.Results{{Action: object.Conflict}}, want: Hold{Level: NoStatus}},
 		"a refused prerequisite":           {prerequisites: object.Results{{Action: object.Failed}}, want: Hold{Level: NoAdvance, Refused: true}},
 		"missing config":                   {spec: gate + secret, snap: running, in: missing, want: Hold{Level: NoAdvance}},
-		"missing config, and no gate":      {spec: secret, snap: running, in: missing},
+		"missing config, and no gate":      {spec: secret, snap: running, in: missing, want: Hold{Level: NoAdvance, Refused: true}},
 		"missing config at the start":      {spec: gate + secret, in: missing},
 		"missing config before a hook":     {spec: "hooks: {preDeploy: {command: [a]}}, " + secret, in: missing, want: Hold{Level: NoAdvance}},
 		"a Secret that a volume may bring": {spec: gate + secret + "pod: {volumes: [{name: v, csi: {driver: d}}]}", snap: running, in: missing},

@@ -29,7 +29,7 @@ import (
 // Gather makes the reads that a pass has asked for. A change to any object that it has read starts another pass.
 func (o *Observer) Gather(ctx context.Context, reads snapshot.Reads) snapshot.Signals {
 	in := snapshot.Signals{
-		Config: revision.Config{Namespace: reads.ConfigNamespace, Digests: map[object.Ref][]byte{}},
+		Config: revision.Config{Namespace: reads.ConfigNamespace, Data: map[object.Ref]*revision.Data{}},
 		Apps:   map[types.NamespacedName]*appv1.AppService{}, Endpoints: map[string]time.Time{}, Answers: map[string]*promql.Answer{},
 	}
 	for _, ref := range reads.Uncached {
@@ -37,10 +37,10 @@ func (o *Observer) Gather(ctx context.Context, reads snapshot.Reads) snapshot.Si
 	}
 	in.Outdated = o.outdated
 	for _, ref := range reads.Config.Sorted() {
-		if digest, err := o.digest(ctx, ref); err != nil {
+		if data, err := o.configData(ctx, ref); err != nil {
 			in.Problems = append(in.Problems, err)
 		} else {
-			in.Config.Digests[ref] = digest
+			in.Config.Data[ref] = data
 		}
 	}
 	for waiting := slices.Clone(reads.Dependencies); len(waiting) > 0; waiting = waiting[1:] {
@@ -60,6 +60,11 @@ func (o *Observer) Gather(ctx context.Context, reads snapshot.Reads) snapshot.Si
 	}
 	if o.Cache == nil {
 		return in
+	}
+	if len(reads.Selectors) > 0 {
+		lookup := o.Pods.For(ctx, o.Stored)
+		in.Pods, in.Jobs = lookup.PodsPastCache(reads.Selectors), lookup.Jobs()
+		in.Err = cmp.Or(in.Err, lookup.Err)
 	}
 	for _, service := range reads.Endpoints {
 		in.Endpoints[service] = o.endpointsSince(ctx, service)
@@ -88,15 +93,15 @@ func (o *Observer) lookFor(ctx context.Context, ref object.Ref) error {
 	return err
 }
 
-func (o *Observer) digest(ctx context.Context, ref object.Ref) ([]byte, error) {
+func (o *Observer) configData(ctx context.Context, ref object.Ref) (*revision.Data, error) {
 	if o.Cache != nil {
-		return o.References.Digest(ctx, o.key(), ref)
+		return o.References.Data(ctx, o.key(), ref)
 	}
 	live := kinds.New(corev1.SchemeGroupVersion.WithKind(ref.Kind))
 	if err := o.API.Get(ctx, client.ObjectKey{Namespace: o.Stored.Namespace, Name: ref.Name}, live); err != nil {
 		return nil, client.IgnoreNotFound(fmt.Errorf("reading %s: %w", ref, err))
 	}
-	return revision.Digest(live), nil
+	return revision.DataOf(live), nil
 }
 
 // otherApp returns nil if there is no app of that name, or if a user may not read it.

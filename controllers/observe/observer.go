@@ -30,6 +30,8 @@ type Sources struct {
 	References *watch.References
 	Poller     *promql.Poller
 	Shard      shard.Shard
+	// HistoryLimitIsImmutable is set if the API server refuses a change of a StatefulSet's revisionHistoryLimit.
+	HistoryLimitIsImmutable bool
 	// Recent holds, by the app's UID, the API server's latest responses, which the cache may not show yet.
 	Recent *utilcache.Expiring
 }

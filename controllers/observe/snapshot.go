@@ -18,6 +18,7 @@ import (
 	"nebula.io/appservice-operator/controllers/history"
 	"nebula.io/appservice-operator/controllers/object"
 	"nebula.io/appservice-operator/controllers/resolve"
+	"nebula.io/appservice-operator/controllers/restore"
 	"nebula.io/appservice-operator/controllers/snapshot"
 	"nebula.io/appservice-operator/controllers/watch"
 	"nebula.io/appservice-operator/controllers/workload"
@@ -34,14 +35,15 @@ func (o *Observer) Snapshot(ctx context.Context, app resolve.App, children objec
 		return snap
 	}
 	lookup := o.Pods.For(ctx, app.AppService)
-	if snap.RestoreJob = lookup.RunningRestore(); snap.RestoreJob == "" && wouldHarmARestore(app, snap) {
-		if snap.RestoreJob = lookup.RunningRestorePastCache(); snap.RestoreJob != "" {
+	snap.TaskPods, snap.Preserved.HistoryLimitIsImmutable = lookup.TaskPods(), o.HistoryLimitIsImmutable
+	if snap.Restore = restore.Of(app, children, lookup.Jobs(), snap.TaskPods); snap.Restore.Job == "" && wouldHarmARestore(app, snap) {
+		if snap.Restore = restore.Of(app, children, lookup.RestoresPastCache(), snap.TaskPods); snap.Restore.Job != "" {
 			// If the Job is deleted before the informer sees it, there will be no event.
 			snap.RequeueAt = o.Now.Add(watch.CacheLag)
 		}
 	}
 	snap.Unrestored, snap.Err = o.unrestored(ctx, app, snap)
-	snap.Pods = lookup.Of(children)
+	snap.Pods = history.MarkUnproven(app, snap.History.Stored, children, lookup.Of(children))
 	snap.Err = cmp.Or(snap.Err, lookup.Err)
 	return snap
 }

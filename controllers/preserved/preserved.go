@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	batchv1 "k8s.io/api/batch/v1"
@@ -37,6 +38,8 @@ type Values struct {
 	ConfigNamespace string
 	// GoodConfigHash is the config hash in the good revision's main pod template.
 	GoodConfigHash string
+	// HistoryLimitIsImmutable is set if a StatefulSet must keep its revisionHistoryLimit.
+	HistoryLimitIsImmutable bool
 }
 
 // Ingress is what others have put into an Ingress.
@@ -55,7 +58,7 @@ type Challenge struct {
 }
 
 // From reads an app's children.
-func From(app resolve.App, children object.Set, goodConfigHash string) Values {
+func From(app resolve.App, children object.Set, goodConfigHash string, now time.Time) Values {
 	v := Values{ConfigNamespace: configNamespace(app, children), GoodConfigHash: goodConfigHash}
 	for ref, child := range children {
 		switch child := child.(type) {
@@ -69,7 +72,7 @@ func From(app resolve.App, children object.Set, goodConfigHash string) Values {
 			put(&v.Ingresses, ref.Name, ingressOf(app, child))
 		default:
 			if w := workload.Of(child); w != nil {
-				put(&v.Workloads, ref, w.Preserved())
+				put(&v.Workloads, ref, w.Preserved(now))
 			}
 		}
 	}
@@ -151,4 +154,16 @@ func (v Values) PodLabels(p resolve.Process) map[string]string {
 // TrackLabels returns the labels that select a process's pods on one track.
 func (v Values) TrackLabels(p resolve.Process, track string) map[string]string {
 	return labels.Merge(v.PodLabels(p), labels.Set{appv1.LabelTrack: track})
+}
+
+// PodSelectors returns selectors that together choose all of an app's pods, and no others. Those of tasks, of additional
+// processes and isolated ones have the app's name as a label. Those of an adopted process have none of the operator's.
+func (v Values) PodSelectors(app resolve.App) []map[string]string {
+	selectors := []map[string]string{{appv1.LabelName: app.Name}, v.TrackLabels(app.Main(), appv1.TrackCanary)}
+	for _, p := range app.Processes {
+		if own := v.Selector(p).MatchLabels; len(own) > 0 && !p.SelectsByName() {
+			selectors = append(selectors, own)
+		}
+	}
+	return selectors
 }

@@ -2,6 +2,7 @@ package preserved
 
 import (
 	"testing"
+	"time"
 
 	. "github.com/onsi/gomega"
 	appsv1 "k8s.io/api/apps/v1"
@@ -30,6 +31,6 @@ func TestConfigHashesKeepTheNamespaceThatTheyWereSaltedWith(t *testing.T) {
 		"only a process":           {object.NewSet(&appsv1.Deployment{ObjectMeta: from(app.Name+"-worker", appv1.FieldManager)}), "origin"},
 		"a copy that someone made": {object.NewSet(&appsv1.Deployment{ObjectMeta: from("copy", "kubectl")}), app.Namespace},
 	} {
-		NewWithT(t).Expect(From(app, test.live, "").ConfigNamespace).To(Equal(test.want), name)
+		NewWithT(t).Expect(From(app, test.live, "", time.Time{}).ConfigNamespace).To(Equal(test.want), name)
 	}
 }

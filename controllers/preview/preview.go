@@ -82,7 +82,7 @@ func Changes(ctx context.Context, c client.Client, stored *appv1.AppService) (ch
 
 // Next returns what the release of an app would do in its next pass, if nothing held it. digests
 // stand in for those of the ConfigMaps and Secrets that are about to change, and may be nil.
-func Next(ctx context.Context, c client.Client, app resolve.App, digests map[object.Ref][]byte) (in release.Input, next release.Result, err error) {
+func Next(ctx context.Context, c client.Client, app resolve.App, digests map[object.Ref]*revision.Data) (in release.Input, next release.Result, err error) {
 	o, err := Observe(ctx, c, app.AppService, kinds.Workloads("Job", "ConfigMap"))
 	if err != nil {
 		return in, next, err
@@ -95,7 +95,7 @@ func Next(ctx context.Context, c client.Client, app resolve.App, digests map[obj
 	if err != nil {
 		return in, next, err
 	}
-	maps.Copy(in.Signals.Config.Digests, digests)
+	maps.Copy(in.Signals.Config.Data, digests)
 	in.Want = revision.Of(app, in.Preserved, in.Signals.Config)
 	return in, release.Next(in, hold.Hold{}), nil
 }

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"time"
 
+	"k8s.io/apimachinery/pkg/types"
+
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	"nebula.io/appservice-operator/controllers/resolve"
 	"nebula.io/appservice-operator/controllers/revision"
@@ -61,10 +63,14 @@ func (s Stage) Traits() Traits { return Stages[s] }
 type Record struct {
 	Stage  Stage  `json:"stage"`
 	Target Target `json:"target"`
-	// Good is the last revision that was fully rolled out.
-	Good   *revision.Revision `json:"good,omitempty"`
-	Config Config             `json:"config,omitzero"`
-	Passed Passed             `json:"passed,omitzero"`
+	// Good is the last revision that was fully rolled out, unless it is Provisional.
+	Good        *revision.Revision `json:"good,omitempty"`
+	Provisional *Provisional       `json:"provisional,omitempty"`
+	// Owed is the good revision's postDeploy hook, if another release began before that had succeeded.
+	Owed    *OwedHook `json:"owed,omitempty"`
+	Failing Failing   `json:"failing,omitzero"`
+	Config  Config    `json:"config,omitzero"`
+	Passed  Passed    `json:"passed,omitzero"`
 	// SkipGates is set for code that is known to be good, which passes no hook and no canary.
 	SkipGates bool `json:"skipGates,omitempty"`
 	// Job is the last hook Job that was started. LastPreDeploy names the last of that hook, which may be an earlier target's.
@@ -73,9 +79,12 @@ type Record struct {
 	Step          Step   `json:"step,omitzero"`
 	// Failure is set in the stage Failed.
 	Failure *Failure `json:"failure,omitempty"`
+	// RanWell is set if a process had rolled the target out when it was stopped, after which no pod shows that.
+	RanWell bool `json:"ranWell,omitempty"`
 	// Finished is when the target became good.
 	Finished time.Time `json:"finished,omitzero"`
-	// Unverified is the last revision that failed its verify hook. It may serve for want of another, but is not good.
+	// Unverified is the last revision that the stable pods were given before it had passed its verify
+	// hook, until one has. They may serve for want of others, but do not show that their revision is good.
 	Unverified string     `json:"unverified,omitempty"`
 	GateHashes GateHashes `json:"gateHashes"`
 	Seen       Seen       `json:"seen,omitzero"`
@@ -90,6 +99,25 @@ type Target struct {
 	Code    string    `json:"code,omitempty"`
 	Attempt int       `json:"attempt"`
 	Started time.Time `json:"started"`
+}
+
+// Provisional says that Good has yet to roll out. It is what to go back to all the same,
+// as users are on it already or a person has named it.
+type Provisional struct {
+	// Shown is the revision that status calls good meanwhile.
+	Shown string `json:"shown"`
+}
+
+// OwedHook is a postDeploy hook that has yet to succeed. Its Job has no name if it has not begun.
+type OwedHook struct {
+	Attempt int `json:"attempt"`
+	Job     Job `json:"job"`
+}
+
+// Failing lists the processes that have failed on the stable pods' revision, and not run it well since.
+type Failing struct {
+	Revision  string   `json:"revision"`
+	Processes []string `json:"processes"`
 }
 
 // Config says which version of their config the target's pods have, and the good revision's.
@@ -141,6 +169,8 @@ type Failure struct {
 	At      time.Time `json:"at,omitzero"`
 	// Manual is set while a person's rollback holds.
 	Manual bool `json:"manual,omitempty"`
+	// App is the UID of the AppService that had the rollback annotation. One that is made anew has not taken it back.
+	App types.UID `json:"app,omitempty"`
 }
 
 // GateHashes are of the preDeploy hook and of the steps that this attempt follows.
@@ -176,6 +206,11 @@ func (r *Record) UnderWay() bool { return r != nil && r.Stage != Failed && r.Fin
 
 // IsRolledBackByHand reports whether a person's rollback holds.
 func (r *Record) IsRolledBackByHand() bool { return r != nil && r.Failure != nil && r.Failure.Manual }
+
+// InheritsRollback reports whether a person's rollback was of an earlier AppService, whose children this one has taken over.
+func (r *Record) InheritsRollback(app resolve.App) bool {
+	return r.IsRolledBackByHand() && r.Failure.App != "" && r.Failure.App != app.UID
+}
 
 // IsNeeded reports whether an app's releases need a record: whether it has a gate, or can go back.
 func IsNeeded(app resolve.App) bool {

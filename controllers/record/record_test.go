@@ -59,7 +59,7 @@ func TestEachKeyOfVersion2HasItsPlace(t *testing.T) {
 		Config: Config{Target: revision.Stamps{"main": {Hash: "h"}}, Good: revision.Stamps{"main": {Hash: "g", Pending: "h"}}},
 		Passed: Passed{true, true}, SkipGates: true, Job: Job{"later", "lh", true}, LastPreDeploy: "pre",
 		Step:     Step{2, minute(2), minute(3), []string{"p", "q"}, 1, 4, true},
-		Failure:  &Failure{Waiting, appv1.ReasonRolledBack, "why", minute(5), true},
+		Failure:  &Failure{Waiting, appv1.ReasonRolledBack, "why", minute(5), true, ""},
 		Finished: minute(4), Unverified: "u", GateHashes: GateHashes{"hh", "sh"}, Seen: Seen{"r", "b/a"},
 	}
 	g := NewWithT(t)

@@ -45,10 +45,13 @@ func (r *Record) Encode() (data map[string]string, binaryData map[string][]byte)
 // Read returns an app's record, in whichever format it was stored, or nil if it has or needs none. The error wraps ErrUnreadable.
 func Read(app resolve.App, children object.Set) (*Record, error) {
 	stored := object.Get[*corev1.ConfigMap](children, app.RecordName())
-	if stored == nil || !IsNeeded(app) {
+	if stored == nil {
 		return nil, nil
 	}
-	if r := decode(app, []byte(stored.Data[Key]), stored.BinaryData[ContentsKey]); r != nil && r.isSound() {
+	r := decode(app, []byte(stored.Data[Key]), stored.BinaryData[ContentsKey])
+	if !IsNeeded(app) && !r.InheritsRollback(app) {
+		return nil, nil
+	} else if r != nil && r.isSound() {
 		return r, nil
 	}
 	return nil, fmt.Errorf("the release record in ConfigMap %s %w", app.RecordName(), ErrUnreadable)

@@ -1,6 +1,7 @@
 package record
 
 import (
+	"strconv"
 	"strings"
 	"time"
 )
@@ -25,6 +26,13 @@ type Transition struct {
 func (t Transition) Revision() string {
 	id, _, _ := strings.Cut(t.Release, "-")
 	return id
+}
+
+// Attempt returns the number of the release's attempt.
+func (t Transition) Attempt() int {
+	_, suffix, _ := strings.Cut(t.Release, "-")
+	number, _ := strconv.Atoi(suffix)
+	return max(1, number)
 }
 
 // Standing restates where the release is, for a reader that may have missed the transition that took it there.

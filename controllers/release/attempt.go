@@ -1,6 +1,7 @@
 package release
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -20,11 +21,18 @@ func startRelease(v *view, r *record.Record, stamps revision.Stamps) decision {
 		// The good pods have restarted with other config since that name was given.
 		id = object.Hash([]any{id, r.Config.Good})
 	}
+	if r.Stage == record.PostDeploy {
+		r.Owed = &record.OwedHook{Attempt: r.Target.Attempt, Job: r.Job}
+		owedHookEnded(v, r)
+	}
 	r.Target, r.Passed, r.Config.Target = record.Target{ID: id, Code: v.Want.Code}, record.Passed{}, stamps
 	r.SkipGates = isGood || isInWindow(v, r)
 	d := newAttempt(v, r)
+	if isFirst {
+		r.Target.Attempt = cmp.Or(commandedAttempt(v, id), r.Target.Attempt)
+	}
 	switch {
-	case isGood && isFirst:
+	case isGood && isFirst && r.Owed == nil:
 		r.Finished = v.Now
 		return moveTo(record.Complete)
 	case isGood, isFirst && v.stable != nil && v.stable.Revision() == id:
@@ -41,6 +49,7 @@ func startRelease(v *view, r *record.Record, stamps revision.Stamps) decision {
 func newAttempt(v *view, r *record.Record) decision {
 	*r = record.Record{
 		Stage: r.Stage, Target: r.Target, Good: r.Good, Config: r.Config, SkipGates: r.SkipGates, Unverified: r.Unverified, Seen: r.Seen,
+		Provisional: r.Provisional, Owed: r.Owed, Failing: r.Failing,
 		Passed: record.Passed{PreDeploy: r.Passed.PreDeploy}, Job: record.Job{Name: r.LastPreDeploy}, LastPreDeploy: r.LastPreDeploy,
 	}
 	r.Target.Started, r.GateHashes = v.Now, gateHashes(v)

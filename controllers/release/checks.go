@@ -2,6 +2,8 @@ package release
 
 import (
 	"cmp"
+	"fmt"
+	"math"
 	"slices"
 	"time"
 
@@ -36,11 +38,31 @@ func judge(v *view, r *record.Record) verdict {
 		if check.Result == appv1.CheckFailed {
 			result.failed = cmp.Or(result.failed, &check)
 		}
-		if check.Result == appv1.CheckUnknown && !result.lasting {
+		// A preview gets no user's request, so its checks may have nothing to go by.
+		excused := v.App.Spec.BlueGreen() != nil && r.Stage == record.Canary && hasNoData(answer)
+		if check.Result == appv1.CheckUnknown && !result.lasting && !excused {
 			result.unknown, result.lasting = &check, answer.Lasting
 		}
 	}
 	return result
+}
+
+func hasNoData(answer *promql.Answer) bool {
+	return answer.Problem == "" && !slices.ContainsFunc(answer.Samples, func(s promql.Sample) bool { return !math.IsNaN(s.Value) })
+}
+
+// awaitValue waits for a check that has no value, until the deadline unless only a person can mend that.
+func awaitValue(v *view, r *record.Record, verdict verdict) decision {
+	unknown := verdict.unknown
+	d := waitFor(appv1.ReasonCheckUnknown, "%s: check %s gives: %s", subject(v, r), unknown.Name, unknown.Value)
+	if verdict.lasting {
+		return d.stalled()
+	}
+	return untilDeadline(v, r, d, fmt.Sprintf("check %s had no value in time: %s", unknown.Name, unknown.Value))
+}
+
+func abortForCheck(v *view, r *record.Record, failed *appv1.CheckStatus) decision {
+	return abortCanary(v, r, fmt.Sprintf("check %s was %s", failed.Name, failed.Value))
 }
 
 func (v verdict) answeredSince(since time.Time) bool {
@@ -50,7 +72,7 @@ func (v verdict) answeredSince(since time.Time) bool {
 // queries returns each check's query about the canary's pods, or none until the step has begun.
 func queries(v *view, r *record.Record) (expanded []string) {
 	live := v.targetCanary(r)
-	if r.Stage != record.Canary || r.Step.Began.IsZero() || live == nil || len(v.Pods[live.UID].Pods) == 0 {
+	if r.Stage != record.Canary && r.Stage != record.Switching || r.Step.Began.IsZero() || live == nil || len(v.Pods[live.UID].Pods) == 0 {
 		return nil
 	}
 	for _, check := range v.App.Spec.Trial().Checks {

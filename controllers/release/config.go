@@ -16,6 +16,32 @@ import (
 // A release is about code: the pod templates without their config hashes. The data of the
 // ConfigMaps and Secrets that the pods refer to is followed separately, by a stamp for each side.
 
+// secretChanged gives each side its Secrets as they are now, with no gate: the old password may be revoked at
+// any moment. With onConfigChange: Release, the functions below treat them as they do ConfigMaps.
+func secretChanged(v *view, r *record.Record) decision {
+	restart := v.App.Main().Rollout.OnConfigChange != appv1.ConfigChangeRelease
+	follow := func(stamps revision.Stamps, of revision.Revision) revision.Stamps {
+		next := maps.Clone(stamps)
+		for process, stamp := range stamps {
+			if p, inSpec := v.App.Processes.Named(process); inSpec && of.Code == v.Want.Code {
+				next[process] = v.Signals.Config.Follow(v.App, revision.ProcessRefs(v.App, p), stamp, restart)
+			} else if template := of.Templates[process]; template != nil {
+				next[process] = v.Signals.Config.Follow(v.App, revision.TemplateRefs(v.App, template), stamp, restart)
+			}
+		}
+		return next
+	}
+	if r.Good != nil {
+		r.Config.Good = follow(r.Config.Good, *r.Good)
+	}
+	if before := r.Config.Target; r.Target.Code == v.Want.Code {
+		if r.Config.Target = follow(before, v.Want); !r.Config.Target.SameAs(before) && r.Stage.Traits().InStep {
+			restartStep(r)
+		}
+	}
+	return stay()
+}
+
 // followGoodCodesConfig is for a spec that has the good code, so that only config can differ. That
 // is a release of its own or, with onConfigChange: Restart, just a restart.
 func followGoodCodesConfig(v *view, r *record.Record) decision {
@@ -75,9 +101,11 @@ func restamp(v *view, stamps, good revision.Stamps, hashes map[string]string) re
 }
 
 // baseline returns the hash of the config that a process's workload began with.
-func baseline(v *view, process string) string {
+func baseline(v *view, process string) string { return preservedOf(v, process).ConfigBaseline }
+
+func preservedOf(v *view, process string) workload.Preserved {
 	p, _ := v.App.Processes.Named(process)
-	return ptr.Deref(v.Preserved.Workloads[p.Workload], workload.Preserved{}).ConfigBaseline
+	return ptr.Deref(v.Preserved.Workloads[p.Workload], workload.Preserved{})
 }
 
 // stampsIn reads the stamps of a revision that has none on record.
@@ -85,7 +113,11 @@ func stampsIn(v *view, contents revision.Contents) revision.Stamps {
 	stamps := revision.Stamps{}
 	for process, template := range contents.Templates {
 		annotation := revision.ConfigAnnotation(template)
-		stamps.Set(process, revision.Stamp{Hash: cmp.Or(annotation, baseline(v, process)), Annotation: annotation})
+		stamp := revision.Stamp{Hash: cmp.Or(annotation, baseline(v, process)), Annotation: annotation}
+		if live := preservedOf(v, process); annotation != "" && annotation == live.ConfigMark {
+			stamp.Hash = live.ConfigHash
+		}
+		stamps.Set(process, stamp)
 	}
 	return stamps
 }
@@ -118,7 +150,9 @@ func notePendingConfig(v *view, r *record.Record) {
 func describeConfigRelease(v *view, r *record.Record) string {
 	var names []string
 	for _, ref := range revision.AppRefs(v.App).Sorted() {
-		names = append(names, ref.String())
+		if ref.Kind == "ConfigMap" || v.App.Main().Rollout.OnConfigChange == appv1.ConfigChangeRelease {
+			names = append(names, ref.String())
+		}
 	}
 	if r.Good == nil || r.Good.Code != r.Target.Code || len(names) == 0 || r.Config.Target.SameAs(r.Config.Good) {
 		return ""

@@ -1,21 +1,29 @@
 package release
 
 import (
+	"cmp"
+
+	batchv1 "k8s.io/api/batch/v1"
 	"k8s.io/utils/ptr"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
+	"nebula.io/appservice-operator/controllers/diagnose"
 	"nebula.io/appservice-operator/controllers/object"
 	"nebula.io/appservice-operator/controllers/record"
+	"nebula.io/appservice-operator/controllers/workload"
 )
 
-// events are what can happen to a release in any stage. Next applies them in this order.
+// events are what can happen to a release in any stage. Next applies them in this order, and retried once the stages have acted.
 var events = []func(*view, *record.Record) decision{
 	unrecordedFailure,
+	processFailed,
+	owedHookEnded,
 	targetRolledOut,
 	podsShowGood,
+	secretChanged,
+	recordLost,
 	specChanged,
 	gateEdited,
-	retried,
 	rollbackChanged,
 	aborted,
 }
@@ -27,8 +35,38 @@ func unrecordedFailure(v *view, r *record.Record) decision {
 	if last == nil || last.Stage != record.Failed || r.Stage == record.Failed || last.Name() != r.Name() {
 		return stay()
 	}
-	r.Unverified = last.Unverified
+	r.Unverified = cmp.Or(last.Unverified, r.Unverified)
 	return failWith(r, *last.Failure)
+}
+
+// processFailed notes which processes have failed on the stable pods' revision, until that has earned being good.
+func processFailed(v *view, r *record.Record) decision {
+	earlier := r.Failing
+	if r.Failing = (record.Failing{}); !v.stable.HasStarted() || r.Good != nil && r.Good.ID == v.stable.Revision() && r.Provisional == nil {
+		return stay()
+	}
+	id := v.stable.Revision()
+	if earlier.Revision != id {
+		earlier.Processes = nil
+	}
+	if processes := diagnose.Failing(earlier.Processes, id, workload.All(v.Children), v.Pods, v.Now); len(processes) > 0 {
+		r.Failing = record.Failing{Revision: id, Processes: processes}
+	}
+	return stay()
+}
+
+// owedHookEnded notes what has become of a postDeploy Job that outlives its release, before that is pruned.
+func owedHookEnded(v *view, r *record.Record) decision {
+	if r.Owed == nil {
+		return stay()
+	}
+	if job := object.Get[*batchv1.Job](v.Children, r.Owed.Job.Name); workload.JobEndedAs(job, batchv1.JobComplete) {
+		r.Owed = nil
+	} else if workload.JobEndedAs(job, batchv1.JobFailed) {
+		r.Owed = new(*r.Owed)
+		r.Owed.Job.Failed = true
+	}
+	return stay()
 }
 
 // targetRolledOut makes the target good before the spec is read, as that may already ask for the next revision.
@@ -39,14 +77,23 @@ func targetRolledOut(v *view, r *record.Record) decision {
 	return stay()
 }
 
-// podsShowGood takes a revision that all the pods run as the one to go back to, even if some are
+// podsShowGood takes the revision that the pods run as the one to go back to, even if some are
 // down: at the first record, and when newer code comes before the target has finished.
 func podsShowGood(v *view, r *record.Record) decision {
 	wasPromoted := r.Stage.Traits().Promoted || r.Failure != nil && r.Failure.Stage.Traits().Promoted
 	overtaken := awaitsOnlyPods(v, r) && r.Target.Code != v.Want.Code
-	if (r.Good == nil && !wasPromoted || overtaken) && onOneRevision(v, r) && (r.Unverified == "" || v.stable.Revision() != r.Unverified) {
-		r.Good, r.Config.Good = running(v, r)
-		notePendingConfig(v, r)
+	if r.Stage.Traits().Promoted && r.UnderWay() && verifyIsDue(v, r) {
+		r.Unverified = r.Target.ID
+	} else if r.Stage == "" && historyDoubts(v) {
+		r.Unverified = v.stable.Revision()
+	}
+	switch {
+	case r.Good == nil && !wasPromoted && r.Unverified == "" && onOneRevision(v, r):
+		takeRunning(v, r)
+	case overtaken && v.stable.HasStarted() && v.stable.Revision() == r.Target.ID && (r.Good == nil || r.Good.ID != r.Target.ID):
+		keepOvertaken(v, r)
+	case r.Provisional != nil && len(r.Failing.Processes) == 0 && v.stable != nil && v.stable.Runs() && allRun(v, r, r.Good.ID, isRolledOut):
+		r.Provisional = nil
 	}
 	if r.Good != nil && r.Good.Code == "" && v.Want.IDWith(r.Config.Good) == r.Good.ID {
 		r.Good.Code = v.Want.Code
@@ -102,6 +149,7 @@ func retried(v *view, r *record.Record) decision {
 	}
 	if r.Stage == record.PostDeploy && r.Job.Failed {
 		rerunPostDeploy(v, r)
+		return moveTo(record.PostDeploy)
 	}
 	return stay()
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
+	"nebula.io/appservice-operator/controllers/history"
 	"nebula.io/appservice-operator/controllers/record"
 	"nebula.io/appservice-operator/controllers/resolve"
 	"nebula.io/appservice-operator/controllers/revision"
@@ -21,13 +22,61 @@ func targetIsRolledOut(v *view, r *record.Record) bool {
 		w := v.Workload(p.Workload)
 		return w != nil && r.Target.Code != "" && w.Template.Annotations[appv1.AnnotationConfigHash] != r.Config.Target[p.Name].Annotation
 	}
-	return allRun(v, r, r.Target.ID, func(w *workload.Workload) bool { return w.RolledOut }) &&
-		v.stable.Runs() && !slices.ContainsFunc(v.App.Processes, hasOtherConfig)
+	// One that was stopped is rolled out too, until it has been started again.
+	hasYetToStart := func(p resolve.Process) bool {
+		w := v.Workload(p.Workload)
+		return w != nil && !w.Runs() && !w.IsIdle(p)
+	}
+	return allRun(v, r, r.Target.ID, isRolledOut) && len(r.Failing.Processes) == 0 &&
+		(v.stable.Runs() || !v.App.Spec.Stopped && !onlyCanaryHasPods(v, r)) &&
+		!slices.ContainsFunc(v.App.Processes, hasOtherConfig) && !slices.ContainsFunc(v.App.Processes, hasYetToStart)
+}
+
+func isRolledOut(w *workload.Workload) bool { return w.RolledOut }
+
+// onlyCanaryHasPods reports whether an autoscaler has taken the stable pods away because the canary has their traffic.
+func onlyCanaryHasPods(v *view, r *record.Record) bool {
+	return !v.App.Spec.Stopped && v.stable != nil && v.stable.Wanted == 0 && stableFloor(v, r) > 0 && v.targetCanary(r) != nil
+}
+
+// runsWell reports whether some process has rolled the target out to its pods, as far as it is to.
+func runsWell(v *view, r *record.Record) bool {
+	return slices.ContainsFunc(v.App.Processes, func(p resolve.Process) bool {
+		w := v.Workload(p.Workload)
+		return p.CronJob == nil && w != nil && w.Revision() == r.Target.ID && (w.RunsWell() || w.Partition > 0 && w.Updated > 0)
+	})
+}
+
+// takeRunning makes the revision that the workloads have the good one.
+func takeRunning(v *view, r *record.Record) {
+	r.Good, r.Config.Good = running(v, r)
+	r.Provisional, r.Owed, r.Unverified = nil, nil, ""
+	notePendingConfig(v, r)
+}
+
+// keepOvertaken decides what serves while newer code is held, if the target had not finished. It is good if all
+// that it lacked were some available pods. Otherwise it still stays if users are on it and it serves them well.
+func keepOvertaken(v *view, r *record.Record) {
+	failing := r.Failing.Processes
+	serves := r.Step.Switched || r.RanWell || runsWell(v, r) || !v.App.Spec.Stopped && v.stable.IsIdle(v.App.Main())
+	switch {
+	case len(failing) == 0 && onOneRevision(v, r):
+		takeRunning(v, r)
+	case r.Good == nil, r.Good.Code == v.Want.Code, !serves, slices.Contains(failing, resolve.MainProcess), len(failing) > 0 && v.App.Main().Rollout.AutoRollback:
+		return
+	default:
+		provisional := cmp.Or(r.Provisional, &record.Provisional{Shown: r.Good.ID})
+		takeRunning(v, r)
+		r.Provisional = provisional
+	}
+	if v.App.Spec.PostDeploy() != nil && !r.SkipGates {
+		r.Owed = &record.OwedHook{}
+	}
 }
 
 // onOneRevision reports whether all the pods are of the same revision, and each process that should have some has one that is available.
 func onOneRevision(v *view, r *record.Record) bool {
-	return v.stable.HasStarted() && v.stable.Serves() && allRun(v, r, v.stable.Revision(), func(w *workload.Workload) bool {
+	return v.stable.HasStarted() && (v.stable.Serves() || !v.App.Spec.Stopped && v.stable.IsIdle(v.App.Main())) && allRun(v, r, v.stable.Revision(), func(w *workload.Workload) bool {
 		return w.Observed && w.Updated == w.Replicas && (w.Available > 0 || w.Wanted == 0)
 	})
 }
@@ -56,6 +105,8 @@ func running(v *view, r *record.Record) (*revision.Revision, revision.Stamps) {
 	found.Code, found.Contents = "", revision.Running(v.App, v.Children, v.stable.AppliedTemplate())
 	if found.ID == r.Target.ID {
 		found.Code = r.Target.Code
+	} else if entry := history.Find(v.History.Stored, found.ID); entry != nil {
+		found.Code = entry.Code
 	}
 	// A workload that is yet to be adopted has no revision of ours.
 	found.ID = cmp.Or(found.ID, found.Templates.Hash())

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	batchv1 "k8s.io/api/batch/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	"nebula.io/appservice-operator/controllers/object"
@@ -38,9 +39,14 @@ func jobOutcome(v *view, r *record.Record) batchv1.JobConditionType {
 	return ""
 }
 
-// runJob stays, and has the stage's Job run.
-func runJob(r *record.Record) decision {
+// runJob stays, and has the stage's Job run once no other of its kind is left.
+func runJob(v *view, r *record.Record) decision {
 	task := r.Stage.Traits().Hook
+	if v.Children[object.Ref{Kind: "Job", Name: r.Job.Name}] == nil {
+		if d, waits := awaitEarlierHook(v, r, task); waits {
+			return d
+		}
+	}
 	d := waitFor(appv1.ReasonHookRunning, "Waiting for the %s hook, Job %s", HookNames[task], r.Job.Name)
 	d.job = &Hook{Job: r.Job.Name, Task: task}
 	return d
@@ -53,16 +59,27 @@ func jobSucceeded(r *record.Record, next record.Stage) decision {
 // runningMigrations returns the preDeploy and postDeploy Jobs that have not ended, of any revision.
 func runningMigrations(v *view) []*batchv1.Job {
 	return slices.DeleteFunc(object.All[*batchv1.Job](v.Children), func(job *batchv1.Job) bool {
-		task := job.Labels[appv1.LabelTask]
-		return task != appv1.TaskPreDeploy && task != appv1.TaskPostDeploy || workload.JobEnd(job) != nil
+		return !isMigration(job.Labels[appv1.LabelTask]) || workload.JobEnd(job) != nil
 	})
 }
 
-// awaitEarlierMigration waits for another attempt's Job, so that two never run at once.
-func awaitEarlierMigration(v *view, r *record.Record) (_ decision, waits bool) {
+func isMigration(task string) bool {
+	return task == appv1.TaskPreDeploy || task == appv1.TaskPostDeploy
+}
+
+// awaitEarlierHook keeps a hook from running beside itself, and one migration beside another. It goes by the pods
+// too, which take their time to stop once their Job is deleted or has run out of time.
+func awaitEarlierHook(v *view, r *record.Record, task string) (_ decision, waits bool) {
+	own := object.Get[*batchv1.Job](v.Children, r.JobName(v.App, task))
 	for _, job := range runningMigrations(v) {
-		if job.Name != r.JobName(v.App, appv1.TaskPreDeploy) {
+		if job != own && isMigration(task) {
 			return waitFor(appv1.ReasonHookRunning, "Waiting for Job %s, of an earlier revision, to end", job.Name), true
+		}
+	}
+	for _, pod := range v.TaskPods {
+		other := pod.Labels[appv1.LabelTask]
+		if (other == task || isMigration(other) && isMigration(task)) && !workload.HasEnded(pod) && (own == nil || !metav1.IsControlledBy(pod, own)) {
+			return waitFor(appv1.ReasonHookRunning, "Waiting for pod %s, of an earlier %s hook, to stop", pod.Name, HookNames[other]), true
 		}
 	}
 	return stay(), false
@@ -102,10 +119,11 @@ func runVerify(v *view, r *record.Record, back record.Stage) decision {
 		r.Passed.Verify = true
 		return jobSucceeded(r, back)
 	case batchv1.JobFailed:
-		r.Unverified = r.Target.ID
 		return fail(v, r, appv1.ReasonVerifyFailed, "its verify hook did not succeed; read: kubectl logs job/%s", r.Job.Name)
 	}
-	d := runJob(r)
-	d.job.Service = verifiedService(v.App, r.Stage)
+	d := runJob(v, r)
+	if d.job != nil {
+		d.job.Service = verifiedService(v.App, r.Stage)
+	}
 	return d
 }

@@ -21,7 +21,7 @@ import (
 // keep returns the children that a release still needs, though the spec may no longer have them.
 func keep(v *view, r *record.Record, p Plan) object.Keep {
 	kept := keepMigrations(v)
-	if record.IsNeeded(v.App) {
+	if v.IsRecorded(v.App) {
 		kept.Add("it is the release record", record.RefOf(v.App))
 	}
 	var lastFailed *batchv1.Job
@@ -78,5 +78,5 @@ func keepMigrations(v *view) object.Keep {
 // IsTransient reports whether a child serves a release, rather than the app as it is once released.
 func IsTransient(app resolve.App, ref object.Ref) bool {
 	return ref.Kind == "Job" || ref == workload.CanaryOf(app.AppService) ||
-		ref.Kind == "ConfigMap" && (ref.Name == app.RecordName() || ref.Name == app.ClassPinName() || strings.HasPrefix(ref.Name, app.RevisionName("")))
+		ref.Kind == "ConfigMap" && (ref.Name == app.RecordName() || ref.Name == app.ClassPinName() || ref.Name == app.RestoreRecordName() || strings.HasPrefix(ref.Name, app.RevisionName("")))
 }

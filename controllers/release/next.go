@@ -53,11 +53,22 @@ func Next(in Input, held hold.Hold) Result {
 		return Result{PendingRecord: in.PendingRecord, Plan: Plan{Wait: waitOf(held)}}
 	}
 	v := newView(in, held)
-	if !record.IsNeeded(in.App) && !held.Refused {
+	if !in.IsRecorded(in.App) && !held.Refused {
 		return Result{Plan: planWithoutGates(v)}
 	}
 	r := open(v)
-	var transitions []record.Transition
+	transitions, d := advance(v, r, nil)
+	// A retry comes last, as it may be of a failure that the stored record does not have yet.
+	if retry := retried(v, r); retry.to != "" {
+		transitions, d = advance(v, r, append(transitions, enter(v, r, retry)))
+	}
+	result := Result{Record: r, Transitions: transitions}
+	result.Plan, result.RequeueAt = plan(v, r, d)
+	return result.asFarAsStored(v)
+}
+
+// advance applies the events, and then lets the stages act until one stays. It adds each move to transitions.
+func advance(v *view, r *record.Record, transitions []record.Transition) ([]record.Transition, decision) {
 	for _, event := range events {
 		if d := event(v, r); d.to != "" {
 			transitions = append(transitions, enter(v, r, d))
@@ -67,9 +78,7 @@ func Next(in Input, held hold.Hold) Result {
 	for ; d.to != ""; d = act(v, r) {
 		transitions = append(transitions, enter(v, r, d))
 	}
-	result := Result{Record: r, Transitions: transitions}
-	result.Plan, result.RequeueAt = plan(v, r, d)
-	return result.asFarAsStored(v)
+	return transitions, d
 }
 
 // act lets the record's stage decide.
@@ -124,14 +133,17 @@ func open(v *view) *record.Record {
 func (result Result) asFarAsStored(v *view) Result {
 	r := result.Record
 	// A person's rollback needs no remembering, as its annotation stays.
-	failureIsNew := r.Stage == record.Failed && !r.Failure.Manual && v.Record != nil && v.Record.Stage != record.Failed
+	failureIsNew := r.Stage == record.Failed && !r.Failure.Manual && v.Record != nil && v.Record.Stage != record.Failed && v.Record.Name() == r.Name()
 	switch {
 	case v.Hold.Level == hold.StopOnly:
 		return Result{PendingRecord: v.PendingRecord, Plan: result.Plan}
 	case v.Hold.Refused && (v.Record == nil || failureIsNew):
 		result.PendingRecord = r
+	case v.Hold.Refused && v.PendingRecord != nil && v.PendingRecord.Name() == v.Record.Name() && v.Record.Stage != record.Failed:
+		// A retry has overtaken a failure, and neither is stored.
+		result.PendingRecord = v.PendingRecord
 	}
-	if !record.IsNeeded(v.App) || v.Unreadable != nil {
+	if !v.IsRecorded(v.App) || v.Unreadable != nil {
 		result.Record, result.Transitions = nil, nil
 	}
 	return result
@@ -144,12 +156,16 @@ func (result Result) Unwritten() Result {
 }
 
 // ForHistory returns what the history is told.
-func (result Result) ForHistory() history.Release {
-	switch plan := result.Plan; {
-	case result.Record != nil:
-		return history.Release{Transitions: append(slices.Clip(result.Transitions), result.Record.Standing()), Target: plan.Target, Good: plan.Good}
+func (result Result) ForHistory(app resolve.App, snap snapshot.Snapshot) history.Release {
+	told := history.Release{Recorded: snap.IsRecorded(app), Pods: snap.Pods}
+	switch r, plan := result.Record, result.Plan; {
+	case r != nil:
+		told.Transitions, told.Target = append(slices.Clip(result.Transitions), r.Standing()), plan.Target
+		if r.Provisional == nil {
+			told.Good = plan.Good
+		}
 	case plan.Stable == nil && !plan.ScaledToZero:
-		return history.Release{Target: plan.Target}
+		told.Target = plan.Target
 	}
-	return history.Release{}
+	return told
 }

@@ -1,6 +1,7 @@
 package release
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -23,6 +24,8 @@ type Plan struct {
 	Target *revision.Revision
 	// Good is the revision to go back to, if there is one.
 	Good *revision.Revision
+	// Proven names the revision that has earned being good, or is empty. It is nil for an app with no record.
+	Proven *string
 	// Stable, if set, is what the stable pods run instead of the target.
 	Stable *revision.Revision
 	// ScaledToZero keeps the workloads of an app that has never started at zero replicas.
@@ -35,11 +38,14 @@ type Plan struct {
 	Canary    *Canary
 	EndCanary bool
 	Exposure  Exposure
-	// OneVersion is set while the stable pods are being replaced, and must not serve two versions at once.
-	OneVersion bool
-	// FailedAt is when the release failed, if it has.
-	FailedAt time.Time
-
+	// Promoting is set while the stable pods are being replaced by the target's.
+	Promoting bool
+	// HoldsRestart puts off a restart, as no new pod could start.
+	HoldsRestart bool
+	// FailedAt is when the release failed, if it has. StableBefore is then how many stable pods there
+	// were before the canary, if an autoscaler may have taken some away since.
+	FailedAt     time.Time
+	StableBefore int32
 	// Wait says why the target is not rolling out, if it is not.
 	Wait *Wait
 	// Checks are the verdicts at the current step.
@@ -64,8 +70,10 @@ type Exposure int
 
 // The exposures.
 const (
-	// Weighted gives them their share: of the pods behind a Service, or of the route's weights.
+	// Weighted gives them their share of the pods behind each Service.
 	Weighted Exposure = iota
+	// Routed gives them their weight in the route, and keeps them out of the other Services.
+	Routed
 	// Hidden gives them only the requests to their own Service.
 	Hidden
 	// All gives them every request.
@@ -106,6 +114,11 @@ func plan(v *view, r *record.Record, d decision) (Plan, time.Time) {
 	if r.Good != nil {
 		p.Good = new(r.Good.Stamped(r.Config.Good))
 	}
+	if v.IsRecorded(v.App) {
+		if p.Proven = new(""); r.Good != nil && r.Provisional == nil {
+			p.Proven = &p.Good.ID
+		}
+	}
 	// A rollback that could not be recorded must not be undone by the next pass.
 	heldBack := v.Hold.Refused && canGoBack(r) && (v.stable == nil || v.stable.Revision() != r.Target.ID)
 	switch {
@@ -126,7 +139,11 @@ func plan(v *view, r *record.Record, d decision) (Plan, time.Time) {
 		p.Wait.Message += describeConfigRelease(v, r)
 	}
 	p.FailedAt, p.Processes = ptr.Deref(r.Failure, record.Failure{}).At, servingProcesses(v.App, p.Stable)
-	p.OneVersion = v.App.Spec.BlueGreen() != nil && v.stable != nil && !v.stable.RolledOut && r.Stage != record.Complete
+	p.Promoting = r.Stage == record.Promoting && v.stable != nil && !v.stable.RolledOut
+	p.HoldsRestart = v.App.Commands() != "" && len(v.Signals.Config.Missing(cmp.Or(p.Stable, p.Target).Refs(v.App))) > 0
+	if r.Stage == record.Failed {
+		p.StableBefore = stableFloor(v, r)
+	}
 	p.Exposure, p.Keep = exposure(v, r, p), keep(v, r, p)
 	return p, object.NextTime(v.Now, d.requeueAt...)
 }
@@ -140,7 +157,7 @@ func planCanary(v *view, r *record.Record) (_ *Canary, routableAt time.Time) {
 	if r.Step.Began.IsZero() {
 		begun--
 	}
-	if routableAt = v.network.RoutableAt(appv1.TrackCanary); begun > 0 && !v.isAhead(routableAt) {
+	if routableAt = v.network.RoutableAt(); begun > 0 && !v.isAhead(routableAt) {
 		c.Weight = v.steps[begun-1].Weight
 	}
 	return c, routableAt
@@ -151,8 +168,10 @@ func exposure(v *view, r *record.Record, p Plan) Exposure {
 	switch {
 	case v.App.Spec.BlueGreen() != nil && r.Step.Switched && p.Canary != nil && live != nil && live.Available > 0:
 		return All
-	case hidesCanary(v, r) && (r.Stage.Traits().InStep || exists), v.App.Spec.HasPreview() && exists && live == nil, p.OneVersion:
+	case hidesCanary(v, r) && (r.Stage.Traits().InStep || exists), v.App.Spec.HasPreview() && exists && live == nil:
 		return Hidden
+	case v.network.Splits() && (r.Stage.Traits().InStep || exists && !r.Stage.Traits().Promoted):
+		return Routed
 	}
 	return Weighted
 }

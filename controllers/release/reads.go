@@ -28,7 +28,7 @@ func Reads(app resolve.App, snap snapshot.Snapshot, held hold.Hold) snapshot.Rea
 	if !v.stable.HasStarted() && !hold.HasRun(app, snap.Children) {
 		reads.Dependencies = resolve.Dependencies(app.AppService)
 	}
-	if !record.IsNeeded(app) {
+	if !snap.IsRecorded(app) {
 		return reads
 	}
 	r := cmp.Or(snap.Record, &record.Record{})
@@ -74,11 +74,9 @@ func endpointsToRead(v *view, r *record.Record) (services []string) {
 	}
 	live := v.targetCanary(r)
 	orphans := len(v.steps) > 0 && v.network.MayHaveOrphans(r.Good != nil)
-	stableServes, canaryServes := v.stable != nil && v.stable.Available > 0, live != nil && live.Available > 0
-	lacks := func(track string) bool { return v.network.Splits() && v.network.RouteLacks(track) }
+	canaryServes := live != nil && live.Available > 0
 	add(v.App.ServiceName(), orphans)
-	add(v.App.TrackName(appv1.TrackStable), (stableServes || orphans) && lacks(appv1.TrackStable))
-	add(v.App.TrackName(appv1.TrackCanary), canaryServes && r.UnderWay() && lacks(appv1.TrackCanary))
+	add(v.App.TrackName(appv1.TrackCanary), canaryServes && r.UnderWay() && v.network.Splits() && v.network.RouteLacks(appv1.TrackCanary))
 	add(verifiedService(v.App, record.VerifyCanary), verifyIsDue(v, r) && r.Stage == record.Canary && canaryServes && r.Step.Began.IsZero())
 	add(verifiedService(v.App, record.VerifyStable), verifyIsDue(v, r) && r.Stage == record.Promoting && v.stable != nil && v.stable.RolledOut)
 	return services

@@ -16,11 +16,20 @@ import (
 // rollbackChanged obeys each value of the rollback annotation once. Its removal begins a new attempt.
 func rollbackChanged(v *view, r *record.Record) decision {
 	command := v.App.Annotations[appv1.AnnotationRollback]
-	if command == r.Seen.Rollback {
+	from, to, wellFormed := strings.Cut(command, "/")
+	retry := v.App.Annotations[appv1.AnnotationRetry]
+	switch {
+	case command == r.Seen.Rollback && command != "" && r.IsRolledBackByHand():
+		r.Failure = new(*r.Failure)
+		r.Failure.App = v.App.UID
+		return stay()
+	case command == r.Seen.Rollback, command == "" && r.InheritsRollback(v.App):
+		return stay()
+	case from != r.Name() && retry != "" && retry != r.Seen.Retry:
+		// It may name the attempt that the retry begins.
 		return stay()
 	}
 	r.Seen.Rollback = command
-	from, to, wellFormed := strings.Cut(command, "/")
 	refuse := moveTo(r.Stage)
 	switch {
 	case command == "" && r.IsRolledBackByHand():
@@ -65,7 +74,7 @@ func CanRollBack(log history.Log, entry history.Entry, spec revision.Revision) e
 // rollbackTarget returns the revision of a name, or why the app cannot go back to it.
 func rollbackTarget(v *view, r *record.Record, to string) (*revision.Revision, error) {
 	earlier := r.Good
-	if !canGoBack(r) || r.Good.ID != to {
+	if !canGoBack(r) || r.Good.ID != to || r.Provisional != nil && r.Provisional.Shown != to {
 		entry := history.Find(v.History.All(), to)
 		if entry == nil {
 			return nil, errors.New("the history has no good revision of that name; see: kubectl appservice history " + v.App.Name)
@@ -89,8 +98,11 @@ func rollbackTarget(v *view, r *record.Record, to string) (*revision.Revision, e
 func rollBack(v *view, r *record.Record, earlier *revision.Revision) decision {
 	if earlier != r.Good {
 		r.Good, r.Config.Good = earlier, restamp(v, stampsIn(v, earlier.Contents), nil, v.Signals.Config.Hashes(v.App, earlier.Contents))
+		if r.Provisional, r.Owed = nil, nil; !history.Find(v.History.All(), earlier.ID).WasGood() {
+			r.Provisional = &record.Provisional{Shown: earlier.ID}
+		}
 	}
-	d := failWith(r, record.Failure{Stage: r.Standing().From, Reason: appv1.ReasonRolledBack, At: v.Now, Manual: true, Message: fmt.Sprintf(
+	d := failWith(r, record.Failure{Stage: r.Standing().From, Reason: appv1.ReasonRolledBack, At: v.Now, Manual: true, App: v.App.UID, Message: fmt.Sprintf(
 		"Rolled back: the app runs revision %s (%s), not its spec, until the spec asks for other code or: kubectl appservice retry %s",
 		earlier.ID, earlier.Images(v.App)[resolve.MainProcess], v.App.Name)})
 	d.reason = appv1.ReasonRolledBack

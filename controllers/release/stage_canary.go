@@ -50,18 +50,14 @@ func canary(v *view, r *record.Record) decision {
 	// Checks go on while pods come and go: a failing one need not wait for them.
 	verdict := judge(v, r)
 	var d decision
-	switch unknown := verdict.unknown; {
+	switch {
 	case verdict.failed != nil:
-		return abortCanary(v, r, fmt.Sprintf("check %s was %s", verdict.failed.Name, verdict.failed.Value))
+		return abortForCheck(v, r, verdict.failed)
 	case !ready:
 		d = untilDeadline(v, r, waitFor(appv1.ReasonCanaryStarting, "%s: waiting for its pods", subject(v, r)),
 			"its pods were not ready in time. "+diagnose.Delay(live, v.Pods))
-	case unknown != nil:
-		if d = waitFor(appv1.ReasonCheckUnknown, "%s: check %s gives: %s", subject(v, r), unknown.Name, unknown.Value); verdict.lasting {
-			d = d.stalled()
-		} else {
-			d = untilDeadline(v, r, d, fmt.Sprintf("check %s had no value in time: %s", unknown.Name, unknown.Value))
-		}
+	case verdict.unknown != nil:
+		d = awaitValue(v, r, verdict)
 	default:
 		d = holdStep(v, r, verdict)
 	}
@@ -115,7 +111,7 @@ func abortCanary(v *view, r *record.Record, why string) decision {
 // podsAreReady reports whether the canary has the step's pods, and can be given its traffic. For the
 // step to begin, the pass must also see them all, and they must have the target's config.
 func podsAreReady(v *view, r *record.Record, live *workload.Workload) bool {
-	if live == nil || live.Wanted != canaryReplicas(v, r) || !live.RolledOut || v.isAhead(v.network.RoutableAt(appv1.TrackCanary)) {
+	if live == nil || live.Wanted != canaryReplicas(v, r) || !live.RolledOut || v.isAhead(v.network.RoutableAt()) {
 		return false
 	}
 	return !r.Step.Began.IsZero() || len(readyPods(v, live)) >= int(live.Wanted) &&

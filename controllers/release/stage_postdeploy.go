@@ -38,7 +38,7 @@ func postDeploy(v *view, r *record.Record) decision {
 	case outcome == batchv1.JobComplete:
 		return jobSucceeded(r, record.Complete)
 	}
-	return runJob(r)
+	return runJob(v, r)
 }
 
 // rerunPostDeploy gives the hook a Job of another name, and leaves the release finished.

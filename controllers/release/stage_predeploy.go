@@ -21,7 +21,7 @@ func preDeploy(v *view, r *record.Record) decision {
 	if v.App.Spec.Stopped || v.Hold.Level >= hold.NoAdvance {
 		return decision{wait: waitOf(v.Hold)}
 	}
-	if d, waits := awaitEarlierMigration(v, r); waits {
+	if d, waits := awaitEarlierHook(v, r, appv1.TaskPreDeploy); waits {
 		return d
 	}
 	switch jobOutcome(v, r) {
@@ -31,5 +31,5 @@ func preDeploy(v *view, r *record.Record) decision {
 	case batchv1.JobFailed:
 		return fail(v, r, appv1.ReasonHookFailed, "its preDeploy hook did not succeed; read: kubectl logs job/%s", r.Job.Name)
 	}
-	return runJob(r)
+	return runJob(v, r)
 }

@@ -24,7 +24,7 @@ func waiting(v *view, r *record.Record) decision {
 	if r.SkipGates {
 		return moveTo(record.Promoting)
 	}
-	if d, waits := awaitEarlierMigration(v, r); waits {
+	if d, waits := awaitEarlierHook(v, r, appv1.TaskPreDeploy); waits {
 		return d
 	}
 	switch {

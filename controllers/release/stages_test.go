@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 	"testing"
@@ -16,18 +17,22 @@ import (
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	"nebula.io/appservice-operator/controllers/object"
+	"nebula.io/appservice-operator/controllers/promql"
 	"nebula.io/appservice-operator/controllers/record"
 )
 
 // The gates, as parts of a spec.
 const (
-	preDeployHook  = "hooks: {preDeploy: {command: [migrate]}}, "
-	verifyHook     = "hooks: {verify: {command: [test]}}, "
-	postDeployHook = "hooks: {postDeploy: {command: [tell]}}, "
-	twoSteps       = "rollout: {canary: {steps: [{weight: 10, hold: 5m}, {weight: 50}]}}, "
-	oneStep        = "rollout: {canary: {steps: [{weight: 10, hold: 5m}]}}, "
-	blueGreen      = "rollout: {blueGreen: {}}, "
-	autoRollback   = "rollout: {autoRollback: true}, "
+	preDeployHook    = "hooks: {preDeploy: {command: [migrate]}}, "
+	verifyHook       = "hooks: {verify: {command: [test]}}, "
+	postDeployHook   = "hooks: {postDeploy: {command: [tell]}}, "
+	twoSteps         = "rollout: {canary: {steps: [{weight: 10, hold: 5m}, {weight: 50}]}}, "
+	oneStep          = "rollout: {canary: {steps: [{weight: 10, hold: 5m}]}}, "
+	blueGreen        = "rollout: {blueGreen: {}}, "
+	checkedBlueGreen = "rollout: {blueGreen: {hold: 0s, checks: [{name: c, query: q, max: 1}]}}, "
+	worker           = "processes: [{name: worker, command: [work], stopped: true}], "
+	external         = "autoscaling: {external: true}, "
+	autoRollback     = "rollout: {autoRollback: true}, "
 )
 
 var (
@@ -51,6 +56,7 @@ var stageRows = map[record.Stage][]row{
 		{"held", twoSteps, held, "stays; runs old"},
 		{"known to be good", preDeployHook, func(s *scene) { s.Record.SkipGates = true }, "Promoting; runs new"},
 		{"an earlier migration runs", preDeployHook, func(s *scene) { s.job("earlier", appv1.TaskPostDeploy, "") }, "stays; runs old; HookRunning"},
+		{"an earlier migration's pod has yet to stop", preDeployHook, hookPodStops, "stays; runs old; HookRunning"},
 		{"preDeploy is due", preDeployHook + twoSteps, nil, "PreDeploy; runs old, web-deploy-new; HookRunning"},
 		{"no gate", autoRollback, nil, "Promoting; runs new"},
 		{"a canary is due", twoSteps, nil, "Canary; runs old, canary 1; CanaryStarting"},
@@ -63,6 +69,7 @@ var stageRows = map[record.Stage][]row{
 		{"held", preDeployHook, all(held, succeeds), "stays; runs old"},
 		{"succeeded", preDeployHook, succeeds, "Waiting, Promoting; runs new"},
 		{"succeeded, with a canary", preDeployHook + twoSteps, succeeds, "Waiting, Canary; runs old, canary 1; CanaryStarting"},
+		{"its Job is deleted, and the pod has yet to stop", preDeployHook, hookPodStops, "stays; runs old; HookRunning"},
 		{"failed", preDeployHook, fails, "Failed; runs old; HookFailed"},
 		{"marked as passed by hand, and removed", preDeployHook + autoRollback,
 			all(func(s *scene) { s.Record.Passed.PreDeploy = true }, edited("web:2", autoRollback)), "Waiting, Promoting; runs new"},
@@ -81,6 +88,7 @@ var stageRows = map[record.Stage][]row{
 		{"the last step is over", oneStep, begunAgo(time.Hour), "Promoting; runs new, canary 1"},
 		{"a preview", blueGreen, nil, "stays; runs old, hidden canary 4; AwaitingPromotion"},
 		{"a preview is promoted", blueGreen, all(hasAService, annotated(appv1.AnnotationPromote, "new/1")), "Switching; runs old, only canary 4; CanaryRunning"},
+		{"a preview's check has no data", checkedBlueGreen, all(hasAService, begunAgo(time.Hour), answered(math.NaN())), "Switching; runs old, only canary 4; CanaryRunning"},
 		{"the steps are edited", twoSteps, edited("web:2", oneStep), "Waiting, Canary; runs old, canary 1; CanaryRunning"},
 		{"new code", twoSteps, edited("web:3", twoSteps), "Waiting, Canary; runs old, canary 1; CanaryStarting"},
 		{"the good code", twoSteps, edited("web:1", twoSteps), "Promoting, Complete; runs old"},
@@ -97,6 +105,9 @@ var stageRows = map[record.Stage][]row{
 		{"stopped", blueGreen, stopped, "stays; runs old"},
 		{"a Service has yet to switch", blueGreen, hasAService, "stays; runs old, only canary 4; CanaryRunning"},
 		{"none has", blueGreen, nil, "Promoting; runs new, only canary 4"},
+		{"a check has yet to pass on real traffic", checkedBlueGreen, all(begunAgo(time.Hour), answered()), "stays; runs old, only canary 4; CheckUnknown"},
+		{"it passes", checkedBlueGreen, all(begunAgo(time.Hour), answered(0)), "Promoting; runs new, only canary 4"},
+		{"it fails", checkedBlueGreen, all(begunAgo(time.Hour), answered(2)), "Failed; runs old; ReleaseAborted"},
 		{"the canary is lost", blueGreen, func(s *scene) { s.run("web-canary", "new", 4).Status.AvailableReplicas = 0 }, "Failed; runs old; ReleaseAborted"},
 	},
 	record.Promoting: {
@@ -105,6 +116,12 @@ var stageRows = map[record.Stage][]row{
 		{"verify is due", verifyHook, nil, "VerifyStable; runs new, web-verify-new; HookRunning"},
 		{"postDeploy is due", postDeployHook, nil, "PostDeploy, PostDeploy; runs new, web-post-deploy-new; HookRunning"},
 		{"postDeploy is skipped", postDeployHook, func(s *scene) { s.Record.SkipGates = true }, "Complete; runs new"},
+		{"the main process is idle", external + autoRollback, idle, "Complete; runs new"},
+		{"it is stopped", autoRollback, all(idle, stopped), "stays; runs new"},
+		{"it has yet to start again", autoRollback, idle, "stays; runs new"},
+		{"only the canary has pods", external + blueGreen, all(idle, switched), "stays; runs new, only canary 4; AwaitingScaleUp"},
+		{"a worker has failed, and is stopped", worker + preDeployHook, workerHasFailed, "stays; runs new; ProcessFailed"},
+		{"the same, with autoRollback", worker + autoRollback, workerHasFailed, "Failed; runs old; RolledBack"},
 		{"out of time", preDeployHook, timedOut, "stays; runs new"},
 		{"out of time, with autoRollback", autoRollback, timedOut, "Failed; runs old; RolledBack"},
 		{"rolled out as new code comes", twoSteps, edited("web:3", twoSteps), "Complete, Waiting, Canary; runs new, canary 1; CanaryStarting"},
@@ -127,7 +144,7 @@ var stageRows = map[record.Stage][]row{
 		{"removed", postDeployHook + autoRollback, edited("web:2", autoRollback), "Complete; runs new"},
 		{"failed", postDeployHook, fails, "PostDeploy; runs new; HookFailed"},
 		{"retried", postDeployHook, all(fails, func(s *scene) { s.Record = s.next().Record }, annotated(appv1.AnnotationRetry, "1")),
-			"PostDeploy; runs new, web-post-deploy-new-2; HookRunning"},
+			"PostDeploy, PostDeploy; runs new, web-post-deploy-new-2; HookRunning"},
 	},
 	record.Complete: {
 		{"nothing", twoSteps, nil, "stays; runs new"},
@@ -204,4 +221,31 @@ func restartsAContainer(s *scene) {
 
 func losesAPod(earlierLosses int) func(*scene) {
 	return func(s *scene) { s.Record.Step.Pods, s.Record.Step.Losses = []string{"gone"}, earlierLosses }
+}
+
+func hookPodStops(s *scene) {
+	s.TaskPods = []*corev1.Pod{{ObjectMeta: metav1.ObjectMeta{Name: "earlier", Labels: map[string]string{appv1.LabelTask: appv1.TaskPreDeploy}}}}
+}
+
+func answered(values ...float64) func(*scene) {
+	answer := &promql.Answer{At: now}
+	for _, value := range values {
+		answer.Samples = append(answer.Samples, promql.Sample{Value: value})
+	}
+	return func(s *scene) { s.Signals.Answers = map[string]*promql.Answer{"q": answer} }
+}
+
+// idle leaves the main Deployment as another manager has scaled it to zero.
+func idle(s *scene) {
+	s.run("web", "new", 0).ManagedFields = []metav1.ManagedFieldsEntry{{Manager: appv1.FieldManager, Operation: metav1.ManagedFieldsOperationApply, FieldsV1: metav1.NewFieldsV1("{}")}}
+}
+
+func switched(s *scene) {
+	s.Record.Step = record.Step{Index: 1, Replicas: 4, Switched: true}
+	s.run("web-canary", "new", 4)
+}
+
+func workerHasFailed(s *scene) {
+	s.run("web-worker", "new", 0).Labels = map[string]string{appv1.LabelProcess: "worker"}
+	s.Record.Failing = record.Failing{Revision: "new", Processes: []string{"worker"}}
 }

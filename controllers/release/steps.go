@@ -54,21 +54,19 @@ func suspendCanary(v *view, r *record.Record) (_ decision, suspended bool) {
 	if r.Step.Replicas == 0 && v.stable != nil {
 		r.Step.Replicas = v.stable.Wanted
 	}
-	if hidesCanary(v, r) && !r.Step.Switched && v.targetCanary(r) == nil && !v.network.HidesCanary() {
+	if (hidesCanary(v, r) || v.network.Splits()) && !r.Step.Switched && v.targetCanary(r) == nil && !v.network.HidesCanary() {
 		return waitFor(appv1.ReasonCanaryStarting, "%s: waiting for the Services to select only the serving pods", subject(v, r)).until(v.Now.Add(snapshot.Poll)), true
 	}
 	return stay(), false
 }
 
-// awaitSeparateTracks waits until the autoscaler and the route can tell the stable pods from a canary's.
+// awaitSeparateTracks waits until the autoscaler can tell the stable pods from a canary's.
 func awaitSeparateTracks(v *view, r *record.Record) (_ decision, waits bool) {
 	if v.App.Spec.Autoscaling.Enabled() && !v.network.IsTracked() {
 		return waitFor(appv1.ReasonSelectorOverlap,
 			"The adopted Deployment's selector would match canary pods, and its autoscaler would count them. %s", wayOutOfOverlap(v)).stalled(), true
 	}
-	// Behind the main Service, the canary would get more than its weight.
-	at := v.network.SplitAt(r.Good != nil)
-	return waitFor(appv1.ReasonCanaryStarting, "Waiting for Service %s to have endpoints", v.App.TrackName(appv1.TrackStable)).until(at), v.isAhead(at)
+	return stay(), false
 }
 
 // wayOutOfOverlap says how to get a Deployment whose selector has the track. Orphaned pods
@@ -118,12 +116,26 @@ func subject(v *view, r *record.Record) string {
 	if v.App.Spec.BlueGreen() != nil {
 		return "Blue/green preview"
 	}
-	return fmt.Sprintf("Canary at step %d of %d, weight %d", r.Step.Index, len(v.steps), v.steps[r.Step.Index-1].Weight)
+	text, canary := "Canary at "+step(v, r), canaryReplicas(v, r)
+	// With no route, the traffic follows the pods, and few of those cannot make every share.
+	if v.stable != nil && !v.network.Splits() {
+		if share := 100 * int64(canary) / (int64(canary) + int64(v.stable.Wanted)); share != int64(v.steps[r.Step.Index-1].Weight) {
+			text += fmt.Sprintf(" (really %d%%, its share of the pods)", share)
+		}
+	}
+	return text
+}
+
+func step(v *view, r *record.Record) string {
+	return fmt.Sprintf("step %d of %d, weight %d", r.Step.Index, len(v.steps), v.steps[r.Step.Index-1].Weight)
 }
 
 func place(v *view, r *record.Record) string {
-	if v.App.Spec.BlueGreen() != nil {
-		return "in its blue/green preview"
+	switch {
+	case v.App.Spec.BlueGreen() == nil:
+		return "at canary " + step(v, r)
+	case r.Step.Switched:
+		return "after its blue/green switch"
 	}
-	return "at canary " + strings.TrimPrefix(subject(v, r), "Canary at ")
+	return "in its blue/green preview"
 }

@@ -14,6 +14,14 @@ import (
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	"nebula.io/appservice-operator/controllers/object"
 	"nebula.io/appservice-operator/controllers/revision"
+	"nebula.io/appservice-operator/controllers/workload"
+)
+
+const (
+	// never is 31 February. A CronJob that someone resumes makes up for the last run that it has missed.
+	never = "0 0 31 2 *"
+	// backupDelay is how many seconds late a backup may start, and restoreDelay the least that Kubernetes can keep to.
+	backupDelay, restoreDelay = 300, 10
 )
 
 func backups(in input) []object.Config {
@@ -23,7 +31,11 @@ func backups(in input) []object.Config {
 		save := in.cronJob(appv1.TaskBackup, backup.Save)
 		// A stopped app may be half restored, and must not overwrite a good backup.
 		idle := in.App.Spec.Stopped || in.Plan.ScaledToZero
-		save.Spec.WithSchedule(backup.Schedule).WithTimeZone(cmp.Or(backup.TimeZone, "UTC")).WithSuspend(idle)
+		save.Spec.WithSchedule(backup.Schedule).WithTimeZone(cmp.Or(backup.TimeZone, "UTC")).WithSuspend(idle).WithStartingDeadlineSeconds(backupDelay)
+		if job := save.Spec.JobTemplate.Spec; in.App.Restoring {
+			// One that a person starts by hand fails, and does not wait to run once the restore has failed.
+			job.WithActiveDeadlineSeconds(1).WithTemplate(workload.WithStopGate(job.Template))
+		}
 		switch pod := save.Spec.JobTemplate.Spec.Template.Spec; {
 		case !in.main().TiedToNode || idle || in.main().CronJob != nil:
 		case in.autoscaledToZero():
@@ -33,13 +45,21 @@ func backups(in input) []object.Config {
 		default:
 			podAffinity(pod).WithRequiredDuringSchedulingIgnoredDuringExecution(in.besideTheApp())
 		}
-		configs = append(configs, in.oneAtATime(save))
+		// A CronJob's own policy does not count the Jobs that people start from it.
+		others := selecting(map[string]string{appv1.LabelName: in.App.Name}).WithMatchExpressions(metav1ac.LabelSelectorRequirement().
+			WithKey(appv1.LabelTask).WithOperator(metav1.LabelSelectorOpIn).WithValues(appv1.TaskBackup, appv1.TaskRestore))
+		configs = append(configs, neverBeside(save, others))
 	}
 	if backup.Restore != nil {
 		// Only a template, from which a person starts a Job: GitOps would replay a declared restore.
 		restore := in.cronJob(appv1.TaskRestore, backup.Restore)
-		restore.Spec.WithSchedule("@yearly").WithSuspend(true)
-		configs = append(configs, in.oneAtATime(restore))
+		restore.Spec.WithSchedule(never).WithSuspend(true).WithStartingDeadlineSeconds(restoreDelay)
+		// The operator resumes the Job once the app's pods are gone.
+		restore.Spec.JobTemplate.Spec.WithSuspend(true)
+		for _, selector := range in.Kept.PodSelectors(in.App) {
+			neverBeside(restore, selecting(selector))
+		}
+		configs = append(configs, restore)
 	}
 	return configs
 }
@@ -64,11 +84,8 @@ func (in input) cronJob(purpose string, task *appv1.Task) *batchv1ac.CronJobAppl
 			WithSpec(in.taskSpec(pod, purpose, task, appv1.BackupTimeout))))
 }
 
-// oneAtATime has the scheduler hold a backup or a restore back while another runs.
-// A CronJob's own policy does not count the Jobs that people start from it.
-func (in input) oneAtATime(cronJob *batchv1ac.CronJobApplyConfiguration) object.Config {
-	others := selecting(map[string]string{appv1.LabelName: in.App.Name}).WithMatchExpressions(metav1ac.LabelSelectorRequirement().
-		WithKey(appv1.LabelTask).WithOperator(metav1.LabelSelectorOpIn).WithValues(appv1.TaskBackup, appv1.TaskRestore))
+// neverBeside has the scheduler hold a CronJob's pod back while one of some others exists, and those while it does.
+func neverBeside(cronJob *batchv1ac.CronJobApplyConfiguration, others *metav1ac.LabelSelectorApplyConfiguration) object.Config {
 	pod := cronJob.Spec.JobTemplate.Spec.Template.Spec
 	pod.Affinity = cmp.Or(pod.Affinity, corev1ac.Affinity())
 	pod.Affinity.PodAntiAffinity = cmp.Or(pod.Affinity.PodAntiAffinity, corev1ac.PodAntiAffinity())
@@ -76,4 +93,9 @@ func (in input) oneAtATime(cronJob *batchv1ac.CronJobApplyConfiguration) object.
 	pod.Affinity.PodAntiAffinity.WithRequiredDuringSchedulingIgnoredDuringExecution(
 		corev1ac.PodAffinityTerm().WithTopologyKey(corev1.LabelOSStable).WithLabelSelector(others))
 	return cronJob
+}
+
+// Resumed returns the one field of a restore's Job that is the operator's.
+func Resumed(job, namespace string) object.Config {
+	return batchv1ac.Job(job, namespace).WithSpec(batchv1ac.JobSpec().WithSuspend(false))
 }

@@ -13,8 +13,13 @@ func disruptionBudgets(in input) []object.Config {
 		if !p.DisruptionBudget.Enabled() {
 			continue
 		}
+		serving := in.Kept.PodLabels(p)
+		if p.IsMain() {
+			// A preview's pods must not count for those that have the traffic.
+			serving = object.Merge(serving, in.Routing.Serving)
+		}
 		spec := policyv1ac.PodDisruptionBudgetSpec().
-			WithSelector(selecting(in.Kept.PodLabels(p))).
+			WithSelector(selecting(serving)).
 			// Otherwise an app whose pods crash would block every drain.
 			WithUnhealthyPodEvictionPolicy(policyv1.AlwaysAllow)
 		spec.MaxUnavailable, spec.MinAvailable = p.DisruptionBudget.MaxUnavailable, p.DisruptionBudget.MinAvailable

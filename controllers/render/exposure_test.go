@@ -32,8 +32,7 @@ func TestRulesFollowTheServingPortsAndTheCanary(t *testing.T) {
 	}
 	plan := release.Plan{Stable: &good, Canary: &release.Canary{Replicas: 1, Weight: 10}}
 	live := object.NewSet(
-		decode[appsv1.Deployment](t, `{metadata: {name: web}, spec: {selector: {matchLabels: {app: web, app.nebula.io/track: stable}}}}`),
-		decode[corev1.Service](t, `{metadata: {name: web-stable}}`))
+		decode[appsv1.Deployment](t, `{metadata: {name: web}, spec: {selector: {matchLabels: {app: web, app.nebula.io/track: stable}}}}`))
 	children, _ := childrenUnder(app, plan, live)
 
 	got := map[string][]string{}
@@ -56,11 +55,11 @@ func TestRulesFollowTheServingPortsAndTheCanary(t *testing.T) {
 		}
 	}
 	NewWithT(t).Expect(got).To(Equal(map[string][]string{
-		"web": {"80>80", "90>90"}, "web-stable": {"80>80", "90>90"}, "web-canary": {"80>80", "90>91"}, "web-api": {"70>http"},
+		"web": {"80>80", "90>90"}, "web-canary": {"80>80", "90>91"}, "web-api": {"70>http"},
 		"Ingress": {"{ 90}", "{admin 0}"},
 		"HTTPRoute": {
-			"0 web-stable:80*90", "0 web-canary:80*10", "1 web-stable:90*90", "1 web-canary:90*10",
-			"2 web-stable:90*90", "2 web-canary:90*10", "3 web-api:70*1",
+			"0 web:80*90", "0 web-canary:80*10", "1 web:90*90", "1 web-canary:90*10",
+			"2 web:90*90", "2 web-canary:90*10", "3 web-api:70*1",
 		},
 	}))
 

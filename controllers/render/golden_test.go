@@ -98,7 +98,9 @@ func childrenUnder(stored *appv1.AppService, plan release.Plan, live object.Set)
 	app := resolve.Resolve(stored, nil)
 	snap := snapshot.New(app, live, noon)
 	plan.Processes, plan.Target = app.Processes, new(revision.Of(app, snap.Preserved, revision.Config{}))
-	plan.Target.ConfigHashes[resolve.MainProcess] = "hash"
+	if len(revision.AppRefs(app)) > 0 {
+		plan.Target.Marks[resolve.MainProcess] = revision.Marks{Baseline: "hash", Hash: "hash"}
+	}
 	routing := traffic.Plan(app, plan, snap, snapshot.Signals{})
 	return append(render.Prerequisites(app, snap.Preserved), render.Objects(app, plan, routing, snap.Preserved)...), routing
 }
@@ -110,7 +112,7 @@ func (c goldenCase) objects(t *testing.T) []object.Config {
 		Spec:       *decode[appv1.AppServiceSpec](t, read(t, "testdata/"+c.spec+".spec.yaml")),
 	}
 	resolved := resolve.Resolve(app, nil)
-	kept := preserved.From(resolved, c.live, "")
+	kept := preserved.From(resolved, c.live, "", time.Time{})
 	if c.render != nil {
 		return []object.Config{c.render(resolved, kept)}
 	}

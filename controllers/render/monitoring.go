@@ -40,10 +40,17 @@ func serviceMonitors(in input) []object.Config {
 	if monitoring.Interval != nil {
 		endpoint.WithInterval(monitoringv1.Duration(model.Duration(monitoring.Interval.Duration).String()))
 	}
-	// Only the main Service, or each pod would be scraped once for every Service.
+	if len(in.App.Spec.Trial().Steps) > 0 {
+		// The job is otherwise the name of whichever Service has found the pod.
+		endpoint.WithRelabelConfigs(monitoringv1ac.RelabelConfig().WithAction("replace").WithTargetLabel("job").WithReplacement(in.App.ServiceName()))
+	}
+	spec := monitoringv1ac.ServiceMonitorSpec().WithEndpoints(endpoint)
+	if canary := in.Routing.Canary; canary != nil && canary.Monitored && i >= 0 && endpoint.TargetPort != nil && canary.Ports[i].TargetPort != ports[i].TargetPort {
+		spec.WithEndpoints(new(*endpoint).WithTargetPort(canary.Ports[i].TargetPort))
+	}
+	// Only the main Service has this label, and the canary's while that leaves its pods out. So no pod is scraped twice.
 	selector := selecting(map[string]string{appv1.LabelMonitored: in.App.Name})
-	return []object.Config{monitoringv1ac.ServiceMonitor(in.App.Name, in.App.Namespace).
-		WithSpec(monitoringv1ac.ServiceMonitorSpec().WithSelector(selector).WithEndpoints(endpoint))}
+	return []object.Config{monitoringv1ac.ServiceMonitor(in.App.Name, in.App.Namespace).WithSpec(spec.WithSelector(selector))}
 }
 
 func prometheusRules(in input) []object.Config {

@@ -6,6 +6,8 @@
 package render
 
 import (
+	"strings"
+
 	metav1ac "k8s.io/client-go/applyconfigurations/meta/v1"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
@@ -32,7 +34,7 @@ type input struct {
 var renderers = []func(input) []object.Config{
 	goodPrerequisites,
 	workloads,
-	networkPolicies, mainServices, trackServices, autoscalers, disruptionBudgets, ingresses, routes,
+	networkPolicies, mainServices, canaryServices, autoscalers, disruptionBudgets, ingresses, routes,
 	hookJobs, backups, verticalAutoscalers, serviceMonitors, prometheusRules,
 	canaries, extraServices,
 }
@@ -76,10 +78,28 @@ func mark(app resolve.App, child object.Config) {
 
 	// What must outlive the app gets no owner reference. A foreground deletion, which is
 	// Argo CD's default, deletes every dependent before any finalizer can step in.
-	if app.Spec.DeletionPolicy == appv1.DeletionOrphan || *child.GetKind() == "PersistentVolumeClaim" {
+	// A restore's record says what state the data is in, and so stays as the data does.
+	if ref := object.RefOf(child); app.Spec.DeletionPolicy == appv1.DeletionOrphan || ref.Kind == "PersistentVolumeClaim" ||
+		ref == (object.Ref{Kind: "ConfigMap", Name: app.RestoreRecordName()}) {
+		protectFromArgoCD(metadata.Annotations)
 		return
 	}
 	metadata.WithOwnerReferences(ownerReference(app).WithController(true).WithBlockOwnerDeletion(true))
+}
+
+// protectFromArgoCD adds to any options that a child has. Argo CD takes an object that has its
+// tracking label and no owner for one that is missing from Git, and would prune it.
+func protectFromArgoCD(annotations map[string]string) {
+	for key, options := range map[string][]string{
+		"argocd.argoproj.io/sync-options":    {"Prune=false", "Delete=false"},
+		"argocd.argoproj.io/compare-options": {"IgnoreExtraneous"},
+	} {
+		for _, option := range options {
+			if name, _, _ := strings.Cut(option, "="); !strings.Contains(annotations[key], name) {
+				annotations[key] = strings.TrimPrefix(annotations[key]+","+option, ",")
+			}
+		}
+	}
 }
 
 func ownerReference(app resolve.App) *metav1ac.OwnerReferenceApplyConfiguration {

@@ -10,6 +10,7 @@ import (
 	"nebula.io/appservice-operator/controllers/preserved"
 	"nebula.io/appservice-operator/controllers/record"
 	"nebula.io/appservice-operator/controllers/resolve"
+	"nebula.io/appservice-operator/controllers/restore"
 )
 
 // ClassPin returns the ConfigMap that pins an app to a revision of its class.
@@ -37,6 +38,14 @@ func History(app resolve.App, entries []history.Entry) (configs []object.Config)
 		configs = append(configs, stored(app, app.RevisionName(entry.Revision), data, binaryData))
 	}
 	return configs
+}
+
+// RestoreRecord returns the ConfigMap that names an unsettled restore, unless r is zero.
+func RestoreRecord(app resolve.App, r restore.Record) []object.Config {
+	if r.Job == "" {
+		return nil
+	}
+	return []object.Config{stored(app, app.RestoreRecordName(), r.Data(), nil)}
 }
 
 // stored returns a ConfigMap in which the operator stores what it must remember.

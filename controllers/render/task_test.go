@@ -2,6 +2,7 @@ package render
 
 import (
 	"testing"
+	"time"
 
 	. "github.com/onsi/gomega"
 	batchv1 "k8s.io/api/batch/v1"
@@ -14,7 +15,7 @@ import (
 func preDeleteJob(t *testing.T, spec string, live object.Set) *batchv1.Job {
 	t.Helper()
 	app := resolve.Resolve(newApp(t, "{image: a, hooks: {preDelete: {command: [bye]}}, "+spec+"}"), nil)
-	return object.Convert[batchv1.Job](PreDeleteJob(app, preserved.From(app, live, ""), "bye"))
+	return object.Convert[batchv1.Job](PreDeleteJob(app, preserved.From(app, live, "", time.Time{}), "bye"))
 }
 
 func TestATaskNamesNothingThatItLeavesOut(t *testing.T) {

@@ -7,10 +7,12 @@ import (
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	appsv1ac "k8s.io/client-go/applyconfigurations/apps/v1"
 	metav1ac "k8s.io/client-go/applyconfigurations/meta/v1"
 	"k8s.io/utils/ptr"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
+	"nebula.io/appservice-operator/controllers/history"
 	"nebula.io/appservice-operator/controllers/object"
 	"nebula.io/appservice-operator/controllers/release"
 	"nebula.io/appservice-operator/controllers/resolve"
@@ -31,11 +33,11 @@ func workloads(in input) []object.Config {
 		}
 		p.Stopped = p.Stopped || in.Plan.ScaledToZero
 		config := in.workload(p, in.Kept.Selector(p), in.Kept.OwnLabels(p), running.ID, running.Templates[p.Name])
-		if baseline, current := in.Plan.Target.ConfigMarks(in.App, in.Kept, p); current != "" {
-			object.Metadata(config).WithAnnotations(map[string]string{
-				appv1.AnnotationConfigBaseline: baseline, appv1.AnnotationConfigHash: current, appv1.AnnotationConfigNamespace: in.Kept.ConfigNamespace,
-			})
+		marks, inSpec := in.Plan.Target.Marks[p.Name]
+		if !inSpec {
+			marks = revision.StoredMarks(in.Kept, p)
 		}
+		object.Metadata(config).WithAnnotations(marks.Annotations(in.Kept.ConfigNamespace)).WithAnnotations(in.outcomes(p, config, running.ID))
 		if additional := slices.DeleteFunc(slices.Sorted(maps.Keys(running.Templates)), isMain); p.IsMain() && len(additional) > 0 {
 			object.Metadata(config).WithAnnotations(map[string]string{appv1.AnnotationProcesses: strings.Join(additional, ",")})
 		}
@@ -45,6 +47,20 @@ func workloads(in input) []object.Config {
 		configs = append(configs, config)
 	}
 	return configs
+}
+
+// outcomes returns the annotation that says which of the main Deployment's ReplicaSets a rollback may bring back.
+func (in input) outcomes(p resolve.Process, config object.Config, id string) map[string]string {
+	deployment, isDeployment := config.(*appsv1ac.DeploymentApplyConfiguration)
+	live := in.Kept.Workloads[p.Workload]
+	if !isDeployment || !p.IsMain() || live == nil {
+		return nil
+	}
+	next := history.NextRollout{Revision: id, Runs: ptr.Deref(deployment.Spec.Replicas, live.Wanted) > 0, Good: in.Plan.Proven, Limit: p.Rollout.RevisionHistoryLimit}
+	if outcomes := history.NoteOutcome(live.Rollout, next); outcomes != "" {
+		return map[string]string{appv1.AnnotationOutcomes: outcomes}
+	}
+	return nil
 }
 
 // canaries runs the target beside the main process's stable pods, with the same labels but for the track.
@@ -88,6 +104,11 @@ func (in input) workload(p resolve.Process, selector *metav1.LabelSelector, labe
 	desired := workload.Desired{
 		Process: p, App: in.App.Name, Namespace: in.App.Namespace, Template: matching, Preserved: in.Kept.Workloads[p.Workload],
 		LabelSelector: object.Convert[metav1ac.LabelSelectorApplyConfiguration](selector), NotStarted: in.Plan.ScaledToZero,
+		Restoring: in.App.Restoring, HistoryLimitIsImmutable: in.Kept.HistoryLimitIsImmutable,
+	}
+	if live := desired.Preserved; live != nil && p.Workload == in.main().Workload {
+		replacesPods := live.Revision != id || live.TemplateConfigHash != revision.ConfigAnnotation(template) || live.RestartMark != in.restartMark(p)
+		desired.KeepOldPods = in.Routing.KeepOldPods || in.Routing.PinsRevision && replacesPods
 	}
 	if p.Autoscaling.Managed() {
 		desired.Autoscaled = min(in.Kept.Autoscaled[p.AutoscalerName()], p.Autoscaling.MaxReplicas)
@@ -106,7 +127,7 @@ func (in input) restartMark(p resolve.Process) string {
 	isNew := func(command string) bool {
 		return command != "" && !strings.Contains(separator+last+separator, separator+command+separator)
 	}
-	if p.CronJob != nil || !slices.ContainsFunc(commands, isNew) {
+	if p.CronJob != nil || in.Plan.HoldsRestart || !slices.ContainsFunc(commands, isNew) {
 		return last
 	}
 	return strings.Trim(strings.Join(commands, separator), separator)

@@ -72,6 +72,8 @@ type App struct {
 	// Invalid joins a *FieldError for each fault of the spec. The processes are then
 	// good only for reporting on what already runs, and for stopping it.
 	Invalid error
+	// Restoring is set while a restore keeps the app stopped.
+	Restoring bool
 }
 
 // Resolve returns an app with its processes, and with the defaults of its class unless those are nil.
@@ -92,11 +94,11 @@ func Resolve(stored *appv1.AppService, defaults *appv1.ClassDefaults) App {
 	return App{AppService: app, Processes: all, Invalid: validate(app, all)}
 }
 
-// StoppedIf returns the app as if its spec said stopped, which is how a running restore holds it.
+// StoppedIf returns the app as if its spec said stopped, which is how a restore holds it.
 func (app App) StoppedIf(stopped bool) App {
 	if stopped {
 		app.AppService, app.Processes = new(*app.AppService), slices.Clone(app.Processes)
-		app.Spec.Stopped = true
+		app.Spec.Stopped, app.Restoring = true, true
 		for i := range app.Processes {
 			app.Processes[i].Stopped = true
 		}

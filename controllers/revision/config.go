@@ -1,59 +1,82 @@
 package revision
 
 import (
-	"cmp"
 	"encoding/hex"
 	"slices"
+	"strings"
 
-	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 
 	"nebula.io/appservice-operator/controllers/object"
-	"nebula.io/appservice-operator/controllers/preserved"
 	"nebula.io/appservice-operator/controllers/resolve"
 )
 
 // Config is what a pass knows of the data of ConfigMaps and Secrets.
 type Config struct {
-	// Digests has an entry for each one that was read. It is nil for one that does not exist.
-	Digests map[object.Ref][]byte
-	// Namespace salts the hashes, along with the app's name, so that equal secrets do not show as equal hashes.
+	// Data has an entry for each one that was read. It is nil for one that does not exist.
+	Data map[object.Ref]*Data
+	// Namespace salts the hashes, along with the app's name.
 	Namespace string
 }
 
-// Digest returns that of the data of a ConfigMap or a Secret.
-func Digest(config metav1.Object) []byte {
-	if configMap, ok := config.(*corev1.ConfigMap); ok {
-		return append(object.Digest(configMap.Data), object.Digest(configMap.BinaryData)...)
+// Missing is a ConfigMap or a Secret that pods need and that does not exist, or a Key that it lacks.
+type Missing struct {
+	object.Ref
+	Key string
+}
+
+func (m Missing) String() string {
+	if m.Key == "" {
+		return m.Ref.String()
 	}
-	secret, _ := config.(*corev1.Secret)
-	return object.Digest(secret.Data)
+	return "key " + m.Key + " of " + m.Ref.String()
 }
 
-// Missing returns those of refs that are required and do not exist.
-func (c Config) Missing(refs Refs) []object.Ref {
-	return slices.DeleteFunc(refs.Sorted(), func(ref object.Ref) bool {
-		digest, read := c.Digests[ref]
-		return !refs[ref] || !read || digest != nil
-	})
+// Missing returns what pods with these refs could not start without.
+func (c Config) Missing(refs Refs) (missing []Missing) {
+	for _, ref := range refs.Sorted() {
+		switch data, read := c.Data[ref]; {
+		case !read || !refs[ref].Required:
+		case data == nil:
+			missing = append(missing, Missing{Ref: ref})
+		default:
+			for _, key := range slices.Compact(slices.Sorted(slices.Values(refs[ref].Keys))) {
+				if _, found := slices.BinarySearch(data.Keys, key); !found {
+					missing = append(missing, Missing{ref, key})
+				}
+			}
+		}
+	}
+	return missing
 }
 
-// Hash returns one hash of the data of refs. It returns "" if that is not known, if a
-// required one is missing, or if the app's pods are not to restart for their config.
+// A config hash is one hash of all the ConfigMaps, and then the Tag of each Secret, joined by dots.
+const separator = "."
+
+// Hash returns the config hash of refs. It returns "" if that is not known, if something
+// is missing, or if the app's pods are not to restart for their config.
 func (c Config) Hash(app resolve.App, refs Refs) string {
-	if len(refs) == 0 || !ptr.Deref(app.Spec.RestartOnConfigChange, true) {
+	unread := func(ref object.Ref) bool { _, read := c.Data[ref]; return !read }
+	if len(refs) == 0 || !ptr.Deref(app.Spec.RestartOnConfigChange, true) || slices.ContainsFunc(refs.Sorted(), unread) || len(c.Missing(refs)) > 0 {
 		return ""
 	}
+	parts := []string{c.digest(app, refs.ofKind("ConfigMap"))}
+	for _, ref := range refs.ofKind("Secret") {
+		parts = append(parts, ptr.Deref(c.Data[ref], Data{Tag: "absent"}).Tag)
+	}
+	return strings.Join(parts, separator)
+}
+
+func (c Config) digest(app resolve.App, refs []object.Ref) string {
 	digests := map[string][]byte{"": []byte(c.Namespace + "/" + app.Name)}
-	for ref, required := range refs {
-		digest, read := c.Digests[ref]
-		if !read || required && digest == nil {
-			return ""
-		}
-		digests[ref.String()] = digest
+	for _, ref := range refs {
+		digests[ref.String()] = ptr.Deref(c.Data[ref], Data{}).Digest
 	}
 	return hex.EncodeToString(object.Digest(digests)[:8])
+}
+
+func (r Refs) ofKind(kind string) []object.Ref {
+	return slices.DeleteFunc(r.Sorted(), func(ref object.Ref) bool { return ref.Kind != kind })
 }
 
 // Hashes returns the Hash for each process of a revision.
@@ -65,18 +88,40 @@ func (c Config) Hashes(app resolve.App, of Contents) map[string]string {
 	return hashes
 }
 
-// ConfigMarks returns the first and the current hash of a process's config, which its workload has as annotations.
-func (r Revision) ConfigMarks(app resolve.App, kept preserved.Values, p resolve.Process) (baseline, current string) {
-	if len(ProcessRefs(app, p)) == 0 {
-		return "", ""
+// Rewrite returns a stored hash as it is written now, so that the same data compares as equal.
+func (c Config) Rewrite(app resolve.App, refs Refs, stored string) string {
+	now, secrets, parts := c.Hash(app, refs), refs.ofKind("Secret"), strings.Split(stored, separator)
+	switch {
+	case stored == "" || now == "" || len(secrets) == 0:
+		return stored
+	// A hash with no tags has the Secrets' digests in it, and so must not stay.
+	case len(parts) == 1 && stored == c.digest(app, refs.Sorted()):
+		return now
+	case len(parts) == 1:
+		return withSecretsOf("earlier", now)
 	}
-	if live := kept.Workloads[p.Workload]; live != nil {
-		baseline, current = live.ConfigBaseline, live.ConfigHash
-	} else if kept.GoodConfigHash != "" && p.IsMain() {
-		// The baseline went with the Deployment. Any but the current one gives the same template, and so no release.
-		baseline, current = "lost", kept.GoodConfigHash
+	for i, ref := range secrets {
+		if data := c.Data[ref]; data != nil && i+1 < len(parts) && data.had(parts[i+1], app) {
+			parts[i+1] = data.Tag
+		}
 	}
-	// While something is missing the old hash stays: new pods could not start.
-	current = cmp.Or(r.ConfigHashes[p.Name], current)
-	return cmp.Or(baseline, current), cmp.Or(current, baseline)
+	return strings.Join(parts, separator)
+}
+
+// withSecretsOf returns a config hash with the Secrets of another.
+func withSecretsOf(hash, other string) string {
+	configMaps, _, _ := strings.Cut(hash, separator)
+	return strings.Join(append([]string{configMaps}, strings.Split(other, separator)[1:]...), separator)
+}
+
+// Follow returns a stamp with its hashes rewritten. With restart, the pods also get the Secrets as they are now.
+func (c Config) Follow(app resolve.App, refs Refs, stamp Stamp, restart bool) Stamp {
+	stamp.Hash, stamp.Pending = c.Rewrite(app, refs, stamp.Hash), c.Rewrite(app, refs, stamp.Pending)
+	now := c.Hash(app, refs)
+	if rotated := withSecretsOf(stamp.Hash, now); restart && stamp.Hash != "" && now != "" && rotated != stamp.Hash {
+		if stamp.Hash, stamp.Annotation = rotated, rotated; stamp.Pending != "" {
+			stamp.Pending = withSecretsOf(stamp.Pending, now)
+		}
+	}
+	return stamp
 }

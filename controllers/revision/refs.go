@@ -11,8 +11,14 @@ import (
 	"nebula.io/appservice-operator/controllers/resolve"
 )
 
-// Refs are the ConfigMaps and Secrets whose data reaches some containers, each with whether the pods need it in order to start.
-type Refs map[object.Ref]bool
+// Refs are the ConfigMaps and Secrets whose data reaches some containers.
+type Refs map[object.Ref]Need
+
+// Need says what pods need of a ConfigMap or a Secret in order to start: that it exists, and has some keys.
+type Need struct {
+	Required bool
+	Keys     []string
+}
 
 // AppRefs returns those of all of an app's processes.
 func AppRefs(app resolve.App) Refs {
@@ -65,29 +71,42 @@ func AllRefs(pod *corev1.PodSpec) Refs {
 
 // Merge adds other's.
 func (r Refs) Merge(other Refs) {
-	for ref, required := range other {
-		r[ref] = r[ref] || required
+	for ref, need := range other {
+		r.add(ref.Kind, ref.Name, new(!need.Required), need.Keys...)
 	}
 }
 
 // Sorted returns them in order.
 func (r Refs) Sorted() []object.Ref { return slices.SortedFunc(maps.Keys(r), object.Ref.Compare) }
 
-func (r Refs) add(kind, name string, optional *bool) {
+func (r Refs) add(kind, name string, optional *bool, keys ...string) {
 	// The API server refuses an empty name, in better words than we could.
-	if ref := (object.Ref{Kind: kind, Name: name}); name != "" {
-		r[ref] = r[ref] || !ptr.Deref(optional, false)
+	if name == "" {
+		return
 	}
+	ref := object.Ref{Kind: kind, Name: name}
+	need := r[ref]
+	if !ptr.Deref(optional, false) {
+		need = Need{true, append(need.Keys, keys...)}
+	}
+	r[ref] = need
+}
+
+func keysOf(items []corev1.KeyToPath) (keys []string) {
+	for _, item := range items {
+		keys = append(keys, item.Key)
+	}
+	return keys
 }
 
 func (r Refs) addContainer(container corev1.Container) {
 	for _, env := range container.Env {
 		from := ptr.Deref(env.ValueFrom, corev1.EnvVarSource{})
 		if ref := from.ConfigMapKeyRef; ref != nil {
-			r.add("ConfigMap", ref.Name, ref.Optional)
+			r.add("ConfigMap", ref.Name, ref.Optional, ref.Key)
 		}
 		if ref := from.SecretKeyRef; ref != nil {
-			r.add("Secret", ref.Name, ref.Optional)
+			r.add("Secret", ref.Name, ref.Optional, ref.Key)
 		}
 	}
 	for _, from := range container.EnvFrom {
@@ -102,17 +121,17 @@ func (r Refs) addContainer(container corev1.Container) {
 
 func (r Refs) addVolume(volume corev1.Volume) {
 	if ref := volume.ConfigMap; ref != nil {
-		r.add("ConfigMap", ref.Name, ref.Optional)
+		r.add("ConfigMap", ref.Name, ref.Optional, keysOf(ref.Items)...)
 	}
 	if ref := volume.Secret; ref != nil {
-		r.add("Secret", ref.SecretName, ref.Optional)
+		r.add("Secret", ref.SecretName, ref.Optional, keysOf(ref.Items)...)
 	}
 	for _, source := range ptr.Deref(volume.Projected, corev1.ProjectedVolumeSource{}).Sources {
 		if ref := source.ConfigMap; ref != nil {
-			r.add("ConfigMap", ref.Name, ref.Optional)
+			r.add("ConfigMap", ref.Name, ref.Optional, keysOf(ref.Items)...)
 		}
 		if ref := source.Secret; ref != nil {
-			r.add("Secret", ref.Name, ref.Optional)
+			r.add("Secret", ref.Name, ref.Optional, keysOf(ref.Items)...)
 		}
 	}
 }

@@ -31,6 +31,8 @@ type Revision struct {
 	// ConfigHashes hold, for each process, a hash of the ConfigMaps and Secrets that it refers to
 	// as they are now. Only the revision that the spec asks for has them.
 	ConfigHashes map[string]string `json:"-"`
+	// Marks are for the processes' workloads. Only that revision has them, too.
+	Marks map[string]Marks `json:"-"`
 }
 
 // Contents are all that a revision needs in order to go on serving after the spec has moved on.
@@ -55,7 +57,7 @@ type Templates map[string]*Template
 
 // Of returns the revision that the spec asks for.
 func Of(app resolve.App, kept preserved.Values, config Config) Revision {
-	r := Revision{ConfigHashes: map[string]string{}, Contents: Contents{
+	r := Revision{ConfigHashes: map[string]string{}, Marks: map[string]Marks{}, Contents: Contents{
 		Templates: Templates{}, Ports: map[string][]corev1.ServicePort{}, Files: resolve.FilesData(app.AppService), Processes: app.Spec.Processes,
 	}}
 	if account := app.Spec.ServiceAccount; account != nil && account.Create {
@@ -66,10 +68,10 @@ func Of(app resolve.App, kept preserved.Values, config Config) Revision {
 		// A selector is not code: it changes when an adopted workload is made anew.
 		code[p.Name] = corev1ac.PodTemplateSpec().WithLabels(p.Pod.Labels).WithAnnotations(p.Pod.Annotations).WithSpec(PodSpec(p))
 		r.Templates[p.Name] = CopyMetadata(code[p.Name]).WithLabels(kept.OwnLabels(p)).WithLabels(kept.PodLabels(p))
-		r.ConfigHashes[p.Name] = config.Hash(app, ProcessRefs(app, p))
-		// Config that has never changed leaves no mark, so that an app can be adopted with no restart.
-		if baseline, current := r.ConfigMarks(app, kept, p); current != baseline {
-			r.Templates[p.Name].WithAnnotations(map[string]string{appv1.AnnotationConfigHash: current})
+		refs := ProcessRefs(app, p)
+		r.ConfigHashes[p.Name], r.Marks[p.Name] = config.Hash(app, refs), StoredMarks(kept, p).next(app, config, refs)
+		if mark := r.Marks[p.Name].Template; mark != "" {
+			r.Templates[p.Name].WithAnnotations(map[string]string{appv1.AnnotationConfigHash: mark})
 		}
 		for _, service := range p.Services {
 			r.Ports[service.Name] = service.Ports

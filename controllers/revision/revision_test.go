@@ -27,9 +27,9 @@ func TestTheConfigHashReachesTheTemplateOnlyOnceItChanges(t *testing.T) {
 	app := newApp(t, "image: a, envFrom: [{secretRef: {name: s}}]")
 	// The empty data stands for a Secret that is missing.
 	with := func(data string) Config {
-		config := Config{Digests: map[object.Ref][]byte{secret: nil}}
+		config := Config{Data: map[object.Ref]*Data{secret: nil}}
 		if data != "" {
-			config.Digests[secret] = []byte(data)
+			config.Data[secret] = secretOf("uid", data)
 		}
 		return config
 	}
@@ -51,7 +51,7 @@ func TestTheConfigHashReachesTheTemplateOnlyOnceItChanges(t *testing.T) {
 
 func TestConfigThatCouldNotBeReadIsNeitherMissingNorHashed(t *testing.T) {
 	required, optional := newApp(t, "envFrom: [{secretRef: {name: s}}]"), newApp(t, "envFrom: [{secretRef: {name: s, optional: true}}]")
-	absent := Config{Digests: map[object.Ref][]byte{secret: nil}}
+	absent := Config{Data: map[object.Ref]*Data{secret: nil}}
 	for name, test := range map[string]struct {
 		app             resolve.App
 		config          Config

@@ -7,6 +7,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/utils/ptr"
 	gatewayv1 "sigs.k8s.io/gateway-api/apis/v1"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
@@ -23,8 +24,8 @@ const (
 	endpointsLead = 3 * time.Second
 	// Poll is how often endpoints are read while something waits for them.
 	Poll = time.Second
-	// ProxyLag is how long every node and gateway takes to learn of a changed Service or route.
-	ProxyLag = 5 * time.Second
+	// proxyLag is how long every node and gateway takes to learn of a changed Service or route.
+	proxyLag = 5 * time.Second
 )
 
 // Network says where the live Services and the route send requests. A release waits for it,
@@ -36,10 +37,20 @@ type Network struct {
 	Endpoints map[string]time.Time
 }
 
-// Splits reports whether the route should lead to a Service for each track. An
-// adopted Deployment's pods have no track to select them by.
+// ProxyLag returns how long every node and gateway takes to learn of a changed Service or route.
+func (n Network) ProxyLag() time.Duration { return n.delay(proxyLag) }
+
+func (n Network) delay(usual time.Duration) time.Duration {
+	if seconds := n.App.Main().Rollout.TrafficDelaySeconds; seconds != nil {
+		return time.Duration(*seconds) * time.Second
+	}
+	return usual
+}
+
+// Splits reports whether a release moves the route's traffic by weights, from the main Service to the canary's.
+// A canary needs the main Service to select by track for that, which an adopted Deployment's pods do not have.
 func (n Network) Splits() bool {
-	return n.App.Spec.Canary() != nil && n.App.RoutesToMainService() && n.IsTracked()
+	return n.App.RoutesToMainService() && (n.App.Spec.Canary() != nil && n.IsTracked() || n.App.Spec.BlueGreen() != nil)
 }
 
 // IsTracked reports whether the main workload's selector keeps its pods apart from a canary's.
@@ -54,36 +65,45 @@ func (n Network) Route() *gatewayv1.HTTPRoute {
 }
 
 // RouteLacks reports whether there is a route, and it does not lead to a track's Service.
-func (n Network) RouteLacks(track string) bool {
-	route := n.Route()
-	return route != nil && !slices.ContainsFunc(route.Spec.Rules, func(rule gatewayv1.HTTPRouteRule) bool {
-		return slices.ContainsFunc(rule.BackendRefs, func(ref gatewayv1.HTTPBackendRef) bool { return string(ref.Name) == n.App.TrackName(track) })
-	})
+func (n Network) RouteLacks(track string) bool { return n.Route() != nil && n.RouteWeight(track) == 0 }
+
+// RouteWeight returns the weight that the live route gives a track's Service.
+func (n Network) RouteWeight(track string) int32 {
+	for _, rule := range ptr.Deref(n.Route(), gatewayv1.HTTPRoute{}).Spec.Rules {
+		for _, ref := range rule.BackendRefs {
+			if string(ref.Name) == n.App.TrackName(track) {
+				return ptr.Deref(ref.Weight, 1)
+			}
+		}
+	}
+	return 0
 }
 
 // ReachableAt returns from when every node and gateway knows of a Service's endpoints.
 func (n Network) ReachableAt(service string) time.Time {
 	if since := n.Endpoints[service]; !since.IsZero() {
-		return since.Add(endpointsLead)
+		return since.Add(n.delay(endpointsLead))
 	}
 	return n.Now.Add(Poll)
 }
 
-// RoutableAt returns from when the route can lead to a track's Service with no failed request.
-func (n Network) RoutableAt(track string) time.Time {
-	if !n.Splits() || !n.RouteLacks(track) {
+// RoutableAt returns from when the route can lead to the canary's Service with no failed request.
+func (n Network) RoutableAt() time.Time {
+	if !n.Splits() || !n.RouteLacks(appv1.TrackCanary) {
 		return time.Time{}
 	}
-	return n.ReachableAt(n.App.TrackName(track))
+	return n.ReachableAt(n.App.TrackName(appv1.TrackCanary))
 }
 
-// SplitAt returns from when the route can leave the main Service for the stable track's own.
-// With no pod that serves, there is no request to lose.
-func (n Network) SplitAt(hasGood bool) time.Time {
-	if stable := n.Workload(n.App.Main().Workload); (stable == nil || stable.Available == 0) && !n.OrphansServe(hasGood) {
+// RoutedAt returns from when every gateway knows that the route leads to the canary's Service, if it is to.
+func (n Network) RoutedAt() time.Time {
+	switch {
+	case !n.Splits() || n.Route() == nil:
 		return time.Time{}
+	case n.RouteLacks(appv1.TrackCanary):
+		return n.Now.Add(Poll)
 	}
-	return n.RoutableAt(appv1.TrackStable)
+	return workload.LastApplied(n.Route()).Add(n.ProxyLag())
 }
 
 // MayHaveOrphans reports whether the Deployment is being made anew, so that the pods of the one before it may be all that serve.
@@ -132,5 +152,5 @@ func (n Network) SwitchedAt(onCanary bool) time.Time {
 			last = applied
 		}
 	}
-	return last.Add(ProxyLag)
+	return last.Add(n.ProxyLag())
 }

@@ -16,6 +16,7 @@ import (
 	"nebula.io/appservice-operator/controllers/promql"
 	"nebula.io/appservice-operator/controllers/record"
 	"nebula.io/appservice-operator/controllers/resolve"
+	"nebula.io/appservice-operator/controllers/restore"
 	"nebula.io/appservice-operator/controllers/revision"
 	"nebula.io/appservice-operator/controllers/workload"
 )
@@ -31,8 +32,9 @@ type Snapshot struct {
 	// History has the entries' contents, and the ReplicaSets, only while a rollback is pending.
 	History   history.Log
 	Preserved preserved.Values
-	// RestoreJob names a Job that is restoring the app's data.
-	RestoreJob string
+	Restore   restore.State
+	// TaskPods are the pods of hooks and other tasks, also of those whose Job is gone.
+	TaskPods []*corev1.Pod
 	// Unrestored are the workloads that Velero has yet to restore.
 	Unrestored []object.Ref
 	Now        time.Time
@@ -48,9 +50,12 @@ func New(app resolve.App, children object.Set, now time.Time) Snapshot {
 	if s.Record, s.Unreadable = record.Read(app, children); s.Record != nil && s.Record.Good != nil {
 		goodConfigHash = revision.ConfigAnnotation(s.Record.Good.Main())
 	}
-	s.Preserved = preserved.From(app, children, goodConfigHash)
+	s.Preserved = preserved.From(app, children, goodConfigHash, now)
 	return s
 }
+
+// IsRecorded reports whether the app's releases go by a record.
+func (s Snapshot) IsRecorded(app resolve.App) bool { return s.Record != nil || record.IsNeeded(app) }
 
 // Workload returns a live workload, or nil.
 func (s Snapshot) Workload(ref object.Ref) *workload.Workload { return workload.Of(s.Children[ref]) }
@@ -75,6 +80,8 @@ type Reads struct {
 	// Peers are the apps that the network rules name. Dependencies are those that a first start waits
 	// for; those that they wait for are read too.
 	Peers, Dependencies []types.NamespacedName
+	// Selectors choose pods to read whole, past the cache. The app's Jobs are read with them.
+	Selectors []map[string]string
 	// Endpoints names Services.
 	Endpoints []string
 	// Queries are for Prometheus. Each should give one value or, with Pods, one for each of those.
@@ -90,6 +97,9 @@ type Signals struct {
 	Endpoints map[string]time.Time
 	// Answers holds the last answer to each query that has one.
 	Answers map[string]*promql.Answer
+	// Pods are those that the Selectors choose, and Jobs all that have the app's label.
+	Pods []*corev1.Pod
+	Jobs []*batchv1.Job
 	// Outdated is set if an uncached child exists, so that the pass must begin again.
 	Outdated bool
 	// RequeueAt is when a query is next due.

@@ -2,6 +2,7 @@ package status
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	_ "time/tzdata" // the image has no zone files
 
@@ -72,16 +73,20 @@ func (o Observation) backupFindings(cronJob *batchv1.CronJob) []finding {
 
 // notRestoring comes before notStopped, since a restore stops an app whatever its spec says.
 func notRestoring(o Observation) *Cause {
-	if o.RestoreJob == "" {
+	switch r := o.Restore; {
+	case r.Job == "":
 		return nil
+	case r.Failed:
+		return &Cause{Phase: appv1.PhaseDegraded, Reason: appv1.ReasonRestoreFailed, Stalled: true, Message: fmt.Sprintf(
+			"Job %s did not finish restoring the data, so no pod and no backup runs. To try again: kubectl appservice restore %s; "+
+				"to start on the data as it is, add --abandon", r.Job, o.App.Name)}
+	case o.RestoreObstacle != "":
+		return diagnose.Progressing(appv1.ReasonRestoring, "Job "+r.Job+" restores the data once "+o.RestoreObstacle+" has stopped")
 	}
 	cause := &Cause{Phase: appv1.PhaseStopped, Reason: appv1.ReasonRestoring,
-		Message: "Job " + o.RestoreJob + " is restoring the data, so no pods run until it has ended"}
+		Message: "Job " + o.Restore.Job + " is restoring the data, so no pods run until it has succeeded"}
 	if slices.ContainsFunc(workload.All(o.Children), func(w *workload.Workload) bool { return w.Replicas > 0 }) {
 		cause.Phase = appv1.PhaseProgressing
-	}
-	if slices.ContainsFunc(o.BackupJobs, func(job *batchv1.Job) bool { return job.Name == o.RestoreJob && ptr.Deref(job.Spec.Suspend, false) }) {
-		cause.Message += ". It is suspended; delete it, or go on with: kubectl appservice restore " + o.App.Name
 	}
 	return cause
 }

@@ -51,12 +51,15 @@ func (o Observation) storage() []*appv1ac.StorageStatusApplyConfiguration {
 }
 
 func configPresent(o Observation) *Cause {
-	if len(o.MissingConfig) == 0 {
-		return nil
+	var names []string
+	for _, missing := range o.MissingConfig {
+		// At a first start the kubelet tells of a missing key.
+		if missing.Key == "" || o.Plan.Stable != nil || o.Plan.ScaledToZero || o.main() != nil && o.main().Serves() {
+			names = append(names, missing.String())
+		}
 	}
-	names := make([]string, len(o.MissingConfig))
-	for i, ref := range o.MissingConfig {
-		names[i] = ref.String()
+	if len(names) == 0 {
+		return nil
 	}
 	return diagnose.Degraded(appv1.ReasonConfigMissing,
 		fmt.Sprintf("Not found: %s. Pods cannot start without it; create it, or mark the reference optional", strings.Join(names, ", ")))

@@ -5,12 +5,14 @@ import (
 	"slices"
 
 	monitoringv1 "github.com/prometheus-operator/prometheus-operator/pkg/apis/monitoring/v1"
+	appsv1 "k8s.io/api/apps/v1"
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	vpav1 "k8s.io/autoscaler/vertical-pod-autoscaler/pkg/apis/autoscaling.k8s.io/v1"
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	gatewayv1 "sigs.k8s.io/gateway-api/apis/v1"
 
@@ -64,6 +66,10 @@ func (o Observation) examine(child client.Object) []finding {
 		return bindingFindings(child.Status, child.Generation)
 	case *monitoringv1.PrometheusRule:
 		return bindingFindings(child.Status, child.Generation)
+	case *appsv1.StatefulSet:
+		if limit := o.App.Main().Rollout.RevisionHistoryLimit; o.Preserved.HistoryLimitIsImmutable && limit != nil && !ptr.Equal(limit, child.Spec.RevisionHistoryLimit) {
+			return warn(appv1.WarningFieldImmutable, "keeps its revisionHistoryLimit, which this version of Kubernetes does not let change")
+		}
 	case *batchv1.CronJob:
 		return append(o.backupFindings(child), o.runFindings(workload.Of(child))...)
 	}

@@ -49,7 +49,7 @@ func (o Observation) processCause(p resolve.Process, prefix string) *Cause {
 		return &Cause{Phase: appv1.PhasePending, Reason: appv1.ReasonDeploymentPending, Message: prefix + "Waiting for the " + p.Workload.Kind + " to start"}
 	}
 	cause := rolloutCause(w, o.Pods[w.UID], o.Now)
-	if cause == nil {
+	if cause == nil || o.nodesAreGone(w) {
 		return nil
 	}
 	remedy := rolloutRemedy(p, w, o.Pods[w.UID], cause)

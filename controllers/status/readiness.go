@@ -32,7 +32,14 @@ func rootCause(o Observation) Cause {
 			return *cause
 		}
 	}
-	return Cause{Phase: appv1.PhaseReady, Reason: appv1.ReasonRolledOut, Message: "All replicas are ready"}
+	cause := Cause{Phase: appv1.PhaseReady, Reason: appv1.ReasonRolledOut, Message: "All replicas are ready"}
+	if main := o.main(); main.Partition > 0 {
+		cause.Reason, cause.Message = appv1.ReasonPartitioned, fmt.Sprintf("%d of %d replicas are updated, as far as the partition of %d allows; "+
+			"the revision is good once you lower spec.statefulSet.updateStrategy.rollingUpdate.partition to 0", main.Updated, main.Wanted, main.Partition)
+	} else if main.NoNodes {
+		cause.Message = "No node fits at present, so there are no pods"
+	}
+	return cause
 }
 
 func notBeingDeleted(o Observation) *Cause {
@@ -86,8 +93,10 @@ func rolloutCause(w *workload.Workload, newest workload.Group, now time.Time) *C
 	case w.Paused:
 		return &Cause{Phase: appv1.PhaseDegraded, Reason: appv1.ReasonDeploymentPaused, Stalled: true,
 			Message: "Someone paused the Deployment; run: kubectl rollout resume deployment/" + w.Name}
-	case w.RolledOut:
+	case w.RolledOut, w.Partition > 0:
 		return nil
+	case w.NoNodes:
+		return diagnose.NoNodes(w)
 	}
 
 	cause := cmp.Or(diagnose.Refused(w, newest), diagnose.Pods(newest.Pods), diagnose.SlowStart(newest.Pods, now), olderPodsCause(w, newest))
@@ -114,6 +123,9 @@ func olderPodsCause(w *workload.Workload, pods workload.Group) *Cause {
 	case len(pods.Blocking) > 0:
 		return diagnose.Progressing(appv1.ReasonRollingOut, fmt.Sprintf(
 			"Pod %s is of an earlier template and not ready, which blocks the rollout; if it stays, run: kubectl delete pod %[1]s", pods.Blocking[0].Name))
+	case len(pods.Starting) > 0:
+		return diagnose.Progressing(appv1.ReasonRollingOut, fmt.Sprintf(
+			"Pod %s is of an earlier template and not ready, which blocks the rollout. It may be recovering its data; if not, run: kubectl delete pod %[1]s", pods.Starting[0].Name))
 	case w.OnDelete && len(pods.Older) > 0:
 		return diagnose.Progressing(appv1.ReasonRollingOut, fmt.Sprintf(
 			"%s; with updateStrategy OnDelete, run: kubectl delete pod %s", describeProgress(w), pods.Older[0].Name))

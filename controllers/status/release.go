@@ -7,11 +7,13 @@ import (
 
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	appv1ac "nebula.io/appservice-operator/applyconfig/app/v1"
 	"nebula.io/appservice-operator/controllers/diagnose"
 	"nebula.io/appservice-operator/controllers/object"
+	"nebula.io/appservice-operator/controllers/record"
 	"nebula.io/appservice-operator/controllers/release"
 )
 
@@ -49,7 +51,8 @@ func releaseNotHeld(o Observation) *Cause {
 	case wait.Stalled:
 		cause.Phase, cause.Stalled = appv1.PhaseDegraded, true
 	case deeper != nil:
-		cause = diagnose.Degraded(deeper.Reason, wait.Message+". "+deeper.Message)
+		cause = new(*deeper)
+		cause.Message = wait.Message + ". " + deeper.Message
 	case slow != nil:
 		cause.Message += ". " + slow.Message
 	}
@@ -74,7 +77,7 @@ func (o Observation) release() *appv1ac.ReleaseStatusApplyConfiguration {
 	}
 	block := appv1ac.ReleaseStatus().WithRevision(r.Name()).WithStage(r.Stage.Traits().Shown)
 	if r.Good != nil {
-		block.WithGoodRevision(r.Good.ID)
+		block.WithGoodRevision(ptr.Deref(r.Provisional, record.Provisional{Shown: r.Good.ID}).Shown)
 	}
 	if r.Job.Name != "" {
 		block.WithJob(r.Job.Name)
@@ -106,7 +109,7 @@ func (o Observation) traffic() string {
 	case o.Routing.CanaryIsHidden:
 		return "none yet, but through Service " + o.App.TrackName(appv1.TrackCanary)
 	case o.Routing.Split:
-		return fmt.Sprintf("%d%% of the gateway's traffic, and %s", o.Plan.Canary.Weight, pods)
+		return fmt.Sprintf("%d%% of the gateway's traffic", o.Routing.Weight)
 	case o.App.RoutesToMainService():
 		return pods + "; the share of pods decides for the gateway too, as the adopted pods have no track label"
 	default:

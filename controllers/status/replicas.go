@@ -1,6 +1,7 @@
 package status
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -8,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 
+	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	appv1ac "nebula.io/appservice-operator/applyconfig/app/v1"
 	"nebula.io/appservice-operator/controllers/object"
 	"nebula.io/appservice-operator/controllers/workload"
@@ -17,8 +19,8 @@ func (o Observation) addReplicas(status *appv1ac.AppServiceStatusApplyConfigurat
 	main, old := o.main(), int32(0)
 	if main == nil {
 		main = &workload.Workload{Wanted: ptr.Deref(o.App.Spec.Replicas, 1)}
-	} else if main.Selector != nil {
-		status.WithSelector(metav1.FormatLabelSelector(main.Selector))
+	} else {
+		status.WithSelector(o.selector(main))
 	}
 	if !ready && main.Ready > 0 {
 		old = o.readyOnAnotherImage(main)
@@ -28,6 +30,15 @@ func (o Observation) addReplicas(status *appv1ac.AppServiceStatusApplyConfigurat
 		WithAvailableReplicas(main.Available).
 		WithUpdatedReplicas(main.Updated).
 		WithReplicaSummary(o.summary(main, old))
+}
+
+// selector is that of the scale subresource, by which a VerticalPodAutoscaler finds the pods to size: a canary's and a CronJob's too.
+func (o Observation) selector(main *workload.Workload) string {
+	selector := cmp.Or(main.Selector, o.Preserved.Selector(o.App.Main())).DeepCopy()
+	if len(o.App.Spec.Trial().Steps) > 0 {
+		delete(selector.MatchLabels, appv1.LabelTrack)
+	}
+	return metav1.FormatLabelSelector(selector)
 }
 
 // summary stands beside spec.image in `kubectl get`, so its first number counts only pods of that image.

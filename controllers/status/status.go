@@ -14,10 +14,14 @@ import (
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	appv1ac "nebula.io/appservice-operator/applyconfig/app/v1"
 	"nebula.io/appservice-operator/controllers/diagnose"
+	"nebula.io/appservice-operator/controllers/history"
 	"nebula.io/appservice-operator/controllers/object"
+	"nebula.io/appservice-operator/controllers/preserved"
 	"nebula.io/appservice-operator/controllers/record"
 	"nebula.io/appservice-operator/controllers/release"
 	"nebula.io/appservice-operator/controllers/resolve"
+	"nebula.io/appservice-operator/controllers/restore"
+	"nebula.io/appservice-operator/controllers/revision"
 	"nebula.io/appservice-operator/controllers/snapshot"
 	"nebula.io/appservice-operator/controllers/traffic"
 	"nebula.io/appservice-operator/controllers/workload"
@@ -44,10 +48,13 @@ type Observation struct {
 	PreDeleteJob string
 	// Healing is what self-healing found, if the pass came that far.
 	Healing *appv1.SelfHealingStatus
-	// RestoreJob names the Job that keeps the app stopped while it restores the data.
-	RestoreJob string
-	// MissingConfig are the required ConfigMaps and Secrets that do not exist.
-	MissingConfig []object.Ref
+	// Restore says which restore keeps the app down, and RestoreObstacle what that waits for.
+	Restore         restore.State
+	RestoreObstacle string
+	MissingConfig   []revision.Missing
+	// History holds the stored entries, newest first.
+	History   []history.Entry
+	Preserved preserved.Values
 	// LastImage is the currentImage of the pass before, unless the operator has restarted since.
 	LastImage string
 	// Failure says why the pass could not write every child, or is nil.
@@ -80,7 +87,9 @@ type Computed struct {
 
 // Compute returns the app's status.
 func Compute(o Observation) Computed {
-	cause := rootCause(o)
+	cause, graceUntil := o.withGrace(rootCause(o))
+	unavailable := o.whyUnavailable(cause)
+	cause = o.withOutage(cause, unavailable)
 	ready := cause.Phase == appv1.PhaseReady
 	atRest := ready || cause.Phase == appv1.PhasePaused || cause.Phase == appv1.PhaseStopped
 
@@ -90,7 +99,7 @@ func Compute(o Observation) Computed {
 		WithMessage(Truncate(cause.Message)).
 		WithConditions(
 			o.condition(appv1.ConditionReady, ready, cause.Reason, cause.Message),
-			o.available(),
+			o.available(unavailable),
 			o.flag(appv1.ConditionReconciling, !atRest && !cause.Stalled, cause),
 			o.flag(appv1.ConditionStalled, cause.Stalled, cause),
 		)
@@ -111,7 +120,7 @@ func Compute(o Observation) Computed {
 	if url := o.url(); url != "" {
 		status.WithURL(url)
 	}
-	return Computed{status, nextChange(o)}
+	return Computed{status, object.NextTime(o.Now, nextChange(o), graceUntil)}
 }
 
 // main returns the main process's workload, or nil.
@@ -121,16 +130,6 @@ func (o Observation) main() *workload.Workload {
 
 func (o Observation) canary() *workload.Workload {
 	return workload.Of(o.Children[workload.CanaryOf(o.App.AppService)])
-}
-
-// available counts pods. The Deployment's own Available condition will not do:
-// with maxUnavailable 0 it is False whenever one pod of many is missing.
-func (o Observation) available() *metav1ac.ConditionApplyConfiguration {
-	serves := func(w *workload.Workload) bool { return w != nil && w.Serves() }
-	if serves(o.main()) || serves(o.canary()) {
-		return o.condition(appv1.ConditionAvailable, true, appv1.ReasonDeploymentAvailable, "At least one pod is available")
-	}
-	return o.condition(appv1.ConditionAvailable, false, appv1.ReasonDeploymentUnavailable, "No pod is available")
 }
 
 // flag returns a condition that has something to say only when True.
@@ -181,7 +180,7 @@ func Unassigned(app *appv1.AppService, now time.Time) *appv1ac.AppServiceStatusA
 	o := Observation{App: resolve.App{AppService: app}, Now: now}
 	cause := Cause{Phase: appv1.PhaseDegraded, Reason: appv1.ReasonUnassigned,
 		Message: "No shard has taken the app; correct its labels, or start a shard that selects them"}
-	available := o.available()
+	available := o.available(appv1.ReasonDeploymentUnavailable)
 	for _, last := range app.Status.Conditions {
 		if last.Type == appv1.ConditionAvailable {
 			available = o.condition(last.Type, last.Status == metav1.ConditionTrue, last.Reason, last.Message)

@@ -43,7 +43,11 @@ func TestRootCause(t *testing.T) {
 	}
 	const restarted = "restartCount: 2, state: {running: {startedAt: '2020-01-01T00:00:00Z'}}, lastState: {terminated: {exitCode: 3}}"
 	container := func(fields string) string { return "containerStatuses: [{name: c, " + fields + "}]" }
-	type want Cause
+	type want struct {
+		Phase           appv1.Phase
+		Reason, Message string
+		Stalled         bool
+	}
 	for name, test := range map[string]struct {
 		deployment, pod string
 		want            want
@@ -75,8 +79,7 @@ func TestRootCause(t *testing.T) {
 	} {
 		g, got := NewWithT(t), rootCause(observe(t, cmp.Or(test.deployment, underWay), test.pod))
 		g.Expect(got.Message).To(And(ContainSubstring(test.want.Message), Not(ContainSubstring("secret"))), name)
-		got.Message = test.want.Message
-		g.Expect(got).To(Equal(Cause(test.want)), name)
+		g.Expect(want{got.Phase, got.Reason, test.want.Message, got.Stalled}).To(Equal(test.want), name)
 	}
 }
 

@@ -2,14 +2,12 @@ package traffic
 
 import (
 	"slices"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/utils/ptr"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
-	"nebula.io/appservice-operator/controllers/object"
 	"nebula.io/appservice-operator/controllers/resolve"
 )
 
@@ -48,32 +46,22 @@ func (t planner) ingressBackends(routing Routing) map[backendKey]Backend {
 	return all
 }
 
-// routeBackends has a Service for each track take the main Service's place, once those can. It also returns when that will be.
-func (t planner) routeBackends(routing Routing) (rules [][]Backend, splitAt time.Time) {
-	if !t.App.Spec.Route.Enabled() {
-		return nil, time.Time{}
-	}
-	stable, canary, weight := t.App.TrackName(appv1.TrackStable), t.App.TrackName(appv1.TrackCanary), int32(0)
-	if t.plan.Canary != nil && !routing.Draining {
-		weight = t.plan.Canary.Weight
-	}
-	splitAt = t.SplitAt(t.plan.Good != nil)
-	split := routing.Split && !t.Now.Before(splitAt) && object.Get[*corev1.Service](t.Children, stable) != nil
+// routeBackends gives the canary's Service a weight beside the main one. That stays the stable side's, as policies name it.
+func (t planner) routeBackends(routing Routing) (rules [][]Backend) {
+	canary, weight := t.App.TrackName(appv1.TrackCanary), routing.Weight
 	for _, rule := range resolve.RouteRules(t.App.AppService) {
 		var backends []Backend
 		switch to := t.backend(routing, rule.Backend); {
 		case rule.Redirects():
-		case !split || to.Service != t.App.ServiceName():
-			backends = []Backend{to}
-		case weight == 0:
+		case weight == 0 || to.Service != t.App.ServiceName():
 			// Some gateways refuse a whole route over one backend with no pods, whatever its weight.
-			backends = []Backend{{stable, to.Port, 100}}
+			backends = []Backend{to}
 		default:
-			backends = []Backend{{stable, to.Port, 100 - weight}, {canary, to.Port, weight}}
+			backends = []Backend{{to.Service, to.Port, 100 - weight}, {canary, to.Port, weight}}
 		}
 		rules = append(rules, backends)
 	}
-	return rules, splitAt
+	return rules
 }
 
 // backend follows a Service that keeps the ports of the pods that serve, while the spec has new ones.

@@ -9,6 +9,7 @@ import (
 	networkingv1 "k8s.io/api/networking/v1"
 	"k8s.io/apimachinery/pkg/types"
 
+	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	"nebula.io/appservice-operator/controllers/object"
 	"nebula.io/appservice-operator/controllers/release"
 	"nebula.io/appservice-operator/controllers/resolve"
@@ -20,16 +21,20 @@ import (
 type Routing struct {
 	// Services holds each Service that should exist, by name.
 	Services map[string]Service
-	// Tracks are those of the main process that have a Service of their own.
-	Tracks []string
+	// Canary is the canary's own Service, if it has one.
+	Canary *Service
+	// Serving narrows the main process's labels to the pods that get users' requests, unless all do.
+	Serving map[string]string
+	// PinsRevision is set if those are one ReplicaSet's, and KeepOldPods until they are the newest one's.
+	PinsRevision, KeepOldPods bool
 	// Replace are the Services that turn headless, or back, which no apply can do.
 	Replace []object.Ref
 	// Backends holds those of each rule of the route. Destinations holds what each backend of an Ingress leads to.
 	Backends     [][]Backend
 	Destinations map[backendKey]Backend
-	// Split is set if the route should lead to a Service for each track, and CanaryIsHidden
-	// if the main process's Services select only stable pods.
+	// Split is set if the route gives the canary a Weight, and CanaryIsHidden if no user's request reaches it.
 	Split, CanaryIsHidden bool
+	Weight                int32
 	// AllowedPorts holds the ports of each entry of network.allowFrom. Peers holds the
 	// selectors of the pods of each app that the network rules name, and of this one.
 	AllowedPorts [][]networkingv1.NetworkPolicyPort
@@ -45,6 +50,8 @@ type Routing struct {
 type Service struct {
 	Selector map[string]string
 	Ports    []corev1.ServicePort
+	// Monitored is set on the canary's, if Prometheus can find its pods through no other.
+	Monitored bool
 }
 
 // planner is what a Routing depends on. Nothing changes it.
@@ -61,8 +68,18 @@ func Plan(app resolve.App, plan release.Plan, snap snapshot.Snapshot, in snapsho
 	app.Processes = plan.Processes
 	t := planner{snapshot.Network{Snapshot: snap, App: app, Endpoints: in.Endpoints}, plan}
 	routing := Routing{Services: map[string]Service{}, Split: t.Splits()}
+	var weightUntil time.Time
+	routing.Weight, weightUntil = t.canaryWeight()
+	if plan.Exposure == release.All && t.selects(appv1.LabelTrack) != appv1.TrackCanary && t.Now.Before(t.RoutedAt()) {
+		// The route moves first.
+		t.plan.Exposure = release.Hidden
+	}
 	side := t.side()
-	routing.CanaryIsHidden = plan.Exposure == release.Hidden && side != nil
+	routing.CanaryIsHidden = plan.Exposure == release.Hidden && side.label != nil
+	routing.PinsRevision, routing.KeepOldPods = side.label[revisionKey] != "", side.keepOldPods
+	if t.plan.Exposure != release.Routed {
+		routing.Serving = side.label
+	}
 	for _, p := range app.Processes {
 		for _, service := range p.Services {
 			routing.Services[service.Name] = t.service(p, service, side)
@@ -72,15 +89,15 @@ func Plan(app resolve.App, plan release.Plan, snap snapshot.Snapshot, in snapsho
 		}
 	}
 	main, _ := app.Main().MainService()
-	routing.Tracks = t.tracks(main)
-	for _, track := range routing.Tracks {
-		routing.Services[app.TrackName(track)] = t.trackService(main, routing.Services[main.Name].Ports, track)
+	if monitored := app.Spec.Monitoring.Enabled() && t.leavesCanaryOut(routing.Services[main.Name].Selector); t.hasCanaryService(main, monitored) {
+		routing.Canary = new(t.canaryService(main, routing.Services[main.Name].Ports))
+		routing.Canary.Monitored = monitored
 	}
-	var drainedAt, splitAt time.Time
-	routing.Draining, routing.Keep, drainedAt = t.drain()
-	routing.Backends, splitAt = t.routeBackends(routing)
+	var drainedAt time.Time
+	routing.Draining, routing.Keep, drainedAt = t.drain(routing.Weight > 0 || side.lingers)
+	routing.Backends = t.routeBackends(routing)
 	routing.Destinations, routing.AllowedPorts, routing.Peers = t.ingressBackends(routing), t.allowedPorts(), t.peers(in.Apps)
-	routing.RequeueAt = object.NextTime(snap.Now, drainedAt, splitAt)
+	routing.RequeueAt = object.NextTime(snap.Now, drainedAt, weightUntil)
 	return routing
 }
 

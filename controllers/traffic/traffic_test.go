@@ -49,7 +49,7 @@ func routed(age time.Duration, backends ...string) []client.Object {
 	}}}, Spec: gatewayv1.HTTPRouteSpec{Rules: make([]gatewayv1.HTTPRouteRule, 1)}}
 	for _, name := range backends {
 		var ref gatewayv1.HTTPBackendRef
-		ref.Name = gatewayv1.ObjectName(name)
+		ref.Name, ref.Weight = gatewayv1.ObjectName(name), new(int32(100))
 		route.Spec.Rules[0].BackendRefs = append(route.Spec.Rules[0].BackendRefs, ref)
 	}
 	return []client.Object{route, serving("web"), &corev1.Service{ObjectMeta: metav1.ObjectMeta{Name: "web-stable"}}, &corev1.Service{ObjectMeta: metav1.ObjectMeta{Name: "web-canary"}}}
@@ -63,9 +63,10 @@ func TestWhichSideTheServiceSelects(t *testing.T) {
 	for exposure, track := range map[release.Exposure]string{release.Weighted: "", release.Hidden: appv1.TrackStable, release.All: appv1.TrackCanary} {
 		app, plan := newApp(t, "port: 80, rollout: {blueGreen: {}}")
 		plan.Exposure = exposure
-		services := Plan(app, plan, snap(serving("web")), snapshot.Signals{}).Services
-		NewWithT(t).Expect(services["web"].Selector[appv1.LabelTrack]).To(Equal(track))
-		NewWithT(t).Expect(services["web-canary"].Selector[appv1.LabelTrack]).To(Equal(appv1.TrackCanary))
+		routing := Plan(app, plan, snap(serving("web")), snapshot.Signals{})
+		NewWithT(t).Expect(routing.Services["web"].Selector[appv1.LabelTrack]).To(Equal(track))
+		NewWithT(t).Expect(routing.Serving[appv1.LabelTrack]).To(Equal(track))
+		NewWithT(t).Expect(routing.Canary.Selector[appv1.LabelTrack]).To(Equal(appv1.TrackCanary))
 	}
 }
 
@@ -77,25 +78,59 @@ func TestAServiceKeepsThePortsOfTheRevisionThatServes(t *testing.T) {
 	NewWithT(t).Expect(Plan(app, plan, snap(), snapshot.Signals{}).Services["web"].Ports).To(Equal(good.Target.Ports["web"]))
 }
 
-func TestTheRouteLeadsToATrackOnlyOnceThatHasEndpoints(t *testing.T) {
+func backendsOf(routing Routing) string {
+	var got []string
+	for _, to := range routing.Backends[0] {
+		got = append(got, fmt.Sprintf("%s:%d", to.Service, to.Weight))
+	}
+	return strings.Join(got, " ")
+}
+
+func TestTheMainServiceStaysTheRoutesStableBackend(t *testing.T) {
+	g := NewWithT(t)
+	app, plan := newApp(t, routedCanary)
+	plan.Target.ID, plan.Canary, plan.Exposure = "", &release.Canary{Weight: 10}, release.Routed
+	routing := Plan(app, plan, snap(append(routed(time.Hour, "web-stable"), serving("web-canary"))...), snapshot.Signals{})
+	g.Expect(backendsOf(routing)).To(Equal("web:90 web-canary:10"))
+	g.Expect(routing.Services["web"].Selector).To(HaveKeyWithValue(appv1.LabelTrack, appv1.TrackStable))
+	g.Expect(routing.Keep).To(HaveKey(object.Ref{Kind: "Service", Name: "web-stable"}), "the route of an earlier operator still leads to it")
+}
+
+func TestBlueGreenMovesTheRouteFirstAndMovesItBackLast(t *testing.T) {
+	main := func(track string, age time.Duration) client.Object {
+		return &corev1.Service{ObjectMeta: metav1.ObjectMeta{Name: "web", CreationTimestamp: metav1.NewTime(now.Add(-age))}, Spec: corev1.ServiceSpec{Selector: trackLabel(track)}}
+	}
 	for name, test := range map[string]struct {
-		children  []client.Object
-		endpoints time.Time
-		weight    int32
-		want      string
+		exposure       release.Exposure
+		children       []client.Object
+		backends, side string
 	}{
-		"no endpoints":        {routed(time.Hour, "web"), time.Time{}, 0, "web:1"},
-		"new endpoints":       {routed(time.Hour, "web"), now.Add(-time.Second), 0, "web:1"},
-		"known endpoints":     {routed(time.Hour, "web"), now.Add(-time.Minute), 0, "web-stable:100"},
-		"split, and a canary": {routed(time.Hour, "web-stable"), time.Time{}, 10, "web-stable:90 web-canary:10"},
+		"the preview":               {release.Hidden, append(routed(time.Hour, "web"), main("stable", time.Hour)), "web:1", "stable"},
+		"the switch":                {release.All, append(routed(time.Hour, "web"), main("stable", time.Hour)), "web:0 web-canary:100", "stable"},
+		"the gateway needs time":    {release.All, append(routed(time.Minute, "web-canary"), main("stable", time.Hour)), "web:0 web-canary:100", "stable"},
+		"it has had that":           {release.All, append(routed(3*time.Minute, "web-canary"), main("stable", time.Hour)), "web:0 web-canary:100", "canary"},
+		"the stable pods are new":   {release.Hidden, append(routed(time.Hour, "web-canary"), main("canary", time.Hour)), "web:0 web-canary:100", "stable"},
+		"they have yet to register": {release.Hidden, append(routed(time.Hour, "web-canary"), main("stable", time.Minute)), "web:0 web-canary:100", "stable"},
+		"they have registered":      {release.Hidden, append(routed(time.Hour, "web-canary"), main("stable", 3*time.Minute)), "web:1", "stable"},
 	} {
+		app, plan := newApp(t, "port: 80, rollout: {blueGreen: {}, trafficDelaySeconds: 120}, route: {parentRefs: [{name: g}]}")
+		plan.Exposure = test.exposure
+		routing := Plan(app, plan, snap(append(test.children, serving("web-canary"))...), snapshot.Signals{Endpoints: map[string]time.Time{"web-canary": now.Add(-time.Hour)}})
+		NewWithT(t).Expect([]string{backendsOf(routing), routing.Services["web"].Selector[appv1.LabelTrack]}).To(Equal([]string{test.backends, test.side}), name)
+	}
+}
+
+func TestAnAbortGivesShrunkenStablePodsTheirTrafficBackInSteps(t *testing.T) {
+	for _, test := range []struct {
+		before int32
+		since  time.Duration
+		want   string
+	}{{4, 0, "web:25 web-canary:75"}, {4, time.Minute, "web:63 web-canary:37"}, {4, 2 * time.Minute, "web:1"}, {1, 0, "web:1"}, {0, 0, "web:1"}} {
 		app, plan := newApp(t, routedCanary)
-		plan.Canary = &release.Canary{Weight: test.weight}
-		var got []string
-		for _, to := range Plan(app, plan, snap(test.children...), snapshot.Signals{Endpoints: map[string]time.Time{"web-stable": test.endpoints}}).Backends[0] {
-			got = append(got, fmt.Sprintf("%s:%d", to.Service, to.Weight))
-		}
-		NewWithT(t).Expect(strings.Join(got, " ")).To(Equal(test.want), name)
+		plan.FailedAt, plan.StableBefore = now.Add(-test.since), test.before
+		routing := Plan(app, plan, snap(append(routed(time.Second, "web", "web-canary"), serving("web-canary"))...), snapshot.Signals{})
+		NewWithT(t).Expect(backendsOf(routing)).To(Equal(test.want), "%+v", test)
+		NewWithT(t).Expect(routing.Draining).To(BeTrue(), "%+v", test)
 	}
 }
 
@@ -105,10 +140,10 @@ func TestACanaryThatHasEndedStaysWhileAGatewayMayUseIt(t *testing.T) {
 		failed   time.Duration
 		drains   bool
 	}{
-		"in the route":                       {routed(time.Hour, "web-stable", "web-canary"), time.Second, true},
-		"in a route that cannot be changed":  {routed(time.Hour, "web-stable", "web-canary"), time.Minute, false},
-		"just out of the route":              {routed(time.Second, "web-stable"), time.Minute, true},
-		"out of the route for every gateway": {routed(time.Minute, "web-stable"), time.Minute, false},
+		"in the route":                       {routed(time.Hour, "web", "web-canary"), time.Second, true},
+		"in a route that cannot be changed":  {routed(time.Hour, "web", "web-canary"), time.Minute, false},
+		"just out of the route":              {routed(time.Second, "web"), time.Minute, true},
+		"out of the route for every gateway": {routed(time.Minute, "web"), time.Minute, false},
 	} {
 		app, plan := newApp(t, routedCanary)
 		plan.FailedAt = now.Add(-test.failed)

@@ -25,14 +25,17 @@ type contents struct {
 	value           any
 }
 
-// Digest returns that of the data of a ConfigMap or a Secret, or nil if there is none. Only the digest is kept.
-func (r *References) Digest(ctx context.Context, app types.NamespacedName, ref object.Ref) ([]byte, error) {
-	return readOnce(ctx, r, app, corev1.SchemeGroupVersion.WithKind(ref.Kind), types.NamespacedName{Namespace: app.Namespace, Name: ref.Name}, revision.Digest)
+// Data returns what is kept of a ConfigMap or a Secret, which must not be modified, or nil if there is none.
+func (r *References) Data(ctx context.Context, app types.NamespacedName, ref object.Ref) (*revision.Data, error) {
+	return readOnce(ctx, r, app, corev1.SchemeGroupVersion.WithKind(ref.Kind), types.NamespacedName{Namespace: app.Namespace, Name: ref.Name},
+		func(live metav1.Object, earlier *revision.Data) *revision.Data {
+			return revision.DataOf(live).Succeeding(earlier)
+		})
 }
 
 // OtherApp returns an app of another shard, which must not be modified, or nil if there is none.
 func (r *References) OtherApp(ctx context.Context, app, key types.NamespacedName) (*appv1.AppService, error) {
-	return readOnce(ctx, r, app, appv1.SchemeGroupVersion.WithKind(appv1.Kind), key, func(live metav1.Object) *appv1.AppService {
+	return readOnce(ctx, r, app, appv1.SchemeGroupVersion.WithKind(appv1.Kind), key, func(live metav1.Object, _ *appv1.AppService) *appv1.AppService {
 		slim, _ := Slim(live)
 		other, _ := slim.(*appv1.AppService)
 		return other
@@ -40,7 +43,7 @@ func (r *References) OtherApp(ctx context.Context, app, key types.NamespacedName
 }
 
 // readOnce returns what keep makes of an object, and reads each version of that only once. Its next change starts a pass of app.
-func readOnce[T any](ctx context.Context, r *References, app types.NamespacedName, kind schema.GroupVersionKind, key types.NamespacedName, keep func(metav1.Object) T) (value T, _ error) {
+func readOnce[T any](ctx context.Context, r *References, app types.NamespacedName, kind schema.GroupVersionKind, key types.NamespacedName, keep func(live metav1.Object, earlier T) T) (value T, _ error) {
 	version, err := r.Version(ctx, app, kind, key)
 	if err != nil || version == "" {
 		return value, err
@@ -52,7 +55,8 @@ func readOnce[T any](ctx context.Context, r *References, app types.NamespacedNam
 		if err := r.api.Get(ctx, key, live); err != nil {
 			return value, client.IgnoreNotFound(fmt.Errorf("reading %s %s: %w", kind.Kind, key.Name, err))
 		}
-		known = contents{live.GetResourceVersion(), keep(live)}
+		earlier, _ := known.value.(T)
+		known = contents{live.GetResourceVersion(), keep(live, earlier)}
 		r.contents.Add(target{kind.Kind, key}, known)
 	}
 	value, _ = known.value.(T)

@@ -106,30 +106,22 @@ func (l *Lookup) Jobs() []*batchv1.Job {
 	return list[*batchv1.Job](l, l.pods.cache, &batchv1.JobList{}, client.MatchingFields{OwnerIndex: l.app.Name})
 }
 
-// RunningRestore returns the name of a restore Job that may still write the app's data, or "". A
-// deleted Job counts until its pods have stopped.
-func (l *Lookup) RunningRestore() string {
-	job := unfinishedRestore(l.Jobs())
-	for _, pod := range list[*corev1.Pod](l, l.pods.cache, &corev1.PodList{}, client.MatchingFields{restoreIndex: l.app.Name}) {
-		if pod.Status.Phase != corev1.PodSucceeded && pod.Status.Phase != corev1.PodFailed {
-			job = cmp.Or(job, pod.Labels[batchv1.JobNameLabel])
-		}
-	}
-	return job
+// TaskPods returns the pods of the app's tasks, whether or not their Jobs still exist.
+func (l *Lookup) TaskPods() []*corev1.Pod {
+	return list[*corev1.Pod](l, l.pods.cache, &corev1.PodList{}, client.MatchingFields{taskIndex: l.app.Name})
 }
 
-// RunningRestorePastCache asks the API server for a restore Job that has not ended.
-func (l *Lookup) RunningRestorePastCache() string {
-	return unfinishedRestore(list[*batchv1.Job](l, l.pods.api, &batchv1.JobList{}, client.MatchingLabels{appv1.LabelName: l.app.Name, appv1.LabelTask: appv1.TaskRestore}))
+// PodsPastCache asks the API server for the whole of the pods that any of some selectors choose.
+func (l *Lookup) PodsPastCache(selectors []map[string]string) (pods []*corev1.Pod) {
+	for _, selector := range selectors {
+		pods = append(pods, list[*corev1.Pod](l, l.pods.api, &corev1.PodList{}, client.MatchingLabels(selector))...)
+	}
+	return pods
 }
 
-func unfinishedRestore(jobs []*batchv1.Job) (name string) {
-	for _, job := range jobs {
-		if job.Labels[appv1.LabelTask] == appv1.TaskRestore && workload.JobEnd(job) == nil {
-			name = job.Name
-		}
-	}
-	return name
+// RestoresPastCache asks the API server for the app's restore Jobs.
+func (l *Lookup) RestoresPastCache() []*batchv1.Job {
+	return list[*batchv1.Job](l, l.pods.api, &batchv1.JobList{}, client.MatchingLabels{appv1.LabelName: l.app.Name, appv1.LabelTask: appv1.TaskRestore})
 }
 
 // List returns the items of a list that it reads.

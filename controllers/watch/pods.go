@@ -23,10 +23,10 @@ import (
 	"nebula.io/appservice-operator/controllers/workload"
 )
 
-// The indexes of the cache that find pods and ReplicaSets by their controller, and the pods of restores by their app.
+// The indexes of the cache that find pods and ReplicaSets by their controller, and the pods of tasks by their app.
 const (
 	controllerIndex = "controller"
-	restoreIndex    = "restore"
+	taskIndex       = "task"
 )
 
 // Pods follows the ReplicaSets and pods below an app's children, where the root
@@ -54,8 +54,8 @@ func NewPods(ctx context.Context, mgr manager.Manager, c controller.Controller) 
 			return nil, fmt.Errorf("watching %T: %w", kind, err)
 		}
 	}
-	if err := mgr.GetFieldIndexer().IndexField(ctx, &corev1.Pod{}, restoreIndex, restoredApp); err != nil {
-		return nil, fmt.Errorf("indexing the pods of restores: %w", err)
+	if err := mgr.GetFieldIndexer().IndexField(ctx, &corev1.Pod{}, taskIndex, appOfTask); err != nil {
+		return nil, fmt.Errorf("indexing the pods of tasks: %w", err)
 	}
 	return pods, c.Watch(pods.untracked)
 }
@@ -76,8 +76,8 @@ func controllerUID(owned client.Object) []string {
 	return nil
 }
 
-func restoredApp(pod client.Object) []string {
-	if labels := pod.GetLabels(); labels[appv1.LabelTask] == appv1.TaskRestore {
+func appOfTask(pod client.Object) []string {
+	if labels := pod.GetLabels(); labels[appv1.LabelTask] != "" {
 		return []string{labels[appv1.LabelName]}
 	}
 	return nil

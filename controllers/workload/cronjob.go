@@ -1,8 +1,10 @@
 package workload
 
 import (
+	"cmp"
 	"time"
 
+	"github.com/robfig/cron/v3"
 	batchv1 "k8s.io/api/batch/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	batchv1ac "k8s.io/client-go/applyconfigurations/batch/v1"
@@ -39,8 +41,41 @@ func (cronJobDriver) Render(d Desired) object.Config {
 	if given.ConcurrencyPolicy != "" {
 		spec.WithConcurrencyPolicy(given.ConcurrencyPolicy)
 	}
-	return batchv1ac.CronJob(d.Workload.Name, d.Namespace).WithSpec(spec)
+	cronJob := batchv1ac.CronJob(d.Workload.Name, d.Namespace).WithSpec(spec)
+	if resumed, deadline := d.skipMissedRun(); resumed != "" {
+		cronJob.WithAnnotations(map[string]string{appv1.AnnotationResumed: resumed}).Spec.StartingDeadlineSeconds = deadline
+	}
+	return cronJob
 }
+
+// skipMissedRun keeps a CronJob that is resumed from making up for the last run that it has missed. It returns
+// a starting deadline which that run is past, and which lasts until the next: a late run is otherwise better than none.
+func (d Desired) skipMissedRun() (resumed string, deadline *int64) {
+	if d.Stopped || d.CronJob.StartingDeadlineSeconds != nil || d.Preserved == nil || d.Preserved.cronJob == nil {
+		return "", nil
+	}
+	live, now := d.Preserved.cronJob, d.Preserved.now
+	lastRun := cmp.Or(live.Status.LastScheduleTime, &live.CreationTimestamp).Time
+	if !ptr.Deref(live.Spec.Suspend, false) {
+		if at, err := time.Parse(time.RFC3339, live.Annotations[appv1.AnnotationResumed]); err != nil || lastRun.After(at) {
+			return "", nil
+		}
+		return live.Annotations[appv1.AnnotationResumed], live.Spec.StartingDeadlineSeconds
+	}
+	schedule, err := cron.ParseStandard("TZ=" + cmp.Or(d.CronJob.TimeZone, "UTC") + " " + d.CronJob.Schedule)
+	missedSince := func(since time.Time) bool { next := schedule.Next(since); return !next.IsZero() && !next.After(now) }
+	if err != nil || !missedSince(lastRun) {
+		return "", nil
+	}
+	longest := leastStartingDeadline
+	for !missedSince(now.Add(-2 * longest)) {
+		longest *= 2
+	}
+	return now.UTC().Format(time.RFC3339), new(int64(longest.Seconds()))
+}
+
+// leastStartingDeadline is the shortest with which Kubernetes is sure to start a run at all.
+const leastStartingDeadline = 10 * time.Second
 
 func (cronJobDriver) read(live client.Object) *Workload {
 	cronJob, _ := live.(*batchv1.CronJob)

@@ -52,20 +52,18 @@ func (daemonSetDriver) read(live client.Object) *Workload {
 	}
 	// A pod may stay on a node that has since been tainted NoSchedule. It is no part of a rollout.
 	if _, stopped := set.Spec.Template.Spec.NodeSelector[stoppedNodeLabel]; !stopped {
-		w.Replicas = status.CurrentNumberScheduled
+		w.Replicas, w.NoNodes = status.CurrentNumberScheduled, w.Observed && w.Wanted == 0
 	}
-	w.RolledOut = countsAgree(w, set)
+	w.RolledOut, w.Replacing = countsAgree(w, set) && !w.NoNodes, w.Updated < w.Replicas && !w.OnDelete
 	return w
 }
 
 func (daemonSetDriver) appliedTemplate(w *Workload) *corev1ac.PodTemplateSpecApplyConfiguration {
 	set, _ := w.Object.(*appsv1.DaemonSet)
-	ours, err := appsv1ac.ExtractDaemonSet(set, appv1.FieldManager)
-	if err != nil || ours.Spec == nil || ours.Spec.Template == nil || ours.Spec.Template.Spec == nil {
-		return nil
+	if ours, err := appsv1ac.ExtractDaemonSet(set, appv1.FieldManager); err == nil && ours.Spec != nil {
+		return ours.Spec.Template
 	}
-	delete(ours.Spec.Template.Spec.NodeSelector, stoppedNodeLabel)
-	return ours.Spec.Template
+	return nil
 }
 
 // pods finds the current template's hash, which a DaemonSet's status lacks, on a pod of the current template generation.

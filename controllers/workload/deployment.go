@@ -28,7 +28,7 @@ func (deploymentDriver) Kind() schema.GroupVersionKind {
 }
 
 func (deploymentDriver) Render(d Desired) object.Config {
-	spec := appsv1ac.DeploymentSpec().WithSelector(d.LabelSelector).WithTemplate(d.Template).WithStrategy(deploymentStrategy(d.Process))
+	spec := appsv1ac.DeploymentSpec().WithSelector(d.LabelSelector).WithTemplate(d.gatedTemplate()).WithStrategy(deploymentStrategy(d.Process))
 	spec.Replicas = d.replicas()
 	if d.gated() {
 		spec.WithPaused(true)
@@ -36,9 +36,21 @@ func (deploymentDriver) Render(d Desired) object.Config {
 	spec.MinReadySeconds = d.Rollout.MinReadySeconds
 	spec.ProgressDeadlineSeconds = d.Rollout.ProgressDeadlineSeconds
 	spec.RevisionHistoryLimit = d.Rollout.RevisionHistoryLimit
-	return appsv1ac.Deployment(d.Workload.Name, d.Namespace).WithSpec(spec)
+	deployment := appsv1ac.Deployment(d.Workload.Name, d.Namespace).WithSpec(spec)
+	if d.KeepOldPods {
+		keepOldPods(deployment)
+	}
+	return deployment
 }
 
+// keepOldPods uses that a rolling update stops old pods only as new ones turn available, and that Kubernetes gives
+// minReadySeconds to the newest ReplicaSet alone. Should the operator die, the rollout goes on at the deadline.
+func keepOldPods(deployment *appsv1ac.DeploymentApplyConfiguration) {
+	spec := deployment.WithAnnotations(map[string]string{appv1.AnnotationKeepsOldPods: "true"}).Spec
+	spec.WithMinReadySeconds(int32(ProgressDeadline(spec.ProgressDeadlineSeconds).Seconds()) - 1).
+		WithStrategy(appsv1ac.DeploymentStrategy().WithType(appsv1.RollingUpdateDeploymentStrategyType).
+			WithRollingUpdate(appsv1ac.RollingUpdateDeployment().WithMaxSurge(intstr.FromString("100%")).WithMaxUnavailable(intstr.FromInt32(0))))
+}
 func deploymentStrategy(p resolve.Process) *appsv1ac.DeploymentStrategyApplyConfiguration {
 	chosen := ptr.Deref(p.Rollout.Strategy, appsv1.DeploymentStrategy{})
 	rolling := ptr.Deref(chosen.RollingUpdate, appsv1.RollingUpdateDeployment{})
@@ -81,6 +93,9 @@ func (deploymentDriver) read(live client.Object) *Workload {
 		Started: status.ObservedGeneration > 0, Observed: status.ObservedGeneration >= deployment.Generation,
 	}
 	w.RolledOut = countsAgree(w, deployment)
+	if w.AwaitsSwitch = deployment.Annotations[appv1.AnnotationKeepsOldPods] != ""; w.AwaitsSwitch {
+		w.Available = w.Ready
+	}
 	if refusal := Condition(deployment, appsv1.DeploymentReplicaFailure); refusal.Status == corev1.ConditionTrue {
 		w.Refusal = refusal.Message
 	}
@@ -92,7 +107,7 @@ func (deploymentDriver) read(live client.Object) *Workload {
 	if rolling := deployment.Spec.Strategy.RollingUpdate; rolling != nil {
 		// Kubernetes rounds a percentage down, and takes 1 if there is no surge either.
 		spare, err := intstr.GetScaledValueFromIntOrPercent(rolling.MaxUnavailable, int(w.Wanted), false)
-		w.KeepsOldPods = err == nil && spare == 0 && !isZero(rolling.MaxSurge)
+		w.KeepsOldPods, w.MinAvailable = err == nil && spare == 0 && !isZero(rolling.MaxSurge), max(1, w.Wanted-int32(spare))
 	}
 	if w.Observed && progress.Reason == "NewReplicaSetAvailable" && w.Replicas == w.Updated {
 		w.CompletedAt = latest(time.Unix(0, 0), progress.LastUpdateTime.Time)

@@ -25,8 +25,13 @@ type Group struct {
 	ReplicaSet string
 	// Pods are those of the current template, and Older those of earlier ones.
 	Pods, Older []*corev1.Pod
-	// Blocking are those of Older that must be deleted before the rollout can go on.
-	Blocking []*corev1.Pod
+	// Blocking are those of Older that have failed, and must be deleted before the rollout can go on.
+	// Starting are those that are in its way too, but may yet get ready.
+	Blocking, Starting []*corev1.Pod
+	// Completed is the revision label of a StatefulSet's last complete rollout, or of its first template.
+	Completed string
+	// Unproven is set if the current template is known never to have rolled out.
+	Unproven bool
 	// Refusal says, from an Event, why pods cannot be made.
 	Refusal string
 }
@@ -54,7 +59,12 @@ func PodCondition(pod *corev1.Pod, conditionType corev1.PodConditionType) corev1
 
 // IsActive reports whether a pod has neither ended nor been deleted.
 func IsActive(pod *corev1.Pod) bool {
-	return pod.DeletionTimestamp == nil && pod.Status.Phase != corev1.PodFailed && pod.Status.Phase != corev1.PodSucceeded
+	return pod.DeletionTimestamp == nil && !HasEnded(pod)
+}
+
+// HasEnded reports whether all of a pod's containers have stopped for good. One that is being deleted may still run.
+func HasEnded(pod *corev1.Pod) bool {
+	return pod.Status.Phase == corev1.PodFailed || pod.Status.Phase == corev1.PodSucceeded
 }
 
 // IsReady reports whether a pod gets traffic.
@@ -134,6 +144,11 @@ func JobEnd(job *batchv1.Job) *batchv1.JobCondition {
 		}
 	}
 	return nil
+}
+
+// JobEndedAs reports whether a Job, which may be nil, has ended with a condition.
+func JobEndedAs(job *batchv1.Job, end batchv1.JobConditionType) bool {
+	return job != nil && JobEnd(job) != nil && JobEnd(job).Type == end
 }
 
 // LacksPods reports whether a Job that should run has never had a pod.

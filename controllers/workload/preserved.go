@@ -1,7 +1,11 @@
 package workload
 
 import (
+	"cmp"
+	"time"
+
 	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 
@@ -17,29 +21,55 @@ type Preserved struct {
 	Wanted, Replicas int32
 	// RestartMark is the mark that the last restart left in its pod template.
 	RestartMark string
-	// ConfigBaseline and ConfigHash are hashes of the config that it began with, and that it has.
-	ConfigBaseline, ConfigHash string
-
+	// ConfigBaseline, ConfigHash and ConfigMark are its annotations of those names, and TemplateConfigHash its pod template's.
+	ConfigBaseline, ConfigHash, ConfigMark, TemplateConfigHash string
+	// Revision is the one that it has been given, and Rollout how far a Deployment's has come.
+	Revision string
+	Rollout  Rollout
 	// applied is our managedFields entry, or nil if it is yet to be adopted.
-	applied       *metav1.ManagedFieldsEntry
-	hasReplicaSet bool
-	statefulSet   *appsv1.StatefulSetSpec
+	applied              *metav1.ManagedFieldsEntry
+	hasReplicaSet, gated bool
+	statefulSet          *appsv1.StatefulSetSpec
+	cronJob              *batchv1.CronJob
+	now                  time.Time
 }
 
 // Preserved returns what it dictates.
-func (w *Workload) Preserved() *Preserved {
+func (w *Workload) Preserved(now time.Time) *Preserved {
 	annotations := w.Object.GetAnnotations()
 	preserved := &Preserved{
 		Selector: w.Selector, Wanted: w.Wanted, Replicas: w.Replicas, RestartMark: w.Template.Annotations[appv1.AnnotationRestart],
 		ConfigBaseline: annotations[appv1.AnnotationConfigBaseline], ConfigHash: annotations[appv1.AnnotationConfigHash],
+		ConfigMark: annotations[appv1.AnnotationConfigMark], TemplateConfigHash: w.Template.Annotations[appv1.AnnotationConfigHash],
+		Revision: w.Revision(), Rollout: w.Rollout(), gated: w.Gated, now: now,
 		applied: ownership.Applied(w.Object, appv1.FieldManager, ""), hasReplicaSet: annotations[RevisionAnnotation] != "",
 	}
 	if set, ok := w.Object.(*appsv1.StatefulSet); ok {
 		preserved.statefulSet = &set.Spec
 	}
+	preserved.cronJob, _ = w.Object.(*batchv1.CronJob)
 	return preserved
 }
 
+// Rollout is what a Deployment shows of its newest ReplicaSet, and remembers of the earlier ones.
+type Rollout struct {
+	// Name is the newest one's revision or, until the Deployment is adopted, its number.
+	Name string
+	// Outcomes is the annotation of that name.
+	Outcomes string
+	// Runs is set if it should have pods, and Available if it has one. Completed is set if
+	// its controller has found its rollout complete, which it also does with no pods.
+	Runs, Available, Completed bool
+}
+
+// Rollout returns that of a Deployment.
+func (w *Workload) Rollout() Rollout {
+	annotations := w.Object.GetAnnotations()
+	return Rollout{
+		Name: cmp.Or(w.Revision(), annotations[RevisionAnnotation]), Outcomes: annotations[appv1.AnnotationOutcomes],
+		Runs: w.Runs() && !w.Gated, Available: w.Available > 0, Completed: w.RolledOut || !w.CompletedAt.IsZero(),
+	}
+}
 func (p *Preserved) replicasAreOurs() bool {
 	return p.applied != nil && ownership.Of(*p.applied).Has("spec", "replicas")
 }

@@ -26,29 +26,28 @@ func (statefulSetDriver) Kind() schema.GroupVersionKind {
 }
 
 func (statefulSetDriver) Render(d Desired) object.Config {
-	spec := appsv1ac.StatefulSetSpec().WithSelector(d.LabelSelector).WithTemplate(d.Template).
+	spec := appsv1ac.StatefulSetSpec().WithSelector(d.LabelSelector).WithTemplate(d.gatedTemplate()).
 		WithServiceName(d.StatefulSet.ServiceName).WithVolumeClaimTemplates(ClaimTemplates(d.Process, d.Preserved)...).
 		// An adopted StatefulSet may have been told to delete its claims.
 		WithPersistentVolumeClaimRetentionPolicy(appsv1ac.StatefulSetPersistentVolumeClaimRetentionPolicy().
 			WithWhenDeleted(appsv1.RetainPersistentVolumeClaimRetentionPolicyType).WithWhenScaled(appsv1.RetainPersistentVolumeClaimRetentionPolicyType))
 	spec.Replicas, spec.MinReadySeconds, spec.RevisionHistoryLimit = d.replicas(), d.Rollout.MinReadySeconds, d.Rollout.RevisionHistoryLimit
-	if d.gated() {
-		spec.WithTemplate(withSchedulingGate(d.Template))
-	}
 	if policy := d.StatefulSet.PodManagementPolicy; policy != "" {
 		spec.WithPodManagementPolicy(policy)
 	}
 	if strategy := d.StatefulSet.UpdateStrategy; strategy != nil && *strategy != (appsv1.StatefulSetUpdateStrategy{}) {
 		spec.WithUpdateStrategy(object.Convert[appsv1ac.StatefulSetUpdateStrategyApplyConfiguration](strategy))
 	}
-	if s := spec.UpdateStrategy; s != nil && s.RollingUpdate == nil && d.Autoscaling != nil && d.Autoscaling.External &&
-		d.StatefulSet.UpdateStrategy.Type == appsv1.RollingUpdateStatefulSetStrategyType {
-		// With a type and no partition, Kubernetes may make a gated pod again from the gated template.
+	if s := spec.UpdateStrategy; s != nil && s.RollingUpdate == nil && d.StatefulSet.UpdateStrategy.Type == appsv1.RollingUpdateStatefulSetStrategyType {
+		// With a type and no partition, Kubernetes may make a pod again from the template before.
 		s.WithRollingUpdate(appsv1ac.RollingUpdateStatefulSetStrategy().WithPartition(0))
 	}
 	if d.Preserved != nil {
 		// These cannot change, though their defaults follow other fields of the spec.
 		spec.WithServiceName(d.Preserved.statefulSet.ServiceName).WithPodManagementPolicy(d.Preserved.statefulSet.PodManagementPolicy)
+		if d.HistoryLimitIsImmutable {
+			spec.RevisionHistoryLimit = d.Preserved.statefulSet.RevisionHistoryLimit
+		}
 	}
 	return appsv1ac.StatefulSet(d.Workload.Name, d.Namespace).WithAnnotations(deadlineAnnotation(d)).WithSpec(spec)
 }
@@ -94,11 +93,15 @@ func (statefulSetDriver) read(live client.Object) *Workload {
 	}
 	status := set.Status
 	w := &Workload{
-		Selector: set.Spec.Selector, Template: withoutSchedulingGate(&set.Spec.Template), OnDelete: set.Spec.UpdateStrategy.Type == appsv1.OnDeleteStatefulSetStrategyType,
+		Selector: set.Spec.Selector, Template: &set.Spec.Template, OnDelete: set.Spec.UpdateStrategy.Type == appsv1.OnDeleteStatefulSetStrategyType,
 		Wanted: ptr.Deref(set.Spec.Replicas, 1), Replicas: status.Replicas, Updated: status.UpdatedReplicas, Ready: status.ReadyReplicas, Available: status.AvailableReplicas,
 		Started: status.ObservedGeneration > 0, Observed: status.ObservedGeneration >= set.Generation, RefusalIsAnEvent: true,
 	}
-	w.RolledOut = countsAgree(w, set)
+	partition := partitionOf(set.Spec.UpdateStrategy)
+	w.RolledOut, w.Replacing = countsAgree(w, set), status.CurrentRevision != status.UpdateRevision && !w.OnDelete && partition == 0
+	if w.Observed && !w.RolledOut && w.Replicas == w.Wanted && w.Available == w.Wanted && w.Updated >= w.Wanted-partition {
+		w.Partition = partition
+	}
 	return w
 }
 
@@ -113,32 +116,42 @@ func (statefulSetDriver) appliedTemplate(w *Workload) *corev1ac.PodTemplateSpecA
 func (statefulSetDriver) pods(w *Workload, dependents Dependents) Group {
 	set, _ := w.Object.(*appsv1.StatefulSet)
 	group := splitByRevision(dependents.Pods(w.UID), set.Status.UpdateRevision)
-	group.Blocking = blockingPods(set, group)
+	for _, pod := range podsInTheWay(set, group) {
+		if hasFailed(pod) {
+			group.Blocking = append(group.Blocking, pod)
+		} else {
+			group.Starting = append(group.Starting, pod)
+		}
+	}
+	group.Completed = set.Status.CurrentRevision
 	return group
 }
 
-// blockingPods returns the unready pods of earlier templates. A StatefulSet waits for each
+func partitionOf(strategy appsv1.StatefulSetUpdateStrategy) int32 {
+	return ptr.Deref(ptr.Deref(strategy.RollingUpdate, appsv1.RollingUpdateStatefulSetStrategy{}).Partition, 0)
+}
+
+// podsInTheWay returns the unready pods of earlier templates. A StatefulSet waits for each
 // pod to be ready before it replaces any, even the one that its new template would mend.
-func blockingPods(set *appsv1.StatefulSet, group Group) []*corev1.Pod {
+func podsInTheWay(set *appsv1.StatefulSet, group Group) []*corev1.Pod {
 	// If a pod of the new template is unready too, more of those would only do harm.
-	if _, waiting := lastProgress(group.Pods); waiting || set.Spec.UpdateStrategy.Type == appsv1.OnDeleteStatefulSetStrategyType {
-		return nil
-	}
-	partition := ptr.Deref(ptr.Deref(set.Spec.UpdateStrategy.RollingUpdate, appsv1.RollingUpdateStatefulSetStrategy{}).Partition, 0)
+	_, waiting := lastProgress(group.Pods)
+	leftAlone := waiting || set.Spec.UpdateStrategy.Type == appsv1.OnDeleteStatefulSetStrategyType
 	return slices.DeleteFunc(slices.Clone(group.Older), func(pod *corev1.Pod) bool {
 		ordinal, _ := strconv.Atoi(strings.TrimPrefix(pod.Name, set.Name+"-"))
 		// The controller gave a pod that it made since the last apply an earlier template on purpose.
 		chosen := pod.CreationTimestamp.After(LastApplied(set))
-		// A pod of the last complete rollout that was ready, and still runs, may well recover.
-		recovering := pod.Labels[appsv1.ControllerRevisionHashLabelKey] == set.Status.CurrentRevision && lostReadiness(pod)
-		return !IsActive(pod) || IsReady(pod) || ordinal < int(partition) || chosen || recovering
+		return !IsActive(pod) || IsReady(pod) || ordinal < int(partitionOf(set.Spec.UpdateStrategy)) || (leftAlone || chosen) && !IsGated(&pod.Spec)
 	})
 }
 
-func lostReadiness(pod *corev1.Pod) bool {
-	running := !slices.ContainsFunc(pod.Status.ContainerStatuses, func(c corev1.ContainerStatus) bool { return c.State.Running == nil })
-	return running && pod.Status.Phase == corev1.PodRunning && pod.Status.StartTime != nil &&
-		PodCondition(pod, corev1.PodReady).LastTransitionTime.After(pod.Status.StartTime.Add(time.Second))
+// hasFailed reports whether a pod has no node, or a container that cannot start or has crashed. Any other may be recovering its data.
+func hasFailed(pod *corev1.Pod) bool {
+	return IsGated(&pod.Spec) || PodCondition(pod, corev1.PodScheduled).Reason == corev1.PodReasonUnschedulable ||
+		slices.ContainsFunc(slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses), func(c corev1.ContainerStatus) bool {
+			return c.State.Waiting != nil && !slices.Contains([]string{"", "ContainerCreating", "PodInitializing"}, c.State.Waiting.Reason) ||
+				c.State.Terminated != nil && c.State.Terminated.ExitCode != 0
+		})
 }
 
 func (statefulSetDriver) deadline(w *Workload, pods Group) time.Time { return untimedDeadline(w, pods) }

@@ -8,6 +8,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	"nebula.io/appservice-operator/controllers/ownership"
@@ -51,7 +52,7 @@ func (w *Workload) LastProgress(group Group) time.Time {
 	last := LastApplied(w.Object)
 	for _, pod := range group.All() {
 		last = latest(last, pod.CreationTimestamp.Time)
-		if !slices.ContainsFunc(pod.Status.ContainerStatuses, func(c corev1.ContainerStatus) bool { return c.RestartCount >= restartsOfACrashLoop }) {
+		if !isInCrashLoop(pod) {
 			last = latest(last, PodCondition(pod, corev1.PodReady).LastTransitionTime.Time)
 		}
 	}
@@ -59,14 +60,33 @@ func (w *Workload) LastProgress(group Group) time.Time {
 }
 
 func untimedDeadline(w *Workload, group Group) time.Time {
-	pods := group.All()
+	if w.NoNodes {
+		return LastApplied(w.Object)
+	}
 	// If all the pods that the cache shows are ready, it may have yet to show the others.
-	if _, waiting := lastProgress(pods); w.RolledOut || !w.Observed || !waiting && group.Refusal == "" {
+	if _, waiting := lastProgress(group.All()); w.RolledOut || !w.Observed || !waiting && group.Refusal == "" {
 		return time.Time{}
 	}
 	var seconds *int32
 	if given, err := strconv.ParseInt(w.Object.GetAnnotations()[appv1.AnnotationProgressDeadline], 10, 32); err == nil {
 		seconds = new(int32(given))
 	}
-	return w.LastProgress(group).Add(ProgressDeadline(seconds))
+	if !w.Replacing && !group.Unproven {
+		// A pod that comes long after the rollout, as on a new node, needs its own time to start.
+		return w.LastProgress(group).Add(ProgressDeadline(seconds))
+	}
+	// Only a new pod that turns ready is progress. Any other may be one more that never will.
+	last := LastApplied(w.Object)
+	for _, pod := range group.Pods {
+		if IsReady(pod) && !isInCrashLoop(pod) {
+			last = latest(last, PodCondition(pod, corev1.PodReady).LastTransitionTime.Time)
+		}
+	}
+	// The next old pod must stop first, which may take long.
+	grace := ptr.Deref(w.Template.Spec.TerminationGracePeriodSeconds, 0) - corev1.DefaultTerminationGracePeriodSeconds
+	return last.Add(ProgressDeadline(seconds) + time.Duration(max(0, grace))*time.Second)
+}
+
+func isInCrashLoop(pod *corev1.Pod) bool {
+	return slices.ContainsFunc(pod.Status.ContainerStatuses, func(c corev1.ContainerStatus) bool { return c.RestartCount >= restartsOfACrashLoop })
 }

@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	corev1ac "k8s.io/client-go/applyconfigurations/core/v1"
 	metav1ac "k8s.io/client-go/applyconfigurations/meta/v1"
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
@@ -58,6 +59,12 @@ type Desired struct {
 	Autoscaled int32
 	// NotStarted is set, along with Stopped, while the app waits for its first release.
 	NotStarted bool
+	// Restoring is set, along with Stopped, while a restore keeps the app down.
+	Restoring bool
+	// KeepOldPods has a Deployment start all its new pods, and stop no old one for them yet.
+	KeepOldPods bool
+	// HistoryLimitIsImmutable has a StatefulSet keep its revisionHistoryLimit.
+	HistoryLimitIsImmutable bool
 }
 
 // Workload describes a live workload of any kind.
@@ -68,7 +75,9 @@ type Workload struct {
 
 	// Selector is nil for a CronJob.
 	Selector *metav1.LabelSelector
+	// Template is without a gate. Gated is set if it has one, so that no new pod can start.
 	Template *corev1.PodTemplateSpec
+	Gated    bool
 	// Wanted is how many pods it should have. The others count its pods: all, those
 	// of the current template, the ready ones and the available ones.
 	Wanted, Replicas, Updated, Ready, Available int32
@@ -77,12 +86,20 @@ type Workload struct {
 	Started, Observed bool
 	// RolledOut is set when every pod is of the current template and available.
 	RolledOut bool
+	// Partition, unless it is 0, is that of a StatefulSet whose rollout has come to rest at it.
+	Partition int32
+	// NoNodes is set for a DaemonSet that should run, and fits no node.
+	NoNodes bool
 	// CompletedAt is when its controller last found its rollout complete, if that still stands.
 	CompletedAt time.Time
 	// Paused is set after `kubectl rollout pause`.
 	Paused bool
 	// KeepsOldPods is set when its rollout stops no old pod until a new one is available.
 	KeepsOldPods bool
+	// MinAvailable is how many pods a Deployment's strategy leaves it in a rollout.
+	MinAvailable int32
+	// AwaitsSwitch is set while a Deployment has been told to KeepOldPods.
+	AwaitsSwitch bool
 	// MayRecreate is set for a kind that can be told to stop all old pods before it starts a new one.
 	MayRecreate bool
 	// Refusal says why its pods cannot be created.
@@ -94,6 +111,8 @@ type Workload struct {
 	RefusalIsAnEvent bool
 	// OnDelete is set if a pod gets the new template only once someone deletes it.
 	OnDelete bool
+	// Replacing is set while a StatefulSet or a DaemonSet has pods to replace, and does so by itself.
+	Replacing bool
 	// Scheduled is set for a CronJob that is not suspended, and ActiveJobs counts its running Jobs.
 	Scheduled  bool
 	ActiveJobs int
@@ -114,6 +133,7 @@ func Of(live client.Object) *Workload {
 	for _, driver := range Drivers {
 		if w := driver.read(live); w != nil {
 			w.Ref, w.UID, w.Object, w.driver = object.LiveRef(live), live.GetUID(), live, driver
+			w.Gated, w.Template = IsGated(&w.Template.Spec), WithoutStop(w.Template)
 			return w
 		}
 	}
@@ -139,6 +159,18 @@ func CanaryOf(app *appv1.AppService) object.Ref {
 
 // Runs reports whether it should have pods, now or on a schedule.
 func (w *Workload) Runs() bool { return w.Wanted > 0 || w.Scheduled }
+
+// RunsWell reports whether it should have pods, and they are all rolled out.
+func (w *Workload) RunsWell() bool { return w.RolledOut && w.Runs() }
+
+// IsIdle reports whether it has no pods because its process, or that one's autoscaler, asks for none.
+func (w *Workload) IsIdle(p resolve.Process) bool {
+	if w.Runs() || p.Stopped || w.NoNodes || !w.HasStarted() {
+		return !w.Runs() && p.Stopped
+	}
+	scalable := p.Workload.Kind == "Deployment" || p.Workload.Kind == "StatefulSet"
+	return scalable && ptr.Deref(Desired{Process: p, Preserved: w.Preserved(time.Time{})}.replicas(), 0) == 0
+}
 
 // Serves reports whether it has an available pod, or runs on a schedule.
 func (w *Workload) Serves() bool { return w.Available > 0 || w.Scheduled }
@@ -166,6 +198,7 @@ func (w *Workload) Track() string { return w.Template.Labels[appv1.LabelTrack] }
 // fields if it is yet to be adopted.
 func (w *Workload) AppliedTemplate() *corev1ac.PodTemplateSpecApplyConfiguration {
 	if ours := w.driver.appliedTemplate(w); w.Revision() != "" && ours != nil && ours.Spec != nil {
+		removeStop(ours.Spec)
 		return ours
 	}
 	return object.Convert[corev1ac.PodTemplateSpecApplyConfiguration](w.Template)

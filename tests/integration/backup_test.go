@@ -68,12 +68,12 @@ func TestARestoreAsksStopsRunsAndStarts(t *testing.T) {
 	s.Expect(kit.Get[*appv1.AppService](s, "web").Spec.Stopped).To(BeFalse())
 
 	s.Expect(s.TryPlugin("y\n", "restore", "web")).To(And(HaveField("Code", 1), HaveField("Remarks", ContainSubstring("web stays stopped"))))
-	s.Await("web", appv1.ReasonStopped)
+	s.Await("web", appv1.ReasonRestoreFailed)
 	s.Expect(*kit.Get[*batchv1.CronJob](s, "web-backup").Spec.Suspend).To(BeTrue(), "half-restored data must not be saved")
-	s.Expect(s.TryPlugin("", "backup", "web").Remarks).To(ContainSubstring("--force"))
+	s.Expect(s.TryPlugin("", "backup", "web").Remarks).To(ContainSubstring("could overwrite a good one"))
 
 	s.App("web", backedUp("save:1", "unready:1"))
-	s.Await("web", appv1.ReasonStopped)
+	s.Await("web", appv1.ReasonRestoreFailed)
 	restore, remarks := s.PluginCommand("restore", "web", "--yes"), gbytes.NewBuffer()
 	restore.Stderr = remarks
 	s.Expect(restore.Start()).To(Succeed())

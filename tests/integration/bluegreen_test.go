@@ -2,8 +2,10 @@ package integration
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"testing"
+	"time"
 
 	. "github.com/onsi/gomega"
 	appsv1 "k8s.io/api/apps/v1"
@@ -157,4 +159,27 @@ func TestAFailedPostDeployUndoesNothingAndCanBeRetried(t *testing.T) {
 	s.ReadyApp("web", spec("web:2", "announce:1"))
 	s.Expect(jobsCreated(s)).To(Equal(4))
 	s.Expect(s.ReplicaSets()).To(HaveLen(2))
+}
+
+func TestARollbackOfBlueGreenKeepsEveryPodBehindTheService(t *testing.T) {
+	s := parallel(t)
+	spec := func(image string) string {
+		return "image: '" + image + "', replicas: 8, port: 80, rollout: {blueGreen: {hold: 0s}, trafficDelaySeconds: 1}"
+	}
+	s.ReadyApp("web", spec("web:1"))
+	s.ReadyApp("web", spec("web:2"))
+	kit.Gone[*appsv1.Deployment](s, "web-canary")
+	s.Plugin("rollback", "web", "--wait=false")
+	s.Eventually(func() []string {
+		selector := kit.Get[*corev1.Service](s, "web").Spec.Selector
+		ready := slices.DeleteFunc(s.Pods(client.MatchingLabels(selector)), func(pod corev1.Pod) bool { return !workload.IsReady(&pod) })
+		if maps.Equal(selector, kit.Get[*corev1.Service](s, "web").Spec.Selector) {
+			s.Expect(len(ready)).To(BeNumerically(">=", 8), "behind %v", selector)
+		}
+		return servingImages(s)
+	}).WithPolling(10 * time.Millisecond).Should(And(HaveLen(8), HaveEach("web:1")))
+	kit.Until(s, "web", func(g Gomega, d *appsv1.Deployment) {
+		g.Expect(d.Spec.MinReadySeconds).To(BeZero())
+		g.Expect(workload.Of(d).RolledOut).To(BeTrue())
+	})
 }

@@ -51,20 +51,20 @@ func TestACanaryTakesItsStepsAndSplitsTheRoute(t *testing.T) {
 	s.App("web", spec("web:2"))
 	atStep(s, 1, appv1.ReasonAwaitingPromotion)
 	s.Expect(servingImages(s)).To(ConsistOf("web:1", "web:1", "web:2"))
-	s.Expect(weights(s)).To(Equal(map[string]int32{"web-stable": 99, "web-canary": 1}))
+	s.Expect(weights(s)).To(Equal(map[string]int32{"web": 99, "web-canary": 1}))
 	s.Eventually(func() string { return s.Plugin("status", "web") }).Should(And(
 		ContainSubstring("▶ step 1: weight 1, until promoted"), ContainSubstring("check errors: Passed, 0.001")))
 
 	s.Plugin("promote", "web")
 	atStep(s, 3, appv1.ReasonAwaitingPromotion)
 	s.Expect(servingImages(s)).To(ConsistOf("web:1", "web:1", "web:2", "web:2"))
-	s.Expect(weights(s)).To(Equal(map[string]int32{"web-stable": 50, "web-canary": 50}))
+	s.Expect(weights(s)).To(Equal(map[string]int32{"web": 50, "web-canary": 50}))
 
 	s.Plugin("promote", "web")
 	s.Await("web", appv1.ReasonRolledOut)
 	kit.Gone[*appsv1.Deployment](s, "web-canary")
 	s.Eventually(s.ReplicaSets).Should(HaveLen(2), "the canary's is not orphaned")
-	s.Expect(weights(s)).To(Equal(map[string]int32{"web-stable": 100}))
+	s.Expect(weights(s)).To(Equal(map[string]int32{"web": 1}))
 	s.Expect(strings.Split(s.Events(appv1.EventCanaryStep), "\n")).To(HaveLen(3))
 }
 

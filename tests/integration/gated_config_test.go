@@ -7,6 +7,7 @@ import (
 
 	. "github.com/onsi/gomega"
 	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	"nebula.io/appservice-operator/tests/kit"
@@ -28,18 +29,18 @@ func TestEditingASecretDuringACanaryRestartsBothSidesAndKeepsTheStep(t *testing.
 
 func TestACanaryOfAConfigChangeNamesItsCause(t *testing.T) {
 	s := parallel(t)
-	setToken(s, "1")
-	s.ReadyApp("web", canaried("web:1", oneStep)+usesSecret)
+	setSettings(s, "1")
+	s.ReadyApp("web", canaried("web:1", oneStep)+usesSettings)
 	pods := s.PodUIDs()
-	setToken(s, "2")
-	kit.Until(s, "web", hasCause(appv1.ReasonAwaitingPromotion, "Secret token"))
+	setSettings(s, "2")
+	kit.Until(s, "web", hasCause(appv1.ReasonAwaitingPromotion, "ConfigMap settings"))
 	s.Expect(s.PodUIDs(stablePods)).To(Equal(pods))
 }
 
-func TestOnConfigChangeRestartPassesNoGate(t *testing.T) {
+func TestARotatedSecretPassesNoGate(t *testing.T) {
 	s := parallel(t)
 	setToken(s, "1")
-	s.ReadyApp("web", web+usesSecret+", hooks: {preDeploy: {command: [migrate]}}, rollout: {onConfigChange: Restart, canary: {"+oneStep+"}}")
+	s.ReadyApp("web", web+usesSecret+", hooks: {preDeploy: {command: [migrate]}}, rollout: {canary: {"+oneStep+"}}")
 	rotateAndAwaitRestart(s)
 	s.Await("web", appv1.ReasonRolledOut)
 	s.Expect(jobsCreated(s)).To(Equal(1))
@@ -90,4 +91,51 @@ func TestAFirstPodStartsBeforeASecretThatItsVolumeCreates(t *testing.T) {
 	setToken(s, "1")
 	s.Await("web", appv1.ReasonRolledOut)
 	s.Expect(kit.Get[*appsv1.Deployment](s, "web").Status.AvailableReplicas).To(BeEquivalentTo(1))
+}
+
+const usesSettings = ", envFrom: [{configMapRef: {name: settings}}]"
+
+func setSettings(s *kit.Space, value string) {
+	s.Apply("{apiVersion: v1, kind: ConfigMap, metadata: {name: settings}, data: {value: '" + value + "'}}")
+}
+
+func TestAnAppsOwnRecordIsNoConfig(t *testing.T) {
+	s := parallel(t)
+	s.ReadyApp("web", hooked("web:1", "migrate:1")+", envFrom: [{configMapRef: {name: web-release, optional: true}}]")
+	s.AwaitSilence()
+	s.Await("web", appv1.ReasonRolledOut)
+	s.Expect(jobsCreated(s)).To(BeNumerically("<=", 2))
+}
+
+func TestTheOnlyPodStaysWhileItsReplacementCouldNotStart(t *testing.T) {
+	s := parallel(t)
+	const spec = "image: 'web:1', storage: [{name: data, size: 1Gi, mountPath: /data}]"
+	s.ReadyApp("web", spec)
+	pods := s.PodUIDs()
+	s.App("web", spec+usesSecret)
+	s.Expect(s.Await("web", appv1.ReasonConfigMissing).Status.Phase).To(Equal(appv1.PhaseProgressing), "the Secret may only be late")
+	s.App("web", spec+", env: [{name: A, valueFrom: {secretKeyRef: {name: token, key: other}}}]")
+	setToken(s, "1")
+	kit.Until(s, "web", hasCause(appv1.ReasonConfigMissing, "key other of Secret token"))
+	s.Expect(s.PodUIDs()).To(Equal(pods))
+
+	s.ReadyApp("web", spec+usesSecret)
+	pods = s.PodUIDs()
+	kit.Delete[*corev1.Secret](s, "token")
+	s.Await("web", appv1.ReasonConfigMissing)
+	s.Plugin("restart", "web")
+	s.Consistently(s.PodUIDs).Should(Equal(pods))
+}
+
+func TestEqualSecretsDoNotShowAsEqualAndOneThatIsMadeAgainRestartsNothing(t *testing.T) {
+	s := parallel(t)
+	hash := func() string { return kit.Get[*appsv1.Deployment](s, "web").Annotations[appv1.AnnotationConfigHash] }
+	setToken(s, "1")
+	s.ReadyApp("web", "image: 'web:1'"+usesSecret)
+	before, pods := hash(), s.PodUIDs()
+	kit.Delete[*corev1.Secret](s, "token")
+	setToken(s, "1")
+	s.Eventually(hash).ShouldNot(Equal(before), "the name, the namespace and a guess must not give the hash")
+	s.Await("web", appv1.ReasonRolledOut)
+	s.Expect(s.PodUIDs()).To(Equal(pods))
 }

@@ -1,9 +1,11 @@
 package integration
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"testing"
+	"time"
 
 	. "github.com/onsi/gomega"
 	"github.com/onsi/gomega/gbytes"
@@ -14,6 +16,7 @@ import (
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	"nebula.io/appservice-operator/controllers/ownership"
+	"nebula.io/appservice-operator/controllers/workload"
 	"nebula.io/appservice-operator/tests/kit"
 )
 
@@ -98,15 +101,20 @@ func TestNoEditStartsAPodDuringARestore(t *testing.T) {
 func TestARestoreMadeWithKubectlStopsTheAppUntilItsPodHasStopped(t *testing.T) {
 	s := parallel(t)
 	s.ReadyApp("web", web+slowRestore)
+	stopping := holdPod(s, s.Pods()[0].Name)
 	s.Kubectl("create", "job", "by-hand", "--from=cronjob/web-restore")
 	staysDownFor(s, "by-hand")
-
+	s.Expect(s.Pods(client.MatchingLabels{batchv1.JobNameLabel: "by-hand"})).To(BeEmpty(), "a pod of the app is left")
+	stopping()
 	// The pod of a deleted Job can write until it has stopped.
 	release := holdPod(s, runningPodOf(s, "by-hand"))
 	s.Kubectl("delete", "job", "by-hand")
 	staysDownFor(s, "by-hand")
 	release()
+	s.Await("web", appv1.ReasonRestoreFailed)
+	s.Plugin("restore", "web", "--abandon", "--yes")
 	s.Await("web", appv1.ReasonRolledOut)
+	kit.Gone[*corev1.ConfigMap](s, "web.restore")
 }
 
 func TestThePreDeleteHookWaitsForARestore(t *testing.T) {
@@ -164,4 +172,79 @@ func TestARestoreGoesOnWhenAGitOpsToolResetsStopped(t *testing.T) {
 	finishJob(s, job)
 	s.Expect(run.Wait()).To(Succeed())
 	s.Await("web", appv1.ReasonRolledOut)
+}
+
+func TestAFailedRestoreHoldsTheAppAndItsBackupsUntilOneSucceeds(t *testing.T) {
+	s := parallel(t)
+	s.ReadyApp("web", backedUp("save:1", "crash:1"))
+	s.Expect(s.TryPlugin("", "restore", "web", "--yes").Code).To(Equal(1))
+	s.App("web", backedUp("save:1", "restore:1")+", stopped: false")
+	s.Kubectl("delete", "jobs", "--all")
+	s.Expect(kit.Is(s.Await("web", appv1.ReasonRestoreFailed), appv1.ConditionStalled)).To(BeTrue())
+	s.Expect(s.TryPlugin("", "backup", "web", "--force").Remarks).To(ContainSubstring("could overwrite a good one"))
+	s.Expect(kit.Get[*batchv1.CronJob](s, "web-backup").Spec).To(And(HaveField("Suspend", HaveValue(BeTrue())), HaveField("StartingDeadlineSeconds", Not(BeNil()))))
+	s.Kubectl("create", "job", "by-hand", "--from=cronjob/web-backup")
+	s.Kubectl("wait", "--for=condition=Failed", "job/by-hand", "--timeout=90s")
+	s.Expect(placedPods(s)).To(BeEmpty())
+
+	s.Plugin("restore", "web", "--yes")
+	s.Await("web", appv1.ReasonRolledOut)
+	s.Expect(*kit.Get[*batchv1.CronJob](s, "web-backup").Spec.Suspend).To(BeFalse())
+}
+
+// placedPods returns the names of the pods that have a node, and have not ended.
+func placedPods(s *kit.Space) (names []string) {
+	for _, pod := range s.Pods() {
+		if pod.Spec.NodeName != "" && !workload.HasEnded(&pod) {
+			names = append(names, pod.Name)
+		}
+	}
+	return names
+}
+
+// A pause keeps the operator from undoing what others do, so these tests show what Kubernetes alone makes of it.
+func pause(s *kit.Space) {
+	s.Kubectl("patch", "appservice/web", "--type=merge", "-p", `{"spec": {"paused": true}}`)
+	s.Await("web", appv1.ReasonPaused)
+}
+
+func TestResumingTheRestoresCronJobStartsNoRestore(t *testing.T) {
+	s := parallel(t)
+	s.ReadyApp("web", web+slowRestore)
+	pause(s)
+	s.Kubectl("patch", "cronjob/web-restore", "--subresource=status", "--type=merge", "-p", `{"status": {"lastScheduleTime": "2020-06-01T00:00:00Z"}}`)
+	s.Kubectl("patch", "cronjob/web-restore", "--type=merge", "-p", `{"spec": {"suspend": false}}`)
+	s.Consistently(func() []batchv1.Job { return taskJobs(s, appv1.TaskRestore) }).Should(BeEmpty())
+}
+
+func TestNoPodOfAStoppedAppStartsWhoeverScalesIt(t *testing.T) {
+	t.Parallel()
+	for target, spec := range map[string]string{"deployment/web": "", "statefulset/web": ", workload: StatefulSet, " + external} {
+		t.Run(target, func(t *testing.T) {
+			s := parallel(t)
+			s.ReadyApp("web", web+spec)
+			s.App("web", web+spec+", stopped: true")
+			s.Await("web", appv1.ReasonStopped)
+			s.Eventually(func() []corev1.Pod { return kit.List(s, &corev1.PodList{}).Items }).Should(BeEmpty())
+			pause(s)
+			s.Kubectl("scale", target, "--replicas=2")
+			s.Eventually(s.Pods).ShouldNot(BeEmpty())
+			s.Consistently(func() []string { return placedPods(s) }).Should(BeEmpty())
+			s.ReadyApp("web", web+spec+", paused: false")
+			s.Expect(placedPods(s)).To(HaveLen(2))
+		})
+	}
+}
+
+func TestARunThatWasDueDuringAStopDoesNotStartAfterIt(t *testing.T) {
+	s := parallel(t)
+	spec := fmt.Sprintf("image: 'web:1', processes: [{name: mail, cronJob: {schedule: '0 %d * * *', timeZone: UTC}}]", (time.Now().UTC().Hour()+12)%24)
+	s.ReadyApp("web", spec)
+	s.App("web", spec+", stopped: true")
+	s.Await("web", appv1.ReasonStopped)
+	s.Kubectl("patch", "cronjob/web-mail", "--subresource=status", "--type=merge", "-p",
+		fmt.Sprintf(`{"status": {"lastScheduleTime": %q}}`, time.Now().Add(-36*time.Hour).UTC().Format(time.RFC3339)))
+	s.AwaitSilence()
+	s.ReadyApp("web", spec)
+	s.Consistently(func() []batchv1.Job { return kit.List(s, &batchv1.JobList{}).Items }).Should(BeEmpty())
 }

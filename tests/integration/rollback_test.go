@@ -16,11 +16,15 @@ const rollsBack = ", port: 80, rollout: {autoRollback: true, progressDeadlineSec
 // crashAll has the running pods start to crash, as they might a day later.
 func crashAll(s *kit.Space) {
 	for _, pod := range s.Pods() {
-		s.Kubectl("patch", "pod", pod.Name, "--subresource=status", "--type=merge", "-p", `{"status": {
+		crash(s, pod.Name)
+	}
+}
+
+func crash(s *kit.Space, pod string) {
+	s.Kubectl("patch", "pod", pod, "--subresource=status", "--type=merge", "-p", `{"status": {
 			"conditions": [{"type": "Ready", "status": "False"}],
 			"containerStatuses": [{"name": "web", "image": "web", "imageID": "", "ready": false, "restartCount": 3,
 				"state": {"waiting": {"reason": "CrashLoopBackOff"}}, "lastState": {"terminated": {"exitCode": 7}}}]}}`)
-	}
 }
 
 func TestAnUnfinishedRevisionIsRolledBackAndTheFixIsNot(t *testing.T) {

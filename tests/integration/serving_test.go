@@ -139,7 +139,7 @@ func TestTheTracksServicesBehaveAsTheMainOne(t *testing.T) {
 	)
 	s.App("web", canaried("web:1", oneStep)+withRoute+fmt.Sprintf(
 		", service: {type: LoadBalancer, sessionAffinity: ClientIP, trafficDistribution: PreferClose, annotations: {%s: https, %s: web.example.com}}", scheme, hostname))
-	for _, name := range []string{"web-stable", "web-canary"} {
+	for _, name := range []string{"web-canary"} {
 		service := kit.Appears[*corev1.Service](s, name)
 		s.Expect(service.Annotations).To(And(HaveKeyWithValue(scheme, "https"), Not(HaveKey(hostname))), name)
 		s.Expect(service.Spec).To(And(

@@ -107,7 +107,7 @@ func statusFault(app *appv1.AppService) string {
 		return "Ready, yet Reconciling or Stalled"
 	case Is(app, appv1.ConditionReconciling) && Is(app, appv1.ConditionStalled):
 		return "both Reconciling and Stalled"
-	case ready && (status.UpdatedReplicas != status.Replicas || status.AvailableReplicas != status.Replicas):
+	case ready && (status.UpdatedReplicas != status.Replicas && Condition(app, appv1.ConditionReady).Reason != appv1.ReasonPartitioned || status.AvailableReplicas != status.Replicas):
 		return "Ready with old or unavailable pods"
 	case status.Message == "" || status.Message != Condition(app, appv1.ConditionReady).Message:
 		return "the message is not Ready's"

@@ -36,7 +36,7 @@ var actions = map[string]struct {
 		}
 	})},
 	"worker": {4, edit(func(s *Spec, c int) {
-		flag := pick(c, &s.WorkerIdle, &s.WorkerStopped, &s.SlowWorker)
+		flag := pick(c, &s.WorkerIdle, &s.WorkerStopped, &s.SlowWorker, &s.CrashWorker)
 		*flag = !*flag
 	})},
 	"class":    {4, func(r *Run, c int) string { return r.editClass(pick(c, "b", "crash", "a", "c")) }},
@@ -45,25 +45,32 @@ var actions = map[string]struct {
 	"port": {3, edit(func(s *Spec, c int) {
 		s.Port, s.PortName = pick[int32](c, 8080, 80), pick(c/2, s.PortName, "", "http", "web")
 	})},
-	"file":    {2, edit(func(s *Spec, c int) { s.File = pick(c, "a", "b", "") })},
-	"storage": {1, edit(func(s *Spec, _ int) { s.Storage = !s.Storage })},
-	"scale":   {1, edit(func(s *Spec, c int) { s.Replicas = pick[int32](c, 1, 2, 3) })},
-	"stop":    {2, edit(func(s *Spec, _ int) { s.Stopped = !s.Stopped })},
-	"rotate":  {3, (*Run).rotate},
-	"promote": {3, (*Run).promote},
-	"abort":   {3, (*Run).abort},
-	"retry":   {1, (*Run).retry},
-	"quota":   {2, (*Run).quota},
-	"outgrow": {2, (*Run).outgrow},
-	"delete":  {3, (*Run).deleteChild},
-	"evict":   {2, (*Run).evict},
-	"restart": {1, (*Run).restart},
-	"wait":    {3, func(r *Run, _ int) string { r.world.Wait(); return "" }},
+	"file":     {2, edit(func(s *Spec, c int) { s.File = pick(c, "a", "b", "") })},
+	"storage":  {1, edit(func(s *Spec, _ int) { s.Storage = !s.Storage })},
+	"scale":    {1, edit(func(s *Spec, c int) { s.Replicas = pick[int32](c, 1, 2, 3) })},
+	"stop":     {2, edit(func(s *Spec, _ int) { s.Stopped = !s.Stopped })},
+	"rotate":   {3, (*Run).rotate},
+	"promote":  {3, (*Run).promote},
+	"abort":    {3, (*Run).abort},
+	"retry":    {1, (*Run).retry},
+	"quota":    {2, (*Run).quota},
+	"outgrow":  {2, (*Run).outgrow},
+	"delete":   {3, (*Run).deleteChild},
+	"evict":    {2, (*Run).evict},
+	"restart":  {1, (*Run).restart},
+	"idle":     {4, edit(func(s *Spec, _ int) { s.Replicas = 2 - min(2, 2*s.Replicas) })},
+	"restore":  {4, (*Run).restore},
+	"scale up": {2, (*Run).scaleUp},
+	"outage":   {3, (*Run).outage},
+	"wait":     {3, func(r *Run, _ int) string { r.world.Wait(); return "" }},
 }
 
 // Sequences draws sequences of a dozen actions on average. Another salt gives other ones from the same seed.
 func Sequences(gates Gates, salt uint64) *rapid.Generator[[]Action] {
-	pointless := map[string]bool{"worker": !gates.Worker, "class": !gates.Class, "rollback": !gates.Rollback, "forget": !gates.Recorded()}
+	pointless := map[string]bool{
+		"worker": !gates.Worker, "class": !gates.Class, "rollback": !gates.Rollback, "forget": !gates.Recorded(),
+		"idle": !gates.Idle, "restore": !gates.Restore, "scale up": !gates.Restore, "outage": !gates.Outage,
+	}
 	var names []string
 	for _, name := range slices.Sorted(maps.Keys(actions)) {
 		if !pointless[name] {
@@ -96,7 +103,7 @@ func (r *Run) rotate(int) string {
 	r.rotations++
 	now := r.world.Snapshot()
 	r.stale, r.secretUnseen = podUIDs(now.Pods), true
-	r.secretIsReleased = r.codeUnseen || r.good == "" || r.releasesConfig(now)
+	r.secretIsReleased = r.spec.OnConfigChange == appv1.ConfigChangeRelease && (r.codeUnseen || r.releasesConfig(now)) || r.good == ""
 	r.world.SetSecret(strconv.Itoa(r.rotations))
 	return ""
 }
@@ -155,6 +162,7 @@ func (r *Run) quota(choice int) string {
 	} else {
 		r.refused = ""
 	}
+	r.everRefused = true
 	r.world.SetQuota(r.refused)
 	return "refuses " + cmp.Or(r.refused, "nothing")
 }
@@ -167,6 +175,7 @@ func (r *Run) outgrow(choice int) string {
 	} else {
 		spec.Storage = true
 	}
+	r.everRefused = true
 	r.world.SetQuota(r.refused)
 	r.apply(spec)
 	return fmt.Sprintf("refuses %s: %s", r.refused, spec.code())
@@ -189,10 +198,14 @@ func (r *Run) delete(child object.Ref) string {
 		return "nothing"
 	}
 	if child == recordRef {
-		r.good = ""
-		r.beginRelease()
+		// The history still knows a failure, unless it has been disturbed too.
+		failed := r.failed
+		r.good, r.recordLost = "", true
+		if r.beginRelease(); !r.everDeleted && !r.everRefused && !r.restarted {
+			r.failed = failed
+		}
 	}
-	r.deleted[child] = true
+	r.deleted[child], r.everDeleted, r.disturbed = true, true, true
 	r.world.Delete(child)
 	return child.String()
 }
@@ -203,7 +216,7 @@ func (r *Run) evict(choice int) string {
 		return "nothing"
 	}
 	pod := pick(choice, pods...)
-	r.evicted = append(r.evicted, pod)
+	r.evicted, r.disturbed = append(r.evicted, pod), true
 	r.world.Evict(pod.Name)
 	return pod.Name
 }
@@ -213,4 +226,33 @@ func (r *Run) restart(choice int) string {
 	r.restarted = true
 	r.world.RestartOperator(writes)
 	return fmt.Sprintf("after %d writes", writes)
+}
+
+func (r *Run) restore(choice int) string {
+	world, _ := r.world.(NodeWorld)
+	image := pick(choice, "load:1", "crash:1")
+	r.disturbed = true
+	world.Restore(image)
+	return image
+}
+
+// scaleUp is for an app that the operator has taken down.
+func (r *Run) scaleUp(int) string {
+	world, _ := r.world.(NodeWorld)
+	if now := r.world.Snapshot(); len(now.Pods) > 0 || now.Children[object.Ref{Kind: "Deployment", Name: AppName}] == nil || !restoreHolds(now) {
+		return "nothing"
+	}
+	world.ScaleUp()
+	return ""
+}
+
+func (r *Run) outage(int) string {
+	world, _ := r.world.(NodeWorld)
+	r.world.Settle()
+	r.out, r.disturbed, r.evicted = true, true, r.world.Snapshot().Pods
+	world.SetOutage(true)
+	r.world.Settle()
+	r.out, r.disturbed = false, true
+	world.SetOutage(false)
+	return ""
 }

@@ -2,9 +2,11 @@ package model
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"reflect"
 	"slices"
 	"time"
@@ -38,6 +40,12 @@ type cluster struct {
 
 	replicaSets []*appsv1.ReplicaSet
 	pods        []*corev1.Pod
+	// stopping are the pods that are being deleted, each with the steps that this still takes.
+	stopping map[*corev1.Pod]int
+	// restores are Jobs that people have made, and so no children.
+	restores []*batchv1.Job
+	// out is set while there are no nodes.
+	out bool
 	// endpointsSince says since when each Service has had a ready pod.
 	endpointsSince map[string]time.Time
 
@@ -48,7 +56,7 @@ type cluster struct {
 func newCluster() *cluster {
 	c := &cluster{
 		now: time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC), children: object.Set{}, applied: map[object.Ref][]byte{},
-		endpointsSince: map[string]time.Time{},
+		endpointsSince: map[string]time.Time{}, stopping: map[*corev1.Pod]int{},
 	}
 	c.app = &appv1.AppService{ObjectMeta: c.newMetadata(AppName)}
 	return c
@@ -147,12 +155,27 @@ func (c *cluster) Pods(controller types.UID) []*corev1.Pod {
 	return controlledBy(&metav1.ObjectMeta{UID: controller}, c.pods)
 }
 
+func (c *cluster) jobs() []*batchv1.Job {
+	return append(object.All[*batchv1.Job](c.children), c.restores...)
+}
+
+// allPods has those that are being deleted too.
+func (c *cluster) allPods() []*corev1.Pod {
+	return slices.Concat(c.pods, slices.SortedFunc(maps.Keys(c.stopping), func(a, b *corev1.Pod) int { return cmp.Compare(a.Name, b.Name) }))
+}
+
 // runControllers lets each of Kubernetes' controllers act once.
 func (c *cluster) runControllers() {
+	for pod := range c.stopping {
+		if c.stopping[pod]--; c.stopping[pod] == 0 {
+			delete(c.stopping, pod)
+		}
+		c.version++
+	}
 	for _, pod := range c.pods {
 		c.runPod(pod)
 	}
-	for _, job := range object.All[*batchv1.Job](c.children) {
+	for _, job := range c.jobs() {
 		c.runJob(job)
 	}
 	for _, deployment := range object.All[*appsv1.Deployment](c.children) {

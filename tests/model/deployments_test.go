@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"slices"
 	"strconv"
+	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -55,6 +56,8 @@ func (c *cluster) newestReplicaSet(d *appsv1.Deployment) *appsv1.ReplicaSet {
 	}
 	c.version++
 	revision := strconv.Itoa(c.version)
+	// Only the newest ReplicaSet gets it. A wait of some seconds passes within a step.
+	own[i].Spec.MinReadySeconds = d.Spec.MinReadySeconds / 60 * 60
 	own[i].Annotations, d.Annotations[workload.RevisionAnnotation] = map[string]string{workload.RevisionAnnotation: revision}, revision
 	d.Status.ObservedGeneration = d.Generation
 	return own[i]
@@ -70,7 +73,8 @@ func size(replicaSets ...*appsv1.ReplicaSet) (pods int32) {
 func (c *cluster) available(replicaSets ...*appsv1.ReplicaSet) (pods int32) {
 	for _, replicaSet := range replicaSets {
 		for _, pod := range controlledBy(replicaSet, c.pods) {
-			if workload.IsReady(pod) {
+			readyFor := c.now.Sub(workload.PodCondition(pod, corev1.PodReady).LastTransitionTime.Time)
+			if workload.IsReady(pod) && readyFor >= time.Duration(replicaSet.Spec.MinReadySeconds)*time.Second {
 				pods++
 			}
 		}
@@ -119,8 +123,10 @@ func (c *cluster) updateStatus(d *appsv1.Deployment) {
 	}
 	now := &d.Status
 	now.Replicas, now.UpdatedReplicas, now.AvailableReplicas = size(own...), size(own[i]), c.available(own...)
-	now.ReadyReplicas = now.AvailableReplicas
-
+	now.ReadyReplicas = 0
+	for _, replicaSet := range own {
+		now.ReadyReplicas += int32(len(slices.DeleteFunc(controlledBy(replicaSet, c.pods), func(pod *corev1.Pod) bool { return !workload.IsReady(pod) })))
+	}
 	progress := workload.Condition(d, appsv1.DeploymentProgressing)
 	switch {
 	case now.Replicas == now.UpdatedReplicas && progress.Reason == "NewReplicaSetAvailable":

@@ -1,9 +1,11 @@
 package model
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
+	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 
@@ -41,7 +43,13 @@ func (r *Run) learnGates(now Snapshot) {
 // learnOutcome notes what is good and what has failed, after a Snapshot is checked.
 func (r *Run) learnOutcome(now Snapshot, moment Moment) {
 	if r.previous = now; moment == AtRest {
-		r.evicted = nil
+		r.disturbed = r.out
+		if !r.out {
+			r.evicted = nil
+		}
+	}
+	if r.behindService = r.countServing(now); moment == AtRest && !r.out {
+		r.wasAvailable = r.behindService > 0
 	}
 	stable := stablePods(now)
 	for _, pod := range stable {
@@ -55,11 +63,13 @@ func (r *Run) learnOutcome(now Snapshot, moment Moment) {
 		return
 	}
 	r.codeUnseen, r.secretUnseen = false, false
+	r.learnProcesses(now)
 	code := r.spec.code()
 	// A release can finish and the next begin with no moment of Ready between them.
 	if release := now.App.Status.Release; release != nil {
 		name, _, _ := strings.Cut(release.Revision, "-")
 		r.named[name] = code
+		r.wasGood.Insert(r.named[release.GoodRevision])
 		if good := r.named[release.GoodRevision]; r.proven.Has(good) && good != r.failed {
 			r.good = good
 		}
@@ -73,11 +83,37 @@ func (r *Run) learnOutcome(now Snapshot, moment Moment) {
 	}
 }
 
+// learnProcesses notes what the operator has just seen of each process.
+func (r *Run) learnProcesses(now Snapshot) {
+	for _, d := range object.All[*appsv1.Deployment](now.Children) {
+		w, code := workload.Of(d), codeOf(&d.Spec.Template.Spec)
+		crashes := func(pod *corev1.Pod) bool {
+			return workload.ControllerOf(pod).Name == d.Name && codeOf(&pod.Spec) == code && isCrashing(pod)
+		}
+		if d.Name == AppName && code == r.spec.code() {
+			r.given[code] = len(r.log)
+		}
+		if d.Name == AppName && code != r.crashedNow {
+			r.crashedNow = ""
+		}
+		switch {
+		case w.Track() == appv1.TrackCanary || !w.Observed:
+		case slices.ContainsFunc(now.Pods, crashes) && code == r.spec.code():
+			r.crashedNow = code
+		case w.RunsWell() && (!r.spec.Verify || r.wasGood.Has(code)):
+			r.ranWell[d.Name] = code
+		}
+	}
+	if hasFailed(now.App) {
+		maps.DeleteFunc(r.ranWell, func(_, code string) bool { return code == r.spec.code() })
+	}
+}
+
 // releasesConfig reports whether an edit of the Secret would be a release of its own.
 func (r *Run) releasesConfig(now Snapshot) bool {
 	code := r.spec.code()
 	onlyConfigDiffers := code == r.good || anyPod(now, func(pod *corev1.Pod) bool { return codeOf(&pod.Spec) != code }) == ""
-	return r.spec.Recorded() && !r.spec.RestartOnly && onlyConfigDiffers
+	return r.spec.Recorded() && r.spec.OnConfigChange == appv1.ConfigChangeRelease && onlyConfigDiffers
 }
 
 func pinOf(now Snapshot) class.Pin {

@@ -39,6 +39,14 @@ var invariants = []struct {
 	{Anytime, "no pod runs a revision before its hook has passed", (*Run).hookComesFirst},
 	{Anytime, "no revision skips its canary", (*Run).canaryComesFirst},
 	{Anytime, "two migrations never run at once", (*Run).oneHookAtATime},
+	{Anytime, "no hook runs beside itself", (*Run).oneHookPodAtATime},
+	{Anytime, "no pod runs beside a restore, or after one that has failed", (*Run).restoreRunsAlone},
+	{Anytime, "no process goes back further than the last revision that it ran well", (*Run).goesNoFurtherBack},
+	{Anytime, "the Service never has fewer ready pods than the strategy allows", (*Run).serviceKeepsItsPods},
+	{Anytime, "nothing that a pod or a live Job refers to is pruned", (*Run).usedIsKept},
+	{AfterPass, "a revision that has failed is not good until it has passed", (*Run).goodIsEarned},
+	{AtRest, "a release ends, or says whom it waits for", (*Run).releaseEnds},
+	{AtRest, "when no pod serves, status and the metrics say so", (*Run).outageShows},
 	{Anytime, "a canary that fails its check or its verify hook goes no further", (*Run).badCanaryStaysOut},
 	{AfterPass, "postDeploy runs only for a revision that all the pods have had", (*Run).postDeployComesLast},
 	{AfterPass, "no user reaches a canary before its verify hook has passed", (*Run).verifyComesFirst},
@@ -61,7 +69,8 @@ var invariants = []struct {
 func (r *Run) Check(now Snapshot, moment Moment) error {
 	r.learnGates(now)
 	for _, invariant := range invariants {
-		if moment < invariant.from {
+		// The others that hold at rest take it that pods can run.
+		if moment < invariant.from || invariant.from == AtRest && !strings.Contains(invariant.name, "no pod serves") && (r.out || isHalfRestored(now)) {
 			continue
 		}
 		if how := invariant.broken(r, now); how != "" {
@@ -171,6 +180,8 @@ func (r *Run) readyIsTrue(now Snapshot) string {
 		return fmt.Sprintf("there are %d stable pods and %d workers", len(stable), len(workers))
 	case r.spec.Verify && !r.passed[appv1.TaskVerify].Has(r.spec.code()):
 		return "the verify hook has not passed"
+	case r.spec.PostDeploy && !r.passed[appv1.TaskPostDeploy].Has(r.spec.code()) && !r.recordLost && now.App.Annotations[appv1.AnnotationRollback] == "":
+		return "the postDeploy hook has not passed"
 	case object.Get[*corev1.Service](now.Children, AppName) == nil:
 		return "there is no Service"
 	}
@@ -227,7 +238,7 @@ func (r *Run) stoppedHasNoPods(now Snapshot) string {
 
 func (r *Run) abortIsObeyed(now Snapshot) string {
 	release := now.App.Status.Release
-	if release == nil || now.App.Annotations[appv1.AnnotationAbort] != release.Revision || hasFailed(now.App) {
+	if release == nil || now.App.Annotations[appv1.AnnotationAbort] != release.Revision || hasFailed(now.App) || r.spec.Class && pinOf(now).Revision.ID == "" {
 		return ""
 	}
 	// A revision that is going to all pods can be aborted only in favour of another.

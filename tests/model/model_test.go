@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	appv1 "nebula.io/appservice-operator/apis/app/v1"
 )
 
 func TestMain(m *testing.M) {
@@ -25,25 +27,29 @@ func TestRandomSequencesBreakNoInvariant(t *testing.T) {
 		gates Gates
 	}{
 		{"plain", Gates{}},
-		{"hook", Gates{Hook: true}},
+		{"hook", Gates{Hook: true, OnConfigChange: appv1.ConfigChangeRelease}},
 		{"canary", Gates{Canary: true}},
 		{"rollback", Gates{AutoRollback: true}},
-		{"recreate", Gates{AutoRollback: true, Recreate: true}},
-		{"route", Gates{Canary: true, Route: true}},
-		{"hook-canary", Gates{Hook: true, Canary: true}},
+		{"recreate", Gates{AutoRollback: true, Recreate: true, OnConfigChange: appv1.ConfigChangeRelease}},
+		{"route", Gates{Canary: true, Route: true, OnConfigChange: appv1.ConfigChangeRelease}},
+		{"hook-canary", Gates{Hook: true, Canary: true, OnConfigChange: appv1.ConfigChangeRelease}},
 		{"hook-rollback", Gates{Hook: true, AutoRollback: true}},
-		{"restart-only", Gates{Hook: true, Canary: true, AutoRollback: true, RestartOnly: true}},
+		{"restart-only", Gates{Hook: true, Canary: true, AutoRollback: true, OnConfigChange: appv1.ConfigChangeRestart}},
 		{"everything", Gates{Hook: true, Canary: true, AutoRollback: true, Route: true}},
 		{"blue-green", Gates{BlueGreen: true}},
 		{"blue-green-rollback", Gates{Hook: true, BlueGreen: true, AutoRollback: true, Route: true}},
 		{"worker", Gates{Worker: true}},
-		{"worker-canary", Gates{Worker: true, Hook: true, Canary: true, AutoRollback: true}},
+		{"worker-canary", Gates{Worker: true, Hook: true, Canary: true, AutoRollback: true, OnConfigChange: appv1.ConfigChangeRelease}},
 		{"verify", Gates{Verify: true}},
 		{"verify-canary", Gates{Verify: true, Canary: true, Route: true}},
-		{"verify-blue-green", Gates{Verify: true, BlueGreen: true}},
+		{"verify-blue-green", Gates{Verify: true, BlueGreen: true, OnConfigChange: appv1.ConfigChangeRelease}},
 		{"post-deploy", Gates{Hook: true, PostDeploy: true}},
 		{"check", Gates{Canary: true, Check: true}},
 		{"by-hand", Gates{Hook: true, Canary: true, Rollback: true}},
+		{"blue-green-by-hand", Gates{BlueGreen: true, Rollback: true, Outage: true}},
+		{"worker-hook", Gates{Worker: true, Hook: true, PostDeploy: true, Outage: true}},
+		{"idle", Gates{Worker: true, Hook: true, Idle: true}},
+		{"restore", Gates{Worker: true, Hook: true, Canary: true, Restore: true}},
 		{"class", Gates{Class: true, Hook: true, Canary: true}},
 		{"platform", Gates{Class: true, Worker: true, Hook: true, Verify: true, PostDeploy: true, Canary: true, Check: true, AutoRollback: true, Rollback: true}},
 	} {

@@ -2,6 +2,7 @@ package model
 
 import (
 	"context"
+	"encoding/json"
 	"maps"
 	"reflect"
 	"slices"
@@ -10,6 +11,7 @@ import (
 
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
@@ -19,6 +21,8 @@ import (
 	"nebula.io/appservice-operator/controllers/object"
 	"nebula.io/appservice-operator/controllers/promql"
 	"nebula.io/appservice-operator/controllers/resolve"
+	"nebula.io/appservice-operator/controllers/restore"
+	"nebula.io/appservice-operator/controllers/revision"
 	"nebula.io/appservice-operator/controllers/snapshot"
 	"nebula.io/appservice-operator/controllers/workload"
 )
@@ -54,6 +58,8 @@ func (o *operator) reconcile() bool {
 
 func (o *operator) Snapshot(ctx context.Context, app resolve.App, children object.Set) snapshot.Snapshot {
 	snap := snapshot.New(app, children, o.now)
+	snap.TaskPods = slices.DeleteFunc(o.allPods(), func(pod *corev1.Pod) bool { return pod.Labels[appv1.LabelTask] == "" })
+	snap.Restore = restore.Of(app, children, o.restores, snap.TaskPods)
 	if snap.Pods = o.Dependents(ctx, app, children).Pods; snap.PendingRollback(app) != "" {
 		snap.History.Stored = history.Read(app, children)
 	}
@@ -63,9 +69,15 @@ func (o *operator) Snapshot(ctx context.Context, app resolve.App, children objec
 // Gather answers only what is asked, so that a missing read shows.
 func (o *operator) Gather(_ context.Context, reads snapshot.Reads) snapshot.Signals {
 	in := snapshot.Signals{Endpoints: map[string]time.Time{}, Answers: map[string]*promql.Answer{}}
-	in.Config.Digests = map[object.Ref][]byte{}
+	in.Config.Data = map[object.Ref]*revision.Data{}
 	for ref := range reads.Config {
-		in.Config.Digests[ref] = []byte(o.secret)
+		in.Config.Data[ref] = revision.DataOf(&corev1.Secret{Data: map[string][]byte{"token": []byte(o.secret)}})
+	}
+	for _, selector := range reads.Selectors {
+		others := func(pod *corev1.Pod) bool {
+			return !labels.SelectorFromValidatedSet(selector).Matches(labels.Set(pod.Labels))
+		}
+		in.Pods, in.Jobs = append(in.Pods, slices.DeleteFunc(o.allPods(), others)...), o.jobs()
 	}
 	for _, service := range reads.Endpoints {
 		in.Endpoints[service] = o.endpointsSince[service]
@@ -125,6 +137,15 @@ func (o *operator) Prune(_ context.Context, unwanted []client.Object) (results o
 		}
 	}
 	return results
+}
+
+// ApplyTo resumes a restore's Job.
+func (o *operator) ApplyTo(_ context.Context, config object.Config, live client.Object) (bool, error) {
+	if !o.mayWrite() {
+		return false, nil
+	}
+	o.version++
+	return true, json.Unmarshal(object.Encode(config), live)
 }
 
 func (o *operator) ApplyMetadata(context.Context, object.Config, string) object.Result {

@@ -7,8 +7,10 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/intstr"
+	"k8s.io/utils/ptr"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	"nebula.io/appservice-operator/controllers/object"
@@ -76,4 +78,32 @@ func missingVolumes(pod *corev1.PodSpec, children object.Set) []object.Ref {
 		}
 	}
 	return slices.DeleteFunc(missing, func(ref object.Ref) bool { return children[ref] != nil })
+}
+
+func isCrashing(pod *corev1.Pod) bool {
+	return slices.ContainsFunc(pod.Status.ContainerStatuses, func(c corev1.ContainerStatus) bool { return c.RestartCount > 0 })
+}
+
+// livePods returns all the pods that run, or are about to.
+func livePods(now Snapshot) []*corev1.Pod {
+	return slices.DeleteFunc(slices.Concat(now.Pods, now.OtherPods), func(pod *corev1.Pod) bool { return workload.HasEnded(pod) || len(pod.Spec.SchedulingGates) > 0 })
+}
+
+func readyReason(app *appv1.AppService) string {
+	return ptr.Deref(meta.FindStatusCondition(app.Status.Conditions, appv1.ConditionReady), metav1.Condition{}).Reason
+}
+
+// restoreHolds reports whether status says that a restore keeps the app down.
+func restoreHolds(now Snapshot) bool {
+	return readyReason(now.App) == appv1.ReasonRestoring || readyReason(now.App) == appv1.ReasonRestoreFailed
+}
+
+// isHalfRestored reports whether the last restore that has had a pod has not succeeded.
+func isHalfRestored(now Snapshot) (half bool) {
+	for _, job := range now.Restores {
+		if job.Status.StartTime != nil {
+			half = !workload.JobEndedAs(job, batchv1.JobComplete)
+		}
+	}
+	return half
 }

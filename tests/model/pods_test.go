@@ -9,10 +9,14 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	"nebula.io/appservice-operator/controllers/workload"
 )
+
+// stepsToStop is how long a pod that is deleted goes on running.
+const stepsToStop = 3
 
 func ownedBy(kind string, owner metav1.Object) []metav1.OwnerReference {
 	return []metav1.OwnerReference{{Kind: kind, Name: owner.GetName(), UID: owner.GetUID(), Controller: new(true)}}
@@ -28,11 +32,18 @@ func (c *cluster) addPod(ownerKind string, owner metav1.Object, template *corev1
 func (c *cluster) removePods(pods ...*corev1.Pod) {
 	c.pods = slices.DeleteFunc(c.pods, func(pod *corev1.Pod) bool { return slices.Contains(pods, pod) })
 	c.version += len(pods)
+	for _, pod := range pods {
+		c.stopping[pod] = stepsToStop
+	}
 }
 
 // runPod is the kubelet. A pod whose volumes exist gets its final status in one step.
 func (c *cluster) runPod(pod *corev1.Pod) {
-	if pod.Status.Phase != corev1.PodPending || len(missingVolumes(&pod.Spec, c.children)) > 0 ||
+	if c.out && pod.Status.Phase == corev1.PodPending && len(pod.Status.Conditions) == 0 {
+		pod.Status.Conditions = []corev1.PodCondition{{Type: corev1.PodScheduled, Status: corev1.ConditionFalse, Reason: corev1.PodReasonUnschedulable}}
+		c.version++
+	}
+	if c.out || len(pod.Spec.SchedulingGates) > 0 || pod.Status.Phase != corev1.PodPending || len(missingVolumes(&pod.Spec, c.children)) > 0 ||
 		isSlow(pod) && c.now.Sub(pod.CreationTimestamp.Time) < slowStart {
 		return
 	}
@@ -43,7 +54,7 @@ func (c *cluster) runPod(pod *corev1.Pod) {
 	ready := corev1.PodCondition{Type: corev1.PodReady, Status: corev1.ConditionFalse, LastTransitionTime: c.time()}
 	task := pod.Labels[appv1.LabelTask]
 	switch isTask := pod.Spec.RestartPolicy == corev1.RestartPolicyNever; {
-	case isTask && (Crashes(main.Image) || task != appv1.TaskPreDeploy && misbehaves(&pod.Spec)):
+	case isTask && (Crashes(main.Image) || task != appv1.TaskPreDeploy && task != appv1.TaskRestore && misbehaves(&pod.Spec)):
 		pod.Status.Phase, container.State.Terminated = corev1.PodFailed, crash
 	case isTask:
 		pod.Status.Phase = corev1.PodSucceeded
@@ -62,7 +73,7 @@ func (c *cluster) runJob(job *batchv1.Job) {
 	pods := controlledBy(job, c.pods)
 	end := batchv1.JobCondition{Type: batchv1.JobComplete, Status: corev1.ConditionTrue, LastTransitionTime: c.time()}
 	switch {
-	case workload.JobEnd(job) != nil:
+	case workload.JobEnd(job) != nil, ptr.Deref(job.Spec.Suspend, false):
 		return
 	case len(pods) == 0:
 		c.addPod("Job", job, &job.Spec.Template)

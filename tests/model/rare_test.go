@@ -19,20 +19,20 @@ func TestRareSequencesBreakNoInvariant(t *testing.T) {
 		play  func(s *simulation)
 	}{
 		"the Service is deleted as a port change fails": {Gates{}, func(s *simulation) {
-			s.Delete(service)
+			s.run.delete(service)
 			change(s, Code{Image: "crash:1", Port: 8080})
 		}},
 		"the old pods get ready only after a port change": {Gates{}, func(s *simulation) {
-			s.Evict(s.pods[0].Name)
-			s.Evict(s.pods[0].Name)
+			s.run.evict(0)
+			s.run.evict(0)
 			s.runControllers()
 			change(s, Code{Image: "crash:1", Port: 8080})
 		}},
 		"the Service and the record are deleted while a port change is held": {Gates{Canary: true}, func(s *simulation) {
 			change(s, Code{Image: "web:1", Port: 8080})
 			s.Settle()
-			s.Delete(service)
-			s.Delete(record)
+			s.run.delete(service)
+			s.run.delete(record)
 		}},
 		"a canary on another port is scaled": {Gates{Canary: true}, func(s *simulation) {
 			change(s, Code{Image: "web:1", Port: 8080})

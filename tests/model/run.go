@@ -24,6 +24,21 @@ type Run struct {
 	refused, classZone string
 	rotations, retries int
 	restarted          bool
+	// everRefused, everDeleted and recordLost say what may have kept the operator from knowing the past.
+	everRefused, everDeleted, recordLost bool
+	// disturbed is set from when pods were taken away until the app is at rest, and out while there are no nodes.
+	disturbed, out bool
+	// wasGood holds the code that status has called good.
+	wasGood sets.Set[string]
+	// crashedNow is the code that the operator has seen a pod crash on, since the stable pods were last given other code.
+	crashedNow string
+	// given says for each code when a release last gave it to the stable pods.
+	given map[string]int
+	// behindService counts the ready pods that the Service had in the previous Snapshot, and wasAvailable says that it had some at the last rest.
+	behindService int
+	wasAvailable  bool
+	// ranWell holds the last code that each Deployment has rolled out, unless that has failed since.
+	ranWell map[string]string
 	// deleted are the children that were deleted since the app was last Ready.
 	deleted map[object.Ref]bool
 	// evicted are the pods that were evicted since the app was last at rest.
@@ -54,7 +69,7 @@ type Run struct {
 func NewRun(world World, gates Gates) *Run {
 	return &Run{
 		world: world, spec: Spec{Gates: gates, Code: Code{Image: "web:1", Port: 80}, Replicas: 2},
-		deleted: map[object.Ref]bool{}, named: map[string]string{},
+		deleted: map[object.Ref]bool{}, named: map[string]string{}, ranWell: map[string]string{}, given: map[string]int{}, wasGood: sets.New[string](),
 		passed:   map[string]sets.Set[string]{appv1.TaskPreDeploy: {}, appv1.TaskVerify: {}, appv1.TaskPostDeploy: {}},
 		canaried: sets.New[string](), served: sets.New[string](), proven: sets.New[string](),
 	}
@@ -97,7 +112,11 @@ func (r *Run) recover() error {
 	}
 	r.log = append(r.log, "correct the spec")
 	corrected := r.spec
-	corrected.Image, corrected.Stopped, corrected.SlowWorker = "web:9", false, false
+	corrected.Image, corrected.Stopped, corrected.SlowWorker, corrected.CrashWorker, corrected.Replicas = "web:9", false, false, false, max(1, r.spec.Replicas)
+	if r.spec.Restore {
+		r.world.Settle()
+		r.take(Action{Name: "restore", Steps: -1})
+	}
 	r.apply(corrected)
 	r.world.Settle()
 	for _, name := range []string{"promote", "promote", "wait", "promote", "promote", "wait"} {
@@ -127,6 +146,7 @@ func (r *Run) apply(spec Spec) {
 	if spec.Code != r.spec.Code {
 		r.beginRelease()
 	}
+	r.disturbed = r.disturbed || spec.Stopped != r.spec.Stopped || spec.Replicas != r.spec.Replicas
 	r.spec = spec
 	r.world.Apply(spec.AppServiceSpec(r.world.Timing()))
 }
@@ -134,11 +154,11 @@ func (r *Run) apply(spec Spec) {
 // beginRelease notes that a person has asked for a new release, by an edit or by deleting the record.
 func (r *Run) beginRelease() {
 	r.failed, r.codeUnseen = "", true
-	// While the operator knows no good revision, it takes what the stable pods have been given for one, verified or not.
-	if stable := object.Get[*appsv1.Deployment](r.previous.Children, AppName); stable != nil && r.good == "" {
+	// With neither a record nor a history, the operator can only take what the stable pods have been given for good.
+	if stable := object.Get[*appsv1.Deployment](r.previous.Children, AppName); stable != nil && r.good == "" && r.recordLost && (r.everRefused || r.everDeleted || r.restarted) {
 		r.passed[appv1.TaskVerify].Insert(codeOf(&stable.Spec.Template.Spec))
 	}
-	r.secretIsReleased = r.secretIsReleased || r.secretUnseen
+	r.secretIsReleased = r.secretIsReleased || r.secretUnseen && r.spec.OnConfigChange == appv1.ConfigChangeRelease
 }
 
 // broken describes a broken invariant, with the actions that led to it.

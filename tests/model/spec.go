@@ -37,8 +37,10 @@ type Gates struct {
 	Hook, Canary, AutoRollback bool
 	Route, Recreate            bool
 	BlueGreen                  bool
-	// RestartOnly sets onConfigChange to Restart.
-	RestartOnly bool
+	// OnConfigChange says whether an edit of the Secret is a release.
+	OnConfigChange appv1.ConfigChangePolicy
+	// With Restore, people restore the data and scale the Deployment. With Idle they scale the app to zero, and with Outage its nodes fail.
+	Restore, Idle, Outage bool
 	// Check gives the canary a check.
 	Verify, PostDeploy, Check bool
 	// Worker gives the app a second process, and Class a class. With Rollback, people use that command.
@@ -62,8 +64,8 @@ type Code struct {
 	PortName string
 	File     string
 	Storage  bool
-	// SlowWorker makes the worker take long to start.
-	SlowWorker bool
+	// SlowWorker makes the worker take long to start, and CrashWorker makes it crash.
+	SlowWorker, CrashWorker bool
 	// Zone comes from the revision of the class that the app has. With "crash", its pods do.
 	Zone string
 }
@@ -72,7 +74,7 @@ type Code struct {
 func (c Code) code() string { return c.ownCode() + c.Zone }
 
 func (c Code) ownCode() string {
-	return fmt.Sprintf("%s port=%s:%d file=%s storage=%t slow=%t zone=", c.Image, c.PortName, c.Port, c.File, c.Storage, c.SlowWorker)
+	return fmt.Sprintf("%s port=%s:%d file=%s storage=%t slow=%t broken=%t zone=", c.Image, c.PortName, c.Port, c.File, c.Storage, c.SlowWorker, c.CrashWorker)
 }
 
 // Crashes reports whether the pods of an image or of a Code's text fail, as on the simulated nodes.
@@ -107,7 +109,7 @@ func (s Spec) AppServiceSpec(timing Timing) appv1.AppServiceSpec {
 	spec.Ports = []corev1.ContainerPort{{Name: s.PortName, ContainerPort: s.Port, Protocol: corev1.ProtocolTCP}}
 	spec.Env = []corev1.EnvVar{{Name: codeVariable, Value: s.ownCode()}}
 	spec.EnvFrom = []corev1.EnvFromSource{{SecretRef: &corev1.SecretEnvSource{LocalObjectReference: corev1.LocalObjectReference{Name: SecretName}}}}
-	spec.Rollout = &appv1.Rollout{AutoRollback: s.AutoRollback, ProgressDeadlineSeconds: new(int32(timing.Deadline.Seconds()))}
+	spec.Rollout = &appv1.Rollout{AutoRollback: s.AutoRollback, OnConfigChange: s.OnConfigChange, ProgressDeadlineSeconds: new(int32(timing.Deadline.Seconds()))}
 	if s.File != "" {
 		spec.ConfigFiles = []appv1.ConfigFile{{Path: "/etc/web.conf", Content: s.File}}
 	}
@@ -140,8 +142,8 @@ func (s Spec) AppServiceSpec(timing Timing) appv1.AppServiceSpec {
 	if s.Recreate {
 		spec.Rollout.Strategy = &appsv1.DeploymentStrategy{Type: appsv1.RecreateDeploymentStrategyType}
 	}
-	if s.RestartOnly {
-		spec.Rollout.OnConfigChange = appv1.ConfigChangeRestart
+	if s.Restore {
+		spec.Backup = &appv1.Backup{Restore: &appv1.Task{Command: []string{"load"}}}
 	}
 	return spec
 }
@@ -170,6 +172,9 @@ func (s Spec) worker() appv1.Process {
 	}
 	if s.SlowWorker {
 		worker.Image = "slow:1"
+	}
+	if s.CrashWorker {
+		worker.Image = "crash:9"
 	}
 	return worker
 }

@@ -1,6 +1,7 @@
 package model
 
 import (
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
@@ -36,12 +37,25 @@ type ClassWorld interface {
 	ApplyClass(defaults *appv1.ClassDefaults)
 }
 
+// NodeWorld is a World that shows every pod, and whose nodes can fail.
+type NodeWorld interface {
+	// Restore makes a Job from the restore's CronJob, with an image.
+	Restore(image string)
+	// ScaleUp gives the main Deployment pods, as an autoscaler would.
+	ScaleUp()
+	// SetOutage takes all the nodes away, or brings them back.
+	SetOutage(out bool)
+}
+
 // Snapshot is the state of a World.
 type Snapshot struct {
 	App      *appv1.AppService
 	Children object.Set
 	// Pods are those of the app's workloads that are not being deleted, oldest first. Hooks' are left out.
 	Pods []*corev1.Pod
+	// OtherPods are those of Jobs and those that are being deleted, and Restores the Jobs of those. Only a NodeWorld has them.
+	OtherPods []*corev1.Pod
+	Restores  []*batchv1.Job
 }
 
 // QuotaResources names, for each kind that a quota may refuse, its resource in a ResourceQuota.

@@ -2,12 +2,14 @@ package model
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"reflect"
 	"slices"
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"pgregory.net/rapid"
@@ -50,7 +52,8 @@ func (s *simulation) Timing() Timing { return Timing{Hold: time.Hour, Deadline: 
 
 func (s *simulation) Snapshot() Snapshot {
 	pods := slices.DeleteFunc(slices.Clone(s.pods), func(pod *corev1.Pod) bool { return workload.ControllerOf(pod).Kind == "Job" })
-	return Snapshot{App: s.app, Children: maps.Clone(s.children), Pods: pods}
+	others := slices.DeleteFunc(s.allPods(), func(pod *corev1.Pod) bool { return slices.Contains(pods, pod) })
+	return Snapshot{App: s.app, Children: maps.Clone(s.children), Pods: pods, OtherPods: others, Restores: s.restores}
 }
 
 func (s *simulation) Apply(spec appv1.AppServiceSpec) {
@@ -86,6 +89,33 @@ func (s *simulation) Evict(name string) {
 	// The operator learns of a lost pod from its Deployment's status.
 	for _, d := range object.All[*appsv1.Deployment](s.children) {
 		s.updateStatus(d)
+	}
+}
+
+func (s *simulation) Restore(image string) {
+	cronJob := object.Get[*batchv1.CronJob](s.children, s.app.CronJobName(appv1.TaskRestore))
+	if cronJob == nil {
+		return
+	}
+	job := &batchv1.Job{ObjectMeta: s.newMetadata(fmt.Sprint("restore-", s.version)), Spec: *cronJob.Spec.JobTemplate.Spec.DeepCopy()}
+	job.Labels, job.Spec.Template.Labels[batchv1.JobNameLabel], job.Spec.Template.Spec.Containers[0].Image = cronJob.Spec.JobTemplate.Labels, job.Name, image
+	s.restores = append(s.restores, job)
+}
+
+func (s *simulation) ScaleUp() {
+	d := object.Get[*appsv1.Deployment](s.children, AppName)
+	d.Spec.Replicas, d.Generation, s.version = new(int32(2)), d.Generation+1, s.version+1
+	delete(s.applied, object.LiveRef(d))
+	// Kubernetes is quicker than the operator.
+	s.runControllers()
+	s.check(Anytime)
+}
+
+func (s *simulation) SetOutage(out bool) {
+	if s.out, s.version = out, s.version+1; out {
+		for _, pod := range s.Snapshot().Pods {
+			s.Evict(pod.Name)
+		}
 	}
 }
 

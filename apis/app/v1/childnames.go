@@ -45,6 +45,9 @@ func (a *AppService) RecordName() string { return a.Name + "-release" }
 // ClassPinName returns the name of the ConfigMap that pins the app to a revision of its class.
 func (a *AppService) ClassPinName() string { return a.Name + "-class" }
 
+// RestoreRecordName returns the name of the ConfigMap that exists from a restore's start until one has succeeded.
+func (a *AppService) RestoreRecordName() string { return a.Name + ".restore" }
+
 // RevisionName returns the name of the ConfigMap that keeps a revision in the app's history.
 func (a *AppService) RevisionName(revision string) string { return a.Name + "-revision-" + revision }
 

@@ -22,14 +22,16 @@ const (
 	// AnnotationRestart is any new value, and restarts every process. With a dot and
 	// a process's name after it, it restarts that one. Neither is a release.
 	AnnotationRestart = "app.nebula.io/restart"
+	// AnnotationAbandonRestore is the UID of a failed restore's Job, and lets the app start on its data as it is.
+	AnnotationAbandonRestore = "app.nebula.io/abandon-restore"
 )
 
 // AnnotationChangeCause is Kubernetes' own annotation for why a revision was made.
 const AnnotationChangeCause = "kubernetes.io/change-cause"
 
-// IsCommand reports whether an annotation steers a release, or restarts pods.
+// IsCommand reports whether an annotation steers a release or a restore, or restarts pods.
 func IsCommand(key string) bool {
-	return slices.Contains([]string{AnnotationPromote, AnnotationAbort, AnnotationRetry, AnnotationRollback, AnnotationRestart}, key) ||
+	return slices.Contains([]string{AnnotationPromote, AnnotationAbort, AnnotationRetry, AnnotationRollback, AnnotationRestart, AnnotationAbandonRestore}, key) ||
 		strings.HasPrefix(key, AnnotationRestart+".")
 }
 

@@ -11,7 +11,7 @@ const (
 	LabelName = "app.nebula.io/name"
 	// LabelProcess is on the children and the pods of a further process, and names it.
 	LabelProcess = "app.nebula.io/process"
-	// LabelTrack is on pods and says what they are for.
+	// LabelTrack is on pods and says what they are for. The canary's Service has it too.
 	LabelTrack = "app.nebula.io/track"
 	// LabelIsolatedAt is on a pod that self-healing took out of service: when, in Unix seconds.
 	LabelIsolatedAt = "app.nebula.io/isolated-at"
@@ -65,9 +65,17 @@ const (
 	// AnnotationConfigBaseline is the first such hash. Keeping it off the pod
 	// template lets an app move in with no restart.
 	AnnotationConfigBaseline = "app.nebula.io/config-baseline"
+	// AnnotationConfigMark is the pod template's config hash, where that is an earlier hash of the same data.
+	AnnotationConfigMark = "app.nebula.io/config-mark"
 	// AnnotationConfigNamespace is beside those hashes, and on the release record: the namespace
 	// that they are salted with. It keeps them valid in an app that is restored into another.
 	AnnotationConfigNamespace = "app.nebula.io/config-namespace"
+	// AnnotationOutcomes is on the main Deployment: which of its ReplicaSets' revisions have rolled out.
+	AnnotationOutcomes = "app.nebula.io/outcomes"
+	// AnnotationKeepsOldPods is on a Deployment that stops no old pod until its Services have moved to the new ones.
+	AnnotationKeepsOldPods = "app.nebula.io/keeps-old-pods"
+	// AnnotationResumed is on a CronJob that has missed a run while it was stopped: when it was resumed.
+	AnnotationResumed = "app.nebula.io/resumed"
 	// AnnotationPortNumbers is on an adopted Ingress whose backends give a named port by
 	// its number. The operator keeps that form for as long as it leads to the same port.
 	AnnotationPortNumbers = "app.nebula.io/port-numbers"
@@ -127,6 +135,11 @@ const (
 	ReasonPaused                   = "Paused"
 	ReasonStopped                  = "Stopped"
 	ReasonRestoring                = "Restoring"
+	ReasonRestoreFailed            = "RestoreFailed"
+	ReasonPartitioned              = "Partitioned"
+	ReasonNoNodes                  = "NoNodes"
+	ReasonProcessFailed            = "ProcessFailed"
+	ReasonAwaitingScaleUp          = "AwaitingScaleUp"
 	ReasonWaitingForDependency     = "WaitingForDependency"
 	ReasonWaitingForVelero         = "WaitingForVelero"
 	ReasonDependencyCycle          = "DependencyCycle"
@@ -145,6 +158,12 @@ const (
 	ReasonRolledBack               = "RolledBack"
 	ReasonTerminating              = "Terminating"
 	ReasonUnassigned               = "Unassigned"
+)
+
+// Reasons why Available is False in an app that is not down, besides Stopped and Restoring.
+const (
+	ReasonScaledToZero = "ScaledToZero"
+	ReasonNotStarted   = "NotStarted"
 )
 
 // Reasons about an app's class. They hold an app that has no revision of the class yet,
@@ -192,6 +211,7 @@ const (
 	WarningAtMaxReplicas    = "AtMaxReplicas"
 	WarningNoRecommendation = "NoRecommendation"
 	WarningBackupFailing    = "BackupFailing"
+	WarningFieldImmutable   = "FieldImmutable"
 	WarningRunFailed        = EventRunFailed
 	WarningRiskySpec        = EventRiskySpec
 )

@@ -134,7 +134,8 @@ type BlueGreen struct {
 	// +optional
 	Hold *metav1.Duration `json:"hold,omitempty"`
 
-	// checks must all pass before the traffic moves. One that fails aborts the release.
+	// checks are judged in the preview, where one may have no data, and must all pass once the
+	// new pods have had the traffic for 30 seconds. One that fails aborts the release.
 	// +optional
 	// +listType=map
 	// +listMapKey=name

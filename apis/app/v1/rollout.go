@@ -53,10 +53,17 @@ type Rollout struct {
 	RollbackWindow int32 `json:"rollbackWindow,omitempty"`
 
 	// onConfigChange says how changed data of a ConfigMap or Secret reaches the pods.
-	// Release (the default) passes it through the preDeploy hook and the canary.
-	// Restart just rolls the pods.
+	// Release passes it through the hooks and the canary, and Restart just rolls the pods.
+	// By default a ConfigMap's is a release, and a Secret's a restart.
 	// +optional
 	OnConfigChange ConfigChangePolicy `json:"onConfigChange,omitempty"`
+
+	// trafficDelaySeconds is how long the gateway or load balancer takes to follow a change of
+	// endpoints or of the route; by default 5. A release waits so long at each such change.
+	// +optional
+	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=3600
+	TrafficDelaySeconds *int32 `json:"trafficDelaySeconds,omitempty"`
 }
 
 // ConfigChangePolicy says how changed data of a ConfigMap or Secret reaches the pods.

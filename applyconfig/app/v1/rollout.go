@@ -32,9 +32,12 @@ type RolloutApplyConfiguration struct {
 	// rollbackWindow lets the spec return to one of so many earlier good revisions with no hook or canary.
 	RollbackWindow *int32 `json:"rollbackWindow,omitempty"`
 	// onConfigChange says how changed data of a ConfigMap or Secret reaches the pods.
-	// Release (the default) passes it through the preDeploy hook and the canary.
-	// Restart just rolls the pods.
+	// Release passes it through the hooks and the canary, and Restart just rolls the pods.
+	// By default a ConfigMap's is a release, and a Secret's a restart.
 	OnConfigChange *appv1.ConfigChangePolicy `json:"onConfigChange,omitempty"`
+	// trafficDelaySeconds is how long the gateway or load balancer takes to follow a change of
+	// endpoints or of the route; by default 5. A release waits so long at each such change.
+	TrafficDelaySeconds *int32 `json:"trafficDelaySeconds,omitempty"`
 }
 
 // RolloutApplyConfiguration constructs a declarative configuration of the Rollout type for use with
@@ -112,5 +115,13 @@ func (b *RolloutApplyConfiguration) WithRollbackWindow(value int32) *RolloutAppl
 // If called multiple times, the OnConfigChange field is set to the value of the last call.
 func (b *RolloutApplyConfiguration) WithOnConfigChange(value appv1.ConfigChangePolicy) *RolloutApplyConfiguration {
 	b.OnConfigChange = &value
+	return b
+}
+
+// WithTrafficDelaySeconds sets the TrafficDelaySeconds field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the TrafficDelaySeconds field is set to the value of the last call.
+func (b *RolloutApplyConfiguration) WithTrafficDelaySeconds(value int32) *RolloutApplyConfiguration {
+	b.TrafficDelaySeconds = &value
 	return b
 }

@@ -1,6 +1,9 @@
 apiVersion: v1
 kind: PersistentVolumeClaim
 metadata:
+  annotations:
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
   labels:
     app: web
     app.nebula.io/name: web
@@ -161,6 +164,7 @@ spec:
             persistentVolumeClaim:
               claimName: web-data
   schedule: 0 3 * * *
+  startingDeadlineSeconds: 300
   suspend: false
   timeZone: Europe/Paris
 ---
@@ -191,6 +195,7 @@ spec:
       activeDeadlineSeconds: 3600
       backoffLimit: 0
       podReplacementPolicy: Failed
+      suspend: true
       template:
         metadata:
           labels:
@@ -202,14 +207,18 @@ spec:
             podAntiAffinity:
               requiredDuringSchedulingIgnoredDuringExecution:
               - labelSelector:
-                  matchExpressions:
-                  - key: app.nebula.io/task
-                    operator: In
-                    values:
-                    - backup
-                    - restore
                   matchLabels:
                     app.nebula.io/name: web
+                topologyKey: kubernetes.io/os
+              - labelSelector:
+                  matchLabels:
+                    app: web
+                    app.nebula.io/track: canary
+                topologyKey: kubernetes.io/os
+              - labelSelector:
+                  matchLabels:
+                    app: web
+                    app.nebula.io/track: stable
                 topologyKey: kubernetes.io/os
           containers:
           - command:
@@ -224,5 +233,6 @@ spec:
           - name: data
             persistentVolumeClaim:
               claimName: web-data
-  schedule: '@yearly'
+  schedule: 0 0 31 2 *
+  startingDeadlineSeconds: 10
   suspend: true

@@ -72,32 +72,7 @@ metadata:
   labels:
     app: web
     app.nebula.io/name: web
-  name: web-stable
-  namespace: shop
-  ownerReferences:
-  - apiVersion: app.nebula.io/v1
-    blockOwnerDeletion: true
-    controller: true
-    kind: AppService
-    name: web
-    uid: uid
-spec:
-  ports:
-  - name: http
-    port: 80
-    protocol: TCP
-    targetPort: http
-  selector:
-    app: web
-    app.nebula.io/track: stable
-  type: ClusterIP
----
-apiVersion: v1
-kind: Service
-metadata:
-  labels:
-    app: web
-    app.nebula.io/name: web
+    app.nebula.io/track: canary
   name: web-canary
   namespace: shop
   ownerReferences:
@@ -142,14 +117,9 @@ spec:
   - backendRefs:
     - group: ""
       kind: Service
-      name: web-stable
+      name: web
       port: 80
-      weight: 90
-    - group: ""
-      kind: Service
-      name: web-canary
-      port: 80
-      weight: 10
+      weight: 1
     matches:
     - path:
         type: PathPrefix
@@ -210,6 +180,7 @@ spec:
             name: web
           restartPolicy: Never
   schedule: '@daily'
+  startingDeadlineSeconds: 300
   suspend: false
   timeZone: UTC
 ---

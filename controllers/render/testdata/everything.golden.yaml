@@ -39,6 +39,9 @@ metadata:
 apiVersion: v1
 kind: PersistentVolumeClaim
 metadata:
+  annotations:
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
   labels:
     app: web
     app.nebula.io/name: web

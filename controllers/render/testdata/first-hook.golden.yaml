@@ -103,32 +103,7 @@ metadata:
   labels:
     app: web
     app.nebula.io/name: web
-  name: web-stable
-  namespace: shop
-  ownerReferences:
-  - apiVersion: app.nebula.io/v1
-    blockOwnerDeletion: true
-    controller: true
-    kind: AppService
-    name: web
-    uid: uid
-spec:
-  ports:
-  - name: http
-    port: 80
-    protocol: TCP
-    targetPort: http
-  selector:
-    app: web
-    app.nebula.io/track: stable
-  type: ClusterIP
----
-apiVersion: v1
-kind: Service
-metadata:
-  labels:
-    app: web
-    app.nebula.io/name: web
+    app.nebula.io/track: canary
   name: web-canary
   namespace: shop
   ownerReferences:
@@ -278,5 +253,6 @@ spec:
             name: web
           restartPolicy: Never
   schedule: '@daily'
+  startingDeadlineSeconds: 300
   suspend: true
   timeZone: UTC

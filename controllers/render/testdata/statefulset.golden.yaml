@@ -159,5 +159,6 @@ spec:
             persistentVolumeClaim:
               claimName: data-web-0
   schedule: '@daily'
+  startingDeadlineSeconds: 300
   suspend: false
   timeZone: UTC

@@ -33,6 +33,11 @@ func backupCommand(p *connection.Plugin) *cobra.Command {
 		if app.Spec.Backup == nil || app.Spec.Backup.Save == nil {
 			return fmt.Errorf("%s has no spec.backup.save", app.Name)
 		}
+		if unsettled, err := unsettledRestore(ctx, s, app); err != nil {
+			return err
+		} else if unsettled.Job != "" {
+			return fmt.Errorf("job %s has not finished restoring the data of %s, so a backup could overwrite a good one; see: kubectl appservice restore --help", unsettled.Job, app.Name)
+		}
 		if app.Spec.Stopped && !force {
 			return fmt.Errorf("%s is stopped, perhaps in the middle of a restore; --force saves its data all the same", app.Name)
 		}

@@ -5,13 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 	batchv1 "k8s.io/api/batch/v1"
-	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/rand"
@@ -24,8 +22,10 @@ import (
 	appv1ac "nebula.io/appservice-operator/applyconfig/app/v1"
 	"nebula.io/appservice-operator/cmd/kubectl-appservice/internal/connection"
 	"nebula.io/appservice-operator/cmd/kubectl-appservice/internal/follow"
+	"nebula.io/appservice-operator/controllers/kinds"
 	"nebula.io/appservice-operator/controllers/ownership"
 	"nebula.io/appservice-operator/controllers/resolve"
+	restores "nebula.io/appservice-operator/controllers/restore"
 	"nebula.io/appservice-operator/controllers/workload"
 )
 
@@ -40,15 +40,18 @@ const (
 var onConflict = wait.Backoff{Steps: 30, Duration: 50 * time.Millisecond, Jitter: 1}
 
 func restoreCommand(p *connection.Plugin) *cobra.Command {
-	var yes bool
+	var yes, abandon bool
 	command := p.AppCommand(&cobra.Command{
 		Use:   "restore NAME",
 		Short: "Stop an app, run its restore task, and start it again",
 		Long: "Stop an app, run its restore task, and start it again.\n" +
-			"If the restore fails or is interrupted, the app stays stopped; run the command again to go on.",
+			"If the restore fails, the app and its backups stay down, whatever its spec says, until one succeeds or you abandon it.",
 		Example: "  kubectl appservice restore shop\n  kubectl appservice restore shop --yes",
 	}, func(ctx context.Context, s *connection.Session, app resolve.App) error {
 		r := &restore{session: s, app: app}
+		if abandon {
+			return r.abandon(ctx, p, yes)
+		}
 		if err := r.chooseJob(ctx); err != nil {
 			return err
 		}
@@ -60,12 +63,13 @@ func restoreCommand(p *connection.Plugin) *cobra.Command {
 		}
 		if err := r.run(ctx); err != nil {
 			return fmt.Errorf("%w\n%s stays stopped. To go on or try again: kubectl appservice restore %[2]s -n %[3]s\n"+
-				`To start it as it is: kubectl patch appservice %[2]s -n %[3]s --type merge -p '{"spec": {"stopped": null}}'`, err, app.Name, app.Namespace)
+				"To start it on its data as it is, add --abandon", err, app.Name, app.Namespace)
 		}
 		_, err := fmt.Fprintf(p.Out, "Restored %s, and started it again\n", app.Name)
 		return err
 	})
 	command.Flags().BoolVarP(&yes, "yes", "y", false, "Do not ask first.")
+	command.Flags().BoolVar(&abandon, "abandon", false, "Give up a restore that has failed or was interrupted, and start the app on its data as it is.")
 	return command
 }
 
@@ -105,6 +109,9 @@ func (r *restore) chooseJob(ctx context.Context) error {
 	fresh, err := newTask(ctx, r.session, app, appv1.TaskRestore)
 	if err != nil {
 		return err
+	}
+	if !isSuspended(fresh) {
+		return errors.New("the operator is older than this plugin, so the restore could run beside the app's pods; upgrade it. Nothing was changed")
 	}
 	running, err := runningTask(ctx, r.session, app)
 	switch {
@@ -162,96 +169,89 @@ func (r *restore) run(ctx context.Context) error {
 		return err
 	}
 	r.session.Terminal.Remark("Waiting for Job %s", job.Name)
-	failure := awaitJob(ctx, r.session, job)
-	if workload.JobEnd(job) == nil {
-		return failure
+	if err := awaitJob(ctx, r.session, job); err != nil {
+		return err
 	}
-	return errors.Join(failure, r.onCurrentApp(ctx, func() error {
-		switch {
-		case r.isOvertaken():
+	return r.onCurrentApp(ctx, func() error {
+		if r.isOvertaken() {
 			return nil
-		case failure != nil:
-			// Someone may have reset spec.stopped, and the Job no longer holds the app back.
-			return r.stop(ctx)
-		default:
-			return r.start(ctx)
 		}
-	}))
+		return r.start(ctx)
+	})
 }
 
-// startJob returns the Job once it is free to run, which is when the app has no pods.
-func (r *restore) startJob(ctx context.Context) (job *batchv1.Job, err error) {
-	if job, err = r.job(ctx); err != nil || job != nil && !isSuspended(job) {
+// abandon lets the app start although no restore has succeeded. It names the one that has failed, and so not a later one.
+func (r *restore) abandon(ctx context.Context, p *connection.Plugin, yes bool) error {
+	app := r.app
+	running, err := runningTask(ctx, r.session, app)
+	if err != nil {
+		return err
+	} else if running != nil {
+		return fmt.Errorf("job %s has not ended; wait for it, or delete it. Nothing was changed", running.Name)
+	}
+	failed, err := unsettledRestore(ctx, r.session, app)
+	switch {
+	case err != nil:
+		return err
+	case failed.UID == "" && app.Annotations[appv1.AnnotationRestore] == "":
+		return fmt.Errorf("%s has no restore to abandon", app.Name)
+	case !yes && !confirm(ctx, p, fmt.Sprintf("This starts %s/%s on data that may be half restored, and its backups will save that.", app.Namespace, app.Name)):
+		return errors.New("not confirmed, so nothing was changed; --yes skips the question")
+	}
+	patch := fmt.Appendf(nil, `{"metadata": {"annotations": {%q: null, %q: %q}}, "spec": {"stopped": null}}`, appv1.AnnotationRestore, appv1.AnnotationAbandonRestore, failed.UID)
+	if err := r.session.Patch(ctx, app.AppService, client.RawPatch(types.MergePatchType, patch), client.FieldOwner(restoreManager)); err != nil {
+		return err
+	}
+	_, err = fmt.Fprintf(p.Out, "Abandoned the restore. Follow the start with: kubectl appservice wait %s\n", app.Name)
+	return err
+}
+
+// unsettledRestore returns the record of a restore that has begun and has not succeeded, or a zero one.
+func unsettledRestore(ctx context.Context, s *connection.Session, app resolve.App) (restores.Record, error) {
+	children, err := s.Children(ctx, app, kinds.Workloads("ConfigMap"))
+	if err != nil {
+		return restores.Record{}, err
+	}
+	jobs, err := s.Jobs(ctx, app.Name, client.HasLabels{appv1.LabelTask})
+	return restores.Of(app, children, jobs, nil).Record, err
+}
+
+// startJob makes the Job unless it exists, and returns it once the operator has let it start.
+func (r *restore) startJob(ctx context.Context) (*batchv1.Job, error) {
+	job, err := r.job(ctx)
+	if err == nil && job == nil {
+		job, err = r.createJob(ctx)
+	}
+	if err != nil || !isSuspended(job) {
 		return job, err
 	}
 	r.session.Terminal.Remark("Waiting for the pods of %s to stop", r.app.Name)
 	ctx, cancel := context.WithTimeout(ctx, stopTimeout)
 	defer cancel()
-	err = follow.Until(ctx, r.session, r.app.AppService, follow.Poll, func(ctx context.Context, _ client.Object) (bool, error) {
-		if job, err = r.advance(ctx); apierrors.IsAlreadyExists(err) {
-			// Another command has just made it.
-			return false, nil
-		}
-		return err != nil || job != nil && !isSuspended(job), err
+	err = follow.Until(ctx, r.session, job, follow.Poll, func(ctx context.Context, _ client.Object) (bool, error) {
+		err := r.session.Get(ctx, client.ObjectKeyFromObject(job), job)
+		return apierrors.IsNotFound(err) || err == nil && !isSuspended(job), err
 	})
 	if err != nil {
-		return nil, fmt.Errorf("waiting for the pods to stop: %w", err)
+		return nil, fmt.Errorf("waiting for the pods to stop: %w; see: kubectl appservice status %s", err, r.app.Name)
 	}
 	return job, nil
 }
 
-// advance creates or resumes the Job if it is time to, and returns it if it exists.
-func (r *restore) advance(ctx context.Context) (*batchv1.Job, error) {
+func (r *restore) createJob(ctx context.Context) (*batchv1.Job, error) {
 	if err := r.reread(ctx); err != nil {
 		return nil, err
 	}
-	idle, err := r.isIdle(ctx)
-	if err != nil {
-		return nil, err
-	}
-	job, err := r.job(ctx)
-	switch {
-	case err != nil:
-		return nil, err
-	case job != nil && idle && isSuspended(job):
-		return job, r.session.Patch(ctx, job, client.RawPatch(types.MergePatchType, []byte(`{"spec": {"suspend": false}}`)))
-	case job != nil:
-		return job, nil
-	case r.isOvertaken():
+	if r.isOvertaken() {
 		return nil, fmt.Errorf("another restore has begun, as Job %s", r.app.Annotations[appv1.AnnotationRestore])
-	case !idle && r.app.Spec.Stopped:
-		return nil, nil
 	}
-	if job, err = newTask(ctx, r.session, r.app, appv1.TaskRestore); err != nil {
+	job, err := newTask(ctx, r.session, r.app, appv1.TaskRestore)
+	if err != nil {
 		return nil, err
 	}
-	// If a GitOps tool has reset spec.stopped, a suspended Job has the operator stop the app all the same.
-	job.Name, job.GenerateName, job.Spec.Suspend = r.jobName, "", new(!idle || !r.app.Spec.Stopped)
-	return job, r.session.Create(ctx, job)
-}
-
-// isIdle reports whether no pod can write the app's data any more. Terminating pods,
-// isolated pods and the pods of Jobs all count.
-func (r *restore) isIdle(ctx context.Context) (bool, error) {
-	children, err := r.session.PodOwners(ctx, r.app)
-	if err != nil {
-		return false, err
-	}
-	var labelled corev1.PodList
-	if err := r.session.List(ctx, &labelled, client.InNamespace(r.app.Namespace), client.MatchingLabels{appv1.LabelName: r.app.Name}); err != nil {
-		return false, err
-	}
-	pods := labelled.Items
-	for _, w := range workload.All(children) {
-		more, err := r.session.PodsBelow(ctx, w.Object)
-		if err != nil || w.Wanted > 0 || w.Scheduled || w.ActiveJobs > 0 || !w.Observed {
-			return false, err
-		}
-		pods = append(pods, more...)
-	}
-	return !slices.ContainsFunc(pods, func(pod corev1.Pod) bool {
-		return pod.Status.Phase == corev1.PodRunning || pod.Status.Phase == corev1.PodPending && pod.Spec.NodeName != ""
-	}), nil
+	job.Name, job.GenerateName = r.jobName, ""
+	// Another command may have just made it.
+	return job, client.IgnoreAlreadyExists(r.session.Create(ctx, job))
 }
 
 // isOvertaken reports whether a later restore has begun.

@@ -35,8 +35,8 @@ func refersTo(s *connection.Session, app *appv1.AppService, file manifest.Object
 }
 
 // config prints which keys would change in the config that an app refers to, and returns the new digests.
-func (d *diff) config(ctx context.Context, app *appv1.AppService) (map[object.Ref][]byte, error) {
-	digests := map[object.Ref][]byte{}
+func (d *diff) config(ctx context.Context, app *appv1.AppService) (map[object.Ref]*revision.Data, error) {
+	digests := map[object.Ref]*revision.Data{}
 	for _, file := range d.configs {
 		if !refersTo(d.session, app, file) {
 			continue
@@ -51,7 +51,7 @@ func (d *diff) config(ctx context.Context, app *appv1.AppService) (map[object.Re
 	return digests, nil
 }
 
-func changedKeys(ctx context.Context, s *connection.Session, namespace string, file manifest.Object) (keys []string, digest []byte, _ error) {
+func changedKeys(ctx context.Context, s *connection.Session, namespace string, file manifest.Object) (keys []string, digest *revision.Data, _ error) {
 	kind := file.GroupVersionKind()
 	wanted, live, earlier := kinds.New(kind), kinds.New(kind), kinds.New(kind)
 	if err := file.Decode(wanted); err != nil && file.Kind == "Secret" {
@@ -87,10 +87,10 @@ func changedKeys(ctx context.Context, s *connection.Session, namespace string, f
 }
 
 // digestOf returns the digest that a ConfigMap or a Secret would have with some data.
-func digestOf(data map[string][]byte, wanted, live client.Object) []byte {
+func digestOf(data map[string][]byte, wanted, live client.Object) *revision.Data {
 	file, isConfigMap := wanted.(*corev1.ConfigMap)
 	if !isConfigMap {
-		return revision.Digest(&corev1.Secret{Data: data})
+		return revision.DataOf(&corev1.Secret{ObjectMeta: metav1.ObjectMeta{UID: live.GetUID()}, Data: data})
 	}
 	stored, _ := live.(*corev1.ConfigMap)
 	after := &corev1.ConfigMap{Data: map[string]string{}, BinaryData: map[string][]byte{}}
@@ -101,7 +101,7 @@ func digestOf(data map[string][]byte, wanted, live client.Object) []byte {
 			after.Data[key] = string(value)
 		}
 	}
-	return revision.Digest(after)
+	return revision.DataOf(after)
 }
 
 // isAppliedByServer reports whether a key came from a server-side apply, so that the next would remove it if the file lacks it.

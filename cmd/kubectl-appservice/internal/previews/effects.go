@@ -24,7 +24,7 @@ import (
 
 // readEffects says what applying an app would do to its pods. changes are those of its
 // children, and digests those of the config that would change with it.
-func readEffects(ctx context.Context, s *connection.Session, stored *appv1.AppService, changes object.Results, digests map[object.Ref][]byte) ([]string, error) {
+func readEffects(ctx context.Context, s *connection.Session, stored *appv1.AppService, changes object.Results, digests map[object.Ref]*revision.Data) ([]string, error) {
 	if stored.Spec.Paused || stored.Spec.Stopped {
 		return []string{effectOnPods(changes, nil)}, nil
 	}

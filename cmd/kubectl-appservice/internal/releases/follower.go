@@ -160,7 +160,7 @@ func (f *follower) lag(ctx context.Context, app resolve.App) (string, error) {
 		own, w := revision.ProcessRefs(app, process), snap.Workload(process.Workload)
 		switch hash := in.Config.Hash(app, own); {
 		case w == nil:
-		case hash != "" && hash != w.Preserved().ConfigHash, !w.Observed && w.TemplateRefusal == "",
+		case hash != "" && hash != w.Preserved(time.Now()).ConfigHash, !w.Observed && w.TemplateRefusal == "",
 			ready.Reason == appv1.ReasonRolledOut && (len(in.Config.Missing(own)) > 0 || !w.RolledOut):
 			return lagging, nil
 		}

@@ -158,7 +158,7 @@ func printRevision(p *connection.Plugin, h *past, revision string, output termin
 	}
 	// A ReplicaSet's template has the API server's defaults, so it is compared only with its like.
 	if a, b := history.Find(h.FromReplicaSets, before.Revision), history.Find(h.FromReplicaSets, entry.Revision); a != nil && b != nil &&
-		a.Contents != nil && b.Contents != nil && (before.Outcome == "" || entry.Outcome == "") {
+		a.Contents != nil && b.Contents != nil && (before.FromReplicaSet || entry.FromReplicaSet) {
 		before, entry = a, b
 	}
 	if entry.Contents == nil {

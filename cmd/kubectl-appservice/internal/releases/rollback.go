@@ -1,9 +1,11 @@
 package releases
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -18,6 +20,7 @@ import (
 	"nebula.io/appservice-operator/controllers/diagnose"
 	"nebula.io/appservice-operator/controllers/history"
 	"nebula.io/appservice-operator/controllers/kinds"
+	"nebula.io/appservice-operator/controllers/object"
 	"nebula.io/appservice-operator/controllers/preview"
 	"nebula.io/appservice-operator/controllers/record"
 	"nebula.io/appservice-operator/controllers/release"
@@ -77,6 +80,8 @@ func askForRollback(ctx context.Context, s *connection.Session, app resolve.App,
 	entry, err := h.defaultTarget()
 	if to != "" {
 		entry, err = h.find(to)
+	} else if h.serving == h.spec {
+		err = cmp.Or(h.configChangedLast(ctx, s), err)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%w. Nothing was changed", err)
@@ -141,12 +146,60 @@ func (h *past) defaultTarget() (*history.Entry, error) {
 		}
 		return nil, fmt.Errorf("%s; the good revision %s already serves. To go further back, give --to one of: %s", state, h.serving, terminal.ListOf(others, describeEntry))
 	}
-	if len(others) == 0 {
+	switch i := slices.IndexFunc(others, history.Entry.Proven); {
+	case len(others) == 0:
 		return nil, fmt.Errorf("%s has no earlier good revision with other code; see: kubectl appservice history %[1]s", name)
+	case i < 0:
+		return nil, fmt.Errorf("%s has no earlier revision that is known to have run. If you know of one, give it as --to: %s", name, terminal.ListOf(others, describeEntry))
+	default:
+		return &others[i], nil
 	}
-	return &others[0], nil
 }
 
+// configChangedLast returns an error if the pods were last replaced for the data of a ConfigMap or a Secret. An earlier image would get that too.
+func (h *past) configChangedLast(ctx context.Context, s *connection.Session) error {
+	in, _, err := preview.Next(ctx, s, h.app, nil)
+	i := slices.IndexFunc(h.entries, func(e history.Entry) bool { return e.Revision == h.serving })
+	if err != nil || i < 0 {
+		return err
+	}
+	since := h.entries[i].Started
+	if i+1 < len(h.entries) && h.SameCode(h.entries[i+1].Revision, h.serving) {
+		since = h.entries[i+1].Started
+	} else if r := h.record; r == nil || r.SkipGates || in.Want.IDWith(r.Config.Target) == r.Target.ID {
+		return nil
+	}
+	var changed []string
+	var last time.Time
+	for _, ref := range revision.AppRefs(h.app).Sorted() {
+		// One that the user may not read counts as changed, for want of another.
+		switch at := lastWritten(ctx, s, h.app.Namespace, ref); {
+		case at.Before(since.Truncate(time.Second)) && !at.IsZero():
+		case at.After(last):
+			changed, last = []string{ref.String()}, at
+		case at.Equal(last):
+			changed = append(changed, ref.String())
+		}
+	}
+	if len(changed) == 0 {
+		return nil
+	}
+	return fmt.Errorf("the last change of %s was to the data of %s, which a rollback does not bring back: put that right. To run an earlier image all the same, give --to one of: %s",
+		h.app.Name, strings.Join(changed, " or "), terminal.ListOf(h.candidates(), describeEntry))
+}
+
+func lastWritten(ctx context.Context, s *connection.Session, namespace string, ref object.Ref) (last time.Time) {
+	config := &metav1.PartialObjectMetadata{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: ref.Kind}}
+	if s.Get(ctx, client.ObjectKey{Namespace: namespace, Name: ref.Name}, config) != nil {
+		return last
+	}
+	for _, entry := range config.ManagedFields {
+		if entry.Time != nil && entry.Time.After(last) {
+			last = entry.Time.Time
+		}
+	}
+	return last
+}
 func awaitRollback(ctx context.Context, p *connection.Plugin, s *connection.Session, app resolve.App, to string, timeout time.Duration) error {
 	limited, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
@@ -187,7 +240,7 @@ func rollbackWaitsFor(ctx context.Context, s *connection.Session, name, to strin
 		if w.Ref == workload.CanaryOf(app.AppService) {
 			return "the canary to end", nil
 		}
-		if w.Revision() != to || !w.RolledOut {
+		if w.Revision() != to || !w.RolledOut && w.Partition == 0 {
 			pods, err := s.PodsOf(ctx, w.Object)
 			return fmt.Sprintf("%s: %d of %d pods are updated", w.Ref, w.Updated, w.Wanted) + describeFault(pods), err
 		}

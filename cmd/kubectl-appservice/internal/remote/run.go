@@ -161,7 +161,7 @@ func oneOffJob(app resolve.App, children object.Set, process resolve.Process, o 
 			// It goes with the app. The operator prunes only what it has applied itself.
 			OwnerReferences: []metav1.OwnerReference{{APIVersion: appv1.SchemeGroupVersion.String(), Kind: appv1.Kind, Name: app.Name, UID: app.UID}},
 		},
-		Spec: *object.Convert[batchv1.JobSpec](render.OneOff(app, preserved.From(app, children, ""), process, live.Template, serving != nil && serving.Available > 0, command)),
+		Spec: *object.Convert[batchv1.JobSpec](render.OneOff(app, preserved.From(app, children, "", time.Now()), process, live.Template, serving != nil && serving.Available > 0, command)),
 	}
 	main := &job.Spec.Template.Spec.Containers[0]
 	main.Stdin, main.StdinOnce, main.TTY = o.stdin, o.stdin, o.tty

@@ -1,0 +1,74 @@
+package release
+
+import (
+	"slices"
+	"strings"
+
+	appv1 "nebula.io/appservice-operator/apis/app/v1"
+	"nebula.io/appservice-operator/controllers/history"
+	"nebula.io/appservice-operator/controllers/object"
+	"nebula.io/appservice-operator/controllers/record"
+)
+
+// A record can be deleted. The history then still knows what has failed, so that it does not ship after all.
+
+// historyDoubts reports whether the stable pods have a revision that has failed, or has yet to pass its verify hook.
+func historyDoubts(v *view) bool {
+	if !v.stable.HasStarted() {
+		return false
+	}
+	entry := history.Find(v.History.Stored, v.stable.Revision())
+	return entry != nil && !entry.WasGood() && (entry.HasFailed() || v.App.Spec.Verify() != nil)
+}
+
+// recordLost begins a record where the history has left the spec's revision, if that was at a failure.
+func recordLost(v *view, r *record.Record) decision {
+	if r.Stage != "" || len(v.History.Stored) == 0 || v.History.Stored[0].Code != v.Want.Code {
+		return stay()
+	}
+	last := v.History.Stored[0]
+	recalled := record.Record{Target: record.Target{ID: last.Revision, Code: last.Code, Attempt: max(1, last.Attempt), Started: last.Started}}
+	if job := recalled.JobName(v.App, appv1.TaskPostDeploy); r.Good != nil && r.Good.ID == last.Revision && v.Children[object.Ref{Kind: "Job", Name: job}] != nil {
+		r.Owed = &record.OwedHook{Attempt: recalled.Target.Attempt, Job: record.Job{Name: job, Hash: object.Hash(v.App.Spec.PostDeploy())}}
+		return owedHookEnded(v, r)
+	}
+	// A failure of the good code was one of its config, which may be other by now.
+	if !last.HasFailed() || r.Good != nil && r.Good.Code == last.Code && (last.Revision != v.Want.ID || last.Revision == r.Good.ID) {
+		return stay()
+	}
+	if r.Good == nil {
+		recallGood(v, r)
+	}
+	r.Target, r.Config.Target, r.GateHashes = recalled.Target, firstStamps(v, r), gateHashes(v)
+	r.Failure = &record.Failure{Stage: record.Waiting, Reason: last.Outcome, Message: last.Message, At: last.Finished}
+	switch last.Outcome {
+	case appv1.ReasonHookFailed:
+		r.Job.Name = r.JobName(v.App, appv1.TaskPreDeploy)
+	case appv1.ReasonVerifyFailed:
+		r.Job = record.Job{Name: r.JobName(v.App, appv1.TaskVerify), Hash: object.Hash(v.App.Spec.Verify())}
+	}
+	return moveTo(record.Failed)
+}
+
+// recallGood takes the good revision that the workloads have been given, or else the last one.
+func recallGood(v *view, r *record.Record) {
+	good := slices.DeleteFunc(history.Read(v.App, v.Children), func(e history.Entry) bool { return !e.Good() || e.Code == v.Want.Code })
+	switch {
+	case v.stable.HasStarted() && history.Find(good, v.stable.Revision()) != nil:
+		takeRunning(v, r)
+	case len(good) > 0:
+		r.Good, r.Config.Good = good[0].AsRevision(), stampsIn(v, *good[0].Contents)
+	}
+}
+
+// commandedAttempt returns the attempt at a revision that an abort or a rollback names, or 0. With neither
+// a record nor a history of that revision, the command is all that is left of its failure.
+func commandedAttempt(v *view, id string) int {
+	rolledBack, _, _ := strings.Cut(v.App.Annotations[appv1.AnnotationRollback], "/")
+	for _, name := range []string{rolledBack, v.App.Annotations[appv1.AnnotationAbort]} {
+		if t := (record.Transition{Release: name}); t.Revision() == id && history.Find(v.History.Stored, id) == nil {
+			return t.Attempt()
+		}
+	}
+	return 0
+}
