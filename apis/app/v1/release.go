@@ -65,12 +65,16 @@ type Task struct {
 	// +optional
 	Pod *TaskPod `json:"pod,omitempty"`
 
-	// timeoutSeconds limits the whole Job; by default 600 for a hook, and 3600 for a backup or a restore.
+	// omit names what the task does not inherit.
+	// +optional
+	Omit *TaskOmit `json:"omit,omitempty"`
+
+	// timeoutSeconds limits the task with all its tries; by default 600 for a hook, and 3600 for a backup or a restore.
 	// +optional
 	// +kubebuilder:validation:Minimum=1
 	TimeoutSeconds *int32 `json:"timeoutSeconds,omitempty"`
 
-	// backoffLimit is how often a failed pod is tried again; by default 0.
+	// backoffLimit is how often a failed pod is tried again; by default 0. An evicted or preempted pod does not count.
 	// +optional
 	// +kubebuilder:validation:Minimum=0
 	BackoffLimit *int32 `json:"backoffLimit,omitempty"`
@@ -86,6 +90,17 @@ type TaskPod struct {
 	// +optional
 	Annotations map[string]string `json:"annotations,omitempty"`
 }
+
+// TaskOmit names what a task does not inherit.
+type TaskOmit struct {
+	// volumes are names in pod.volumes and storage, or config-files. Their mounts go too.
+	// +optional
+	// +listType=set
+	Volumes []string `json:"volumes,omitempty"`
+}
+
+// OmittedVolumes returns the names of the volumes that the task's pod does not have.
+func (t *Task) OmittedVolumes() []string { return ptr.Deref(t.Omit, TaskOmit{}).Volumes }
 
 // HookTimeout is a hook's default time limit.
 const HookTimeout = 10 * time.Minute

@@ -74,7 +74,7 @@ type AutoscalingStatus struct {
 }
 
 // DisruptionBudget limits how many pods a node drain may evict at once. Pods
-// that are not ready can always be evicted.
+// that are not ready can always be evicted. A DaemonSet takes only a number in minAvailable.
 //
 // +kubebuilder:validation:XValidation:rule="!has(self.maxUnavailable) || !has(self.minAvailable)",message="give maxUnavailable or minAvailable, not both"
 type DisruptionBudget struct {

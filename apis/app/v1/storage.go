@@ -1,6 +1,8 @@
 package v1
 
 import (
+	"slices"
+
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 )
@@ -16,8 +18,8 @@ type Storage struct {
 	// +kubebuilder:validation:Pattern=`^(?<lower_case_letters_digits_and_hyphens>[a-z0-9]([-a-z0-9]*[a-z0-9])?)$`
 	Name string `json:"name"`
 
-	// size is the least size, such as 10Gi. Raising it grows the claim, if its
-	// class allows.
+	// size is the least size, such as 10Gi. Raising it grows the claim once that is bound,
+	// if its class allows. Lowering it takes back a request that has not been met.
 	// +required
 	// +kubebuilder:validation:XValidation:rule="self != 0 && self != '0' && self != '0Mi' && self != '0Gi'",message="must be over 0, such as 10Gi"
 	Size resource.Quantity `json:"size"`
@@ -66,6 +68,9 @@ func (s Storage) SingleNode() bool {
 	}
 	return true
 }
+
+// SinglePod reports whether not even pods on one node can share the claim.
+func (s Storage) SinglePod() bool { return slices.Contains(s.AccessModes, corev1.ReadWriteOncePod) }
 
 // StorageStatus is the state of one claim.
 type StorageStatus struct {
