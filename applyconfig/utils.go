@@ -136,6 +136,8 @@ func ForKind(kind schema.GroupVersionKind) interface{} {
 		return &appv1.StorageStatusApplyConfiguration{}
 	case v1.SchemeGroupVersion.WithKind("Task"):
 		return &appv1.TaskApplyConfiguration{}
+	case v1.SchemeGroupVersion.WithKind("TaskOmit"):
+		return &appv1.TaskOmitApplyConfiguration{}
 	case v1.SchemeGroupVersion.WithKind("TaskPod"):
 		return &appv1.TaskPodApplyConfiguration{}
 	case v1.SchemeGroupVersion.WithKind("VerticalAutoscaling"):

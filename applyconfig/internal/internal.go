@@ -4781,6 +4781,9 @@ var schemaYAML = typed.YAMLObject(`types:
     - name: image
       type:
         scalar: string
+    - name: omit
+      type:
+        namedType: io.nebula.appservice-operator.apis.app.v1.TaskOmit
     - name: pod
       type:
         namedType: io.nebula.appservice-operator.apis.app.v1.TaskPod
@@ -4790,6 +4793,15 @@ var schemaYAML = typed.YAMLObject(`types:
     - name: timeoutSeconds
       type:
         scalar: numeric
+- name: io.nebula.appservice-operator.apis.app.v1.TaskOmit
+  map:
+    fields:
+    - name: volumes
+      type:
+        list:
+          elementType:
+            scalar: string
+          elementRelationship: associative
 - name: io.nebula.appservice-operator.apis.app.v1.TaskPod
   map:
     fields:

@@ -10,7 +10,7 @@ import (
 // with apply.
 //
 // DisruptionBudget limits how many pods a node drain may evict at once. Pods
-// that are not ready can always be evicted.
+// that are not ready can always be evicted. A DaemonSet takes only a number in minAvailable.
 type DisruptionBudgetApplyConfiguration struct {
 	// name is the PodDisruptionBudget's name, to adopt one; by default the workload's.
 	Name *string `json:"name,omitempty"`

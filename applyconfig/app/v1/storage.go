@@ -15,8 +15,8 @@ import (
 type StorageApplyConfiguration struct {
 	// name is also the name of the volume, which other containers may mount.
 	Name *string `json:"name,omitempty"`
-	// size is the least size, such as 10Gi. Raising it grows the claim, if its
-	// class allows.
+	// size is the least size, such as 10Gi. Raising it grows the claim once that is bound,
+	// if its class allows. Lowering it takes back a request that has not been met.
 	Size *resource.Quantity `json:"size,omitempty"`
 	// mountPath is where the main container mounts it. Leave it out to mount it
 	// with volumeMounts.

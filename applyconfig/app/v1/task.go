@@ -24,9 +24,11 @@ type TaskApplyConfiguration struct {
 	Resources *corev1.ResourceRequirements `json:"resources,omitempty"`
 	// pod adds labels and annotations to the task's pod, and wins over the app's.
 	Pod *TaskPodApplyConfiguration `json:"pod,omitempty"`
-	// timeoutSeconds limits the whole Job; by default 600 for a hook, and 3600 for a backup or a restore.
+	// omit names what the task does not inherit.
+	Omit *TaskOmitApplyConfiguration `json:"omit,omitempty"`
+	// timeoutSeconds limits the task with all its tries; by default 600 for a hook, and 3600 for a backup or a restore.
 	TimeoutSeconds *int32 `json:"timeoutSeconds,omitempty"`
-	// backoffLimit is how often a failed pod is tried again; by default 0.
+	// backoffLimit is how often a failed pod is tried again; by default 0. An evicted or preempted pod does not count.
 	BackoffLimit *int32 `json:"backoffLimit,omitempty"`
 }
 
@@ -87,6 +89,14 @@ func (b *TaskApplyConfiguration) WithResources(value corev1.ResourceRequirements
 // If called multiple times, the Pod field is set to the value of the last call.
 func (b *TaskApplyConfiguration) WithPod(value *TaskPodApplyConfiguration) *TaskApplyConfiguration {
 	b.Pod = value
+	return b
+}
+
+// WithOmit sets the Omit field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the Omit field is set to the value of the last call.
+func (b *TaskApplyConfiguration) WithOmit(value *TaskOmitApplyConfiguration) *TaskApplyConfiguration {
+	b.Omit = value
 	return b
 }
 

@@ -784,6 +784,16 @@ spec:
                         maxLength: 2048
                         minLength: 1
                         type: string
+                      omit:
+                        properties:
+                          volumes:
+                            items:
+                              maxLength: 262144
+                              type: string
+                            maxItems: 1000
+                            type: array
+                            x-kubernetes-list-type: set
+                        type: object
                       pod:
                         properties:
                           annotations:
@@ -996,6 +1006,16 @@ spec:
                         maxLength: 2048
                         minLength: 1
                         type: string
+                      omit:
+                        properties:
+                          volumes:
+                            items:
+                              maxLength: 262144
+                              type: string
+                            maxItems: 1000
+                            type: array
+                            x-kubernetes-list-type: set
+                        type: object
                       pod:
                         properties:
                           annotations:
@@ -1942,6 +1962,16 @@ spec:
                         maxLength: 2048
                         minLength: 1
                         type: string
+                      omit:
+                        properties:
+                          volumes:
+                            items:
+                              maxLength: 262144
+                              type: string
+                            maxItems: 1000
+                            type: array
+                            x-kubernetes-list-type: set
+                        type: object
                       pod:
                         properties:
                           annotations:
@@ -2155,6 +2185,16 @@ spec:
                         maxLength: 2048
                         minLength: 1
                         type: string
+                      omit:
+                        properties:
+                          volumes:
+                            items:
+                              maxLength: 262144
+                              type: string
+                            maxItems: 1000
+                            type: array
+                            x-kubernetes-list-type: set
+                        type: object
                       pod:
                         properties:
                           annotations:
@@ -2248,7 +2288,8 @@ spec:
                         type: array
                       backoffLimit:
                         description: backoffLimit is how often a failed pod is tried
-                          again; by default 0.
+                          again; by default 0. An evicted or preempted pod does not
+                          count.
                         format: int32
                         maximum: 2147483647
                         minimum: 0
@@ -2374,6 +2415,19 @@ spec:
                         maxLength: 2048
                         minLength: 1
                         type: string
+                      omit:
+                        description: omit names what the task does not inherit.
+                        properties:
+                          volumes:
+                            description: volumes are names in pod.volumes and storage,
+                              or config-files. Their mounts go too.
+                            items:
+                              maxLength: 262144
+                              type: string
+                            maxItems: 1000
+                            type: array
+                            x-kubernetes-list-type: set
+                        type: object
                       pod:
                         description: pod adds labels and annotations to the task's
                           pod, and wins over the app's.
@@ -2450,8 +2504,8 @@ spec:
                             type: object
                         type: object
                       timeoutSeconds:
-                        description: timeoutSeconds limits the whole Job; by default
-                          600 for a hook, and 3600 for a backup or a restore.
+                        description: timeoutSeconds limits the task with all its tries;
+                          by default 600 for a hook, and 3600 for a backup or a restore.
                         format: int32
                         maximum: 2147483647
                         minimum: 1
@@ -2595,6 +2649,16 @@ spec:
                         maxLength: 2048
                         minLength: 1
                         type: string
+                      omit:
+                        properties:
+                          volumes:
+                            items:
+                              maxLength: 262144
+                              type: string
+                            maxItems: 1000
+                            type: array
+                            x-kubernetes-list-type: set
+                        type: object
                       pod:
                         properties:
                           annotations:
@@ -11383,7 +11447,8 @@ spec:
                       type: boolean
                     size:
                       description: size is the least size, such as 10Gi. Raising it
-                        grows the claim, if its class allows.
+                        grows the claim once that is bound, if its class allows. Lowering
+                        it takes back a request that has not been met.
                       maxLength: 64
                       pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
                       x-kubernetes-int-or-string: true
