@@ -19,9 +19,9 @@ import (
 // All returns every warning about a spec.
 func All(app *appv1.AppService) []string { return given(append([]string{Image(app)}, Risks(app)...)) }
 
-// Risks returns the warnings about settings that can block traffic, a scrape, a drain or a rollout.
+// Risks returns the warnings about settings that can block traffic, a scrape, a task, a drain or a rollout.
 func Risks(app *appv1.AppService) []string {
-	return given([]string{Budget(app), Canary(app), Network(app), Monitoring(app)})
+	return given(append([]string{Budget(app), Canary(app), Network(app), Monitoring(app)}, Tasks(app)...))
 }
 
 func given(warnings []string) []string {
@@ -54,7 +54,8 @@ func Canary(app *appv1.AppService) string {
 // Budget warns of a disruption budget that allows no eviction, or returns "".
 func Budget(app *appv1.AppService) string {
 	budget := app.Spec.DisruptionBudget
-	if !budget.Enabled() || app.Spec.Stopped {
+	// A drain leaves a DaemonSet's pods alone.
+	if !budget.Enabled() || app.Spec.Stopped || app.Spec.WorkloadKind() == appv1.WorkloadDaemonSet {
 		return ""
 	}
 	fewest := int(ptr.Deref(app.Spec.Replicas, 1))
@@ -74,23 +75,36 @@ func Budget(app *appv1.AppService) string {
 	return fmt.Sprintf("spec.disruptionBudget allows no eviction at %d replicas, so a node drain would hang: use maxUnavailable: 1", fewest)
 }
 
-// Monitoring warns of a metrics port that nothing declares, or returns "". Prometheus finds only declared ports.
+// Monitoring warns of a metrics port that Prometheus may not find, or returns "". A sidecar that is injected may yet declare it.
 func Monitoring(app *appv1.AppService) string {
-	if !app.Spec.Monitoring.Enabled() || app.Spec.Monitoring.Port == nil {
+	monitoring := app.Spec.Monitoring
+	if !monitoring.Enabled() {
 		return ""
 	}
-	wanted, main := *app.Spec.Monitoring.Port, resolve.Resolve(app, nil).Main()
-	is := func(name string, number int32) bool {
-		return wanted == intstr.FromString(name) || wanted == intstr.FromInt32(number)
+	resolved := resolve.Resolve(app, nil)
+	main := resolved.Main()
+	if fault := resolve.Unscraped(monitoring, main); fault != nil && resolved.Invalid == nil {
+		return fault.Error()
 	}
-	ports := main.Container.Ports
-	for _, container := range slices.Concat(main.Pod.InitContainers, main.Pod.ExtraContainers) {
-		ports = slices.Concat(ports, container.Ports)
-	}
+	wanted := monitoring.Port
 	service, _ := main.MainService()
-	if slices.ContainsFunc(ports, func(p corev1.ContainerPort) bool { return is(p.Name, p.ContainerPort) }) ||
-		slices.ContainsFunc(service.Ports, func(p corev1.ServicePort) bool { return is(p.Name, p.Port) }) {
+	if wanted == nil || main.Declares(*wanted) || slices.ContainsFunc(service.Ports, func(p corev1.ServicePort) bool {
+		return *wanted == intstr.FromString(p.Name) || *wanted == intstr.FromInt32(p.Port)
+	}) {
 		return ""
 	}
-	return fmt.Sprintf("spec.monitoring.port %s is no port of the Service or of a container, so nothing is scraped: add it to spec.ports", wanted.String())
+	return fmt.Sprintf("spec.monitoring.port %s is no port of the Service or of a container, so nothing is scraped: add it to spec.ports", wanted)
+}
+
+// Tasks warns of each task that can start only at times when the app has no pod.
+func Tasks(app *appv1.AppService) (warnings []string) {
+	if !slices.ContainsFunc(app.Spec.Storage, appv1.Storage.SinglePod) {
+		return nil
+	}
+	for _, task := range resolve.BlockedTasks(app, resolve.Resolve(app, nil).Main()) {
+		if !task.Always {
+			warnings = append(warnings, task.Error())
+		}
+	}
+	return warnings
 }

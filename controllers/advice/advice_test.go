@@ -16,6 +16,7 @@ func TestBudget(t *testing.T) {
 		`{disruptionBudget: {maxUnavailable: 0}}`:                                                           true,
 		`{disruptionBudget: {maxUnavailable: 10%}}`:                                                         false,
 		`{disruptionBudget: {minAvailable: 1}}`:                                                             true,
+		`{workload: DaemonSet, disruptionBudget: {minAvailable: 1}}`:                                        false,
 		`{replicas: 2, disruptionBudget: {minAvailable: 1}}`:                                                false,
 		`{replicas: 3, disruptionBudget: {minAvailable: 70%}}`:                                              true,
 		`{replicas: 9, autoscaling: {minReplicas: 2, maxReplicas: 9}, disruptionBudget: {minAvailable: 2}}`: true,
@@ -67,14 +68,29 @@ func TestCallersThatANetworkProfileShutsOut(t *testing.T) {
 
 func TestMonitoring(t *testing.T) {
 	for spec, warns := range map[string]bool{
-		`{port: 80, monitoring: {path: /m}}`:     false,
-		`{port: 80, monitoring: {port: http}}`:   false,
-		`{port: 80, monitoring: {port: 9090}}`:   true,
-		`{port: 80, monitoring: {port: metric}}`: true,
+		`{port: 80, monitoring: {path: /m}}`:                           false,
+		`{port: 80, monitoring: {port: http}}`:                         false,
+		`{port: 80, monitoring: {port: 9090}}`:                         true,
+		`{port: 80, monitoring: {port: metric}}`:                       true,
+		`{service: {ports: [{port: 80}]}, monitoring: {alerts: true}}`: true,
 		`{port: 80, monitoring: {port: 9090}, pod: {extraContainers: [{name: a, ports: [{containerPort: 9090}]}]}}`: false,
 	} {
 		g, app := NewWithT(t), &appv1.AppService{}
 		g.Expect(yaml.UnmarshalStrict([]byte(spec), &app.Spec)).To(Succeed())
 		g.Expect(Monitoring(app) != "").To(Equal(warns), spec)
+	}
+}
+
+func TestATaskThatOnlySometimesGetsItsVolume(t *testing.T) {
+	const claim = "storage: [{name: data, size: 1, mountPath: /data, accessModes: [ReadWriteOncePod]}], "
+	for spec, want := range map[string]OmegaMatcher{
+		"hooks: {preDelete: {command: [a]}}":                            ConsistOf(ContainSubstring("spec.hooks.preDelete.omit.volumes")),
+		"autoscaling: {external: true}, backup: {save: {command: [a]}}": ConsistOf(ContainSubstring("spec.backup.save.omit.volumes")),
+		"backup: {restore: {command: [a]}}":                             BeEmpty(),
+		"hooks: {preDeploy: {command: [a]}}":                            BeEmpty(), // It is invalid.
+	} {
+		g, app := NewWithT(t), &appv1.AppService{}
+		g.Expect(yaml.UnmarshalStrict([]byte("{"+claim+spec+"}"), &app.Spec)).To(Succeed())
+		g.Expect(Risks(app)).To(want, spec)
 	}
 }

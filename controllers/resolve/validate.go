@@ -12,6 +12,7 @@ import (
 	"github.com/robfig/cron/v3"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/utils/ptr"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
@@ -48,6 +49,9 @@ func validate(app *appv1.AppService, all Processes) error {
 		v.checkNames()
 		v.checkSelectors()
 	}
+	v.checkBudget()
+	v.checkTasks()
+	v.checkMonitoring()
 	v.checkIngresses()
 	v.checkRoute()
 	v.checkFilled()
@@ -82,6 +86,20 @@ func (v *validator) checkWorkload(i int, p Process) {
 	}
 }
 
+// checkBudget finds a budget that needs the scale subresource, which a DaemonSet lacks. It would allow no eviction.
+func (v *validator) checkBudget() {
+	const fix = "Kubernetes cannot work this out for a DaemonSet: give a number in minAvailable, or remove the budget, as a drain leaves a DaemonSet's pods alone"
+	switch budget := v.all[0].DisruptionBudget; {
+	case v.app.Spec.WorkloadKind() != appv1.WorkloadDaemonSet || !budget.Enabled():
+	case budget.MaxUnavailable != nil:
+		v.refuse(0, "disruptionBudget.maxUnavailable", fix)
+	case budget.MinAvailable.Type == intstr.String:
+		v.refuse(0, "disruptionBudget.minAvailable", fix)
+	}
+}
+
+const nothingToOmit = "the app has no %s to leave out: correct the name, or remove it"
+
 func (v *validator) checkInheritance(i int, entry appv1.Process) {
 	p, main, omit := v.all[i], v.all[0], ptr.Deref(entry.Omit, appv1.Omit{})
 	for _, storage := range p.Storage {
@@ -91,13 +109,12 @@ func (v *validator) checkInheritance(i int, entry appv1.Process) {
 		}
 	}
 	containerName := func(c corev1.Container) string { return c.Name }
-	volumes := names(main.Pod.Volumes, func(volume corev1.Volume) string { return volume.Name })
 	for _, list := range []struct {
 		field              string
 		omitted, inherited []string
 	}{
 		{"containers", omit.Containers, names(slices.Concat(main.Pod.InitContainers, main.Pod.ExtraContainers), containerName)},
-		{"volumes", omit.Volumes, append(names(main.Storage, func(s appv1.Storage) string { return s.Name }), volumes...)},
+		{"volumes", omit.Volumes, main.VolumeNames()},
 		{"env", omit.Env, names(main.Container.Env, envName)},
 		{"mounts", omit.Mounts, names(main.Container.VolumeMounts, mountPath)},
 		{"podLabels", omit.PodLabels, slices.Collect(maps.Keys(main.Pod.Labels))},
@@ -109,7 +126,7 @@ func (v *validator) checkInheritance(i int, entry appv1.Process) {
 		}
 		for _, name := range list.omitted {
 			if !slices.Contains(list.inherited, name) {
-				v.refuse(i, "omit."+list.field, "the app has no %s to leave out: correct the name, or remove it", name)
+				v.refuse(i, "omit."+list.field, nothingToOmit, name)
 			}
 		}
 	}

@@ -74,3 +74,15 @@ func (p *Process) addVolume(name string, source corev1.VolumeSource) {
 func (p *Process) addMount(mount corev1.VolumeMount) {
 	p.Container.VolumeMounts = append(slices.Clip(p.Container.VolumeMounts), mount)
 }
+
+// VolumeNames returns the names of the process's volumes, with those that a StatefulSet adds.
+func (p Process) VolumeNames() []string {
+	return append(names(p.Storage, func(s appv1.Storage) string { return s.Name }), names(p.Pod.Volumes, func(v corev1.Volume) string { return v.Name })...)
+}
+
+// Mounts reports whether one of the containers has a volume, as a mount or as a device.
+func Mounts(volume string, containers ...corev1.Container) bool {
+	return slices.ContainsFunc(containers, func(c corev1.Container) bool {
+		return slices.Contains(names(c.VolumeMounts, mountName), volume) || slices.Contains(names(c.VolumeDevices, deviceName), volume)
+	})
+}
