@@ -27,8 +27,8 @@ type Values struct {
 	Workloads map[object.Ref]*workload.Preserved
 	// Claims are by name, as are the other maps.
 	Claims map[string]Claim
-	// JobTemplates are immutable, and an edited spec or a newer operator may render others.
-	JobTemplates map[string]*corev1.PodTemplateSpec
+	// Jobs have immutable fields, and an edited spec or a newer operator may render others.
+	Jobs map[string]*batchv1.JobSpec
 	// Autoscaled holds the count that each HorizontalPodAutoscaler last asked for.
 	Autoscaled map[string]int32
 	Ingresses  map[string]Ingress
@@ -62,7 +62,7 @@ func From(app resolve.App, children object.Set, goodConfigHash string) Values {
 		case *corev1.PersistentVolumeClaim:
 			put(&v.Claims, ref.Name, claimOf(child))
 		case *batchv1.Job:
-			put(&v.JobTemplates, ref.Name, &child.Spec.Template)
+			put(&v.Jobs, ref.Name, &child.Spec)
 		case *autoscalingv2.HorizontalPodAutoscaler:
 			put(&v.Autoscaled, ref.Name, child.Status.DesiredReplicas)
 		case *networkingv1.Ingress:

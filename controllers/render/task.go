@@ -75,20 +75,31 @@ func (in input) hookJob(name, purpose string, task *appv1.Task) *batchv1ac.JobAp
 		podAffinity(spec.Template.Spec).WithPreferredDuringSchedulingIgnoredDuringExecution(
 			corev1ac.WeightedPodAffinityTerm().WithWeight(100).WithPodAffinityTerm(in.besideTheApp()))
 	}
-	if template := in.Kept.JobTemplates[name]; template != nil {
-		spec.Template = object.Convert[corev1ac.PodTemplateSpecApplyConfiguration](template)
+	if live := in.Kept.Jobs[name]; live != nil {
+		immutable := object.Convert[batchv1ac.JobSpecApplyConfiguration](live)
+		spec.Template, spec.PodFailurePolicy = immutable.Template, immutable.PodFailurePolicy
 	}
 	return batchv1ac.Job(name, in.App.Namespace).WithLabels(map[string]string{appv1.LabelTask: purpose, appv1.LabelVeleroExclude: "true"}).WithSpec(spec)
 }
 
-// taskSpec returns a Job that runs a task in the app's own pod.
+// taskSpec returns the Job of a hook, a backup or a restore. No one need be watching those, so
+// they outlast a disruption, and leave their log when they run out of time.
 func (in input) taskSpec(pod *corev1ac.PodSpecApplyConfiguration, purpose string, task *appv1.Task, timeout time.Duration) *batchv1ac.JobSpecApplyConfiguration {
+	spec := in.jobSpec(pod, purpose, task)
+	limitTime(spec, task.Timeout(timeout))
+	ignoreDisruptions(spec)
+	return spec
+}
+
+// jobSpec returns a Job that runs a task in the app's own pod.
+func (in input) jobSpec(pod *corev1ac.PodSpecApplyConfiguration, purpose string, task *appv1.Task) *batchv1ac.JobSpecApplyConfiguration {
 	pod.WithRestartPolicy(corev1.RestartPolicyNever)
 	// An ordinary sidecar would keep the Job from ever ending.
 	main := max(0, slices.IndexFunc(pod.Containers, func(c corev1ac.ContainerApplyConfiguration) bool { return *c.Name == in.main().ContainerName }))
 	sidecars := slices.Concat(pod.Containers[:main], pod.Containers[main+1:])
 	pod.Containers = pod.Containers[main : main+1]
 	in.mountFirstPodsClaims(pod)
+	omitVolumes(pod, slices.Concat(task.OmittedVolumes(), in.unmountedExclusiveClaims(pod)))
 	pod.ReadinessGates, pod.Hostname, pod.HostnameOverride, pod.Subdomain, pod.SchedulingGroup = nil, nil, nil, nil, nil
 	in.allowBesideTheApp(pod)
 	overrideWith(&pod.Containers[0], task)
@@ -102,7 +113,6 @@ func (in input) taskSpec(pod *corev1ac.PodSpecApplyConfiguration, purpose string
 		// Otherwise a pod that is being evicted would run beside its replacement.
 		WithPodReplacementPolicy(batchv1.Failed).
 		WithBackoffLimit(ptr.Deref(task.BackoffLimit, 0)).
-		WithActiveDeadlineSeconds(int64(task.Timeout(timeout).Seconds())).
 		WithTemplate(corev1ac.PodTemplateSpec().
 			WithLabels(podLabels).
 			WithAnnotations(taskAnnotations(in.main().Pod.Annotations, sidecars)).
@@ -218,14 +228,16 @@ const RunTimeout = time.Hour
 
 // OneOff returns the spec of a Job that runs a command in a pod of a process, with the template that its
 // workload has, whatever the spec asks for. appServes says whether the main process has an available pod.
-func OneOff(app resolve.App, kept preserved.Values, p resolve.Process, template *corev1.PodTemplateSpec, appServes bool, command []string) *batchv1ac.JobSpecApplyConfiguration {
+// The pod lacks the omitted volumes. Such a command may not be safe to repeat, so a disruption ends it.
+func OneOff(app resolve.App, kept preserved.Values, p resolve.Process, template *corev1.PodTemplateSpec, appServes bool, command []string, omitted ...string) *batchv1ac.JobSpecApplyConfiguration {
 	p.Pod.Labels, p.Pod.Annotations = template.Labels, maps.Clone(template.Annotations)
 	delete(p.Pod.Annotations, appv1.AnnotationConfigHash)
 	// A task is made from the main process, so p stands in for that.
 	alone := input{App: resolve.App{AppService: new(*app.AppService), Processes: resolve.Processes{p}}, Kept: kept}
 	alone.App.Spec.Storage = p.Storage
 	pod := object.Convert[corev1ac.PodSpecApplyConfiguration](template.Spec)
-	spec := alone.taskSpec(pod, TaskRun, &appv1.Task{Command: command}, RunTimeout)
+	spec := alone.jobSpec(pod, TaskRun, &appv1.Task{Command: command, Omit: &appv1.TaskOmit{Volumes: omitted}}).
+		WithActiveDeadlineSeconds(int64(RunTimeout.Seconds()))
 	if p.TiedToNode && appServes {
 		podAffinity(pod).WithRequiredDuringSchedulingIgnoredDuringExecution(input{App: app, Kept: kept}.besideTheApp())
 	}

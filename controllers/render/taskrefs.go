@@ -5,12 +5,39 @@ import (
 	"slices"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
 	corev1ac "k8s.io/client-go/applyconfigurations/core/v1"
 	"k8s.io/utils/ptr"
+
+	"nebula.io/appservice-operator/controllers/object"
+	"nebula.io/appservice-operator/controllers/resolve"
 )
 
-// A task's pod lacks the app's sidecars, ports and selecting labels. The functions in
-// this file remove what still refers to those.
+// A task's pod lacks the app's sidecars, ports and selecting labels, and the volumes that it
+// omits. The functions in this file remove what still refers to those.
+
+// omitVolumes removes volumes with their mounts.
+func omitVolumes(pod *corev1ac.PodSpecApplyConfiguration, names []string) {
+	omitted := func(name *string) bool { return slices.Contains(names, ptr.Deref(name, "")) }
+	pod.Volumes = slices.DeleteFunc(pod.Volumes, func(v corev1ac.VolumeApplyConfiguration) bool { return omitted(v.Name) })
+	for _, containers := range [][]corev1ac.ContainerApplyConfiguration{pod.InitContainers, pod.Containers} {
+		for i := range containers {
+			c := &containers[i]
+			c.VolumeMounts = slices.DeleteFunc(c.VolumeMounts, func(m corev1ac.VolumeMountApplyConfiguration) bool { return omitted(m.Name) })
+			c.VolumeDevices = slices.DeleteFunc(c.VolumeDevices, func(d corev1ac.VolumeDeviceApplyConfiguration) bool { return omitted(d.Name) })
+		}
+	}
+}
+
+// unmountedExclusiveClaims returns the ReadWriteOncePod volumes that only a sidecar had. The scheduler would wait for them all the same.
+func (in input) unmountedExclusiveClaims(pod *corev1ac.PodSpecApplyConfiguration) (names []string) {
+	for _, storage := range in.App.Spec.Storage {
+		if storage.SinglePod() && !resolve.Mounts(storage.Name, *object.Convert[[]corev1.Container](slices.Concat(pod.InitContainers, pod.Containers))...) {
+			names = append(names, storage.Name)
+		}
+	}
+	return names
+}
 
 // forgetSidecars removes the references to containers that the pod no longer has.
 func forgetSidecars(pod *corev1ac.PodSpecApplyConfiguration, sidecars []corev1ac.ContainerApplyConfiguration) {

@@ -29,7 +29,11 @@ func (o Observation) endedRuns(cronJob *batchv1.CronJob, jobs []*batchv1.Job, is
 			r.lastSuccess = job.Status.CompletionTime
 		case end.Type == batchv1.JobFailed && (r.lastFailure == nil || !end.LastTransitionTime.Before(r.lastFailure)):
 			r.lastFailure, r.failedJob = &end.LastTransitionTime, job.Name
-			r.failure = fmt.Sprintf("%s; read: kubectl logs job/%s", diagnose.HowJobFailed(job, o.Pods[job.UID]), job.Name)
+			verb := "logs"
+			if len(o.Pods[job.UID].Pods) == 0 {
+				verb = "describe"
+			}
+			r.failure = fmt.Sprintf("%s; read: kubectl %s job/%s", diagnose.HowJobFailed(job, o.Pods[job.UID]), verb, job.Name)
 		}
 	}
 	return r

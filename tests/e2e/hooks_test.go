@@ -36,3 +36,13 @@ func TestAFailedMigrationLeavesTheOldVersionServing(t *testing.T) {
 	s.Expect(s.PodUIDs(stable)).To(Equal(pods))
 	s.Expect(s.ReplicaSets()).To(HaveLen(1))
 }
+
+// The shell is process 1 and so ignores SIGTERM: the kubelet needs the whole grace period.
+func TestAHookThatRunsOutOfTimeKeepsItsLog(t *testing.T) {
+	s := parallel(t)
+	s.App("shop", fmt.Sprintf("image: %s, hooks: {preDeploy: {image: %s, timeoutSeconds: 15, command: [sh, -c, %q]}}",
+		welcomeV1, busybox, "echo waiting for a lock; while true; do sleep 1; done"))
+	status := s.Await("shop", appv1.ReasonHookFailed).Status
+	s.Expect(status.Message).To(HaveSuffix("It ran out of time after 15s"))
+	s.Expect(s.Kubectl("logs", "job/"+status.Release.Job)).To(ContainSubstring("waiting for a lock"))
+}
