@@ -179,8 +179,14 @@ spec:
         app.nebula.io/task: backup
         velero.io/exclude-from-backup: "true"
     spec:
-      activeDeadlineSeconds: 3600
+      activeDeadlineSeconds: 3637
       backoffLimit: 0
+      podFailurePolicy:
+        rules:
+        - action: Ignore
+          onPodConditions:
+          - status: "True"
+            type: DisruptionTarget
       podReplacementPolicy: Failed
       template:
         metadata:
@@ -190,6 +196,7 @@ spec:
             app.nebula.io/track: task
             team: a
         spec:
+          activeDeadlineSeconds: 3600
           affinity:
             podAntiAffinity:
               requiredDuringSchedulingIgnoredDuringExecution:

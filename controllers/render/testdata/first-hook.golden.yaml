@@ -199,8 +199,14 @@ metadata:
     name: web
     uid: uid
 spec:
-  activeDeadlineSeconds: 600
+  activeDeadlineSeconds: 637
   backoffLimit: 0
+  podFailurePolicy:
+    rules:
+    - action: Ignore
+      onPodConditions:
+      - status: "True"
+        type: DisruptionTarget
   podReplacementPolicy: Failed
   template:
     metadata:
@@ -210,6 +216,7 @@ spec:
         app.nebula.io/track: task
         team: a
     spec:
+      activeDeadlineSeconds: 600
       containers:
       - command:
         - migrate
@@ -244,8 +251,14 @@ spec:
         app.nebula.io/task: backup
         velero.io/exclude-from-backup: "true"
     spec:
-      activeDeadlineSeconds: 3600
+      activeDeadlineSeconds: 3637
       backoffLimit: 0
+      podFailurePolicy:
+        rules:
+        - action: Ignore
+          onPodConditions:
+          - status: "True"
+            type: DisruptionTarget
       podReplacementPolicy: Failed
       template:
         metadata:
@@ -255,6 +268,7 @@ spec:
             app.nebula.io/track: task
             team: a
         spec:
+          activeDeadlineSeconds: 3600
           affinity:
             podAntiAffinity:
               requiredDuringSchedulingIgnoredDuringExecution:

@@ -168,8 +168,14 @@ metadata:
     name: web
     uid: uid
 spec:
-  activeDeadlineSeconds: 600
+  activeDeadlineSeconds: 637
   backoffLimit: 0
+  podFailurePolicy:
+    rules:
+    - action: Ignore
+      onPodConditions:
+      - status: "True"
+        type: DisruptionTarget
   podReplacementPolicy: Failed
   template:
     metadata:
@@ -179,6 +185,7 @@ spec:
         app.nebula.io/track: task
         team: a
     spec:
+      activeDeadlineSeconds: 600
       containers:
       - command:
         - migrate
@@ -213,8 +220,14 @@ spec:
         app.nebula.io/task: backup
         velero.io/exclude-from-backup: "true"
     spec:
-      activeDeadlineSeconds: 3600
+      activeDeadlineSeconds: 3637
       backoffLimit: 0
+      podFailurePolicy:
+        rules:
+        - action: Ignore
+          onPodConditions:
+          - status: "True"
+            type: DisruptionTarget
       podReplacementPolicy: Failed
       template:
         metadata:
@@ -224,6 +237,7 @@ spec:
             app.nebula.io/track: task
             team: a
         spec:
+          activeDeadlineSeconds: 3600
           affinity:
             podAntiAffinity:
               requiredDuringSchedulingIgnoredDuringExecution:

@@ -9,8 +9,14 @@ metadata:
   name: web-predelete
   namespace: shop
 spec:
-  activeDeadlineSeconds: 600
+  activeDeadlineSeconds: 610
   backoffLimit: 2
+  podFailurePolicy:
+    rules:
+    - action: Ignore
+      onPodConditions:
+      - status: "True"
+        type: DisruptionTarget
   podReplacementPolicy: Failed
   template:
     metadata:
@@ -20,6 +26,7 @@ spec:
         app.nebula.io/track: task
         team: a
     spec:
+      activeDeadlineSeconds: 600
       containers:
       - args:
         - deregister
@@ -29,4 +36,5 @@ spec:
         image: tools:1
         name: web
       restartPolicy: Never
+      terminationGracePeriodSeconds: 3
   ttlSecondsAfterFinished: 3600

@@ -115,8 +115,14 @@ spec:
         app.nebula.io/task: backup
         velero.io/exclude-from-backup: "true"
     spec:
-      activeDeadlineSeconds: 3600
+      activeDeadlineSeconds: 3637
       backoffLimit: 0
+      podFailurePolicy:
+        rules:
+        - action: Ignore
+          onPodConditions:
+          - status: "True"
+            type: DisruptionTarget
       podReplacementPolicy: Failed
       template:
         metadata:
@@ -125,6 +131,7 @@ spec:
             app.nebula.io/task: backup
             app.nebula.io/track: task
         spec:
+          activeDeadlineSeconds: 3600
           affinity:
             podAffinity:
               requiredDuringSchedulingIgnoredDuringExecution:
