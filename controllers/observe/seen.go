@@ -18,12 +18,15 @@ type Seen struct {
 	children []object.Ref
 	// begun is set once a pass has looked for the main workload.
 	begun bool
+	// claimsAreSafe is set once a StatefulSet's claims need not be looked for again.
+	claimsAreSafe bool
 	// MaySearch is set from the first sign of children in another shard's cache until all are relabelled.
 	MaySearch bool
 }
 
 // CatchUp reads past the cache if a child has left it since the last pass. Such a child may be in another
-// shard's cache, as may a main workload that is missing at first. So a new app and a restart cost no read.
+// shard's cache, as may a main workload that is missing at first. So a new app and a restart cost no read,
+// but for a list of a StatefulSet's claims.
 func (o *Observer) CatchUp(ctx context.Context, last Seen) error {
 	missing := slices.DeleteFunc(slices.Clone(last.children), func(ref object.Ref) bool { return o.Children[ref] != nil })
 	// Jobs are in every shard's cache.
@@ -31,6 +34,11 @@ func (o *Observer) CatchUp(ctx context.Context, last Seen) error {
 	arrived := o.MayMove() && !last.begun && o.Children[resolve.MainWorkload(o.Stored)] == nil
 	if !o.Shard.IsZero() && (left || arrived || last.MaySearch) {
 		if err := o.search(ctx); err != nil {
+			return err
+		}
+	}
+	if !last.claimsAreSafe || slices.ContainsFunc(missing, func(ref object.Ref) bool { return ref.Kind == claimKind }) {
+		if err := o.findCollectableClaims(ctx); err != nil {
 			return err
 		}
 	}
@@ -61,7 +69,7 @@ func (o *Observer) isInAnotherShard(child client.Object) bool {
 
 // Seen returns what the next pass's CatchUp needs.
 func (o *Observer) Seen() Seen {
-	seen := Seen{begun: o.MayMove()}
+	seen := Seen{begun: o.MayMove(), claimsAreSafe: o.claimsAreSafe()}
 	for ref, child := range o.Children {
 		seen.MaySearch = seen.MaySearch || ref.Kind != "Job" && o.isInAnotherShard(child)
 		if child.GetDeletionTimestamp() == nil && (o.Shard.IsZero() || ref.Kind == "Job" || o.Shard.Caches(child)) {

@@ -3,6 +3,7 @@ package ownership
 import (
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/structured-merge-diff/v4/fieldpath"
 	"sigs.k8s.io/structured-merge-diff/v4/value"
@@ -12,7 +13,11 @@ import (
 // each earlier manager that it replaces, except for their ControllerKeys. It replaces
 // those that own any field that it sets itself, which leaves out, for example, a sidecar
 // injector. preview is the result of a dry run of manager's apply.
+// Of a claim, it inherits only the Collectors.
 func Inherited(live, preview metav1.Object, manager string) Fields {
+	if claim, isClaim := live.(*corev1.PersistentVolumeClaim); isClaim {
+		return collectorFields(claim)
+	}
 	ours := appliedFields(preview, manager).Leaves()
 	inherited := fieldpath.NewSet()
 	for _, entry := range live.GetManagedFields() {
@@ -25,6 +30,11 @@ func Inherited(live, preview metav1.Object, manager string) Fields {
 	template := path(nil).field("spec", "template", "metadata")
 	keepInPlace := fieldpath.NewSet(template.field("name").elements(), template.field("generateName").elements(), template.field("namespace").elements())
 	return Fields{inherited.Difference(keepInPlace).Difference(controllerMetadata(live))}
+}
+
+// Field returns the field set that holds the field at a path of field names.
+func Field(names ...string) Fields {
+	return Fields{fieldpath.NewSet(path(nil).field(names...).elements())}
 }
 
 // Finalizer returns the field set that holds one item of metadata.finalizers.

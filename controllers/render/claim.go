@@ -17,48 +17,43 @@ func claims(in input) []object.Config {
 	var configs []object.Config
 	for _, storage := range in.App.Spec.Storage {
 		if storage.PerPod {
-			configs = append(configs, in.podClaims(storage)...)
 			continue
 		}
 		name, spec := in.App.ClaimName(storage), workload.ClaimSpec(storage)
-		live := in.Kept.Claims[name].Spec
-		if live != nil && spec.StorageClassName == nil {
+		live := in.Kept.Claims[name]
+		if live.Spec != nil && spec.StorageClassName == nil {
 			// A claim cannot lose its class.
-			spec.StorageClassName = live.StorageClassName
+			spec.StorageClassName = live.Spec.StorageClassName
 		}
 		configs = append(configs, corev1ac.PersistentVolumeClaim(name, in.App.Namespace).
-			WithLabels(storage.Labels).WithAnnotations(storage.Annotations).WithSpec(sized(spec, storage.Size, live)))
+			WithLabels(storage.Labels).WithAnnotations(storage.Annotations).WithSpec(sized(spec, live.Request(storage.Size))))
+	}
+	if set := in.Kept.Workloads[in.main().Workload]; set != nil {
+		for _, template := range workload.ClaimTemplates(in.main(), set) {
+			configs = append(configs, in.podClaims(set, template)...)
+		}
 	}
 	return configs
 }
 
-// sized asks for a size, or for what a live claim has been grown to: a claim cannot shrink.
-func sized(spec *corev1ac.PersistentVolumeClaimSpecApplyConfiguration, size resource.Quantity, live *corev1.PersistentVolumeClaimSpec) *corev1ac.PersistentVolumeClaimSpecApplyConfiguration {
-	if live != nil && live.Resources.Requests.Storage().Cmp(size) > 0 {
-		size = *live.Resources.Requests.Storage()
-	}
+func sized(spec *corev1ac.PersistentVolumeClaimSpecApplyConfiguration, size resource.Quantity) *corev1ac.PersistentVolumeClaimSpecApplyConfiguration {
 	return spec.WithResources(corev1ac.VolumeResourceRequirements().WithRequests(corev1.ResourceList{corev1.ResourceStorage: size}))
 }
 
 // podClaims returns the claims that a StatefulSet has made from a template. The template
 // cannot change, so a larger size is applied to each of them. The first pod's claim is
 // made ahead of the pod if a task needs it.
-func (in input) podClaims(storage appv1.Storage) []object.Config {
-	set := in.Kept.Workloads[in.main().Workload]
-	if set == nil {
-		return nil
-	}
-	templates := workload.ClaimTemplates(in.main(), set)
-	i := slices.IndexFunc(templates, func(t *corev1ac.PersistentVolumeClaimApplyConfiguration) bool { return *t.Name == storage.Name })
-	if i < 0 {
-		return nil
-	}
-	names := map[string]bool{}
-	for ordinal := range int(set.Replicas) {
-		names[in.App.PodClaimName(storage, ordinal)] = true
-	}
-	if hasTasks(in.App) {
-		names[in.App.PodClaimName(storage, 0)] = true
+func (in input) podClaims(set *workload.Preserved, template *corev1ac.PersistentVolumeClaimApplyConfiguration) []object.Config {
+	// Of an adopted template that the spec does not list, only the claims that are children are applied, at their own size.
+	storage, names := appv1.Storage{Name: *template.Name, PerPod: true}, map[string]bool{}
+	if i := slices.IndexFunc(in.App.Spec.Storage, func(s appv1.Storage) bool { return s.PerPod && s.Name == storage.Name }); i >= 0 {
+		storage = in.App.Spec.Storage[i]
+		for ordinal := range int(set.Replicas) {
+			names[in.App.PodClaimName(storage, ordinal)] = true
+		}
+		if hasTasks(in.App) {
+			names[in.App.PodClaimName(storage, 0)] = true
+		}
 	}
 	for name, claim := range in.Kept.Claims {
 		// Someone deletes a claim in order to have its pod start afresh, or after scaling down.
@@ -71,13 +66,13 @@ func (in input) podClaims(storage appv1.Storage) []object.Config {
 		if !names[name] {
 			continue
 		}
-		spec, live := new(*templates[i].Spec), in.Kept.Claims[name].Spec
-		if live != nil {
-			spec = object.Convert[corev1ac.PersistentVolumeClaimSpecApplyConfiguration](live)
+		spec, live := object.Convert[corev1ac.PersistentVolumeClaimSpecApplyConfiguration](template.Spec), in.Kept.Claims[name]
+		if live.Spec != nil {
+			spec = object.Convert[corev1ac.PersistentVolumeClaimSpecApplyConfiguration](live.Spec)
 			spec.VolumeName = nil
 		}
 		configs = append(configs, corev1ac.PersistentVolumeClaim(name, in.App.Namespace).
-			WithLabels(object.Merge(templates[i].Labels, set.Selector.MatchLabels)).WithAnnotations(templates[i].Annotations).WithSpec(sized(spec, storage.Size, live)))
+			WithLabels(object.Merge(template.Labels, set.Selector.MatchLabels)).WithAnnotations(template.Annotations).WithSpec(sized(spec, live.Request(storage.Size))))
 	}
 	return configs
 }

@@ -19,14 +19,16 @@ func NeverApplied(live client.Object, manager string) bool {
 	return live != nil && ownership.Applied(live, manager, "") == nil
 }
 
-// inherits reports whether an apply takes all of an object's fields from its earlier managers.
-// That of an object with data may be the controller that bound it to the data.
+// inherits reports whether an apply takes fields from an object's earlier managers. That of an object with data
+// may be the controller that bound it to the data, so it loses only the owners that would have it deleted.
 func (a *Applier) inherits(live client.Object) bool {
-	if !NeverApplied(live, a.Manager) {
+	if live == nil {
 		return false
 	}
-	kind, _ := a.Kinds.Of(object.LiveRef(live))
-	return !kind.HoldsData
+	if kind, _ := a.Kinds.Of(object.LiveRef(live)); kind.HoldsData {
+		return len(ownership.Collectors(live)) > 0
+	}
+	return NeverApplied(live, a.Manager)
 }
 
 // adopt moves the fields of an object's earlier managers to ours. Otherwise those managers

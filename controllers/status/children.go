@@ -13,6 +13,32 @@ import (
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
 )
 
+// storageFindings adds why a claim asks for more than the spec does. A failure to get that is no fault of the app's.
+func (o Observation) storageFindings(claim *corev1.PersistentVolumeClaim) []finding {
+	found := claimFindings(claim)
+	var storage appv1.Storage
+	for _, entry := range o.App.Spec.Storage {
+		if o.App.ClaimName(entry) == claim.Name || o.App.IsPodClaim(entry, claim.Name) {
+			storage = entry
+		}
+	}
+	size, request, capacity := &storage.Size, *claim.Spec.Resources.Requests.Storage(), claim.Status.Capacity.Storage()
+	if len(found) == 0 || size.IsZero() || size.Cmp(request) >= 0 || capacity.Cmp(request) >= 0 {
+		return found
+	}
+	switch said := found[0].message; {
+	case claim.Status.Phase == corev1.ClaimPending && !storage.PerPod:
+		return warn(appv1.WarningClaimPending, "%s. Its request of %s cannot change; delete it, and it is made again with %s", said, &request, size)
+	case claim.Status.Phase != corev1.ClaimBound:
+		return found
+	case size.Cmp(*capacity) <= 0:
+		return warn(appv1.WarningClaimResizing, "%s. Kubernetes lowers a request only to a size above the %s that the volume has; set such a size to end this", said, capacity)
+	default:
+		return warn(appv1.WarningClaimResizing, "%s. Its request has not been lowered to %s: someone else has set it, or the cluster refuses, "+
+			"as it does without the feature RecoverVolumeExpansionFailure", said, size)
+	}
+}
+
 func claimFindings(claim *corev1.PersistentVolumeClaim) []finding {
 	status := claim.Status
 	if status.Phase == corev1.ClaimLost {

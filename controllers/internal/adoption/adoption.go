@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	monitoringv1 "github.com/prometheus-operator/prometheus-operator/pkg/apis/monitoring/v1"
+	appsv1 "k8s.io/api/apps/v1"
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -53,6 +54,9 @@ func (c *Checker) Refusal(ctx context.Context, live client.Object) (string, erro
 	case c.App.Spec.AdoptionPolicy != appv1.AdoptIfUnowned:
 		return "someone else made it; to take it over, set spec.adoptionPolicy to IfUnowned", nil
 	case c.isWorkload(ref):
+		if set, isSet := live.(*appsv1.StatefulSet); isSet {
+			return c.statefulSet(set), nil
+		}
 		return "", nil
 	}
 	refusal, err := c.servesTheApp(ctx, live)
