@@ -9,6 +9,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+	"k8s.io/utils/ptr"
 	gatewayv1 "sigs.k8s.io/gateway-api/apis/v1"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
@@ -114,10 +116,36 @@ func (o Observation) serviceURL() string {
 	if addresses := service.Status.LoadBalancer.Ingress; len(addresses) > 0 {
 		host = cmp.Or(addresses[0].Hostname, addresses[0].IP, host)
 	}
-	// Only a port's name says what it speaks.
-	scheme := strings.ToLower(string(port.Protocol))
-	if prefix, _, _ := strings.Cut(port.Name, "-"); prefix == "http" || prefix == "https" {
-		scheme = prefix
+	return cmp.Or(o.webScheme(port), strings.ToLower(string(port.Protocol))) + "://" + net.JoinHostPort(host, strconv.Itoa(int(port.Port)))
+}
+
+// webPorts are those that are HTTP or HTTPS by custom.
+var webPorts = map[int32]string{80: "http", 3000: "http", 8000: "http", 8080: "http", 8081: "http", 8088: "http", 8888: "http", 443: "https", 8443: "https"}
+
+// webScheme returns http or https if something says that the main Service's first port speaks that, and otherwise "".
+func (o Observation) webScheme(port corev1.ServicePort) string {
+	main := o.App.Main()
+	// The name of spec.port is our own default, and says nothing.
+	if service, _ := main.MainService(); o.App.Spec.Port == nil || !service.PortsAreDefault {
+		if said, _, _ := strings.Cut(ptr.Deref(port.AppProtocol, port.Name), "-"); said == "http" || said == "https" {
+			return said
+		}
+		return ""
 	}
-	return scheme + "://" + net.JoinHostPort(host, strconv.Itoa(int(port.Port)))
+	for _, probe := range []*corev1.Probe{main.Container.ReadinessProbe, main.Container.LivenessProbe, main.Container.StartupProbe} {
+		if get := ptr.Deref(probe, corev1.Probe{}).HTTPGet; get != nil && (get.Port == port.TargetPort || get.Port == intstr.FromInt32(port.Port)) {
+			return strings.ToLower(string(cmp.Or(get.Scheme, corev1.URISchemeHTTP)))
+		}
+	}
+	if webPorts[port.Port] == "" && (o.App.RoutesToMainService() || slices.ContainsFunc(resolve.Ingresses(o.App.AppService), o.leadsToMainService)) {
+		return "http"
+	}
+	return webPorts[port.Port]
+}
+
+func (o Observation) leadsToMainService(ingress resolve.Ingress) bool {
+	return ingress.DefaultBackend.Enabled() && o.App.IsMainService(*ingress.DefaultBackend) ||
+		slices.ContainsFunc(ingress.Rules, func(rule appv1.IngressRule) bool {
+			return slices.ContainsFunc(rule.Paths, func(path appv1.IngressPath) bool { return o.App.IsMainService(path.Backend) })
+		})
 }

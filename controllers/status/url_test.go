@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	. "github.com/onsi/gomega"
+	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
 	gatewayv1 "sigs.k8s.io/gateway-api/apis/v1"
 
@@ -26,5 +27,30 @@ func TestURL(t *testing.T) {
 	} {
 		o := Observation{App: resolve.Resolve(parse[appv1.AppService](t, "spec: {"+spec+"}"), nil), Children: object.NewSet(ingress, route)}
 		NewWithT(t).Expect(o.url()).To(Equal(want), spec)
+	}
+}
+
+func TestAServicesURLHasASchemeOnlyIfSomethingSaysSo(t *testing.T) {
+	for spec, want := range map[string]string{
+		"port: 5432": "tcp",
+		"port: 5432, monitoring: {port: 9187}, livenessProbe: {httpGet: {port: 8008}}":      "tcp",
+		"port: 5432, ingress: {defaultBackend: {service: admin, port: 80}}":                 "tcp",
+		"port: 5432, route: {parentRefs: [{name: a}], rules: [{service: admin, port: 80}]}": "tcp",
+		"port: 80":                          "http",
+		"port: 8080":                        "http",
+		"port: 443":                         "https",
+		"port: 4567, ingress: {hosts: [a]}": "http",
+		"port: 4567, route: {parentRefs: [{name: a}]}":                      "http",
+		"port: 4567, readinessProbe: {httpGet: {port: http}}":               "http",
+		"port: 4567, livenessProbe: {httpGet: {port: 4567, scheme: HTTPS}}": "https",
+		"ports: [{name: http, containerPort: 4567}]":                        "http",
+		"port: 4567, service: {ports: [{name: http, port: 4567}]}":          "http",
+		"port: 4567, service: {ports: [{port: 4567, appProtocol: https}]}":  "https",
+		"ports: [{name: dns, containerPort: 53, protocol: UDP}]":            "udp",
+	} {
+		stored := parse[appv1.AppService](t, "metadata: {name: web}, spec: {"+spec+"}")
+		app := resolve.Resolve(stored, nil)
+		service := &corev1.Service{ObjectMeta: stored.ObjectMeta, Spec: corev1.ServiceSpec{Ports: app.Main().Services[0].Ports}}
+		NewWithT(t).Expect(Observation{App: app, Children: object.NewSet(service)}.url()).To(HavePrefix(want+"://web."), spec)
 	}
 }
