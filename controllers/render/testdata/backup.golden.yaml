@@ -118,8 +118,14 @@ spec:
         app.nebula.io/task: backup
         velero.io/exclude-from-backup: "true"
     spec:
-      activeDeadlineSeconds: 3600
+      activeDeadlineSeconds: 3637
       backoffLimit: 0
+      podFailurePolicy:
+        rules:
+        - action: Ignore
+          onPodConditions:
+          - status: "True"
+            type: DisruptionTarget
       podReplacementPolicy: Failed
       template:
         metadata:
@@ -128,6 +134,7 @@ spec:
             app.nebula.io/task: backup
             app.nebula.io/track: task
         spec:
+          activeDeadlineSeconds: 3600
           affinity:
             podAffinity:
               requiredDuringSchedulingIgnoredDuringExecution:
@@ -192,8 +199,14 @@ spec:
         app.nebula.io/task: restore
         velero.io/exclude-from-backup: "true"
     spec:
-      activeDeadlineSeconds: 3600
+      activeDeadlineSeconds: 3637
       backoffLimit: 0
+      podFailurePolicy:
+        rules:
+        - action: Ignore
+          onPodConditions:
+          - status: "True"
+            type: DisruptionTarget
       podReplacementPolicy: Failed
       suspend: true
       template:
@@ -203,6 +216,7 @@ spec:
             app.nebula.io/task: restore
             app.nebula.io/track: task
         spec:
+          activeDeadlineSeconds: 3600
           affinity:
             podAntiAffinity:
               requiredDuringSchedulingIgnoredDuringExecution:

@@ -174,8 +174,14 @@ metadata:
     name: web
     uid: uid
 spec:
-  activeDeadlineSeconds: 600
+  activeDeadlineSeconds: 637
   backoffLimit: 0
+  podFailurePolicy:
+    rules:
+    - action: Ignore
+      onPodConditions:
+      - status: "True"
+        type: DisruptionTarget
   podReplacementPolicy: Failed
   template:
     metadata:
@@ -185,6 +191,7 @@ spec:
         app.nebula.io/track: task
         team: a
     spec:
+      activeDeadlineSeconds: 600
       containers:
       - command:
         - migrate
@@ -219,8 +226,14 @@ spec:
         app.nebula.io/task: backup
         velero.io/exclude-from-backup: "true"
     spec:
-      activeDeadlineSeconds: 3600
+      activeDeadlineSeconds: 3637
       backoffLimit: 0
+      podFailurePolicy:
+        rules:
+        - action: Ignore
+          onPodConditions:
+          - status: "True"
+            type: DisruptionTarget
       podReplacementPolicy: Failed
       template:
         metadata:
@@ -230,6 +243,7 @@ spec:
             app.nebula.io/track: task
             team: a
         spec:
+          activeDeadlineSeconds: 3600
           affinity:
             podAntiAffinity:
               requiredDuringSchedulingIgnoredDuringExecution:

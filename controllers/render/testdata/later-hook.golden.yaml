@@ -143,8 +143,14 @@ metadata:
     name: web
     uid: uid
 spec:
-  activeDeadlineSeconds: 600
+  activeDeadlineSeconds: 637
   backoffLimit: 0
+  podFailurePolicy:
+    rules:
+    - action: Ignore
+      onPodConditions:
+      - status: "True"
+        type: DisruptionTarget
   podReplacementPolicy: Failed
   template:
     metadata:
@@ -154,6 +160,7 @@ spec:
         app.nebula.io/track: task
         team: a
     spec:
+      activeDeadlineSeconds: 600
       containers:
       - command:
         - migrate
@@ -188,8 +195,14 @@ spec:
         app.nebula.io/task: backup
         velero.io/exclude-from-backup: "true"
     spec:
-      activeDeadlineSeconds: 3600
+      activeDeadlineSeconds: 3637
       backoffLimit: 0
+      podFailurePolicy:
+        rules:
+        - action: Ignore
+          onPodConditions:
+          - status: "True"
+            type: DisruptionTarget
       podReplacementPolicy: Failed
       template:
         metadata:
@@ -199,6 +212,7 @@ spec:
             app.nebula.io/track: task
             team: a
         spec:
+          activeDeadlineSeconds: 3600
           affinity:
             podAntiAffinity:
               requiredDuringSchedulingIgnoredDuringExecution:
