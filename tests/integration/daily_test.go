@@ -81,7 +81,7 @@ func TestWaitTakesSeveralAppsAndGivesUp(t *testing.T) {
 	s.Expect(waitFor(s, "-l", "team=none")).To(exitsWith(1, "no AppService .* matches team=none"))
 	s.Expect(waitFor(s)).To(exitsWith(1, "by name, with -f or with -l"))
 
-	s.Expect(s.Plugin("list")).To(MatchRegexp(`^NAME .*\nbroken +Degraded .*ImagePullBackOff: .*\nidle +Stopped .*\nweb +Ready +2/2 +nginx:1.25 +\w+\n$`))
+	s.Expect(s.Plugin("list")).To(MatchRegexp(`^NAME .*\nbroken +Degraded .*ImagePullBackOff: .*\nidle +Stopped .*\nweb +Ready +2/2 +nginx:1.25 +nginx:1.25 +\w+\n$`))
 	var rows []struct{ Name string }
 	s.Expect(json.Unmarshal([]byte(s.Plugin("list", "-l", "team=shop", "-o", "json")), &rows)).To(Succeed())
 	s.Expect(rows).To(HaveExactElements(HaveField("Name", "idle"), HaveField("Name", "web")))
@@ -229,23 +229,34 @@ func TestStatusAndWaitAimTheNextStepAtTheWorkload(t *testing.T) {
 	}
 }
 
-func TestWaitOutlivesADroppedWatch(t *testing.T) {
-	s := parallel(t)
+// proxied returns a server that passes each request on to the API server, unless answer has dealt with it.
+func proxied(s *kit.Space, answer func(http.ResponseWriter, *http.Request) bool) *httptest.Server {
+	s.T.Helper()
 	target, err := url.Parse(env.Config.Host)
 	s.Expect(err).NotTo(HaveOccurred())
 	proxy := httputil.NewSingleHostReverseProxy(target)
 	proxy.ErrorLog, proxy.FlushInterval = log.New(io.Discard, "", 0), -1
 	proxy.Transport, err = rest.TransportFor(env.Config)
 	s.Expect(err).NotTo(HaveOccurred())
-	var down atomic.Bool
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if down.Load() {
-			w.WriteHeader(http.StatusServiceUnavailable)
-			return
+		if !answer(w, r) {
+			proxy.ServeHTTP(w, r)
 		}
-		proxy.ServeHTTP(w, r)
 	}))
-	t.Cleanup(server.Close)
+	s.T.Cleanup(server.Close)
+	return server
+}
+
+func TestWaitOutlivesADroppedWatch(t *testing.T) {
+	s := parallel(t)
+	var down atomic.Bool
+	server := proxied(s, func(w http.ResponseWriter, _ *http.Request) bool {
+		isDown := down.Load()
+		if isDown {
+			w.WriteHeader(http.StatusServiceUnavailable)
+		}
+		return isDown
+	})
 
 	s.App("web", web+", dependsOn: [{name: db}]")
 	waiting, output := s.StartPlugin("wait", "web", "--tail=0", "--server", server.URL, "--timeout", kit.Patience.String())

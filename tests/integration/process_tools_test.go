@@ -32,9 +32,9 @@ func TestAFailedRunIsReportedAndLeavesTheAppReady(t *testing.T) {
 	t.Log(shown)
 	s.Expect(shown).To(MatchRegexp(`CronJob/web-digest.*\n.*─ Job/first  Failed\n.*─ Pod/first-(?s:.*)Ready, but a run failed`))
 
-	// Simulated nodes have no logs, so the errors show which pods were asked.
+	server := withLogs(s)
 	asked := func(args ...string) string {
-		result := s.TryPlugin("", append([]string{"logs", "web"}, args...)...)
+		result := s.TryPlugin("", append([]string{"logs", "web", "--server", server}, args...)...)
 		return result.Out + result.Remarks
 	}
 	s.Expect(asked()).To(And(ContainSubstring("[first-"), ContainSubstring("[web-worker-")))

@@ -19,6 +19,7 @@ import (
 // +kubebuilder:printcolumn:name=Replicas,type=string,JSONPath=`.status.replicaSummary`
 // +kubebuilder:printcolumn:name=Phase,type=string,JSONPath=`.status.phase`
 // +kubebuilder:printcolumn:name=Image,type=string,JSONPath=`.spec.image`
+// +kubebuilder:printcolumn:name=Serving,type=string,JSONPath=`.status.currentImage`
 // +kubebuilder:printcolumn:name=Age,type=date,JSONPath=`.metadata.creationTimestamp`
 // +kubebuilder:printcolumn:name=Reason,type=string,priority=1,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
 // +kubebuilder:printcolumn:name=URL,type=string,priority=1,JSONPath=`.status.url`

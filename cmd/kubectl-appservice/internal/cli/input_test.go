@@ -24,8 +24,13 @@ type outcome struct {
 // runOn runs a command that needs no cluster, with text as its file.
 func runOn(t *testing.T, command, text string) outcome {
 	t.Helper()
+	return run(t, text, command, "-f", "-")
+}
+
+func run(t *testing.T, stdin string, args ...string) outcome {
+	t.Helper()
 	var out, remarks strings.Builder
-	code := Run(t.Context(), "test", []string{command, "-f", "-"}, genericiooptions.IOStreams{In: strings.NewReader(text), Out: &out, ErrOut: &remarks})
+	code := Run(t.Context(), "test", args, genericiooptions.IOStreams{In: strings.NewReader(stdin), Out: &out, ErrOut: &remarks})
 	return outcome{out.String(), remarks.String(), code}
 }
 

@@ -27,7 +27,7 @@ import (
 // Run runs one command line, and returns the exit code.
 func Run(ctx context.Context, version string, args []string, streams genericiooptions.IOStreams) int {
 	log.SetLogger(logr.Discard())
-	p := &connection.Plugin{Terminal: terminal.Terminal{IOStreams: streams}, Flags: genericclioptions.NewConfigFlags(true)}
+	p := &connection.Plugin{Terminal: terminal.New(streams), Flags: genericclioptions.NewConfigFlags(true)}
 	root := &cobra.Command{
 		Use:         "kubectl-appservice",
 		Annotations: map[string]string{cobra.CommandDisplayNameAnnotation: "kubectl appservice"},
@@ -37,9 +37,9 @@ func Run(ctx context.Context, version string, args []string, streams genericioop
 	p.Flags.AddFlags(root.PersistentFlags())
 	root.AddCommand(slices.Concat(moving.Commands(p), previews.Commands(p), inspect.Commands(p), releases.Commands(p), backups.Commands(p), remote.Commands(p))...)
 	root.SetArgs(args)
-	root.SetIn(streams.In)
-	root.SetOut(streams.Out)
-	root.SetErr(streams.ErrOut)
+	root.SetIn(p.In)
+	root.SetOut(p.Out)
+	root.SetErr(p.ErrOut)
 
 	command, err := root.ExecuteContextC(ctx)
 	exit, hasCode := errors.AsType[connection.ExitError](err)

@@ -60,18 +60,26 @@ func (p *Plugin) Connect() (*Session, error) {
 // the cluster and gets that AppService before it calls run.
 func (p *Plugin) AppCommand(command *cobra.Command, run func(context.Context, *Session, resolve.App) error) *cobra.Command {
 	command.Args = func(_ *cobra.Command, args []string) error {
-		if len(args) != 1 {
+		names, err := AppNames(args)
+		if err == nil && len(names) != 1 {
 			return fmt.Errorf("name one AppService: kubectl appservice %s", command.Use)
 		}
-		return nil
+		return err
 	}
 	command.ValidArgsFunction = p.CompleteApp
 	command.RunE = func(command *cobra.Command, args []string) error {
+		if dash := command.ArgsLenAtDash(); dash > 0 {
+			args = args[:dash]
+		}
+		names, err := AppNames(args)
+		if err != nil {
+			return err
+		}
 		s, err := p.Connect()
 		if err != nil {
 			return err
 		}
-		app, err := s.App(command.Context(), args[0])
+		app, err := s.App(command.Context(), names[0])
 		if err != nil {
 			return err
 		}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -16,21 +17,36 @@ import (
 	"nebula.io/appservice-operator/controllers/class"
 )
 
-// Flags are the -f and -R flags.
+// Flags are the -f, -R and -k flags.
 type Flags struct {
-	Paths     []string
-	recursive bool
+	Paths         []string
+	Kustomization string
+	recursive     bool
 }
 
 // AddFlags adds them to a command.
 func (f *Flags) AddFlags(command *cobra.Command) {
 	command.Flags().StringArrayVarP(&f.Paths, "filename", "f", nil, "File or folder to read, or - for standard input.")
 	command.Flags().BoolVarP(&f.recursive, "recursive", "R", false, "Read folders within folders too.")
+	command.Flags().StringVarP(&f.Kustomization, "kustomize", "k", "", "Folder with a kustomization to build, in place of -f.")
+}
+
+// Given reports whether they name any input.
+func (f *Flags) Given() bool { return len(f.Paths) > 0 || f.Kustomization != "" }
+
+func (f *Flags) load(stdin io.Reader) ([]manifest.Object, error) {
+	switch {
+	case f.Kustomization == "":
+		return manifest.Load(f.Paths, f.recursive, stdin)
+	case len(f.Paths) > 0 || f.recursive:
+		return nil, errors.New("-k cannot be used with -f or -R")
+	}
+	return manifest.Kustomize(f.Kustomization)
 }
 
 // Load reads the objects in files, and prints their warnings.
 func Load(p *connection.Plugin, f Flags) ([]manifest.Object, error) {
-	objects, err := manifest.Load(f.Paths, f.recursive, p.In)
+	objects, err := f.load(p.In)
 	for _, object := range objects {
 		if object.Warning != "" {
 			p.Remark("Warning: %s", object.Warning)
@@ -63,26 +79,28 @@ var errNoApp = errors.New("the input has no AppService; `kubectl appservice impo
 // It offers each other object to take, and says so if that does not want it.
 func Read(ctx context.Context, p *connection.Plugin, f Flags, take func(manifest.Object) bool) (Written, error) {
 	var found Written
-	if len(f.Paths) == 0 {
-		return found, errors.New("name the AppServices' file with -f")
+	if !f.Given() {
+		return found, errors.New("name the AppServices' file with -f, or their kustomization with -k")
 	}
 	objects, err := Load(p, f)
 	if err != nil {
 		return found, err
 	}
 	var errs []error
+	skipped := 0
 	for _, object := range objects {
 		var err error
 		if object.Kind == appv1.Kind || object.Kind == appv1.ClassKind {
 			err = found.add(ctx, object)
 		} else if err = checkOtherKind(object); err == nil && !take(object) {
 			p.Remark("Skipped: %s %s", object.Kind, object.Name)
+			skipped++
 		}
 		if err != nil {
 			errs = append(errs, fmt.Errorf("%s: %w", object, err))
 		}
 	}
-	if len(found.Apps)+len(found.Classes)+len(errs) == 0 {
+	if skipped == len(objects) {
 		return found, errNoApp
 	}
 	return found, errors.Join(errs...)

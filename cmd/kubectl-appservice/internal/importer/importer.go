@@ -26,9 +26,15 @@ import (
 type Options struct {
 	// Workloads are those to convert. With none, all are.
 	Workloads []object.Ref
-	// Rest asks for Result.Rest.
-	Rest bool
+	// MainContainers name a container by its workload's name, or under "" for any workload that has it.
+	MainContainers map[string]string
+	// Rest asks for Result.Rest, which needs Secrets.
+	Rest    bool
+	Secrets SecretReader
 }
+
+// SecretReader returns the data that a Secret has in the cluster. The namespace is empty if its file gives none.
+type SecretReader func(namespace, name string) (map[string][]byte, error)
 
 // Result is the outcome of Import.
 type Result struct {
@@ -100,7 +106,7 @@ func (in *input) chosen() ([]*source[client.Object], error) {
 		switch {
 		case len(named) > 0 && !named.Has(ref), isControlled(source.entry, source.typed):
 		case hookOf(source.typed).isTransient():
-			source.skip("it is a Helm hook that does not keep running")
+			source.skip("it is a hook that does not keep running")
 		case workload.Of(source.typed) == nil:
 			source.skip("it is the backup or the restore of an AppService")
 		default:
@@ -112,7 +118,7 @@ func (in *input) chosen() ([]*source[client.Object], error) {
 			return nil, fmt.Errorf("there is no %s", ref)
 		}
 	}
-	return chosen, nil
+	return chosen, in.checkMainContainers(chosen)
 }
 
 // conversion holds the state of converting one workload to an AppService.

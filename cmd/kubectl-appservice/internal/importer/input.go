@@ -92,6 +92,7 @@ type input struct {
 	services    []*source[*corev1.Service]
 	budgets     []*source[*policyv1.PodDisruptionBudget]
 	autoscalers map[*entry]*source[*autoscalingv2.HorizontalPodAutoscaler]
+	hookJobs    []*source[*batchv1.Job]
 
 	// workloads are the objects of any kind that create pods.
 	workloads workloadIndex
@@ -99,6 +100,8 @@ type input struct {
 	scalers index[partialObject]
 	// verticalScalers are the VerticalPodAutoscalers, by the same.
 	verticalScalers index[partialObject]
+	// sharers are the workloads and hook Jobs, by image and release.
+	sharers index[sharer]
 	// entrances are the Ingresses and HTTPRoutes, and exposed has the Services that they lead to.
 	entrances []*entrance
 	exposed   index[struct{}]
@@ -113,7 +116,7 @@ type input struct {
 
 func decode(objects []manifest.Object, options Options) (*input, error) {
 	in := &input{
-		Options: options, exposed: index[struct{}]{}, monitoredBy: sets.New[string](),
+		Options: options, exposed: index[struct{}]{}, sharers: index[sharer]{}, monitoredBy: sets.New[string](),
 		autoscalers: map[*entry]*source[*autoscalingv2.HorizontalPodAutoscaler]{},
 		workloads:   workloadIndex{}, scalers: index[partialObject]{}, verticalScalers: index[partialObject]{},
 	}
@@ -133,6 +136,7 @@ func decode(objects []manifest.Object, options Options) (*input, error) {
 		return nil, errors.Join(errs...)
 	}
 	in.matchSelectors()
+	in.indexSharers()
 	return in, nil
 }
 
@@ -144,6 +148,9 @@ func (in *input) add(e *entry) error {
 		return e.Decode(typed)
 	case "gateway.networking.k8s.io/v1 HTTPRoute", "gateway.networking.k8s.io/v1beta1 HTTPRoute":
 		return decodeNamed(e, in.addRoute)
+	case "batch/v1 Job":
+		in.addJob(e)
+		return nil
 	case "monitoring.coreos.com/v1 ServiceMonitor":
 		return in.addMonitor(e)
 	case "v1 Service":

@@ -3,6 +3,7 @@ package importer
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -77,8 +78,7 @@ func (c *conversion) ties() []tie {
 			ties = append(ties, tie{c.workload.Namespace, spec.Image, kind + "=" + value})
 		}
 	}
-	// The annotation is only on live objects, so it comes last: files must give the same result.
-	add("release", cmp.Or(marks["app.kubernetes.io/instance"], marks["release"], c.workload.typed.GetAnnotations()[helmRelease]))
+	add("release", releaseOf(c.workload.typed, c.template()))
 	if len(ties) > 0 {
 		return ties
 	}
@@ -118,13 +118,19 @@ func (c *conversion) joinAny(ctx context.Context, apps []*conversion) bool {
 func (c *conversion) join(ctx context.Context, other *conversion) (obstacle string) {
 	switch kind := other.app.Spec.WorkloadKind(); {
 	case kind != appv1.WorkloadDeployment && kind != appv1.WorkloadCronJob:
-		return fmt.Sprintf("kind: a process cannot be a %s", kind)
+		return fmt.Sprintf("a process cannot be a %s", kind)
 	case len(other.app.Spec.ExtraServices) > 0:
-		return "extraServices: a process has only one Service"
+		return "a process has only one Service"
 	case c.app.Spec.Stopped && !other.app.Spec.Stopped:
-		return "stopped: it would stop with the main process"
+		return "it would stop with the main process"
 	case len(c.joined) == maxProcesses:
-		return fmt.Sprintf("processes: an app has at most %d", maxProcesses)
+		return fmt.Sprintf("an app has at most %d processes", maxProcesses)
+	}
+	shared := ptr.Deref(c.app.Spec.Pod, appv1.Pod{}).Volumes
+	for _, volume := range ptr.Deref(other.app.Spec.Pod, appv1.Pod{}).Volumes {
+		if !slices.ContainsFunc(shared, func(v corev1.Volume) bool { return same(v, volume) }) {
+			return fmt.Sprintf("a process can mount only the app's volumes, and %s is its own", volume.Name)
+		}
 	}
 	process := other.asProcessOf(c.app)
 
@@ -133,11 +139,11 @@ func (c *conversion) join(ctx context.Context, other *conversion) (obstacle stri
 	pair.Spec.Processes = []appv1.Process{process}
 	admitted, err := schema.Admit(ctx, object.Encode(&pair))
 	if err != nil {
-		return err.Error()
+		return refusedAsProcess(err)
 	}
 	children, err := renderAdopting(admitted, c.workload.typed, other.workload.typed)
 	if err != nil {
-		return err.Error()
+		return refusedAsProcess(err)
 	}
 	if differing := other.processDifferences(children); len(differing) > 0 {
 		return "a process cannot have its own " + strings.Join(differing, ", ")
@@ -145,10 +151,19 @@ func (c *conversion) join(ctx context.Context, other *conversion) (obstacle stri
 	whole := *c.app
 	whole.Spec.Processes = append(slices.Clip(c.app.Spec.Processes), process)
 	if err := resolve.Resolve(&whole, nil).Invalid; err != nil {
-		return err.Error()
+		return refusedAsProcess(err)
 	}
 	c.app, c.joined = &whole, append(c.joined, other)
 	return ""
+}
+
+// refusedAsProcess words the first fault of a process. Its field and its fix are about a spec that the user never sees.
+func refusedAsProcess(err error) string {
+	fault, _, _ := strings.Cut(err.Error(), "\n")
+	if invalid, ok := errors.AsType[*resolve.FieldError](err); ok {
+		fault, _, _ = strings.Cut(invalid.Fix, ": ")
+	}
+	return "as a process it would be refused, since " + fault
 }
 
 // processDifferences compares the workload's children as a process with those that it has as an app of its own.

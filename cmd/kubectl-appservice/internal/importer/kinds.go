@@ -99,6 +99,14 @@ func (c *conversion) convertStatefulSet(from *appsv1.StatefulSetSpec, spec *appv
 	}
 }
 
+// firstOrdinal returns the number of a StatefulSet's first pod, and 0 for any other kind.
+func firstOrdinal(from client.Object) int32 {
+	if set, ok := from.(*appsv1.StatefulSet); ok && set.Spec.Ordinals != nil {
+		return set.Spec.Ordinals.Start
+	}
+	return 0
+}
+
 // dropDefaultServiceName shortens a StatefulSet's app, once that has its Services.
 func (c *conversion) dropDefaultServiceName() {
 	given := c.app.Spec.StatefulSet

@@ -21,7 +21,7 @@ var (
 	// their objects. If they stayed, those tools could still change or prune the object.
 	trackingKeys = []string{
 		"meta.helm.sh/", "helm.sh/chart", "app.kubernetes.io/managed-by",
-		"argocd.argoproj.io/tracking-id", "argocd.argoproj.io/instance",
+		"argocd.argoproj.io/tracking-id", "argocd.argoproj.io/instance", argoHook,
 		"kustomize.toolkit.fluxcd.io/name", "helm.toolkit.fluxcd.io/name",
 	}
 )

@@ -41,7 +41,8 @@ func (in *input) leftAlone() []string {
 	var lines []string
 	for _, e := range in.all {
 		// When workloads are named, unrelated objects are not listed. Nor are those that the user gets as a file.
-		if e.moved || e.skipReason == "" && len(in.Workloads) > 0 {
+		// A cluster's Jobs are read only to find the hooks.
+		if e.moved || e.skipReason == "" && (len(in.Workloads) > 0 || e.Kind == "Job" && e.Source == "") {
 			continue
 		}
 		if e.skipReason != "" || !in.Rest {

@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -29,7 +30,9 @@ func (in *input) rest() ([]*unstructured.Unstructured, []remark, error) {
 		}
 		// The items of a list may lack their kind.
 		plain.SetGroupVersionKind(e.GroupVersionKind())
-		note := func(text string) { remarks = append(remarks, remark{text, e.Kind + " " + e.Name}) }
+		note := func(text string) {
+			remarks = append(remarks, remark{text, e.Kind + " " + cmp.Or(plain.GetName(), plain.GetGenerateName())})
+		}
 		annotations, _, err := unstructured.NestedNullCoercingStringMap(plain.Object, "metadata", "annotations")
 		if given, _, _ := unstructured.NestedFieldNoCopy(plain.Object, "metadata", "annotations"); given != nil && err != nil {
 			return nil, nil, fmt.Errorf("%s: metadata.annotations: each value must be a string; put it in quotes", e.Object)
@@ -39,18 +42,26 @@ func (in *input) rest() ([]*unstructured.Unstructured, []remark, error) {
 		case live && isMadeByCluster(plain):
 			continue
 		case hook.isAside():
-			note("Not in the rest, as Helm makes them only for a test, a rollback or the deletion")
+			note("Not in the rest, as they are hooks only for a test, a failure, a rollback or the deletion")
 			continue
-		case e.Kind == "Pod" && hook.isHook(), e.Kind == "Job" && live:
+		case (e.Kind == "Pod" || e.Kind == "Workflow") && hook.isHook(), e.Kind == "Job" && live:
 			note("Not in the rest, as applying them would run them again")
 			continue
 		case e.Kind == "Job" && hook.isHook():
 			if err := unstructured.SetNestedField(plain.Object, true, "spec", "suspend"); err != nil {
 				return nil, nil, fmt.Errorf("%s: %w", e.Object, err)
 			}
-			note("Helm hooks that are suspended in the rest, so that applying it runs nothing")
-		case e.Kind == "Secret" && hook.isHook() && !hook.runsAt("upgrade") && !live:
-			note("Warning: Helm applied these only at the install, so the rest may hold other values than the cluster. Compare before you apply it")
+			if e.Name == "" {
+				// Argo CD creates a hook that has no name, but kubectl cannot apply it.
+				plain.SetName(strings.TrimRight(plain.GetGenerateName(), "-."))
+				plain.SetGenerateName("")
+			}
+			note("Hooks that are suspended in the rest, so that applying it runs nothing")
+		case e.APIVersion == "v1" && e.Kind == "Secret" && e.Source != "":
+			if err := in.takeLiveData(plain); err != nil {
+				note(fmt.Sprintf("Not in the rest, as a file may hold other values than the cluster, whose own could not be read (%v); keep them yourself", err))
+				continue
+			}
 		}
 		in.removeMarks(plain)
 		if live {
@@ -61,13 +72,30 @@ func (in *input) rest() ([]*unstructured.Unstructured, []remark, error) {
 	return rest, remarks, nil
 }
 
-// removeMarks removes Helm's own labels and annotations. Pod templates and selectors stay as they are.
+// takeLiveData gives a Secret from a file the cluster's data. A chart may generate a new password each time that it is
+// rendered, and nothing in the file shows that, so no value in a file is trusted.
+func (in *input) takeLiveData(secret *unstructured.Unstructured) error {
+	data, _ := secret.Object["data"].(map[string]any)
+	stringData, _ := secret.Object["stringData"].(map[string]any)
+	if len(data)+len(stringData) == 0 {
+		return nil
+	}
+	live, err := in.Secrets(secret.GetNamespace(), secret.GetName())
+	delete(secret.Object, "stringData")
+	delete(secret.Object, "data")
+	if len(live) > 0 {
+		secret.Object["data"] = *object.Convert[map[string]any](live)
+	}
+	return err
+}
+
+// removeMarks removes Helm's own labels and annotations, and those of Argo CD's hooks. Pod templates and selectors stay as they are.
 func (in *input) removeMarks(plain *unstructured.Unstructured) {
 	metadata, _ := plain.Object["metadata"].(map[string]any)
 	for _, field := range []string{"labels", "annotations"} {
 		keys, _ := metadata[field].(map[string]any)
 		maps.DeleteFunc(keys, func(key string, value any) bool {
-			isMark := strings.HasPrefix(key, helmPrefix) || strings.HasPrefix(key, "meta."+helmPrefix) || key == "app.kubernetes.io/managed-by" && value == "Helm"
+			isMark := strings.HasPrefix(key, argoHook) || strings.HasPrefix(key, helmPrefix) || strings.HasPrefix(key, "meta."+helmPrefix) || key == "app.kubernetes.io/managed-by" && value == "Helm"
 			// A ServiceMonitor may select a Service by a mark, and a Service a pod.
 			selected := field == "labels" && (in.monitoredBy.Has(key) && plain.GetKind() == "Service" || plain.GetKind() == "Pod")
 			return isMark && !selected || key == corev1.LastAppliedConfigAnnotation

@@ -25,7 +25,10 @@ func importWhole(t *testing.T, options Options, oldNew ...string) *Result {
 }
 
 func TestAWholeAppIsImported(t *testing.T) {
-	g, result := NewWithT(t), importWhole(t, Options{Rest: true})
+	secrets := func(string, string) (map[string][]byte, error) {
+		return map[string][]byte{"password": []byte("live")}, nil
+	}
+	g, result := NewWithT(t), importWhole(t, Options{Rest: true, Secrets: secrets})
 	g.Expect(result.Apps).To(HaveExactElements(
 		And(HaveField("Name", "shop-web"), HaveField("Spec.ContainerIndex", int32(1)), HaveField("Spec.DisruptionBudget.Name", "front"),
 			HaveField("Spec.Ingress.Name", "several"), HaveField("Spec.Route.Rules", HaveLen(2)), HaveField("Spec.ChildAnnotations", BeEmpty())),

@@ -1,7 +1,6 @@
 package importer
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -12,7 +11,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/intstr"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
@@ -23,9 +21,8 @@ import (
 )
 
 const (
-	restartedAt      = "kubectl.kubernetes.io/restartedAt"
-	defaultContainer = "kubectl.kubernetes.io/default-container"
-	operatorPrefix   = "app.nebula.io/"
+	restartedAt    = "kubectl.kubernetes.io/restartedAt"
+	operatorPrefix = "app.nebula.io/"
 )
 
 func (c *conversion) convertWorkload() error {
@@ -38,6 +35,8 @@ func (c *conversion) convertWorkload() error {
 	case len(template.Spec.Containers) == 0:
 		return fmt.Errorf("%s: %s.spec.containers: there is none; if this is a patch, pipe `kustomize build` in instead",
 			c.workload.Object, strings.Join(c.templatePath(), "."))
+	case firstOrdinal(from) != 0:
+		return fmt.Errorf("%s: spec.ordinals.start: the operator does not adopt this StatefulSet, as its pods would start again from 0, on other claims; keep it as it is", c.workload.Object)
 	case c.isScheduled():
 	case selector == nil || len(c.selector()) == 0:
 		return fmt.Errorf("%s: spec.selector: an AppService selects by matchLabels alone", c.workload.Object)
@@ -124,36 +123,6 @@ func (c *conversion) selectedLabels() map[string]string {
 // workload has if an AppService created and then orphaned it.
 func (c *conversion) selector() map[string]string {
 	return without(c.selectedLabels(), map[string]string{appv1.LabelTrack: appv1.TrackStable})
-}
-
-// mainContainer returns the place of the container that the pod names as its default,
-// or else of the one that a Service leads to.
-func (c *conversion) mainContainer() int {
-	template := c.template()
-	containers := template.Spec.Containers
-	if i := slices.IndexFunc(containers, func(c corev1.Container) bool { return c.Name == template.Annotations[defaultContainer] }); i >= 0 {
-		return i
-	}
-	for _, service := range c.services {
-		for _, port := range service.typed.Spec.Ports {
-			// A worker's only Service often leads to a sidecar that exports its metrics.
-			if isForMetrics(service.Name) && service.Name != c.name || isForMetrics(port.Name) {
-				continue
-			}
-			if i := listeningOn(containers, cmp.Or(port.TargetPort, intstr.FromInt32(port.Port))); i >= 0 {
-				return i
-			}
-		}
-	}
-	return 0
-}
-
-func listeningOn(containers []corev1.Container, target intstr.IntOrString) int {
-	return slices.IndexFunc(containers, func(container corev1.Container) bool {
-		return slices.ContainsFunc(container.Ports, func(port corev1.ContainerPort) bool {
-			return target == intstr.FromString(port.Name) || target == intstr.FromInt32(port.ContainerPort)
-		})
-	})
 }
 
 // normalizeTemplate removes the parts of the pod template that do not belong in the

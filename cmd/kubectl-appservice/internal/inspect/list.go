@@ -21,7 +21,9 @@ type row struct {
 	Name      string      `json:"name"`
 	Phase     appv1.Phase `json:"phase"`
 	Replicas  string      `json:"replicas,omitempty"`
-	Image     string      `json:"image"`
+	// Image is the spec's, and Serving the one that was last fully rolled out, as in `kubectl get`.
+	Image   string `json:"image"`
+	Serving string `json:"serving,omitempty"`
 	// Since is when the app last became ready, or ceased to be.
 	Since   time.Time `json:"since"`
 	Reason  string    `json:"reason,omitempty"`
@@ -72,7 +74,7 @@ func rowsOf(apps []*appv1.AppService) []row {
 	for i, app := range apps {
 		r := row{
 			Namespace: app.Namespace, Name: app.Name, Phase: app.Status.Phase, Replicas: app.Status.ReplicaSummary,
-			Image: cmp.Or(app.Status.CurrentImage, app.Spec.Image), Since: app.CreationTimestamp.UTC(),
+			Image: app.Spec.Image, Serving: app.Status.CurrentImage, Since: app.CreationTimestamp.UTC(),
 		}
 		ready := meta.FindStatusCondition(app.Status.Conditions, appv1.ConditionReady)
 		if ready != nil {
@@ -81,7 +83,7 @@ func rowsOf(apps []*appv1.AppService) []row {
 		switch {
 		case ready == nil || ready.ObservedGeneration != app.Generation:
 			r.Phase, r.Reason, r.Message = appv1.PhasePending, "NotObserved", "The operator has not seen the current spec"
-		case r.Phase != appv1.PhaseReady:
+		case r.Phase != appv1.PhaseReady, ready.Reason != appv1.ReasonRolledOut:
 			r.Reason, r.Message = ready.Reason, ready.Message
 		case len(app.Status.Warnings) > 0:
 			r.Reason, r.Message = app.Status.Warnings[0].Reason, app.Status.Warnings[0].Message
@@ -98,10 +100,10 @@ func rowsOf(apps []*appv1.AppService) []row {
 }
 
 func printRows(p *connection.Plugin, rows []row, withNamespace bool) error {
-	table := [][]string{{"NAMESPACE", "NAME", "PHASE", "REPLICAS", "IMAGE", "SINCE", "CAUSE"}}
+	table := [][]string{{"NAMESPACE", "NAME", "PHASE", "REPLICAS", "IMAGE", "SERVING", "SINCE", "CAUSE"}}
 	for _, r := range rows {
 		cause := strings.TrimPrefix(r.Reason+": "+terminal.Shorten(r.Message), ": ")
-		table = append(table, []string{r.Namespace, r.Name, string(r.Phase), r.Replicas, r.Image, age(r.Since), cause})
+		table = append(table, []string{r.Namespace, r.Name, string(r.Phase), r.Replicas, r.Image, r.Serving, age(r.Since), cause})
 	}
 	if !withNamespace {
 		for i := range table {

@@ -173,7 +173,8 @@ func (l *logReader) print(ctx context.Context, log containerLog) error {
 		line, err := lines.ReadString('\n')
 		if line != "" {
 			l.output.Lock()
-			_, _ = fmt.Fprintln(l.Out, coloured, strings.TrimSuffix(line, "\n"))
+			_, _ = fmt.Fprint(l.Out, coloured+" ")
+			_, _ = fmt.Fprintln(l.Raw.Out, strings.TrimSuffix(line, "\n"))
 			l.output.Unlock()
 		}
 		if errors.Is(err, io.EOF) {

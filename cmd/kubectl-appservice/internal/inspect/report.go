@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -43,6 +44,9 @@ type report struct {
 	Processes []appv1.ProcessStatus `json:"processes,omitempty"`
 	Class     *classReport          `json:"class,omitempty"`
 	Children  []node                `json:"children,omitempty"`
+
+	// causeFirst is set if the cause matters more than the failed release that is shown too.
+	causeFirst bool
 }
 
 type node struct {
@@ -95,6 +99,23 @@ var nextSteps = map[string]string{
 	appv1.ReasonStopped:                  "remove spec.stopped",
 }
 
+// aboutStorage matches what the scheduler's volume plugins say of a claim.
+var aboutStorage = regexp.MustCompile(`(?i)persistent ?volume|volume node affinity|volume zone|free storage`)
+
+// releaseReasons are those of Ready that say how a release failed.
+var releaseReasons = []string{appv1.ReasonHookFailed, appv1.ReasonVerifyFailed, appv1.ReasonReleaseAborted, appv1.ReasonRolledBack}
+
+// HidesFailedRelease reports whether the release has failed, and Ready tells of something worse, such as an outage.
+func HidesFailedRelease(app *appv1.AppService, ready *metav1.Condition) bool {
+	release := app.Status.Release
+	return release != nil && release.Stage == appv1.StageFailed && app.Status.Phase == appv1.PhaseDegraded && !slices.Contains(releaseReasons, ready.Reason)
+}
+
+// IsAboutProcess reports whether Ready's message names a process as the one at fault.
+func IsAboutProcess(ready *metav1.Condition, process string) bool {
+	return strings.Contains(ready.Message, "Process "+process+": ")
+}
+
 func readReport(ctx context.Context, s *connection.Session, name string) (*report, error) {
 	stored, err := s.StoredApp(ctx, name)
 	if err != nil {
@@ -113,6 +134,7 @@ func readReport(ctx context.Context, s *connection.Session, name string) (*repor
 	}
 	if ready := meta.FindStatusCondition(app.Status.Conditions, appv1.ConditionReady); ready != nil && ready.ObservedGeneration == app.Generation {
 		r.Reason, r.Message, r.Next = ready.Reason, ready.Message, NextStep(app, ready)
+		r.causeFirst = HidesFailedRelease(app, ready)
 	} else {
 		r.Phase, r.Reason, r.Message = appv1.PhasePending, "NotObserved", "The operator has not seen the current spec"
 		r.Next = "if this lasts, check that the operator runs and watches this namespace"
@@ -136,8 +158,11 @@ func readReport(ctx context.Context, s *connection.Session, name string) (*repor
 // additional process that the message is about, if there is one.
 func NextStep(app *appv1.AppService, ready *metav1.Condition) string {
 	next, target := nextSteps[ready.Reason], resolve.MainWorkload(app).Kind+"/"+app.WorkloadName()
+	if ready.Reason == appv1.ReasonUnschedulable && aboutStorage.MatchString(ready.Message) {
+		next = "kubectl describe the pod's claims, and check that their StorageClass exists and has a volume of that size and access mode for a node"
+	}
 	for _, process := range app.Status.Processes {
-		if process.Name != resolve.MainProcess && strings.HasPrefix(ready.Message, "Process "+process.Name+": ") {
+		if process.Name != resolve.MainProcess && IsAboutProcess(ready, process.Name) {
 			target, next = process.Workload, strings.NewReplacer(
 				"logs NAME", "logs NAME --process "+process.Name,
 				"spec.resources", "spec.processes["+process.Name+"].resources",

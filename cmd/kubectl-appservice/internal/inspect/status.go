@@ -61,13 +61,21 @@ func describe(ctx context.Context, p *connection.Plugin, s *connection.Session, 
 	if err != nil {
 		return "", err
 	}
-	var text strings.Builder
 	if output != "" {
+		var text strings.Builder
 		err := output.Print(&text, r)
 		return text.String(), err
 	}
+	return formatReport(p, r), nil
+}
+
+func formatReport(p *connection.Plugin, r *report) string {
+	var text strings.Builder
 	colour := cmp.Or(map[appv1.Phase]int{appv1.PhaseReady: terminal.Green, appv1.PhaseDegraded: terminal.Red}[r.Phase], terminal.Yellow)
 	fmt.Fprintln(&text, strings.TrimSpace(fmt.Sprintf("AppService/%s  %s  %s  %s", r.Name, p.Colourize(colour, string(r.Phase)), r.Replicas, r.URL)))
+	if r.causeFirst {
+		text.WriteString(describeCause(r) + "\n")
+	}
 	printTree(&text, "", r.Children)
 	printProcesses(&text, r.Processes)
 	printRelease(p, &text, r)
@@ -78,13 +86,22 @@ func describe(ctx context.Context, p *connection.Plugin, s *connection.Session, 
 	for _, warning := range r.Warnings {
 		fmt.Fprintf(&text, "\n%s %s: %s\n", p.Colourize(terminal.Yellow, "Warning:"), terminal.Plain(warning.Reason), terminal.Plain(warning.Message))
 	}
+	if cause := describeCause(r); cause != "" && !r.causeFirst {
+		text.WriteString("\n" + cause)
+	}
+	return text.String()
+}
+
+func describeCause(r *report) (text string) {
 	if r.Phase != appv1.PhaseReady {
-		fmt.Fprintf(&text, "\nCause: %s: %s\n", r.Reason, terminal.Plain(r.Message))
+		text = fmt.Sprintf("Cause: %s: %s\n", r.Reason, terminal.Plain(r.Message))
+	} else if r.Reason != appv1.ReasonRolledOut {
+		text = fmt.Sprintf("%s: %s\n", r.Reason, terminal.Plain(r.Message))
 	}
 	if r.Next != "" {
-		fmt.Fprintf(&text, "Next:  %s\n", r.Next)
+		text += "Next:  " + r.Next + "\n"
 	}
-	return text.String(), nil
+	return text
 }
 
 func printProcesses(text *strings.Builder, processes []appv1.ProcessStatus) {

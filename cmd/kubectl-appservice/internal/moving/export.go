@@ -27,6 +27,7 @@ import (
 	"nebula.io/appservice-operator/controllers/record"
 	"nebula.io/appservice-operator/controllers/resolve"
 	"nebula.io/appservice-operator/controllers/snapshot"
+	"nebula.io/appservice-operator/controllers/workload"
 )
 
 const (
@@ -51,22 +52,39 @@ func exportCommand(p *connection.Plugin) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if app = withoutOperatorOnlyFeatures(p, app); app.Invalid != nil {
+		if app = withoutOperatorOnlyFeatures(p, app, inPlace); app.Invalid != nil {
 			return app.Invalid
+		}
+		if inPlace {
+			if err := checkRunning(p, app, o.Children); err != nil {
+				return err
+			}
 		}
 		return terminal.PrintObjects(p.Out, output, export(p, app, o.Children, o.Gather(ctx, snapshot.Reads{Peers: app.Peers()}).Apps, inPlace))
 	})
 	output.AddFlag(command)
-	command.Flags().BoolVar(&inPlace, "in-place", false, "Keep the selector and the pod template as they are, to apply over the running app.")
+	command.Flags().BoolVar(&inPlace, "in-place", false, "Keep the selectors and the pod templates that run, to apply over the running app.")
 	return command
 }
 
-func withoutOperatorOnlyFeatures(p *connection.Plugin, app resolve.App) resolve.App {
+// checkRunning refuses an app that has no running revision to export.
+func checkRunning(p *connection.Plugin, app resolve.App, live object.Set) error {
+	if main := workload.Of(live[app.Main().Workload]); main == nil || !main.HasStarted() && !app.Spec.Stopped {
+		return fmt.Errorf("%s has never run, so there is nothing to keep in place; to print its spec's manifests, leave out --in-place", app.Name)
+	}
+	if canary := workload.Of(live[workload.CanaryOf(app.AppService)]); canary != nil && canary.Runs() {
+		p.Remark("%s, the canary, is left out. Promote or abort the release before you move out.", canary.Ref)
+	}
+	return nil
+}
+
+func withoutOperatorOnlyFeatures(p *connection.Plugin, app resolve.App, inPlace bool) resolve.App {
 	reduced := app.DeepCopy()
 	spec := &reduced.Spec
 	alerts := spec.Monitoring.Enabled() && spec.Monitoring.Alerts
 	if record.IsNeeded(app) || spec.PreDelete() != nil || spec.SelfHealing.Enabled() || alerts {
-		p.Remark("Hooks, canaries, rollback, self-healing and alerts need the operator, and are left out. The pod template is the spec's.")
+		p.Remark("Hooks, canaries, rollback, self-healing and alerts need the operator, and are left out. The pod template is %s.",
+			map[bool]string{true: "the one that runs", false: "the spec's"}[inPlace])
 	}
 	// With no AppService above it, a VerticalPodAutoscaler must target the workload.
 	spec.Hooks, spec.SelfHealing, spec.DeletionPolicy = nil, nil, appv1.DeletionOrphan
@@ -80,11 +98,16 @@ func withoutOperatorOnlyFeatures(p *connection.Plugin, app resolve.App) resolve.
 }
 
 func export(p *connection.Plugin, app resolve.App, live object.Set, peers map[types.NamespacedName]*appv1.AppService, inPlace bool) []json.RawMessage {
+	var children []object.Config
+	if inPlace {
+		children, app.Processes = preview.Running(app, live, peers)
+	} else {
+		children, _ = preview.Render(app, live, peers)
+	}
 	// The running pods of further processes have the operator's keys in a selector that cannot change.
 	keepKeys := inPlace && selectsProcessesByName(app, peers)
 	var manifests []json.RawMessage
 	changedKinds := sets.New[string]()
-	children, _ := preview.Render(app, live, peers)
 	for _, child := range children {
 		ref, metadata := object.RefOf(child), object.Metadata(child)
 		// The StatefulSet makes these from its templates, or finds them.
@@ -137,8 +160,14 @@ func exportWorkload(process resolve.Process, child object.Config, inPlace bool) 
 	case *batchv1ac.CronJobApplyConfiguration:
 		template = child.Spec.JobTemplate.Spec.Template
 	}
-	if dropOurKeys(object.Metadata(child).Annotations); process.Autoscaling.Enabled() {
+	if dropOurKeys(object.Metadata(child).Annotations); process.Autoscaling.Enabled() && !process.Stopped {
 		*replicas = nil
+	}
+	if pod := template.Spec; pod != nil {
+		// Only the operator would remove its gate.
+		pod.SchedulingGates = slices.DeleteFunc(slices.Clone(pod.SchedulingGates), func(gate corev1ac.PodSchedulingGateApplyConfiguration) bool {
+			return strings.HasPrefix(*gate.Name, ourPrefix)
+		})
 	}
 	return !inPlace && dropOurKeys(selector.MatchLabels, template.Labels, template.Annotations)
 }

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -31,17 +32,18 @@ type importOptions struct {
 	files.Flags
 	output         terminal.Format
 	rest           string
+	mainContainers []string
 	all, skipUnfit bool
 }
 
 func importCommand(p *connection.Plugin) *cobra.Command {
 	var o importOptions
 	command := &cobra.Command{
-		Use:   "import (-f FILE | deploy/NAME... | --all)",
+		Use:   "import (-f FILE | -k DIR | deploy/NAME... | --all)",
 		Short: "Print AppServices that take over running workloads with no restart",
 		Long: "Print AppServices for Deployments, StatefulSets, DaemonSets and CronJobs, with their Services and, where they fit,\n" +
 			"their autoscalers, budgets, Ingresses and routes. Workloads that belong together become one app.\n" +
-			"Nothing is changed until you apply them. With -f, no cluster is needed.",
+			"Nothing is changed until you apply them. With -f or -k, no cluster is needed.",
 		Example: `  kubectl appservice import deploy/shop | kubectl apply -f -
   kubectl appservice import --all -n shop > apps.yaml
   helm get manifest shop | kubectl appservice import -f - --rest rest.yaml > apps.yaml`,
@@ -51,7 +53,8 @@ func importCommand(p *connection.Plugin) *cobra.Command {
 	o.output.AddFlag(command)
 	command.Flags().BoolVar(&o.all, "all", false, "Import every workload in the namespace.")
 	command.Flags().BoolVar(&o.skipUnfit, "skip-unfit", false, "Print the others even if some workload cannot be expressed.")
-	command.Flags().StringVar(&o.rest, "rest", "", "Write all that does not move to this file, as plain manifests. It may hold Secrets.")
+	command.Flags().StringVar(&o.rest, "rest", "", "Write all that does not move to this file, as plain manifests. Its Secrets have the cluster's values.")
+	command.Flags().StringSliceVar(&o.mainContainers, "main-container", nil, "The container that hooks and further processes run, as CONTAINER or WORKLOAD=CONTAINER.")
 	return command
 }
 
@@ -62,17 +65,19 @@ func runImport(ctx context.Context, p *connection.Plugin, o importOptions, args 
 	}
 	var objects []manifest.Object
 	switch {
-	case len(o.Paths) > 0 && !o.all:
+	case o.Given() && !o.all:
 		objects, err = files.Load(p, o.Flags)
-	case len(o.Paths) == 0 && o.all != (len(names) > 0):
+	case !o.Given() && o.all != (len(names) > 0):
 		objects, err = liveObjects(ctx, p, o)
 	default:
-		err = errors.New("give one of -f FILE, deploy/NAME and --all")
+		err = errors.New("give one of -f FILE, -k DIR, deploy/NAME and --all")
 	}
 	if err != nil {
 		return err
 	}
-	result, err := importer.Import(ctx, objects, importer.Options{Workloads: names, Rest: o.rest != ""})
+	result, err := importer.Import(ctx, objects, importer.Options{
+		Workloads: names, MainContainers: byWorkload(o.mainContainers), Rest: o.rest != "", Secrets: liveSecrets(ctx, p),
+	})
 	if err != nil {
 		return err
 	}
@@ -106,6 +111,18 @@ func runImport(ctx context.Context, p *connection.Plugin, o importOptions, args 
 	return terminal.PrintObjects(p.Out, o.output, short)
 }
 
+func byWorkload(choices []string) map[string]string {
+	containers := map[string]string{}
+	for _, choice := range choices {
+		if name, container, found := strings.Cut(choice, "="); found {
+			containers[name] = container
+		} else {
+			containers[""] = choice
+		}
+	}
+	return containers
+}
+
 // checkRestFile keeps the rest from overwriting the input, or from mixing with the AppServices.
 func checkRestFile(o importOptions) error {
 	if o.rest == "-" {
@@ -113,7 +130,10 @@ func checkRestFile(o importOptions) error {
 	}
 	if rest, err := os.Stat(o.rest); err == nil && rest.Mode().IsRegular() {
 		isRest := func(other os.FileInfo, err error) bool { return err == nil && os.SameFile(rest, other) }
-		if isRest(os.Stdout.Stat()) || isRest(os.Stdin.Stat()) || slices.ContainsFunc(o.Paths, func(path string) bool { return isRest(os.Stat(path)) }) {
+		holdsRest := func(path string) bool {
+			return path != "" && (isRest(os.Stat(path)) || isRest(os.Stat(filepath.Join(path, filepath.Base(o.rest)))))
+		}
+		if isRest(os.Stdout.Stat()) || isRest(os.Stdin.Stat()) || slices.ContainsFunc(o.Paths, holdsRest) || holdsRest(o.Kustomization) {
 			return fmt.Errorf("--rest: %s is also the input or the output; name another file", o.rest)
 		}
 	}

@@ -22,8 +22,9 @@ import (
 	"nebula.io/appservice-operator/controllers/object"
 )
 
-// optionalKinds are read beside the built-in ones, where the cluster serves them.
+// optionalKinds are read where the cluster serves them, and the user may list them.
 var optionalKinds = []schema.GroupVersionKind{
+	{Group: "batch", Version: "v1", Kind: "Job"},
 	{Group: "autoscaling.k8s.io", Version: "v1", Kind: "VerticalPodAutoscaler"},
 	{Group: "gateway.networking.k8s.io", Version: "v1", Kind: "HTTPRoute"},
 	{Group: "monitoring.coreos.com", Version: "v1", Kind: "ServiceMonitor"},

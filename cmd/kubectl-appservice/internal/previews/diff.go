@@ -3,25 +3,19 @@ package previews
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/spf13/cobra"
-	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/apimachinery/pkg/util/jsonmergepatch"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	"nebula.io/appservice-operator/cmd/kubectl-appservice/internal/connection"
 	"nebula.io/appservice-operator/cmd/kubectl-appservice/internal/files"
 	"nebula.io/appservice-operator/cmd/kubectl-appservice/internal/manifest"
 	"nebula.io/appservice-operator/controllers/kinds"
 	"nebula.io/appservice-operator/controllers/object"
 	"nebula.io/appservice-operator/controllers/preview"
+	"nebula.io/appservice-operator/controllers/resolve"
 )
 
 // errDiffers is the exit code for differences.
@@ -30,9 +24,10 @@ const errDiffers connection.ExitError = 1
 func diffCommand(p *connection.Plugin) *cobra.Command {
 	var input files.Flags
 	command := &cobra.Command{
-		Use:   "diff -f FILE",
+		Use:   "diff (-f FILE | -k DIR)",
 		Short: "Show what applying AppServices would change, and whether pods would restart",
 		Long: "Show what applying AppServices would change, by server-side dry runs, and whether pods would restart.\n" +
+			"For a ConfigMap or a Secret, it says which apps would restart.\n" +
 			"For an AppServiceClass, it says how many of its apps would change, and how many would restart.\n" +
 			"It exits with 0 if nothing would change, 1 if something would, and 2 on an error.",
 		Example: "  kubectl appservice diff -f shop.yaml\n  kubectl appservice import deploy/shop | kubectl appservice diff -f -",
@@ -58,19 +53,28 @@ func runDiff(ctx context.Context, p *connection.Plugin, input files.Flags) error
 	if err != nil {
 		return err
 	}
+	d := &diff{Plugin: p, session: s}
 	for _, config := range configs {
-		if !slices.ContainsFunc(written.Apps, func(file files.App) bool { return refersTo(s, file.App, config) }) {
-			p.Remark("Skipped: %s %s", config.Kind, config.Name)
-		}
+		d.addConfig(config)
 	}
-	d := &diff{Plugin: p, session: s, configs: configs}
 	for _, file := range written.Classes {
 		d.fail(file.Object, d.class(ctx, file))
 	}
+	var compared []client.ObjectKey
 	for _, file := range written.Apps {
 		d.fail(file.Object, d.app(ctx, file))
+		compared = append(compared, client.ObjectKeyFromObject(file.App))
 	}
-	return cmp.Or(errors.Join(d.errs...), d.outcome)
+	err = d.otherUsers(ctx, compared)
+	if err = errors.Join(append(d.errs, err)...); err != nil {
+		return err
+	}
+	for _, file := range d.configFiles {
+		if !file.used {
+			p.Remark("Skipped: %s %s, as no app refers to it", file.Kind, file.Name)
+		}
+	}
+	return d.outcome
 }
 
 // diff is one run of the command.
@@ -78,8 +82,9 @@ type diff struct {
 	*connection.Plugin
 	session *connection.Session
 	// configs are the ConfigMaps and Secrets in the input.
-	configs []manifest.Object
-	errs    []error
+	configs     []manifest.Object
+	configFiles []*configFile
+	errs        []error
 	// outcome is errDiffers once something does.
 	outcome error
 }
@@ -114,13 +119,25 @@ func (d *diff) app(ctx context.Context, file files.App) error {
 	if err != nil {
 		return err
 	}
-	digests, err := d.config(ctx, file.App)
+	app, err := preview.WithClass(ctx, d.session, after)
+	if after.Spec.Paused {
+		// It takes nothing from its class, which need not exist.
+		app, err = resolve.Resolve(after, nil), nil
+	}
 	if err != nil {
 		return err
 	}
-	effects, err := readEffects(ctx, d.session, after, changes, digests)
+	digests, err := d.changedConfig(ctx, app, changes)
+	if err != nil {
+		return err
+	}
+	return d.printEffects(ctx, app, changes, digests)
+}
+
+func (d *diff) printEffects(ctx context.Context, app resolve.App, changes object.Results, digests map[object.Ref][]byte) error {
+	effects, err := readEffects(ctx, d.session, app, changes, digests)
 	for _, effect := range effects {
-		d.Remark("%s: %s", file.Name, effect)
+		d.Remark("%s: %s", app.Name, effect)
 	}
 	return err
 }
@@ -146,37 +163,4 @@ func (d *diff) print(change object.Result) {
 	if d.PrintUnified("live/"+name, withoutBookkeeping(change.Before), "new/"+name, withoutBookkeeping(change.Live)) {
 		d.outcome = errDiffers
 	}
-}
-
-// dryRunApply returns an object as a client-side `kubectl apply` of its file would leave it. That is a
-// three-way merge, which keeps the spec fields that others have set.
-func dryRunApply[T client.Object](ctx context.Context, s *connection.Session, written T, file []byte) (after T, change object.Result, err error) {
-	kind := appv1.SchemeGroupVersion.WithKind(object.LiveRef(written).Kind)
-	live := kinds.New(kind)
-	if err := s.Get(ctx, client.ObjectKeyFromObject(written), live); apierrors.IsNotFound(err) {
-		after, _ = written.DeepCopyObject().(T)
-		after.SetResourceVersion("")
-		after.SetManagedFields(nil)
-		err = s.Create(ctx, after, client.DryRunAll)
-		// The Go type has dropped any false that the file gives, and these still tell of it.
-		after.SetManagedFields(written.GetManagedFields())
-		return after, object.Result{Ref: object.LiveRef(after), Live: after}, err
-	} else if err != nil {
-		return after, change, err
-	}
-	earlier := []byte(cmp.Or(live.GetAnnotations()[corev1.LastAppliedConfigAnnotation], string(object.Encode(live))))
-	if !json.Valid(earlier) {
-		return after, change, fmt.Errorf("the live object's %s is not JSON", corev1.LastAppliedConfigAnnotation)
-	}
-	type intent struct {
-		Spec json.RawMessage `json:"spec"`
-	}
-	specOf := func(document []byte) []byte { return object.Encode(object.Convert[intent](json.RawMessage(document))) }
-	patch, err := jsonmergepatch.CreateThreeWayJSONMergePatch(specOf(earlier), specOf(file), specOf(object.Encode(live)))
-	if after, _ = kinds.New(kind).(T); err == nil {
-		after.SetNamespace(live.GetNamespace())
-		after.SetName(live.GetName())
-		err = s.Patch(ctx, after, client.RawPatch(types.MergePatchType, patch), client.DryRunAll)
-	}
-	return after, object.Result{Ref: object.LiveRef(live), Before: live, Live: after}, err
 }

@@ -24,19 +24,16 @@ import (
 
 // readEffects says what applying an app would do to its pods. changes are those of its
 // children, and digests those of the config that would change with it.
-func readEffects(ctx context.Context, s *connection.Session, stored *appv1.AppService, changes object.Results, digests map[object.Ref][]byte) ([]string, error) {
-	if stored.Spec.Paused || stored.Spec.Stopped {
+func readEffects(ctx context.Context, s *connection.Session, app resolve.App, changes object.Results, digests map[object.Ref][]byte) ([]string, error) {
+	if app.Spec.Paused || app.Spec.Stopped {
 		return []string{effectOnPods(changes, nil)}, nil
 	}
-	app, err := preview.WithClass(ctx, s, stored)
-	if err != nil {
-		return nil, err
-	}
 	var reconfigured []string
-	for _, process := range app.Processes {
-		for ref := range revision.ProcessRefs(app, process) {
+	for _, change := range changes {
+		w := workload.Of(change.Live)
+		for ref := range refsOf(app, w) {
 			if digests[ref] != nil && ptr.Deref(app.Spec.RestartOnConfigChange, true) {
-				reconfigured = append(reconfigured, process.Name)
+				reconfigured = append(reconfigured, w.Process())
 			}
 		}
 	}
@@ -50,6 +47,14 @@ func readEffects(ctx context.Context, s *connection.Session, stored *appv1.AppSe
 		gates = append(gates, describeGate(app, stage))
 	}
 	return append(effects, "the release would run "+strings.Join(gates, ", then ")), nil
+}
+
+// refsOf returns the config that a workload's pods refer to. w may be nil.
+func refsOf(app resolve.App, w *workload.Workload) revision.Refs {
+	if w == nil {
+		return nil
+	}
+	return revision.PodRefs(app, &w.Template.Spec)
 }
 
 func describeGate(app resolve.App, stage record.Stage) string {

@@ -30,7 +30,7 @@ func renderCommand(p *connection.Plugin) *cobra.Command {
 	var input files.Flags
 	var output terminal.Format
 	command := &cobra.Command{
-		Use:   "render -f FILE",
+		Use:   "render (-f FILE | -k DIR)",
 		Short: "Check AppServices and print their children, with no cluster",
 		Example: "  kubectl appservice render -f shop.yaml\n  kubectl appservice render -R -f apps/ > /dev/null    # a check for CI\n" +
 			"  kubectl appservice render -f shop.yaml -f class.yaml",

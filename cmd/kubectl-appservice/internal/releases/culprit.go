@@ -3,15 +3,18 @@ package releases
 import (
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	"nebula.io/appservice-operator/cmd/kubectl-appservice/internal/connection"
+	"nebula.io/appservice-operator/cmd/kubectl-appservice/internal/inspect"
 	"nebula.io/appservice-operator/cmd/kubectl-appservice/internal/terminal"
 	"nebula.io/appservice-operator/controllers/object"
 	"nebula.io/appservice-operator/controllers/resolve"
@@ -30,13 +33,31 @@ type culprit struct {
 	err               error
 }
 
+// podInMessage finds the pod that a cause is about. A controller gives each of its pods a name with a hyphen.
+var podInMessage = regexp.MustCompile(`\b[Pp]od ([a-z0-9][-a-z0-9.]*-[a-z0-9]+)\b`)
+
+// blamedPod returns the pod that Ready names, or "".
+func blamedPod(ready *metav1.Condition) string {
+	if match := podInMessage.FindStringSubmatch(ready.Message); match != nil {
+		return match[1]
+	}
+	return ""
+}
+
+// explains reports whether there is a culprit, and the cause names no other pod.
+func (c *culprit) explains(ready *metav1.Condition) bool {
+	blamed := blamedPod(ready)
+	return c != nil && (blamed == "" || c.pod == "" || c.pod == blamed)
+}
+
 // noteCulprit reads the log while there is one. A rollback deletes the pods, as does a Job's deadline.
 func (f *follower) noteCulprit(ctx context.Context) {
-	if f.options.tail == 0 || currentReady(f.app) == nil {
+	ready := currentReady(f.app)
+	if f.options.tail == 0 || ready == nil {
 		f.culprit = nil
 		return
 	}
-	pods, err := f.suspects(ctx)
+	pods, err := f.suspects(ctx, ready)
 	if err != nil {
 		if f.culprit == nil && ctx.Err() == nil {
 			f.culprit = &culprit{err: err}
@@ -45,8 +66,8 @@ func (f *follower) noteCulprit(ctx context.Context) {
 	}
 	var found *culprit
 	for _, pod := range pods {
-		c := f.blame(&pod)
-		if c != nil && (found == nil || c.crashed || !found.crashed) {
+		c := f.blame(&pod, pod.Name == blamedPod(ready))
+		if c.explains(ready) && (found == nil || c.crashed || !found.crashed) {
 			found = c
 		}
 		if recovered := c == nil && pod.DeletionTimestamp == nil && (workload.IsReady(&pod) || pod.Status.Phase == corev1.PodSucceeded); recovered &&
@@ -62,18 +83,18 @@ func (f *follower) noteCulprit(ctx context.Context) {
 	}).Do(ctx).Raw()
 	// A kubelet that has lost a container's log says so in place of the log.
 	lost := err != nil || strings.HasPrefix(string(log), "unable to retrieve container logs")
-	if found.log, found.err = string(log), err; !lost || f.culprit == nil {
+	if found.log, found.err = string(log), err; !lost || !f.culprit.explains(ready) {
 		f.culprit = found
 	}
 }
 
-// suspects returns the pods of the workloads and of the newest hook, oldest first.
-func (f *follower) suspects(ctx context.Context) ([]corev1.Pod, error) {
+// suspects returns the pods of the workloads and of the newest hook, oldest first. If Ready names a process or a Job, they are its pods alone.
+func (f *follower) suspects(ctx context.Context, ready *metav1.Condition) ([]corev1.Pod, error) {
 	children, err := f.session.PodOwners(ctx, resolve.App{AppService: f.app})
 	if err != nil {
 		return nil, err
 	}
-	var all []corev1.Pod
+	var all, named []corev1.Pod
 	for ref, child := range children {
 		if ref.Kind == "CronJob" || ref.Kind == "Job" && !f.isCurrentHook(object.Get[*batchv1.Job](children, ref.Name)) {
 			continue
@@ -83,6 +104,12 @@ func (f *follower) suspects(ctx context.Context) ([]corev1.Pod, error) {
 			return nil, err
 		}
 		all = append(all, pods...)
+		if w := workload.Of(child); w != nil && inspect.IsAboutProcess(ready, w.Process()) || w == nil && strings.Contains(ready.Message, ref.Name) {
+			named = append(named, pods...)
+		}
+	}
+	if len(named) > 0 {
+		all = named
 	}
 	slices.SortFunc(all, connection.OldestFirst)
 	return all, nil
@@ -94,11 +121,11 @@ func (f *follower) isCurrentHook(job *batchv1.Job) bool {
 	return release != nil && strings.HasSuffix(job.Name, "-"+release.Revision)
 }
 
-// blame returns the container that keeps a pod from being ready or from ending well, or nil.
-func (f *follower) blame(pod *corev1.Pod) *culprit {
+// blame returns the container that keeps a pod from being ready or from ending well, or nil. isNamed says that Ready names the pod.
+func (f *follower) blame(pod *corev1.Pod, isNamed bool) *culprit {
 	isHook, leaving := pod.Labels[appv1.LabelTask] != "", pod.DeletionTimestamp != nil
 	// Once a release has failed, the pods that are starting are the good revision's.
-	goingBack := ptr.Deref(f.app.Status.Release, appv1.ReleaseStatus{}).Stage == appv1.StageFailed
+	goingBack := !isNamed && ptr.Deref(f.app.Status.Release, appv1.ReleaseStatus{}).Stage == appv1.StageFailed
 	var slow *culprit
 	for _, container := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
 		c := &culprit{pod: pod.Name, container: container.Name}
@@ -118,8 +145,6 @@ func (f *follower) blame(pod *corev1.Pod) *culprit {
 
 func (c *culprit) String() string {
 	switch {
-	case c == nil:
-		return ""
 	case c.err != nil:
 		return fmt.Sprintf("Log:   cannot be read: %s\n", terminal.Plain(c.err.Error()))
 	case c.log == "":

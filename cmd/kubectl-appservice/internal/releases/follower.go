@@ -122,6 +122,9 @@ func (f *follower) look(ctx context.Context) (code connection.ExitError, done bo
 	switch verdict {
 	case succeeded:
 		summary := fmt.Sprint("Ready ", app.Status.ReplicaSummary, " ", app.Status.CurrentImage, " ", app.Status.URL)
+		if ready := currentReady(app); ready.Reason != appv1.ReasonRolledOut {
+			f.showStage(app)
+		}
 		f.progress(f.Colourize(terminal.Green, "Done") + ": " + strings.Join(strings.Fields(summary), " "))
 		return 0, true, nil
 	case needsPerson:
@@ -207,9 +210,14 @@ func (f *follower) conclude(colour int, outcome string) {
 		text.WriteString("Cause: the operator has not acted on the last change\nNext:  check that it runs and watches this namespace\n")
 	default:
 		fmt.Fprintf(&text, "Cause: %s: %s\n", ready.Reason, terminal.Plain(ready.Message))
-		text.WriteString(f.culprit.String())
+		if f.culprit.explains(ready) {
+			text.WriteString(f.culprit.String())
+		}
 		if next := inspect.NextStep(f.app, ready); next != "" {
 			fmt.Fprintf(&text, "Next:  %s\n", next)
+		}
+		if inspect.HidesFailedRelease(f.app, ready) {
+			fmt.Fprintf(&text, "Also:  release %s has failed; see: kubectl appservice history %s\n", f.app.Status.Release.Revision, f.app.Name)
 		}
 	}
 	f.print(text.String())

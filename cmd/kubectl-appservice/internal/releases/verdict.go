@@ -55,7 +55,12 @@ func judge(app *appv1.AppService, failFast bool) verdict {
 		return needsPerson
 	case failFast && slices.Contains(failFastReasons, ready.Reason):
 		return failed
-	case !meta.IsStatusConditionTrue(app.Status.Conditions, appv1.ConditionStalled), slices.Contains(passingReasons, ready.Reason):
+	case slices.Contains(passingReasons, ready.Reason):
+		return underWay
+	case release.Stage == appv1.StageFailed && app.Status.Phase == appv1.PhaseDegraded:
+		// An outage may end by itself, but the release will still have failed.
+		return failed
+	case !meta.IsStatusConditionTrue(app.Status.Conditions, appv1.ConditionStalled):
 		return underWay
 	case release.Stage == appv1.StageFailed, ready.Reason == appv1.ReasonHookFailed, ready.Reason == appv1.ReasonInvalidSpec:
 		return failed

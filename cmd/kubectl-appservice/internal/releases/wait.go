@@ -37,7 +37,7 @@ func waitCommand(p *connection.Plugin) *cobra.Command {
 	var input files.Flags
 	var selector string
 	command := &cobra.Command{
-		Use:   "wait NAME... | -f FILE | -l SELECTOR",
+		Use:   "wait NAME... | -f FILE | -k DIR | -l SELECTOR",
 		Short: "Follow a release to its end, and exit with how it went",
 		Long: "Follow the current spec of each app, and print each stage as it passes.\n" +
 			"It exits with 0 once all are Ready, 1 as soon as one has failed for good, 2 on --timeout,\n" +
@@ -46,9 +46,13 @@ func waitCommand(p *connection.Plugin) *cobra.Command {
 		ValidArgsFunction: func(command *cobra.Command, _ []string, prefix string) ([]string, cobra.ShellCompDirective) {
 			return p.CompleteApp(command, nil, prefix)
 		},
-		RunE: func(command *cobra.Command, names []string) error {
+		RunE: func(command *cobra.Command, args []string) error {
 			if o.timeout < 0 || o.tail < 0 {
 				return errors.New("--timeout and --tail cannot be negative")
+			}
+			names, err := connection.AppNames(args)
+			if err != nil {
+				return err
 			}
 			s, err := p.Connect()
 			if err != nil {
@@ -71,7 +75,7 @@ func waitCommand(p *connection.Plugin) *cobra.Command {
 
 func chooseApps(ctx context.Context, p *connection.Plugin, s *connection.Session, names []string, input files.Flags, selector string) ([]*appv1.AppService, error) {
 	var keys []client.ObjectKey
-	switch byName, byFile, byLabel := len(names) > 0, len(input.Paths) > 0, selector != ""; {
+	switch byName, byFile, byLabel := len(names) > 0, input.Given(), selector != ""; {
 	case byLabel && !byName && !byFile:
 		apps, err := s.ListApps(ctx, selector)
 		if err == nil && len(apps) == 0 {

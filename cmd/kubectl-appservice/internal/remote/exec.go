@@ -30,10 +30,14 @@ type remoteOptions struct {
 // remoteCommand is AppCommand for one that takes NAME -- COMMAND.
 func remoteCommand(p *connection.Plugin, command *cobra.Command, o *remoteOptions, run func(context.Context, *connection.Session, resolve.App) error) *cobra.Command {
 	p.AppCommand(command, run).Args = func(command *cobra.Command, args []string) error {
-		if dash := command.ArgsLenAtDash(); dash != 1 && (dash >= 0 || len(args) != 1) {
+		dash := command.ArgsLenAtDash()
+		if dash < 0 {
+			dash = len(args)
+		}
+		if names, err := connection.AppNames(args[:dash]); err != nil || len(names) != 1 {
 			return fmt.Errorf("name one AppService, and put the command after --: kubectl appservice %s", command.Use)
 		}
-		if o.command = args[1:]; o.tty && !o.stdin {
+		if o.command = args[dash:]; o.tty && !o.stdin {
 			return errors.New("-t needs -i")
 		}
 		return nil
@@ -100,7 +104,7 @@ func runningPod(ctx context.Context, s *connection.Session, app resolve.App, pro
 
 func streamOptions(p *connection.Plugin, pod *corev1.Pod, o remoteOptions) exec.StreamOptions {
 	return exec.StreamOptions{
-		Namespace: pod.Namespace, PodName: pod.Name, Stdin: o.stdin, TTY: o.tty, IOStreams: p.IOStreams,
+		Namespace: pod.Namespace, PodName: pod.Name, Stdin: o.stdin, TTY: o.tty, IOStreams: p.Raw,
 		// On a signal kubectl's library restores the terminal, and by default exits before we can clean up.
 		InterruptParent: interrupt.New(func(os.Signal) {}),
 	}

@@ -160,7 +160,7 @@ func (j *jobStream) noteRefusal(ctx context.Context) {
 func (j *jobStream) copyOutput(ctx context.Context, pod *corev1.Pod, main corev1.ContainerStatus, abort context.CancelCauseFunc) error {
 	log, known := j.logs[pod.Name]
 	if !known {
-		log = &logCursor{session: j.session, pod: pod.Name, container: main.Name, out: j.Out}
+		log = &logCursor{session: j.session, pod: pod.Name, container: main.Name, out: j.Raw.Out}
 		j.logs[pod.Name] = log
 	}
 	running := main.State.Running != nil
@@ -172,7 +172,7 @@ func (j *jobStream) copyOutput(ctx context.Context, pod *corev1.Pod, main corev1
 			return connection.FinalError{Err: err}
 		}
 		j.Remark("If you see no prompt, press Enter.")
-		err := j.attach(ctx, pod, main.Name, j.Out)
+		err := j.attach(ctx, pod, main.Name, j.Raw.Out)
 		if err == nil {
 			j.hungUp = time.Now()
 		}
@@ -190,7 +190,7 @@ func (j *jobStream) copyOutput(ctx context.Context, pod *corev1.Pod, main corev1
 }
 
 func (j *jobStream) attach(ctx context.Context, pod *corev1.Pod, container string, out io.Writer) error {
-	o := attach.NewAttachOptions(j.IOStreams)
+	o := attach.NewAttachOptions(j.Raw)
 	o.StreamOptions = streamOptions(j.Plugin, pod, j.options.remoteOptions)
 	o.Pod, o.ContainerName, o.Config, o.Quiet = pod, container, streamConfig(j.session), true
 	o.Out, o.ErrOut = out, out

@@ -1,12 +1,12 @@
 package terminal
 
 import (
-	"encoding/json"
 	"errors"
 	"io"
 
 	"github.com/spf13/cobra"
-	"sigs.k8s.io/yaml"
+
+	"nebula.io/appservice-operator/cmd/kubectl-appservice/internal/manifest"
 )
 
 // Format is the -o flag: yaml, json, or empty for the command's own form.
@@ -34,12 +34,11 @@ func (f *Format) AddFlag(command *cobra.Command) {
 
 // Print prints one value, as YAML unless JSON is asked for.
 func (f *Format) Print(out io.Writer, value any) error {
+	encode := manifest.ToYAML
 	if *f == "json" {
-		encoder := json.NewEncoder(out)
-		encoder.SetIndent("", "  ")
-		return encoder.Encode(value)
+		encode = manifest.ToJSON
 	}
-	text, err := yaml.Marshal(value)
+	text, err := encode(value)
 	if err != nil {
 		return err
 	}

@@ -11,17 +11,25 @@ import (
 	"github.com/pmezard/go-difflib/difflib"
 	"k8s.io/cli-runtime/pkg/genericiooptions"
 	"k8s.io/cli-runtime/pkg/printers"
-	"sigs.k8s.io/yaml"
 
 	"nebula.io/appservice-operator/cmd/kubectl-appservice/internal/manifest"
 )
 
-// Terminal is the plugin's standard streams.
-type Terminal struct{ genericiooptions.IOStreams }
+// Terminal is the plugin's standard streams. Its two outputs escape every invisible character.
+type Terminal struct {
+	genericiooptions.IOStreams
+	// Raw are the same streams with no escaping, for what a container writes.
+	Raw genericiooptions.IOStreams
+}
+
+// New returns the Terminal on some streams.
+func New(raw genericiooptions.IOStreams) Terminal {
+	return Terminal{genericiooptions.IOStreams{In: raw.In, Out: escaping{raw.Out}, ErrOut: escaping{raw.ErrOut}}, raw}
+}
 
 // Remark prints a line to standard error.
 func (t Terminal) Remark(format string, args ...any) {
-	_, _ = fmt.Fprintln(t.ErrOut, manifest.ShowInvisible(fmt.Sprintf(format, args...)))
+	_, _ = fmt.Fprintln(t.ErrOut, fmt.Sprintf(format, args...))
 }
 
 // ANSI colours.
@@ -32,19 +40,18 @@ const (
 	Cyan   = 36
 )
 
-// Colourize colours text, but only for a terminal.
+// Colourize colours text that is to be written to Out, but only for a terminal.
 func (t Terminal) Colourize(colour int, text string) string {
-	if !printers.AllowsColorOutput(t.Out) {
+	if !printers.AllowsColorOutput(t.Raw.Out) {
 		return text
 	}
-	return fmt.Sprintf("\x1b[%dm%s\x1b[0m", colour, text)
+	return fmt.Sprintf("%s%dm%s%[1]s0m", colourMark, colour, text)
 }
 
-// Plain replaces control characters, so that text from the cluster stays on one line and
-// cannot send escape sequences to the terminal.
+// Plain keeps text from the cluster on one line, and in one cell of a table.
 func Plain(text string) string {
 	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) {
+		if unicode.IsControl(r) && unicode.IsSpace(r) {
 			return ' '
 		}
 		return r
@@ -57,7 +64,8 @@ func (t Terminal) PrintTable(table [][]string) error {
 	columns := printers.GetNewTabWriter(&text)
 	for _, cells := range table {
 		for i, cell := range cells {
-			cells[i] = Plain(cell)
+			// The columns must be as wide as the escaped text.
+			cells[i] = manifest.ShowInvisible(Plain(cell))
 		}
 		_, _ = fmt.Fprintln(columns, strings.Join(cells, "\t"))
 	}
@@ -99,7 +107,7 @@ func ListOf[T any](items []T, name func(T) string) string {
 // PrintUnified prints a unified diff of two values' YAML, and reports whether there is one. A nil value has no lines.
 func (t Terminal) PrintUnified(from string, before any, to string, after any) (differs bool) {
 	lines := func(value any) []string {
-		text, _ := yaml.Marshal(value)
+		text, _ := manifest.ToYAML(value)
 		return slices.Collect(strings.Lines(strings.TrimPrefix(string(text), "null\n")))
 	}
 	text, _ := difflib.GetUnifiedDiffString(difflib.UnifiedDiff{A: lines(before), FromFile: from, B: lines(after), ToFile: to, Context: 3})

@@ -1,0 +1,165 @@
+package cli
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	. "github.com/onsi/gomega"
+)
+
+const (
+	shopContainer  = `{name: shop, image: "shop:1"}`
+	proxyContainer = `{name: proxy, image: "proxy:1"}`
+	nginxContainer = `{name: nginx, image: "nginx:1", ports: [{name: http, containerPort: 80}]}`
+	servingShop    = `{name: shop, image: "shop:1", ports: [{name: http, containerPort: 80}]}`
+	migrate        = `containers: [{name: migrate, image: "shop:1", command: [migrate]}]`
+)
+
+func deploymentOf(name, pod string) string {
+	return fmt.Sprintf("{apiVersion: apps/v1, kind: Deployment, metadata: {name: %s}, spec: {selector: {matchLabels: {app: %[1]s}},"+
+		" template: {metadata: {labels: {app: %[1]s}}, spec: {%s}}}}\n---\n", name, pod)
+}
+
+func containers(all ...string) string { return "containers: [" + strings.Join(all, ", ") + "]" }
+
+// served returns a Deployment with a Service that leads to its port http.
+func served(name, pod string) string {
+	return deploymentOf(name, pod) +
+		fmt.Sprintf("{apiVersion: v1, kind: Service, metadata: {name: %s}, spec: {selector: {app: %[1]s}, ports: [{name: http, port: 80, targetPort: http}]}}\n---\n", name)
+}
+
+func jobOf(annotations, pod string) string {
+	return fmt.Sprintf("{apiVersion: batch/v1, kind: Job, metadata: {name: migrate, annotations: {%s}}, spec: {template: {spec: {restartPolicy: Never, %s}}}}\n---\n", annotations, pod)
+}
+
+// importRest imports with no cluster, and also returns the rest.
+func importRest(t *testing.T, text string) (outcome, string) {
+	t.Helper()
+	t.Setenv("KUBERNETES_SERVICE_HOST", "")
+	file := filepath.Join(t.TempDir(), "rest.yaml")
+	result := run(t, text, "import", "-f", "-", "--rest", file, "--kubeconfig", os.DevNull)
+	rest, err := os.ReadFile(file)
+	NewWithT(t).Expect(err).NotTo(HaveOccurred(), result.Remarks)
+	return result, string(rest)
+}
+
+func TestTheMainContainerIsTheOneThatWorkersAndHooksShare(t *testing.T) {
+	behindNginx, worker := served("shop", containers(nginxContainer, shopContainer)), deploymentOf("shop-worker", containers(shopContainer))
+	withProxy := served("shop", containers(servingShop, proxyContainer))
+	for name, test := range map[string]struct {
+		input, flag, images, remark string
+	}{
+		"a worker":           {behindNginx + worker, "", "shop:1", "the main container is shop, as Deployment shop-worker runs its image; --main-container"},
+		"a Helm hook":        {behindNginx + jobOf("helm.sh/hook: pre-upgrade", migrate), "", "shop:1", `{preDeploy: {"command":["migrate"]}}`},
+		"an Argo CD hook":    {behindNginx + jobOf("argocd.argoproj.io/hook: PreSync", migrate), "", "shop:1", "as Job migrate runs its image"},
+		"nothing shared":     {behindNginx, "", "nginx:1", "the main container is nginx, as a Service leads to it"},
+		"the flag":           {behindNginx + worker, "nginx", "nginx:1 shop:1", ""},
+		"the flag, by name":  {behindNginx, "shop=shop", "shop:1", ""},
+		"a shared sidecar":   {withProxy + deploymentOf("mail", containers(proxyContainer, `{name: mail, image: "mail:1", ports: [{containerPort: 25}]}`)), "", "shop:1 proxy:1", ""},
+		"a sidecar's server": {withProxy + served("proxy", containers(strings.ReplaceAll(servingShop, "shop", "proxy"))), "", "shop:1 proxy:1", ""},
+		"a sidecar in both": {
+			served("shop", containers(nginxContainer, shopContainer, proxyContainer)) + deploymentOf("shop-worker", containers(shopContainer, proxyContainer)), "", "shop:1 shop:1", ""},
+		"a worker that starts with its sidecar": {withProxy + deploymentOf("other", containers(proxyContainer, shopContainer)), "", "shop:1 shop:1", ""},
+		"a hook in a toolbox": {
+			served("shop", containers(servingShop, `{name: tail, image: "busybox:1"}`)) + jobOf("helm.sh/hook: pre-upgrade", `containers: [{name: a, image: "busybox:1"}]`), "", "shop:1", ""},
+	} {
+		t.Run(name, func(t *testing.T) {
+			g, args := NewWithT(t), []string{"import", "-f", "-"}
+			if test.flag != "" {
+				args = append(args, "--main-container", test.flag)
+			}
+			result := run(t, test.input, args...)
+			var images []string
+			for line := range strings.Lines(result.Out) {
+				if image, found := strings.CutPrefix(line, "  image: "); found {
+					images = append(images, strings.TrimSpace(image))
+				}
+			}
+			g.Expect(images).To(Equal(strings.Fields(test.images)), result.Remarks)
+			g.Expect(result.Remarks).To(And(ContainSubstring(test.remark), Not(ContainSubstring("Left alone: Service"))))
+		})
+	}
+	NewWithT(t).Expect(run(t, behindNginx, "import", "-f", "-", "--main-container", "shpo")).To(
+		And(HaveField("Code", 1), HaveField("Remarks", ContainSubstring("--main-container shpo: no workload has such a container"))))
+}
+
+func TestAHookJobIsOfferedForWhenItRuns(t *testing.T) {
+	const wait = `initContainers: [{name: wait, image: "shop:1", command: [wait]}], `
+	const pre, post = `{preDeploy: {"command":["migrate"]}}`, `{postDeploy: {"command":["migrate"]}}`
+	app := served("shop", containers(servingShop))
+	for name, test := range map[string]struct{ input, remark, never string }{
+		"pre-upgrade":  {app + jobOf("helm.sh/hook: pre-upgrade", migrate), pre, "postDeploy"},
+		"post-upgrade": {app + jobOf(`helm.sh/hook: "post-install, post-upgrade"`, migrate), post, "preDeploy"},
+		"PreSync":      {app + jobOf("argocd.argoproj.io/hook: PreSync", migrate), pre, "postDeploy"},
+		"Sync":         {app + jobOf("argocd.argoproj.io/hook: Sync", migrate), pre, "postDeploy"},
+		"PostSync":     {app + jobOf("argocd.argoproj.io/hook: PostSync", migrate), post, "preDeploy"},
+		"SyncFail":     {app + jobOf("argocd.argoproj.io/hook: SyncFail", migrate), "Left alone: Job migrate", "hooks:"},
+		"work in init containers": {
+			app + jobOf("helm.sh/hook: pre-upgrade", `initContainers: [{name: schema, image: "shop:1", command: [migrate]}], containers: [{name: done, image: "busybox:1", command: [echo]}]`),
+			"no hook can hold it: a hook has one container of its own, and this has schema, done", "hooks:"},
+		"two containers":               {app + jobOf("helm.sh/hook: pre-upgrade", containers(proxyContainer, shopContainer)), "this has proxy, shop", "hooks:"},
+		"the app's own init container": {served("shop", wait+containers(servingShop)) + jobOf("helm.sh/hook: pre-upgrade", wait+migrate), pre, "no hook can"},
+		"the image's entrypoint": {
+			deploymentOf("shop", `containers: [{name: shop, image: "shop:1", command: [serve]}]`) + jobOf("helm.sh/hook: pre-upgrade", `containers: [{name: a, image: "shop:1", args: [migrate]}]`),
+			"no hook can hold it: it runs its image's entrypoint", "hooks:"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			NewWithT(t).Expect(runOn(t, "import", test.input).Remarks).To(And(ContainSubstring(test.remark), Not(ContainSubstring(test.never))))
+		})
+	}
+}
+
+func TestApplyingTheRestRunsNoArgoCDHook(t *testing.T) {
+	g, app := NewWithT(t), served("shop", containers(servingShop))
+	hook := jobOf("argocd.argoproj.io/hook: PreSync, argocd.argoproj.io/hook-delete-policy: HookSucceeded", migrate)
+	for _, job := range []string{hook, strings.Replace(hook, "name: migrate,", "generateName: migrate-,", 1)} {
+		_, rest := importRest(t, app+job)
+		g.Expect(rest).To(And(ContainSubstring("metadata:\n  name: migrate\nspec:\n  suspend: true"), Not(ContainSubstring("argocd"))))
+	}
+	for _, aside := range []string{
+		jobOf("argocd.argoproj.io/hook: SyncFail", migrate), jobOf("argocd.argoproj.io/hook: PostDelete", migrate), jobOf("argocd.argoproj.io/hook: Skip", migrate),
+		strings.Replace(hook, "batch/v1, kind: Job", "argoproj.io/v1alpha1, kind: Workflow", 1),
+	} {
+		result, rest := importRest(t, app+aside)
+		g.Expect(rest).To(BeEmpty())
+		g.Expect(result.Remarks).To(ContainSubstring("Not in the rest"))
+	}
+}
+
+func TestWithNoClusterTheRestHoldsNoSecretValue(t *testing.T) {
+	g := NewWithT(t)
+	result, rest := importRest(t, deploymentYAML+objectYAML("v1", "Secret", "stringData: {password: generated}")+
+		"{apiVersion: v1, kind: Secret, metadata: {name: encoded}, data: {password: Z2VuZXJhdGVk}}\n---\n{apiVersion: v1, kind: Secret, metadata: {name: empty}}")
+	g.Expect(rest).To(Equal("apiVersion: v1\nkind: Secret\nmetadata:\n  name: empty\n"))
+	g.Expect(result.Remarks).To(MatchRegexp(`Not in the rest, .*no cluster is configured.*: Secret encoded, Secret web\n`))
+}
+
+func TestImportSaysPlainlyWhatCannotMove(t *testing.T) {
+	const mounting = `volumes: [{name: scratch, emptyDir: {}}], containers: [{name: shop, image: "shop:1", volumeMounts: [{name: scratch, mountPath: /tmp}]}]`
+	expect(t, "import", served("shop", containers(servingShop))+deploymentOf("shop-worker", mounting), 0,
+		"stays an app of its own: a process can mount only the app's volumes, and scratch is its own\n")
+	expect(t, "import", deploymentOf("shop", strings.Replace(mounting, "emptyDir: {}", "secret: {secretName: a}", 1))+deploymentOf("shop-worker", mounting), 0,
+		"and scratch is its own")
+
+	numbered := strings.NewReplacer("Deployment", "StatefulSet", "spec: {selector", "spec: {ordinals: {start: 5}, selector").Replace(deploymentOf("db", containers(shopContainer)))
+	expect(t, "import", numbered, 1, "spec.ordinals.start: the operator does not adopt this StatefulSet, as its pods would start again from 0, on other claims; keep it as it is")
+	NewWithT(t).Expect(runOn(t, "import", strings.Replace(numbered, "start: 5", "start: 0", 1))).To(HaveField("Code", 0))
+}
+
+func TestAKustomizationIsBuiltAsKubectlBuildsIt(t *testing.T) {
+	g, dir := NewWithT(t), t.TempDir()
+	for name, text := range map[string]string{"kustomization.yaml": "namespace: prod\nresources: [all.yaml]", "all.yaml": deploymentYAML + appYAML} {
+		g.Expect(os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600)).To(Succeed())
+	}
+	for _, command := range []string{"render", "import"} {
+		g.Expect(run(t, "", command, "-k", dir)).To(And(HaveField("Code", 0), HaveField("Out", ContainSubstring("namespace: prod"))))
+		g.Expect(run(t, "", command, "-k", dir, "-f", "-").Remarks).To(ContainSubstring("-k cannot be used with -f or -R"))
+		g.Expect(run(t, "", command, "-k", t.TempDir()).Remarks).To(ContainSubstring("unable to find one of 'kustomization.yaml'"))
+	}
+	for _, flag := range []string{"-k", "-f"} {
+		g.Expect(run(t, "", "import", flag, dir, "--rest", filepath.Join(dir, "all.yaml")).Remarks).To(ContainSubstring("name another file"))
+	}
+}
