@@ -1,7 +1,6 @@
 package preview
 
 import (
-	"cmp"
 	"slices"
 	"time"
 
@@ -15,16 +14,15 @@ import (
 	"nebula.io/appservice-operator/controllers/revision"
 	"nebula.io/appservice-operator/controllers/snapshot"
 	"nebula.io/appservice-operator/controllers/traffic"
-	"nebula.io/appservice-operator/controllers/workload"
 )
 
 // Running is Render for the revision that the workloads have, whatever the spec asks for. The main process's workload
-// must exist. It also returns the processes, among which are those that the spec has dropped but that still run.
-func Running(app resolve.App, children object.Set, peers map[types.NamespacedName]*appv1.AppService) ([]object.Config, resolve.Processes) {
+// must exist. good are the good revision's processes. It also returns the processes, with those that the spec has dropped but that still run.
+func Running(app resolve.App, good []appv1.Process, children object.Set, peers map[types.NamespacedName]*appv1.AppService) ([]object.Config, resolve.Processes) {
 	snap := snapshot.New(app, children, time.Now())
 	plan := release.Released(app, revision.Of(app, snap.Preserved, revision.Config{}))
 	serving := app
-	serving.Processes = runningProcesses(app, snap)
+	serving.Processes = runningProcesses(app, good, children)
 	main := snap.Workload(app.Main().Workload)
 	stable := &revision.Revision{ID: main.Revision(), Contents: revision.Running(serving, children, main.AppliedTemplate())}
 	if app.Spec.Paused {
@@ -45,19 +43,16 @@ func Running(app resolve.App, children object.Set, peers map[types.NamespacedNam
 }
 
 // runningProcesses puts the good revision's processes in place of those of the spec that have no workload.
-func runningProcesses(app resolve.App, snap snapshot.Snapshot) resolve.Processes {
+func runningProcesses(app resolve.App, good []appv1.Process, children object.Set) resolve.Processes {
 	all := slices.Clone(app.Processes)
-	if snap.Record == nil {
-		return all
-	}
-	for _, entry := range cmp.Or(snap.Record.Good, &revision.Revision{}).Processes {
-		good := resolve.Additional(app.AppService, app.Main(), entry)
+	for _, entry := range good {
+		earlier := resolve.Additional(app.AppService, app.Main(), entry)
 		switch i := slices.IndexFunc(all, func(p resolve.Process) bool { return p.Name == entry.Name }); {
-		case workload.Of(snap.Children[good.Workload]) == nil:
+		case children[earlier.Workload] == nil:
 		case i < 0:
-			all = append(all, good)
-		case snap.Children[all[i].Workload] == nil:
-			all[i] = good
+			all = append(all, earlier)
+		case children[all[i].Workload] == nil:
+			all[i] = earlier
 		}
 	}
 	return all

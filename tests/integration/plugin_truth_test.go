@@ -115,8 +115,9 @@ func TestDiffShowsWhatAnApplyWouldDo(t *testing.T) {
 	s.Await("web", appv1.ReasonRolledOut)
 	s.Expect(diff("web", spec+", args: [old]")).To(Equal(kit.PluginResult{Remarks: "web: no pod would restart\n"}))
 	s.Expect(diff("web", spec).Out).To(And(ContainSubstring("-  - old"), Not(MatchRegexp(`[-+]  replicas`))))
-	s.Expect(diff("web", spec+", args: [old], replicas: 3")).To(exitsWith(1, `(?s)\+  replicas: 3.*--force-conflicts.*\.spec\.replicas`))
 	s.Expect(diff("web", strings.Replace(spec, "[a]", "[b]", 1)+", args: [old]").Remarks).To(Equal("web: the pods of worker would restart\n"))
+	kit.Edit(s, "web", func(app *appv1.AppService) { app.Spec.Replicas = new(int32(1)) })
+	s.Expect(diff("web", spec+", args: [old], replicas: 3")).To(exitsWith(1, `(?s)\+  replicas: 3.*--force-conflicts.*\.spec\.replicas`))
 
 	// An apply removes nothing from an object that was created, but Helm removes what it has set.
 	for manager, code := range map[string]int{"kubectl-create": 0, "helm": 1} {

@@ -52,30 +52,41 @@ func exportCommand(p *connection.Plugin) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if app = withoutOperatorOnlyFeatures(p, app, inPlace); app.Invalid != nil {
-			return app.Invalid
+		plain := withoutOperatorOnlyFeatures(p, app, inPlace)
+		if plain.Invalid != nil {
+			return plain.Invalid
 		}
+		var children []object.Config
+		peers := o.Gather(ctx, snapshot.Reads{Peers: plain.Peers()}).Apps
 		if inPlace {
-			if err := checkRunning(p, app, o.Children); err != nil {
+			good, err := goodProcesses(p, app, o.Children)
+			if err != nil {
 				return err
 			}
+			children, plain.Processes = preview.Running(plain, good, o.Children, peers)
+		} else {
+			children, _ = preview.Render(plain, o.Children, peers)
 		}
-		return terminal.PrintObjects(p.Out, output, export(p, app, o.Children, o.Gather(ctx, snapshot.Reads{Peers: app.Peers()}).Apps, inPlace))
+		return terminal.PrintObjects(p.Out, output, export(p, plain, children, peers, inPlace))
 	})
 	output.AddFlag(command)
 	command.Flags().BoolVar(&inPlace, "in-place", false, "Keep the selectors and the pod templates that run, to apply over the running app.")
 	return command
 }
 
-// checkRunning refuses an app that has no running revision to export.
-func checkRunning(p *connection.Plugin, app resolve.App, live object.Set) error {
+// goodProcesses returns those of the good revision, if there is one. It refuses an app that has no running revision to export.
+func goodProcesses(p *connection.Plugin, app resolve.App, live object.Set) ([]appv1.Process, error) {
 	if main := workload.Of(live[app.Main().Workload]); main == nil || !main.HasStarted() && !app.Spec.Stopped {
-		return fmt.Errorf("%s has never run, so there is nothing to keep in place; to print its spec's manifests, leave out --in-place", app.Name)
+		return nil, fmt.Errorf("%s has never run, so there is nothing to keep in place; to print its spec's manifests, leave out --in-place", app.Name)
 	}
 	if canary := workload.Of(live[workload.CanaryOf(app.AppService)]); canary != nil && canary.Runs() {
 		p.Remark("%s, the canary, is left out. Promote or abort the release before you move out.", canary.Ref)
 	}
-	return nil
+	stored, err := record.Read(app, live)
+	if stored == nil || stored.Good == nil {
+		return nil, err
+	}
+	return stored.Good.Processes, nil
 }
 
 func withoutOperatorOnlyFeatures(p *connection.Plugin, app resolve.App, inPlace bool) resolve.App {
@@ -97,13 +108,7 @@ func withoutOperatorOnlyFeatures(p *connection.Plugin, app resolve.App, inPlace 
 	return resolve.Resolve(reduced, nil)
 }
 
-func export(p *connection.Plugin, app resolve.App, live object.Set, peers map[types.NamespacedName]*appv1.AppService, inPlace bool) []json.RawMessage {
-	var children []object.Config
-	if inPlace {
-		children, app.Processes = preview.Running(app, live, peers)
-	} else {
-		children, _ = preview.Render(app, live, peers)
-	}
+func export(p *connection.Plugin, app resolve.App, children []object.Config, peers map[types.NamespacedName]*appv1.AppService, inPlace bool) []json.RawMessage {
 	// The running pods of further processes have the operator's keys in a selector that cannot change.
 	keepKeys := inPlace && selectsProcessesByName(app, peers)
 	var manifests []json.RawMessage
