@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/url"
 	"sync"
 	"time"
 
@@ -44,7 +45,9 @@ func liveSecrets(ctx context.Context, p *connection.Plugin) importer.SecretReade
 		case apierrors.IsForbidden(err):
 			return nil, fmt.Errorf("you may not read them in namespace %s", namespace)
 		default:
-			unanswered = err
+			if _, isTransport := errors.AsType[*url.Error](err); isTransport {
+				unanswered = err
+			}
 			return nil, err
 		}
 	}

@@ -34,7 +34,7 @@ func TestTheRestHoldsOnlyTheClustersSecretValues(t *testing.T) {
 
 func TestAfterAFailedReleaseThePluginShowsWhatRuns(t *testing.T) {
 	s := parallel(t)
-	const gates = ", deletionPolicy: Orphan, hooks: {preDeploy: {command: [migrate]}}, rollout: {canary: {steps: [{weight: 50}]}}"
+	const gates = ", hooks: {preDeploy: {command: [migrate]}}, rollout: {canary: {steps: [{weight: 50}]}}"
 	s.ReadyApp("web", "image: shop:1, port: 80, configFiles: [{path: /etc/a, content: first}], processes: [{name: worker}, {name: dropped}]"+gates)
 	const next = ", port: 81, configFiles: [{path: /etc/a, content: second}], processes: [{name: worker}, {name: added}]" + gates
 	expectFirstRevision := func() string {
@@ -66,6 +66,8 @@ func TestAfterAFailedReleaseThePluginShowsWhatRuns(t *testing.T) {
 		return s.Kubectl("get", "deploy", "web", "web-worker", "web-dropped", "-o", "jsonpath={..template}")
 	}
 	before := templates()
+	generation := s.Kubectl("patch", "appservice/web", "--type=merge", "-p", `{"spec": {"deletionPolicy": "Orphan"}}`, "-o", "jsonpath={.metadata.generation}")
+	s.Kubectl("wait", "--for=jsonpath={.status.observedGeneration}="+generation, "appservice/web")
 	s.Kubectl("delete", "appservice/web")
 	applyText(s, inPlace)
 	s.Expect(templates()).To(Equal(before))
