@@ -11,7 +11,7 @@ import (
 
 // A ReplicaSet does not say whether it ever rolled out, so its Deployment has an annotation that does, such as
 // "5d41402abc=Succeeded 7d793037a0=Superseded". That changes only along with the revision or a start or a stop,
-// and so costs no write. A revision that was given no pods is listed with no outcome.
+// and so costs no write. A revision whose pods have proved nothing either way is listed with no outcome.
 
 type outcome struct{ revision, result string }
 
@@ -43,8 +43,10 @@ func (all outcomes) current(live workload.Rollout) string {
 	case known == Succeeded || !live.Runs:
 		return known
 	// A listed one may have been complete with no pods, which proves nothing.
-	case live.Completed && (live.Available || !listed):
+	case live.Completed && (live.Available || !listed && live.Probed):
 		return Succeeded
+	case live.Completed && !listed:
+		return ""
 	}
 	return InProgress
 }

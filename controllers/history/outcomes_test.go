@@ -13,7 +13,7 @@ import (
 )
 
 func TestWhichOutcomeADeploymentRemembers(t *testing.T) {
-	well := workload.Rollout{Name: "v1", Runs: true, Available: true, Completed: true}
+	well := workload.Rollout{Name: "v1", Runs: true, Available: true, Completed: true, Probed: true}
 	with := func(live workload.Rollout, change func(*workload.Rollout)) workload.Rollout {
 		change(&live)
 		return live
@@ -28,6 +28,7 @@ func TestWhichOutcomeADeploymentRemembers(t *testing.T) {
 		"it has rolled out":             {well, next, "v1=Succeeded"},
 		"it has not":                    {with(well, func(r *workload.Rollout) { r.Completed = false }), next, "v1=Superseded"},
 		"it has crashed since":          {with(well, func(r *workload.Rollout) { r.Available = false }), next, "v1=Succeeded"},
+		"it crashes, and has no probe":  {workload.Rollout{Name: "v1", Runs: true, Completed: true}, next, "v1="},
 		"it is stopped":                 {well, NextRollout{Revision: "v1"}, "v1=Succeeded"},
 		"it never had pods":             {workload.Rollout{Name: "v1", Completed: true}, NextRollout{Revision: "v2"}, "v1= v2="},
 		"it crashed once it got some":   {workload.Rollout{Name: "v1", Outcomes: "v1=", Runs: true, Completed: true}, next, "v1=Superseded"},

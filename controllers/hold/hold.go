@@ -17,6 +17,7 @@ import (
 	"nebula.io/appservice-operator/controllers/resolve"
 	"nebula.io/appservice-operator/controllers/revision"
 	"nebula.io/appservice-operator/controllers/snapshot"
+	"nebula.io/appservice-operator/controllers/workload"
 )
 
 // Level says how much a Hold holds back of the rest of a pass. Each includes the ones before it.
@@ -94,8 +95,8 @@ func OfRelease(app resolve.App, snap snapshot.Snapshot, in snapshot.Signals, wan
 		}
 	}
 	if !snap.IsRecorded(app) {
-		// A rollout may stop an old pod first, and no new one could take its place.
-		if !isFirst && lacksConfig(app, in.Config) {
+		// No new pod could take the place of one that the rollout stops.
+		if !isFirst && lacksConfig(app, in.Config) && slices.ContainsFunc(app.Processes, workload.StopsOldPodsFirst) {
 			return Hold{Level: NoAdvance, Refused: true}
 		}
 		return Hold{}

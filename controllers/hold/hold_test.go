@@ -65,16 +65,17 @@ func TestWhatHoldsARelease(t *testing.T) {
 		prerequisites object.Results
 		want          Hold
 	}{
-		"nothing":                          {spec: gate, snap: running},
-		"a stale cache":                    {in: snapshot.Signals{Outdated: true}, want: Hold{Level: NoStatus}},
-		"a conflict":                       {prerequisites: object.Results{{Action: object.Conflict}}, want: Hold{Level: NoStatus}},
-		"a refused prerequisite":           {prerequisites: object.Results{{Action: object.Failed}}, want: Hold{Level: NoAdvance, Refused: true}},
-		"missing config":                   {spec: gate + secret, snap: running, in: missing, want: Hold{Level: NoAdvance}},
-		"missing config, and no gate":      {spec: secret, snap: running, in: missing, want: Hold{Level: NoAdvance, Refused: true}},
-		"missing config at the start":      {spec: gate + secret, in: missing},
-		"missing config before a hook":     {spec: "hooks: {preDeploy: {command: [a]}}, " + secret, in: missing, want: Hold{Level: NoAdvance}},
-		"a Secret that a volume may bring": {spec: gate + secret + "pod: {volumes: [{name: v, csi: {driver: d}}]}", snap: running, in: missing},
-		"a dependency, after the start":    {spec: "dependsOn: [{name: db}]", snap: running},
+		"nothing":                           {spec: gate, snap: running},
+		"a stale cache":                     {in: snapshot.Signals{Outdated: true}, want: Hold{Level: NoStatus}},
+		"a conflict":                        {prerequisites: object.Results{{Action: object.Conflict}}, want: Hold{Level: NoStatus}},
+		"a refused prerequisite":            {prerequisites: object.Results{{Action: object.Failed}}, want: Hold{Level: NoAdvance, Refused: true}},
+		"missing config":                    {spec: gate + secret, snap: running, in: missing, want: Hold{Level: NoAdvance}},
+		"missing config, and no gate":       {spec: secret, snap: running, in: missing, want: Hold{Level: NoAdvance, Refused: true}},
+		"missing config, but old pods stay": {spec: secret + "port: 80", snap: running, in: missing},
+		"missing config at the start":       {spec: gate + secret, in: missing},
+		"missing config before a hook":      {spec: "hooks: {preDeploy: {command: [a]}}, " + secret, in: missing, want: Hold{Level: NoAdvance}},
+		"a Secret that a volume may bring":  {spec: gate + secret + "pod: {volumes: [{name: v, csi: {driver: d}}]}", snap: running, in: missing},
+		"a dependency, after the start":     {spec: "dependsOn: [{name: db}]", snap: running},
 	} {
 		NewWithT(t).Expect(OfRelease(newApp(t, "web", test.spec), test.snap, test.in, revision.Revision{}, test.prerequisites)).To(Equal(test.want), name)
 	}

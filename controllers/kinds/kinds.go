@@ -66,6 +66,9 @@ func Workloads(further ...string) object.Kinds {
 // +kubebuilder:rbac:groups=monitoring.coreos.com,resources=servicemonitors;prometheusrules,verbs=get;list;watch;create;patch;delete
 // +kubebuilder:rbac:groups=autoscaling.k8s.io,resources=verticalpodautoscalers,verbs=get;list;watch;create;patch;delete
 
+// No claim is ever deleted. Some clusters ask for this before an owner reference may be removed from one.
+// +kubebuilder:rbac:groups="",resources=persistentvolumeclaims,verbs=delete
+
 // Secrets are watched by name, and read only to hash those that an app refers to.
 // +kubebuilder:rbac:groups="",resources=secrets,verbs=get;list;watch
 

@@ -11,6 +11,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
+	"nebula.io/appservice-operator/controllers/internal/adoption"
 	"nebula.io/appservice-operator/controllers/kinds"
 	"nebula.io/appservice-operator/controllers/object"
 	"nebula.io/appservice-operator/controllers/resolve"
@@ -114,7 +115,7 @@ func (o *Observer) AdoptFor(app resolve.App) { o.adoption.App = app }
 func (o *Observer) checkOwnership(ctx context.Context, live client.Object) error {
 	name, labelled := live.GetLabels()[appv1.LabelName]
 	switch controller := metav1.GetControllerOfNoCopy(live); {
-	case o.isChild(live):
+	case o.isChild(live), object.LiveRef(live).Kind == claimKind && adoption.IsCollectableClaim(o.Stored, live):
 		return nil
 	case controller != nil && controller.Kind == appv1.Kind && controller.Name == o.Stored.Name:
 		return &ssa.NameTakenError{Why: "it belongs to a deleted " + appv1.Kind + " " + controller.Name + " and awaits garbage collection", Temporary: true}

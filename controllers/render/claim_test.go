@@ -3,6 +3,7 @@ package render
 import (
 	"fmt"
 	"testing"
+	"time"
 
 	. "github.com/onsi/gomega"
 	appsv1 "k8s.io/api/apps/v1"
@@ -40,7 +41,7 @@ func TestAClaimAsksForASizeThatKubernetesAllows(t *testing.T) {
 					claimName, test.metadata, test.request, test.status), claim)).To(Succeed())
 				g.Expect(yaml.UnmarshalStrict([]byte("{metadata: {name: web}, spec: {selector: {}, volumeClaimTemplates: [{metadata: {name: data}}]}}"), set)).To(Succeed())
 				app := resolve.Resolve(newApp(t, fmt.Sprintf("{workload: StatefulSet, storage: [{name: data, size: %s, perPod: %t}]}", test.size, perPod)), nil)
-				configs := Prerequisites(app, preserved.From(app, object.NewSet(claim, set), ""))
+				configs := Prerequisites(app, preserved.From(app, object.NewSet(claim, set), "", time.Time{}))
 				g.Expect(configs).To(HaveLen(1))
 				g.Expect(object.Convert[corev1.PersistentVolumeClaim](configs[0]).Spec.Resources.Requests.Storage().String()).To(Equal(test.want))
 			})

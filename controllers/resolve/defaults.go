@@ -38,10 +38,10 @@ func (p *Process) addDefaults() {
 // settleSeconds is how long a pod with no readiness probe must stay up before its rollout goes on.
 const settleSeconds = 5
 
-// awaitEarlyCrashes keeps a worker that crashes as it starts from completing its rollout, which
-// would put it past autoRollback. With no probe, it is ready from the moment that it runs.
+// awaitEarlyCrashes keeps a process that crashes as it starts from completing its rollout, which would
+// make its revision good. With no probe, it is ready from the moment that it runs.
 func (p *Process) awaitEarlyCrashes() {
-	if rollout := &p.Rollout; p.Defaults != appv1.DefaultsNone && rollout.AutoRollback && p.Container.ReadinessProbe == nil {
+	if rollout := &p.Rollout; p.Defaults != appv1.DefaultsNone && p.Container.ReadinessProbe == nil {
 		rollout.MinReadySeconds = cmp.Or(rollout.MinReadySeconds, new(min(settleSeconds, ptr.Deref(rollout.ProgressDeadlineSeconds, 600)/3)))
 	}
 }

@@ -86,6 +86,10 @@ func Resolve(stored *appv1.AppService, defaults *appv1.ClassDefaults) App {
 	for _, entry := range app.Spec.Processes {
 		all = append(all, Additional(app, all[0], entry))
 	}
+	// Not sooner, as the other processes inherit the main one's rollout.
+	if all[0].Rollout.AutoRollback && all[0].CronJob == nil {
+		all[0].awaitEarlyCrashes()
+	}
 	if app.Spec.AppServiceClassName != "" {
 		for i := range all {
 			all[i].spreadOwnPods()

@@ -60,7 +60,7 @@ func (a *Applier) Apply(ctx context.Context, desired []object.Config, replace ..
 		if !blocked && slices.Contains(replace, ref) {
 			result = a.replace(ctx, config)
 		} else if !blocked {
-			result = a.applyChild(ctx, newRequest(config, ""), result.Before)
+			result = a.applyChild(ctx, newRequest(a.withAcceptedSize(ctx, config, result.Before), ""), result.Before)
 		}
 		results = append(results, a.note(result))
 	}

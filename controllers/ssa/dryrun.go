@@ -38,6 +38,7 @@ func (a *Applier) dryRun(ctx context.Context, config object.Config, live client.
 	if replace {
 		return a.dryRunAsNew(ctx, config)
 	}
+	config = a.withAcceptedSize(ctx, config, live)
 	after, err := a.send(ctx, request{config: config}, live, client.DryRunAll)
 	switch {
 	case apierrors.IsInvalid(err) && live != nil:

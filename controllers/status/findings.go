@@ -49,7 +49,7 @@ func fail(reason, format string, args ...any) []finding {
 func (o Observation) examine(child client.Object) []finding {
 	switch child := child.(type) {
 	case *corev1.PersistentVolumeClaim:
-		return claimFindings(child)
+		return o.storageFindings(child)
 	case *corev1.Service:
 		return serviceFindings(child)
 	case *networkingv1.Ingress:

@@ -56,6 +56,9 @@ func releaseNotHeld(o Observation) *Cause {
 	case slow != nil:
 		cause.Message += ". " + slow.Message
 	}
+	if cause.Reason == appv1.ReasonUnschedulable && mentions(cause, noVolume) {
+		return withRemedy(cause, volumeRemedy)
+	}
 	if wait.Reason == appv1.ReasonCanaryStarting && (mentions(cause, noRoom) || mentions(cause, volumeInUse)) {
 		return withRemedy(cause, "A canary runs beside all the stable pods; make room for it, or remove spec.rollout.canary")
 	}

@@ -24,6 +24,8 @@ var noVolume = []string{
 	"non-existent pv", "volume node affinity", "PersistentVolume's node affinity", "volume zone",
 }
 
+const volumeRemedy = "A claim has no volume that the pod can use; check that its StorageClass exists and offers that size and access mode, and read: kubectl describe pvc"
+
 func mentions(cause *Cause, phrases []string) bool {
 	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(cause.Message, phrase) })
 }
@@ -48,7 +50,7 @@ func rolloutRemedy(p resolve.Process, w *workload.Workload, pods workload.Group,
 	case hasOldPods && w.KeepsOldPods && mentions(cause, noRoom):
 		return "No old pod stops until a new one is available; if the old ones are in the way, set spec.rollout.strategy.rollingUpdate.maxUnavailable: 1"
 	case cause.Reason == appv1.ReasonUnschedulable && mentions(cause, noVolume):
-		return "A claim has no volume that the pod can use; check that its StorageClass exists and offers that size and access mode, and read: kubectl describe pvc"
+		return volumeRemedy
 	case strings.Contains(cause.Message, "Container "+p.ContainerName+" ") && strings.HasSuffix(cause.Message, diagnose.NotProbedReady):
 		for _, container := range w.Template.Spec.Containers {
 			if probe := container.ReadinessProbe; container.Name == p.ContainerName && probe != nil && probe.TCPSocket != nil {

@@ -76,6 +76,12 @@ func deploymentStrategy(p resolve.Process) *appsv1ac.DeploymentStrategyApplyConf
 	return config
 }
 
+// StopsOldPodsFirst reports whether a process's rollout may give up an old pod, or a run, before a new one is available.
+func StopsOldPodsFirst(p resolve.Process) bool {
+	strategy := deploymentStrategy(p)
+	return p.Workload.Kind != "Deployment" || strategy == nil || strategy.RollingUpdate == nil || !isZero(strategy.RollingUpdate.MaxUnavailable)
+}
+
 func isZero(amount *intstr.IntOrString) bool {
 	scaled, err := intstr.GetScaledValueFromIntOrPercent(amount, 100, true)
 	return err == nil && scaled == 0

@@ -2,10 +2,12 @@ package workload
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 
@@ -60,6 +62,8 @@ type Rollout struct {
 	// Runs is set if it should have pods, and Available if it has one. Completed is set if
 	// its controller has found its rollout complete, which it also does with no pods.
 	Runs, Available, Completed bool
+	// Probed is set if a pod must pass a readiness probe. One that need not is ready for a moment even if it crashes.
+	Probed bool
 }
 
 // Rollout returns that of a Deployment.
@@ -68,6 +72,7 @@ func (w *Workload) Rollout() Rollout {
 	return Rollout{
 		Name: cmp.Or(w.Revision(), annotations[RevisionAnnotation]), Outcomes: annotations[appv1.AnnotationOutcomes],
 		Runs: w.Runs() && !w.Gated, Available: w.Available > 0, Completed: w.RolledOut || !w.CompletedAt.IsZero(),
+		Probed: slices.ContainsFunc(w.Template.Spec.Containers, func(c corev1.Container) bool { return c.ReadinessProbe != nil }),
 	}
 }
 func (p *Preserved) replicasAreOurs() bool {

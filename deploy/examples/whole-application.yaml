@@ -11,10 +11,8 @@ spec:
   port: 8088
   env:
     - {name: PGHOST, value: shop-db}
-    - {name: PGUSER, value: postgres}
-    - name: PGPASSWORD
-      valueFrom:
-        secretKeyRef: {name: shop-db, key: POSTGRES_PASSWORD}
+  envFrom:
+    - secretRef: {name: shop-login}
   dependsOn: [{name: shop-db}]
   hooks:
     preDeploy: {args: [migrate]}
@@ -48,3 +46,12 @@ metadata:
   name: shop-db
 stringData:
   POSTGRES_PASSWORD: change-me
+---
+# The app's login is a Secret of its own, so that a new one does not restart the database.
+apiVersion: v1
+kind: Secret
+metadata:
+  name: shop-login
+stringData:
+  PGUSER: postgres
+  PGPASSWORD: change-me

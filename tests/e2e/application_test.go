@@ -22,12 +22,13 @@ import (
 )
 
 // applyShop applies the example of a whole application, for a node that has no registry, no DNS and little time.
-func applyShop(s *kit.Space, version string) {
+// edits are further pairs of old and new text.
+func applyShop(s *kit.Space, version string, edits ...string) {
 	s.T.Helper()
 	example, err := os.ReadFile(filepath.Join(cluster.Root(), "deploy/examples/whole-application.yaml"))
 	s.Expect(err).NotTo(HaveOccurred())
-	_, err = s.TryKubectl(strings.NewReplacer("shop:v1", "shop:"+version, "postgres:17", postgres,
-		"value: shop-db}", `value: "$(SHOP_DB_SERVICE_HOST)"}`, "0 3 * * *", "@every 15s").Replace(string(example)), "apply", "-f", "-")
+	_, err = s.TryKubectl(strings.NewReplacer(append(edits, "shop:v1", "shop:"+version, "postgres:17", postgres,
+		"value: shop-db}", `value: "$(SHOP_DB_SERVICE_HOST)"}`, "0 3 * * *", "@every 15s")...).Replace(string(example)), "apply", "-f", "-")
 	s.Expect(err).NotTo(HaveOccurred())
 }
 

@@ -14,6 +14,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
+	"nebula.io/appservice-operator/controllers/resolve"
+	"nebula.io/appservice-operator/controllers/revision"
 	"nebula.io/appservice-operator/controllers/workload"
 	"nebula.io/appservice-operator/tests/cluster"
 	"nebula.io/appservice-operator/tests/kit"
@@ -103,6 +105,16 @@ func TestPublicApplicationsMoveInWithNoRestart(t *testing.T) {
 func rollAndLeave(s *kit.Space) {
 	apps := kit.List(s, &appv1.AppServiceList{}).Items
 	for _, app := range apps {
+		// No pod is given up for one that lacks its Secret.
+		for ref, need := range revision.AppRefs(resolve.Resolve(&app, nil)) {
+			if ref.Kind == "Secret" && need.Required && !kit.Exists[*corev1.Secret](s, ref.Name) {
+				secret := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: s.Name, Name: ref.Name}, StringData: map[string]string{}}
+				for _, key := range need.Keys {
+					secret.StringData[key] = "left to the user"
+				}
+				s.Expect(s.Env.Client.Create(s.T.Context(), secret)).To(Succeed())
+			}
+		}
 		kit.Edit(s, app.Name, func(app *appv1.AppService) { app.Spec.Image, app.Spec.DeletionPolicy = "next:2", appv1.DeletionOrphan })
 	}
 	for _, app := range apps {

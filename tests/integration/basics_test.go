@@ -28,7 +28,7 @@ func TestTheSampleBecomesADeploymentAndAService(t *testing.T) {
 
 	app := &kit.List(s, &appv1.AppServiceList{}).Items[0]
 	table := strings.Fields(s.Kubectl("get", "appservice"))
-	s.Expect(table[:11]).To(Equal([]string{"NAME", "READY", "REPLICAS", "PHASE", "IMAGE", "AGE", app.Name, "True", "2/2", "Ready", "nginx:1.25"}))
+	s.Expect(table[:13]).To(Equal([]string{"NAME", "READY", "REPLICAS", "PHASE", "IMAGE", "SERVING", "AGE", app.Name, "True", "2/2", "Ready", "nginx:1.25", "nginx:1.25"}))
 	s.Expect(app.Status.Message).To(Equal("All replicas are ready"))
 	s.Expect(app.Status.CurrentImage).To(Equal("nginx:1.25"))
 	s.Expect(kit.Condition(app, appv1.ConditionAvailable).Reason).To(Equal(appv1.ReasonDeploymentAvailable))

@@ -10,10 +10,8 @@ import (
 	"testing"
 
 	. "github.com/onsi/gomega"
-	"k8s.io/client-go/tools/clientcmd"
 
 	"nebula.io/appservice-operator/tests/cluster"
-	"nebula.io/appservice-operator/tests/kit"
 )
 
 var (
@@ -32,7 +30,7 @@ func TestTheServerSideApplyPageShowsRealOutput(t *testing.T) {
 	s := parallel(t)
 	page, err := os.ReadFile(walkPage)
 	s.Expect(err).NotTo(HaveOccurred())
-	steps, environment := walkSteps(string(page)), readerEnvironment(s)
+	steps, environment := walkSteps(string(page)), s.ReaderEnvironment()
 	s.Expect(steps).To(HaveLen(strings.Count(string(page), "\n$ ")), "a command stands outside a console block")
 	s.Expect(steps).NotTo(BeEmpty())
 
@@ -106,16 +104,4 @@ func outputPattern(shown string) string {
 		}
 	}
 	return `\A` + pattern.String() + `\z`
-}
-
-// readerEnvironment is what `make cluster` tells a reader to export, but with the test's namespace as the default.
-func readerEnvironment(s *kit.Space) []string {
-	dir := s.T.TempDir()
-	bin, kubeconfig := filepath.Join(dir, "bin"), filepath.Join(dir, "kubeconfig")
-	s.Expect(cluster.LinkTools(s.T.Context(), bin)).To(Succeed())
-	config, err := clientcmd.LoadFromFile(env.Kubeconfig)
-	s.Expect(err).NotTo(HaveOccurred())
-	config.Contexts[config.CurrentContext].Namespace = s.Name
-	s.Expect(clientcmd.WriteToFile(*config, kubeconfig)).To(Succeed())
-	return []string{"PATH=" + bin, "HOME=" + dir, "KUBECONFIG=" + kubeconfig}
 }

@@ -132,6 +132,7 @@ spec:
           - ""
           resources:
           - configmaps
+          - persistentvolumeclaims
           - serviceaccounts
           - services
           verbs:
@@ -147,16 +148,6 @@ spec:
           - events
           verbs:
           - list
-        - apiGroups:
-          - ""
-          resources:
-          - persistentvolumeclaims
-          verbs:
-          - create
-          - get
-          - list
-          - patch
-          - watch
         - apiGroups:
           - ""
           resources:

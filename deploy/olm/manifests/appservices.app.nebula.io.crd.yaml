@@ -10127,8 +10127,9 @@ spec:
                       cannot serve two versions side by side.
                     properties:
                       checks:
-                        description: checks must all pass before the traffic moves.
-                          One that fails aborts the release.
+                        description: checks are judged in the preview, where one may
+                          have no data, and must all pass once the new pods have had
+                          the traffic for 30 seconds. One that fails aborts the release.
                         items:
                           properties:
                             max:
@@ -10247,9 +10248,9 @@ spec:
                     type: integer
                   onConfigChange:
                     description: onConfigChange says how changed data of a ConfigMap
-                      or Secret reaches the pods. Release (the default) passes it
-                      through the preDeploy hook and the canary. Restart just rolls
-                      the pods.
+                      or Secret reaches the pods. Release passes it through the hooks
+                      and the canary, and Restart just rolls the pods. By default
+                      a ConfigMap's is a release, and a Secret's a restart.
                     enum:
                     - Release
                     - Restart
@@ -10307,6 +10308,14 @@ spec:
                       rule: '!has(self.rollingUpdate) || !has(self.rollingUpdate.maxSurge)
                         || !has(self.rollingUpdate.maxUnavailable) || ![self.rollingUpdate.maxSurge,
                         self.rollingUpdate.maxUnavailable].all(n, n == 0 || n == ''0%'')'
+                  trafficDelaySeconds:
+                    description: trafficDelaySeconds is how long the gateway or load
+                      balancer takes to follow a change of endpoints or of the route;
+                      by default 5. A release waits so long at each such change.
+                    format: int32
+                    maximum: 3600
+                    minimum: 1
+                    type: integer
                 type: object
                 x-kubernetes-validations:
                 - fieldPath: .minReadySeconds

@@ -16,6 +16,7 @@ import (
 	"nebula.io/appservice-operator/cmd/kubectl-appservice/internal/connection"
 	"nebula.io/appservice-operator/cmd/kubectl-appservice/internal/follow"
 	"nebula.io/appservice-operator/cmd/kubectl-appservice/internal/terminal"
+	"nebula.io/appservice-operator/controllers/diagnose"
 	"nebula.io/appservice-operator/controllers/resolve"
 	"nebula.io/appservice-operator/controllers/workload"
 )
@@ -99,8 +100,17 @@ func awaitJob(ctx context.Context, s *connection.Session, job *batchv1.Job) erro
 	if err != nil {
 		return fmt.Errorf("stopped waiting for Job %s, which may still be running: %w", job.Name, err)
 	}
-	if end := workload.JobEnd(job); end.Type == batchv1.JobFailed {
-		return fmt.Errorf("job %s failed: %s; read: kubectl logs job/%[1]s -n %[3]s", job.Name, terminal.Plain(end.Message), job.Namespace)
+	end := workload.JobEnd(job)
+	if end.Type != batchv1.JobFailed {
+		return nil
 	}
-	return nil
+	how := end.Message
+	if pods, err := s.PodsOf(ctx, job); err == nil {
+		var group workload.Group
+		for _, pod := range pods {
+			group.Pods = append(group.Pods, &pod)
+		}
+		how = diagnose.HowJobFailed(job, group)
+	}
+	return fmt.Errorf("job %s failed: %s; read: kubectl logs job/%[1]s -n %[3]s", job.Name, terminal.Plain(how), job.Namespace)
 }

@@ -16,6 +16,7 @@ import (
 	"nebula.io/appservice-operator/controllers/object"
 	"nebula.io/appservice-operator/controllers/preview"
 	"nebula.io/appservice-operator/controllers/resolve"
+	"nebula.io/appservice-operator/controllers/revision"
 )
 
 // errDiffers is the exit code for differences.
@@ -80,9 +81,7 @@ func runDiff(ctx context.Context, p *connection.Plugin, input files.Flags) error
 // diff is one run of the command.
 type diff struct {
 	*connection.Plugin
-	session *connection.Session
-	// configs are the ConfigMaps and Secrets in the input.
-	configs     []manifest.Object
+	session     *connection.Session
 	configFiles []*configFile
 	errs        []error
 	// outcome is errDiffers once something does.

@@ -2,11 +2,9 @@ package previews
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 
@@ -14,41 +12,15 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	"nebula.io/appservice-operator/cmd/kubectl-appservice/internal/connection"
 	"nebula.io/appservice-operator/cmd/kubectl-appservice/internal/manifest"
-	"nebula.io/appservice-operator/cmd/kubectl-appservice/internal/terminal"
 	"nebula.io/appservice-operator/controllers/kinds"
-	"nebula.io/appservice-operator/controllers/object"
 	"nebula.io/appservice-operator/controllers/ownership"
-	"nebula.io/appservice-operator/controllers/resolve"
 	"nebula.io/appservice-operator/controllers/revision"
 )
 
 func isConfig(file manifest.Object) bool {
 	return file.APIVersion == "v1" && (file.Kind == "ConfigMap" || file.Kind == "Secret")
-}
-
-func refersTo(s *connection.Session, app *appv1.AppService, file manifest.Object) bool {
-	_, refers := revision.AppRefs(resolve.Resolve(app, nil))[object.Ref{Kind: file.Kind, Name: file.Name}]
-	return refers && cmp.Or(file.Namespace, s.Namespace) == cmp.Or(app.Namespace, s.Namespace)
-}
-
-// config prints which keys would change in the config that an app refers to, and returns the new digests.
-func (d *diff) config(ctx context.Context, app *appv1.AppService) (map[object.Ref]*revision.Data, error) {
-	digests := map[object.Ref]*revision.Data{}
-	for _, file := range d.configs {
-		if !refersTo(d.session, app, file) {
-			continue
-		}
-		if keys, digest, err := changedKeys(ctx, d.session, app.Namespace, file); err != nil {
-			return nil, fmt.Errorf("%s: %w", file, err)
-		} else if len(keys) > 0 {
-			_, _ = fmt.Fprintf(d.Out, "%s/%s: these keys would change: %s\n", file.Kind, file.Name, terminal.ListOf(keys, terminal.Plain))
-			digests[object.Ref{Kind: file.Kind, Name: file.Name}], d.outcome = digest, errDiffers
-		}
-	}
-	return digests, nil
 }
 
 func changedKeys(ctx context.Context, s *connection.Session, namespace string, file manifest.Object) (keys []string, digest *revision.Data, _ error) {

@@ -24,7 +24,7 @@ type configFile struct {
 	namespace string
 	// used is set once an app refers to it. Then digest is that of its new data, or nil if that would not change.
 	used   bool
-	digest []byte
+	digest *revision.Data
 }
 
 // changedConfig returns the new digests of those of an app's ConfigMaps and Secrets that the input would

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os/signal"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -42,6 +43,7 @@ const (
 type runOptions struct {
 	remoteOptions
 	detach                bool
+	omit                  []string
 	timeout, startTimeout time.Duration
 }
 
@@ -72,6 +74,7 @@ func runCommand(p *connection.Plugin) *cobra.Command {
 	command.Flags().BoolVarP(&o.detach, "detach", "d", false, "Print the Job's name, and leave it running.")
 	command.Flags().DurationVar(&o.timeout, "timeout", 0, "The Job's deadline; by default a scheduled process's own, or else 1h.")
 	command.Flags().DurationVar(&o.startTimeout, "pod-running-timeout", 5*time.Minute, "Give up if the command has not started after this long.")
+	command.Flags().StringSliceVar(&o.omit, "omit-volume", nil, "A volume that the command's pod does without.")
 	command.MarkFlagsMutuallyExclusive("detach", "stdin")
 	return command
 }
@@ -85,6 +88,8 @@ func newRun(ctx context.Context, s *connection.Session, app resolve.App, process
 		return nil, fmt.Errorf("process %s of %s has no schedule, so give a command: kubectl appservice run %[2]s -- COMMAND", process.Name, app.Name)
 	case len(o.command) == 0 && o.stdin:
 		return nil, errors.New("-i needs a command")
+	case len(o.command) == 0 && len(o.omit) > 0:
+		return nil, errors.New("--omit-volume needs a command")
 	}
 	if err := refuseDuringRestore(ctx, s, app); err != nil {
 		return nil, err
@@ -98,6 +103,9 @@ func newRun(ctx context.Context, s *connection.Session, app resolve.App, process
 	}
 	var job *batchv1.Job
 	if len(o.command) > 0 {
+		if err := refuseVolumes(app, process, workload.Of(children[process.Workload]), o.omit); err != nil {
+			return nil, err
+		}
 		job = oneOffJob(app, children, process, o)
 	} else {
 		cronJob := object.Get[*batchv1.CronJob](children, process.Workload.Name)
@@ -114,6 +122,19 @@ func newRun(ctx context.Context, s *connection.Session, app resolve.App, process
 		job.Spec.TTLSecondsAfterFinished = &least
 	}
 	return job, nil
+}
+
+// refuseVolumes spares a command the wait for a claim that the process's own pod holds.
+func refuseVolumes(app resolve.App, process resolve.Process, live *workload.Workload, omit []string) error {
+	for _, name := range omit {
+		if !slices.Contains(process.VolumeNames(), name) {
+			return fmt.Errorf("--omit-volume: process %s of %s has no volume %s", process.Name, app.Name, name)
+		}
+	}
+	if volume := process.ExclusiveVolume(omit); volume != "" && live.Replicas > 0 {
+		return fmt.Errorf("a pod of %s holds the ReadWriteOncePod claim of storage %s; add --omit-volume %[2]s, or use: kubectl appservice exec %[1]s", app.Name, volume)
+	}
+	return nil
 }
 
 // refuseOverlap keeps to a CronJob's concurrencyPolicy, which its controller applies only to the Jobs that it starts.
@@ -161,7 +182,7 @@ func oneOffJob(app resolve.App, children object.Set, process resolve.Process, o 
 			// It goes with the app. The operator prunes only what it has applied itself.
 			OwnerReferences: []metav1.OwnerReference{{APIVersion: appv1.SchemeGroupVersion.String(), Kind: appv1.Kind, Name: app.Name, UID: app.UID}},
 		},
-		Spec: *object.Convert[batchv1.JobSpec](render.OneOff(app, preserved.From(app, children, "", time.Now()), process, live.Template, serving != nil && serving.Available > 0, command)),
+		Spec: *object.Convert[batchv1.JobSpec](render.OneOff(app, preserved.From(app, children, "", time.Now()), process, live.Template, serving != nil && serving.Available > 0, command, o.omit...)),
 	}
 	main := &job.Spec.Template.Spec.Containers[0]
 	main.Stdin, main.StdinOnce, main.TTY = o.stdin, o.stdin, o.tty
