@@ -55,6 +55,7 @@ func randomSpec(dice *rand.Rand) string {
 
 var (
 	configHash = regexp.MustCompile(`(?m)^( +annotations:\n +app.nebula.io/config-hash: \*\n( +labels:))|^ +app.nebula.io/config-hash: \*\n`)
+	outcomes   = regexp.MustCompile(`(?m)^    app.nebula.io/outcomes: .*\n`)
 	replicas   = regexp.MustCompile(`(?m)^  replicas: \d+\n`)
 )
 
@@ -64,6 +65,7 @@ func withoutHistory(children map[string]string, spec string) map[string]string {
 		keptClaim := strings.HasPrefix(name, "PersistentVolumeClaim/") && !strings.Contains(spec, "storage")
 		return keptClaim || strings.HasPrefix(name, "Job/") || name == "ConfigMap/web-release" || name == "ConfigMap/web-revision-*"
 	})
+	children["Deployment/web"] = outcomes.ReplaceAllString(children["Deployment/web"], "")
 	children["Deployment/web"] = configHash.ReplaceAllString(children["Deployment/web"], "$2")
 	if strings.Contains(spec, "autoscaling:") {
 		children["Deployment/web"] = replicas.ReplaceAllString(children["Deployment/web"], "")

@@ -131,7 +131,7 @@ func TestTheGoodRevisionsFilesAreRepairedAfterAnAbort(t *testing.T) {
 	s.Expect(deleteAndAwaitRepair[*corev1.ConfigMap](s, files).Data).To(ConsistOf("old"))
 }
 
-func TestTheTracksServicesBehaveAsTheMainOne(t *testing.T) {
+func TestTheCanarysServiceBehavesAsTheMainOne(t *testing.T) {
 	s := parallel(t)
 	const (
 		scheme   = "traefik.ingress.kubernetes.io/service.serversscheme"
@@ -139,12 +139,10 @@ func TestTheTracksServicesBehaveAsTheMainOne(t *testing.T) {
 	)
 	s.App("web", canaried("web:1", oneStep)+withRoute+fmt.Sprintf(
 		", service: {type: LoadBalancer, sessionAffinity: ClientIP, trafficDistribution: PreferClose, annotations: {%s: https, %s: web.example.com}}", scheme, hostname))
-	for _, name := range []string{"web-canary"} {
-		service := kit.Appears[*corev1.Service](s, name)
-		s.Expect(service.Annotations).To(And(HaveKeyWithValue(scheme, "https"), Not(HaveKey(hostname))), name)
-		s.Expect(service.Spec).To(And(
-			HaveField("Type", corev1.ServiceTypeClusterIP),
-			HaveField("SessionAffinity", corev1.ServiceAffinityClientIP),
-			HaveField("TrafficDistribution", HaveValue(Equal("PreferClose")))), name)
-	}
+	service := kit.Appears[*corev1.Service](s, "web-canary")
+	s.Expect(service.Annotations).To(And(HaveKeyWithValue(scheme, "https"), Not(HaveKey(hostname))))
+	s.Expect(service.Spec).To(And(
+		HaveField("Type", corev1.ServiceTypeNodePort),
+		HaveField("SessionAffinity", corev1.ServiceAffinityClientIP),
+		HaveField("TrafficDistribution", HaveValue(Equal("PreferClose")))))
 }

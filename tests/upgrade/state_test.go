@@ -82,8 +82,14 @@ func observe(s *kit.Space) state {
 		found.Templates["StatefulSet "+statefulSet.Name] = statefulSet.Spec.Template
 	}
 	for _, cronJob := range kit.List(s, &batchv1.CronJobList{}).Items {
-		found.Templates["CronJob "+cronJob.Name] = cronJob.Spec.JobTemplate.Spec.Template
-		found.CronJobs[cronJob.Name] = timing{cronJob.Spec.Schedule, cronJob.Spec.Suspend}
+		template, when := cronJob.Spec.JobTemplate.Spec.Template, timing{cronJob.Spec.Schedule, cronJob.Spec.Suspend}
+		// A task's next Job may have other guards, but runs the same containers.
+		if task := template.Labels[appv1.LabelTask]; task != "" {
+			if template.Spec = (corev1.PodSpec{Containers: template.Spec.Containers, Volumes: template.Spec.Volumes}); task == appv1.TaskRestore {
+				when.Schedule = "never"
+			}
+		}
+		found.Templates["CronJob "+cronJob.Name], found.CronJobs[cronJob.Name] = template, when
 	}
 	for _, service := range kit.List(s, &corev1.ServiceList{}).Items {
 		found.Services[service.Name] = exposure{service.Spec.Selector, service.Spec.Ports}
@@ -96,6 +102,24 @@ func observe(s *kit.Space) state {
 	}
 	s.Expect(found.Apps).To(HaveKey(app))
 	return found
+}
+
+const stableService = app + "-stable"
+
+// withoutStableService returns a state in which the main Service has taken the place of the stable track's own, with the same pods and weight.
+func withoutStableService(before state) state {
+	stable, found := before.Services[stableService]
+	if !found {
+		return before
+	}
+	if delete(before.Services, stableService); before.Apps[app].Stage == appv1.StageCanary {
+		before.Services[app] = exposure{stable.Selector, before.Services[app].Ports}
+	}
+	backends := before.Routes[0].Rules[0].BackendRefs
+	if backends[0].Name = app; len(backends) == 1 {
+		backends[0].Weight = new(int32(1))
+	}
+	return before
 }
 
 func progressOf(s *kit.Space, current *appv1.AppService) progress {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/go-logr/logr"
 	. "github.com/onsi/gomega"
+	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"nebula.io/appservice-operator/tests/cluster"
@@ -102,11 +103,11 @@ func expectUndisturbed(s *kit.Space, before state, upgradedAt time.Time) {
 			ContainElement(And(HaveField("Name", name), HaveField("Subresource", "status"), HaveField("Code", http.StatusOK))),
 			"the new operator has not reconciled %s", name)
 	}
+	kit.Gone[*corev1.Service](s, stableService)
 	s.AwaitSilence()
-	s.Expect(observe(s)).To(BeComparableTo(before))
-
+	s.Expect(observe(s)).To(BeComparableTo(withoutStableService(before)))
 	// The audit log also shows a canary or a hook that came and went in between.
 	s.Expect(newWrites()).NotTo(ContainElement(And(
-		HaveField("Resource", BeElementOf("deployments", "statefulsets", "cronjobs", "jobs", "pods", "services")),
+		HaveField("Resource", BeElementOf("deployments", "statefulsets", "cronjobs", "jobs", "pods", "services")), HaveField("Name", Not(Equal(stableService))),
 		Or(HaveField("Code", http.StatusCreated), HaveField("Verb", "delete")))))
 }
