@@ -53,6 +53,12 @@ func broken(r Revision) Member   { return on(r, appv1.PhaseDegraded, appv1.Reaso
 func stopped(r Revision) Member  { return on(r, appv1.PhaseStopped, appv1.ReasonStopped) }
 func paused(r Revision) Member   { return on(r, appv1.PhasePaused, appv1.ReasonPaused) }
 
+func partitioned(r Revision) Member {
+	m := on(r, appv1.PhaseReady, "Partitioned")
+	m.App.Status.Release = &appv1.ReleaseStatus{Revision: "new", GoodRevision: "old", Stage: appv1.StagePromoting}
+	return m
+}
+
 // moved returns a member that was Ready on a before a rollout moved it.
 func moved(m Member) Member {
 	m.Pin.Previous, m.Pin.WasReady = a, true
@@ -141,6 +147,10 @@ func TestDecide(t *testing.T) {
 		"an undo mends the failed first":  {a, "", []Member{moved(ready(b)), moved(broken(b)), ready(a)}, "1", appv1.ClassProgressing, a},
 		"so does a further edit":          {c, waves, []Member{with(ready(a), first), moved(broken(b)), moved(changing(b))}, "12", appv1.ClassProgressing, a},
 		"a person's rollback is left":     {a, two, []Member{with(moved(broken(b)), rolledBackByHand)}, "", appv1.ClassReady, a},
+		"a partition counts as updated":   {b, "", []Member{moved(partitioned(b)), ready(a)}, "1", appv1.ClassProgressing, a},
+		"to the end":                      {b, "", []Member{moved(partitioned(b))}, "", appv1.ClassReady, b},
+		"and takes the next edit":         {b, "", []Member{partitioned(a)}, "0", appv1.ClassProgressing, a},
+		"a DaemonSet on no node halts":    {b, two, []Member{moved(on(b, appv1.PhaseDegraded, "NoNodes")), ready(a)}, "", appv1.ClassHalted, a},
 		"a bad selector moves nothing":    {b, "waves: [{selector: {matchExpressions: [{key: a, operator: Is}]}}]", []Member{ready(a)}, "", appv1.ClassInvalid, a},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -171,22 +181,30 @@ func TestARetryOfTheClassForgivesAnAppThatNoLongerFails(t *testing.T) {
 	NewWithT(t).Expect(d.Halted).To(BeTrue())
 }
 
-func TestShardsCountTheirOwnTurnsAndShareAHalt(t *testing.T) {
-	g, class := NewWithT(t), edited(t, a, "maxConcurrent: 1")
-	pass := func(shard string, members ...Member) (turns string) {
-		turns, _, class.Status = decide(class, shard, members...)
-		return turns
+func TestAnAppInItsGraceTimeIsWaitedFor(t *testing.T) {
+	for _, reason := range []string{
+		appv1.ReasonUnschedulable, appv1.ReasonVolumeFailed, appv1.ReasonConfigMissing, appv1.ReasonSandboxFailed, appv1.ReasonNodeLost,
+		appv1.ReasonPodsRefused, appv1.ReasonImagePullBackOff,
+	} {
+		for name, test := range map[string]struct {
+			member Member
+			turns  string
+			status OmegaMatcher
+		}{
+			"before its move":    {on(a, appv1.PhaseProgressing, reason), "", HaveField("Waiting", BeEquivalentTo(2))},
+			"after its move":     {moved(on(b, appv1.PhaseProgressing, reason)), "", HaveField("Updating", BeEquivalentTo(1))},
+			"too long before it": {on(a, appv1.PhaseDegraded, reason), "1", HaveField("Skipped", BeEquivalentTo(1))},
+			"too long after it":  {moved(on(b, appv1.PhaseDegraded, reason)), "", HaveField("Phase", appv1.ClassHalted)},
+		} {
+			t.Run(reason+" "+name, func(t *testing.T) {
+				g, member := NewWithT(t), with(test.member, first)
+				turns, d, status := decide(edited(t, b, "maxConcurrent: 2, "+firstWave), "", member, ready(a))
+				g.Expect(turns).To(Equal(test.turns))
+				g.Expect(status).To(And(test.status, HaveField("GoodRevision", a.ID)))
+				g.Expect(member.HasNews(d.State)).To(Equal(d.Halted), "only a failure is noted in the pin")
+			})
+		}
 	}
-	pass("x", ready(a))
-	pass("y", ready(a), ready(a))
-	class.Spec.Defaults = b.Defaults()
-	pass("empty")
-	g.Expect(class.Status).To(And(HaveField("GoodRevision", a.ID), HaveField("Waiting", BeEquivalentTo(3))))
-	g.Expect(pass("x", moved(changing(b)))).To(BeEmpty())
-	g.Expect(pass("y", ready(a), ready(a))).To(Equal("0"))
-	pass("x", moved(broken(b)))
-	g.Expect(pass("y", moved(ready(b)), ready(a))).To(BeEmpty())
-	g.Expect(class.Status).To(And(HaveField("Phase", appv1.ClassHalted), HaveField("Apps", BeEquivalentTo(3))))
 }
 
 func TestNext(t *testing.T) {

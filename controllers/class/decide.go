@@ -30,42 +30,58 @@ type Decision struct {
 	// Own is the progress of the members that were given, and Shards that of all shards, if there are any.
 	Own    appv1.ClassProgress
 	Shards []appv1.ClassShard
+	// Failures are those that halt the rollout, of any shard.
+	Failures []appv1.ClassFailure
 }
 
 // placed is a member with its place in the rollout.
 type placed struct {
 	Member
 	standing standing
-	wave     int
+	// wave counts from 1.
+	wave int
 }
 
 // Decide says which of a class's apps may change now. shard names the operator's shard, if it
-// has one. The members are then only that shard's, and the class's status tells of the others.
+// has one. The class's status then tells of the other shards, and the Turns hold only once the
+// new status has replaced that very one: two shards may have counted on the same place.
 func Decide(class *appv1.AppServiceClass, members []Member, shard string, now time.Time) Decision {
 	d := Decision{Invalid: Validate(class)}
 	d.Target, d.Retry, d.Now = RevisionOf(class.Spec.Defaults), class.Annotations[appv1.AnnotationRetry], now
 	d.Good = lastGood(class, members)
 	rollout := ptr.Deref(class.Spec.Rollout, appv1.ClassRollout{})
-	all := d.place(members, rollout.Waves)
+	all, unreported := d.place(members, rollout.Waves)
 	var others []appv1.ClassShard
 	if shard != "" {
 		others = slices.DeleteFunc(slices.Clone(class.Status.Shards), func(s appv1.ClassShard) bool { return s.Name == shard })
 	}
 
-	d.Own = d.count(all)
+	d.Own, d.Failures = d.count(all), d.failures(class.Status.Failures, all)
 	total := sum(d.Own, others)
-	d.Halted = total.Failed > 0
-	if d.Invalid == nil && total.Failed+total.Updating+total.Waiting == 0 && (!rollout.Paused || total.Updated == total.Apps) {
+	d.Halted = total.Failed > 0 || len(d.Failures) > 0
+	isOver := !d.Halted && total.Updating+total.Waiting == 0 && len(unreported) == 0
+	if d.Invalid == nil && isOver && (!rollout.Paused || total.Updated == total.Apps) {
 		// The deferred apps now have a good revision to wait for.
 		d.Good = d.Target
 		d.Own = d.count(all)
 	}
+	wave, mending := d.front(all)
 	if d.Invalid == nil && !d.Halted && !rollout.Paused {
-		limit, _ := intstr.GetScaledValueFromIntOrPercent(cmp.Or(rollout.MaxConcurrent, &defaultMaxConcurrent), len(members), true)
-		d.Turns = d.turns(all, limit)
+		rest := d.elsewhere(class.Generation, others, unreported)
+		limit, _ := intstr.GetScaledValueFromIntOrPercent(cmp.Or(rollout.MaxConcurrent, &defaultMaxConcurrent), len(all)+rest.apps, true)
+		// An edit that follows a halt must mend the apps that failed before it touches another.
+		onlyAstray := rest.mending || mending && d.Target.ID != d.Good.ID
+		d.Turns = d.turns(all, earlier(wave, rest.wave), limit-rest.places-int(d.Own.Updating), onlyAstray)
 	}
-	if d.Shards = others; shard != "" && len(members) > 0 {
-		d.Shards = append(d.Shards, appv1.ClassShard{Name: shard, ClassProgress: d.Own})
+	if d.Shards = others; shard != "" && len(all)+len(unreported) > 0 {
+		own := appv1.ClassShard{
+			Name: shard, ObservedGeneration: class.Generation, ClassProgress: d.Own,
+			Wave: int32(wave), Places: d.Own.Updating + int32(len(d.Turns)), Mending: mending,
+		}
+		if len(unreported) > 0 {
+			own.Unreported = unreported[0].String()
+		}
+		d.Shards = append(d.Shards, own)
 		slices.SortFunc(d.Shards, func(a, b appv1.ClassShard) int { return cmp.Compare(a.Name, b.Name) })
 	}
 	if d.Invalid != nil {
@@ -93,8 +109,8 @@ func lastGood(class *appv1.AppServiceClass, members []Member) Revision {
 	})
 }
 
-// place returns the members in the order of the rollout.
-func (d *Decision) place(members []Member, waves []appv1.ClassWave) []placed {
+// place returns the members in the order of the rollout, and apart from them the unreported ones that it must wait for.
+func (d *Decision) place(members []Member, waves []appv1.ClassWave) (all, unreported []placed) {
 	selectors := make([]labels.Selector, len(waves))
 	for i := range waves {
 		selector, _ := metav1.LabelSelectorAsSelector(&waves[i].Selector)
@@ -102,18 +118,25 @@ func (d *Decision) place(members []Member, waves []appv1.ClassWave) []placed {
 			selectors[i] = labels.Nothing()
 		}
 	}
-	all := make([]placed, len(members))
-	for i, member := range members {
+	all = make([]placed, 0, len(members))
+	for _, member := range members {
 		wave := slices.IndexFunc(selectors, func(s labels.Selector) bool { return s.Matches(labels.Set(member.App.Labels)) })
 		if wave < 0 {
 			wave = len(waves)
 		}
-		all[i] = placed{member, member.standing(d.State), wave}
+		switch {
+		case !member.Unreported:
+			all = append(all, placed{member, member.standing(d.State), wave + 1})
+		case d.Good.ID != "" && d.Good.ID != d.Target.ID:
+			unreported = append(unreported, placed{member, busy, wave + 1})
+		}
 	}
-	slices.SortFunc(all, func(a, b placed) int {
+	inOrder := func(a, b placed) int {
 		return cmp.Or(cmp.Compare(a.wave, b.wave), cmp.Compare(a.App.Namespace, b.App.Namespace), cmp.Compare(a.App.Name, b.App.Name))
-	})
-	return all
+	}
+	slices.SortFunc(all, inOrder)
+	slices.SortFunc(unreported, inOrder)
+	return all, unreported
 }
 
 // waits reports whether the rollout has yet to move an app.
@@ -123,29 +146,28 @@ func (d *Decision) waits(p placed) bool {
 	return p.standing.mayMove(d.State) || p.standing == busy && !isNew
 }
 
-// turns returns the apps that may move, so that at most limit are changing.
-func (d *Decision) turns(all []placed, limit int) []Member {
-	var candidates []placed
-	wave, mending := -1, false
+// front returns the first wave that has not ended, or 0, and whether an app that an earlier edit broke has yet to be Ready.
+func (d *Decision) front(all []placed) (wave int, mending bool) {
 	for _, p := range all {
-		if p.standing == updating {
-			limit--
-		}
-		if wave < 0 && (p.standing == updating || d.waits(p)) {
+		if wave == 0 && (p.standing == updating || d.waits(p)) {
 			wave = p.wave
 		}
-		if p.standing == astray || p.wave == wave && p.standing.mayMove(d.State) {
+		mending = mending || p.standing == astray && p.IsFailing() || p.standing == updating && p.Pin.Failure.Revision != ""
+	}
+	return wave, mending
+}
+
+// turns returns the apps that may move into the free places. One that is astray waits for no wave.
+func (d *Decision) turns(all []placed, wave, free int, onlyAstray bool) []Member {
+	var candidates []placed
+	for _, p := range all {
+		if p.standing == astray || !onlyAstray && p.wave == wave && p.standing.mayMove(d.State) {
 			candidates = append(candidates, p)
 		}
-		mending = mending || p.standing == astray && p.isFailing() || p.standing == updating && p.Pin.Failure.Revision != ""
-	}
-	// An edit that follows a halt must mend the apps that failed before it touches another.
-	if mending && d.Target.ID != d.Good.ID {
-		candidates = slices.DeleteFunc(candidates, func(p placed) bool { return p.standing != astray })
 	}
 	slices.SortStableFunc(candidates, func(a, b placed) int { return cmp.Compare(a.standing, b.standing) })
 	var turns []Member
-	for _, p := range candidates[:min(len(candidates), max(limit, 0))] {
+	for _, p := range candidates[:min(len(candidates), max(free, 0))] {
 		turns = append(turns, p.Member)
 	}
 	return turns
@@ -169,14 +191,10 @@ func (d *Decision) count(all []placed) appv1.ClassProgress {
 				}
 			}
 		case p.standing == failed:
-			failure := p.Pin.Failure
-			if p.isFailing() && !p.Pin.hasFailed(d.State) {
-				failure = Failure{Reason: app.Reason, Message: p.App.Status.Message}
-			}
-			app.Reason = failure.Reason
-			progress.Failed, progress.FailedApps = progress.Failed+1, appendNamed(progress.FailedApps, app)
+			failure := d.failureOf(p.Member)
+			progress.Failed, progress.FailedApps = progress.Failed+1, appendNamed(progress.FailedApps, failure.ClassApp)
 			if halted == "" {
-				halted = fmt.Sprintf("Halted by %s, which was Ready and failed under revision %s: %s: %s", p, d.Target.ID, failure.Reason, failure.Message)
+				halted = haltedBy(failure)
 				if p.Pin.Revision.ID == d.Target.ID && p.shows(appv1.PhaseReady) {
 					halted += fmt.Sprintf(". It is Ready again, and the rollout goes on once that has lasted %.0f minutes", recoveryTime.Minutes())
 				}
@@ -196,22 +214,4 @@ func (d *Decision) count(all []placed) appv1.ClassProgress {
 
 func appendNamed(apps []appv1.ClassApp, more ...appv1.ClassApp) []appv1.ClassApp {
 	return append(apps, more[:min(len(more), maxNamed-len(apps))]...)
-}
-
-// sum adds the progress of shards to total. The apps of a shard that has not seen the target yet are waiting.
-func sum(total appv1.ClassProgress, shards []appv1.ClassShard) appv1.ClassProgress {
-	total.FailedApps, total.SkippedApps = slices.Clone(total.FailedApps), slices.Clone(total.SkippedApps)
-	for _, shard := range shards {
-		part := shard.ClassProgress
-		if part.Revision != total.Revision {
-			part = appv1.ClassProgress{Apps: part.Apps, Waiting: part.Apps, Message: "Waiting for shard " + shard.Name + " to see the revision; if it is gone for good, remove it from status.shards"}
-		}
-		if total.Message == "" || total.Failed == 0 && part.Failed > 0 {
-			total.Message = part.Message
-		}
-		total.Apps, total.Updated, total.Updating = total.Apps+part.Apps, total.Updated+part.Updated, total.Updating+part.Updating
-		total.Waiting, total.Failed, total.Skipped = total.Waiting+part.Waiting, total.Failed+part.Failed, total.Skipped+part.Skipped
-		total.FailedApps, total.SkippedApps = appendNamed(total.FailedApps, part.FailedApps...), appendNamed(total.SkippedApps, part.SkippedApps...)
-	}
-	return total
 }

@@ -18,6 +18,8 @@ type Member struct {
 	Pin Pin
 	// Taken is set if the app has taken its turn, and Pin may not show that yet.
 	Taken bool
+	// Unreported is set for an app of another shard, of which the class's status does not tell. It has no Pin.
+	Unreported bool
 }
 
 // standing is where an app stands in a rollout. Those that may move are in the order in which they do.
@@ -47,10 +49,13 @@ func (s standing) mayMove(class State) bool {
 // recoveryTime is how long a failed app must stay Ready in order to lift a halt. A crash loop is Ready between its crashes.
 const recoveryTime = 5 * time.Minute
 
-// passingReasons are those that end by themselves, one way or the other.
+// passingReasons are those that end by themselves, one way or the other, unless the phase is Degraded.
 var passingReasons = []string{
 	appv1.ReasonRollingOut, appv1.ReasonDeploymentPending, appv1.ReasonApplySlow, appv1.ReasonHookRunning,
 	appv1.ReasonCanaryStarting, appv1.ReasonCanaryRunning,
+	// These are faults, and show with another phase only while they are given time to pass.
+	appv1.ReasonUnschedulable, appv1.ReasonVolumeFailed, appv1.ReasonSandboxFailed, appv1.ReasonConfigMissing, appv1.ReasonNodeLost,
+	appv1.ReasonPodsRefused, appv1.ReasonImagePullBackOff,
 }
 
 func (m Member) standing(class State) standing {
@@ -59,7 +64,7 @@ func (m Member) standing(class State) standing {
 	switch {
 	case onTarget && ready && (!pin.hasFailed(class) || m.hasRecovered(class)):
 		return updated
-	case onTarget && m.isFailing(), pin.hasFailed(class):
+	case onTarget && m.IsFailing(), pin.hasFailed(class):
 		return failed
 	case onTarget && (!pin.isMoving() || m.isAtRest()):
 		return updated
@@ -110,8 +115,8 @@ func (m Member) hasRecovered(class State) bool {
 	return m.shows(appv1.PhaseReady) && ready != nil && class.Now.Sub(ready.LastTransitionTime.Time) >= recoveryTime
 }
 
-// isFailing reports whether the app was Ready until the class moved it, and has a fault now.
-func (m Member) isFailing() bool { return m.Pin.WasReady && m.shows(appv1.PhaseDegraded) }
+// IsFailing reports whether the app was Ready until the class moved it, and has a fault now.
+func (m Member) IsFailing() bool { return m.Pin.WasReady && m.shows(appv1.PhaseDegraded) }
 
 // holdsARelease reports whether the app keeps its spec's image from its pods. New defaults
 // would start a new release of that image, even if it has failed or a person has aborted it.

@@ -22,7 +22,7 @@ type State struct {
 
 // StateOf returns a class's State as its status last showed it, for programs that do not see all its apps.
 func StateOf(class *appv1.AppServiceClass) State {
-	state := State{Halted: class.Status.Failed > 0, Retry: class.Annotations[appv1.AnnotationRetry]}
+	state := State{Halted: class.Status.Failed > 0 || len(class.Status.Failures) > 0, Retry: class.Annotations[appv1.AnnotationRetry]}
 	if Validate(class) == nil {
 		state.Target = RevisionOf(class.Spec.Defaults)
 	}
@@ -95,7 +95,7 @@ func (m Member) withOutcome(class State) Pin {
 	// Once the class has left a revision, the same edit can be tried again.
 	isStale := class.Target.ID != "" && pin.Failure.Revision != class.Target.ID && (ready || !pin.WasReady)
 	switch {
-	case m.isFailing() && pin.Revision.ID == class.Target.ID && !pin.hasFailed(class):
+	case m.IsFailing() && pin.Revision.ID == class.Target.ID && !pin.hasFailed(class):
 		pin.Failure = Failure{Revision: pin.Revision.ID, Reason: m.reason(), Message: m.App.Status.Message, Retry: class.Retry}
 	case isStale, pin.Failure.Revision == pin.Revision.ID && m.hasRecovered(class):
 		pin.Failure = Failure{}

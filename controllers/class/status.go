@@ -1,6 +1,7 @@
 package class
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -15,7 +16,7 @@ import (
 
 // Status returns a class's whole status. Every shard computes the same from the same parts.
 func Status(class *appv1.AppServiceClass, d Decision) *appv1ac.AppServiceClassStatusApplyConfiguration {
-	status := appv1.AppServiceClassStatus{ObservedGeneration: class.Generation, ClassProgress: d.Own, Shards: d.Shards}
+	status := appv1.AppServiceClassStatus{ObservedGeneration: class.Generation, ClassProgress: d.Own, Shards: d.Shards, Failures: d.Failures}
 	if len(d.Shards) > 0 {
 		status.ClassProgress = sum(appv1.ClassProgress{Revision: d.Own.Revision}, d.Shards)
 	}
@@ -30,17 +31,22 @@ func Status(class *appv1.AppServiceClass, d Decision) *appv1ac.AppServiceClassSt
 		counts += fmt.Sprintf(", and %d skipped, such as %s/%s (%s)", status.Skipped, first.Namespace, first.Name, first.Reason)
 	}
 	var reason string
+	unreported := awaitedApp(status)
 	switch {
 	case d.Invalid != nil:
 		status.Phase, reason, status.Message = appv1.ClassInvalid, appv1.ReasonInvalidSpec, "The apps are left as they are: "+d.Invalid.Error()
 	case status.Failed > 0:
 		status.Phase, reason = appv1.ClassHalted, appv1.ReasonHalted
-	case status.Updating+status.Waiting == 0:
+	case len(status.Failures) > 0:
+		status.Phase, reason = appv1.ClassHalted, appv1.ReasonHalted
+		status.Message = haltedBy(status.Failures[0]) + ". Removing that app mends nothing: edit the defaults, or give the class a new annotation " + appv1.AnnotationRetry
+	case status.Updating+status.Waiting == 0 && unreported == "":
 		status.Phase, reason, status.Message = appv1.ClassReady, appv1.ReasonRolledOut, counts
 	case ptr.Deref(class.Spec.Rollout, appv1.ClassRollout{}).Paused:
 		status.Phase, reason, status.Message = appv1.ClassPaused, appv1.ReasonPaused, "spec.rollout.paused is set; "+counts
 	default:
-		status.Phase, reason, status.Message = appv1.ClassProgressing, appv1.ReasonRollingOut, strings.TrimSuffix(counts+". "+status.Message, ". ")
+		awaited := cmp.Or(status.Message, unreported, awaitedShard(status.Shards))
+		status.Phase, reason, status.Message = appv1.ClassProgressing, appv1.ReasonRollingOut, strings.TrimSuffix(counts+". "+awaited, ". ")
 	}
 
 	condition := func(conditionType string, holds bool) metav1.Condition {

@@ -58,7 +58,7 @@ func TestAClassRollsOutHaltsAndIsUndoneThroughCrashes(t *testing.T) {
 			t.Logf("the edit reached %d apps, at most %d at once", touched, most)
 
 			pods := r.PodUIDs()
-			edit(good + ", pod: {nodeSelector: {none: such}}")
+			edit(good + ", pod: {nodeSelector: {none: such}}, rollout: {progressDeadlineSeconds: 2}")
 			r.AwaitClass(appv1.ClassHalted, HaveField("Updating", BeZero()))
 			r.Consistently(r.Pods).Should(WithTransform(func(all []corev1.Pod) int { return len(all) }, BeNumerically("<=", f.apps+f.maxConcurrent)))
 			edit(good)

@@ -232,7 +232,7 @@ type ClassRoute struct {
 // ClassRollout says how an edit of a class's defaults reaches its apps.
 type ClassRollout struct {
 	// maxConcurrent is how many apps may be changing at once: a number, or a percentage
-	// of the class's apps, which is rounded up. By default it is 10%. Each shard counts its own.
+	// of the class's apps, which is rounded up. By default it is 10%.
 	// +optional
 	// +kubebuilder:validation:XIntOrString
 	// +kubebuilder:validation:Pattern=`^(?<a_number_or_a_percentage_up_to_100>(100|[0-9]{1,2})%)$`

@@ -5,7 +5,7 @@ import (
 )
 
 // AppServiceClassStatus is how far a class's current defaults have come. If it is lost,
-// it is worked out again from the apps.
+// it is worked out again from the apps that the class still has.
 type AppServiceClassStatus struct {
 	// observedGeneration is the metadata.generation that this status describes,
 	// or -1 before the operator has seen the class.
@@ -26,6 +26,12 @@ type AppServiceClassStatus struct {
 	// goodDefaults are that revision's defaults. To undo an edit, put them back in the spec.
 	// +optional
 	GoodDefaults *ClassDefaults `json:"goodDefaults,omitempty"`
+
+	// failures are the first 20 of those that halt the rollout. One stays if its app is deleted
+	// or leaves the class, until the defaults are edited or the class is retried.
+	// +optional
+	// +listType=atomic
+	Failures []ClassFailure `json:"failures,omitempty"`
 
 	// shards has each shard's part of the counts, if the operator is sharded.
 	// +optional
@@ -100,13 +106,50 @@ type ClassApp struct {
 	Reason string `json:"reason"`
 }
 
+// ClassFailure is how an app that was Ready failed under a class's revision.
+type ClassFailure struct {
+	ClassApp `json:",inline"`
+
+	// message is that of the app's Ready condition when it failed.
+	// +optional
+	Message string `json:"message,omitempty"`
+
+	// revision is the one under which it failed.
+	// +required
+	Revision string `json:"revision"`
+
+	// retry is the class's annotation app.nebula.io/retry at the time.
+	// +optional
+	Retry string `json:"retry,omitempty"`
+}
+
 // ClassShard is the progress of one shard's apps.
 type ClassShard struct {
 	// name is the shard's label selector.
 	// +required
 	Name string `json:"name"`
 
+	// observedGeneration is the metadata.generation that the shard has seen.
+	// +optional
+	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
+
 	ClassProgress `json:",inline"`
+
+	// wave is the first, counted from 1, in which the shard has apps that are waiting or updating.
+	// +optional
+	Wave int32 `json:"wave,omitempty"`
+
+	// places is the shard's part of maxConcurrent: its apps that are updating, or may begin to.
+	// +optional
+	Places int32 `json:"places,omitempty"`
+
+	// mending is set while the shard has apps that an earlier edit broke. Those come before all others.
+	// +optional
+	Mending bool `json:"mending,omitempty"`
+
+	// unreported names an app of the class that the shard waits for, as it belongs to none of these shards.
+	// +optional
+	Unreported string `json:"unreported,omitempty"`
 }
 
 // ClassPhase sums up a class's conditions in a word.

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -63,12 +64,14 @@ type Fleet struct {
 	rollouts map[string]*rollout
 }
 
-// rollout is the last decision about a class. A restart loses it, and it is made again from the pins.
+// rollout is the last decision about a class. A restart loses it, and it is made again from the pins and the class's status.
 type rollout struct {
 	// apps is how many the class has. Watches read it, and must not wait for a decision.
 	apps atomic.Int64
 
 	mu sync.Mutex
+	// forgotten is set once the Fleet no longer has this rollout.
+	forgotten bool
 	// class is the version that was decided on, or nil if there is no such class.
 	class    *appv1.AppServiceClass
 	decision class.Decision
@@ -76,6 +79,9 @@ type rollout struct {
 	// offered are the apps that may move. taken are those that have, until the cache shows their pins.
 	offered sets.Set[types.NamespacedName]
 	taken   map[types.NamespacedName]turn
+	// proposed are a shard's turns, which it offers once status has their places.
+	proposed   *[]types.NamespacedName
+	unreported unreported
 
 	// memo and written, the last response, are Reconcile's alone.
 	memo    ssa.Memo
@@ -112,8 +118,7 @@ func (f *Fleet) Assign(ctx context.Context, app *appv1.AppService, pin class.Pin
 	if fault := f.startWatching(ctx); fault != nil {
 		return class.Next(app, pin, code, class.State{}, false), fault, nil
 	}
-	r, key := f.rolloutOf(app.Spec.AppServiceClassName), client.ObjectKeyFromObject(app)
-	r.mu.Lock()
+	r, key := f.lock(app.Spec.AppServiceClassName), client.ObjectKeyFromObject(app)
 	defer r.mu.Unlock()
 	latest, err := f.getClass(ctx, app.Spec.AppServiceClassName)
 	if err == nil && r.isOutdated(latest) {
@@ -133,42 +138,51 @@ func (f *Fleet) Assign(ctx context.Context, app *appv1.AppService, pin class.Pin
 
 // Reconcile decides whose turn it is, and applies the class's status.
 func (f *Fleet) Reconcile(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
-	r := f.rolloutOf(request.Name)
-	r.mu.Lock()
+	r := f.lock(request.Name)
 	latest, err := f.getClass(ctx, request.Name)
 	if err == nil {
 		err = f.decide(ctx, r, request.Name, latest)
 	}
-	// Time alone can end a turn, or a halt whose app has recovered.
-	decision, looksAgain := r.decision, len(r.taken) > 0 || r.decision.Halted
+	// Time alone can end a turn, or a halt whose app has recovered. No watch tells of an unreported app.
+	decision, proposed, looksAgain := r.decision, r.proposed, len(r.taken) > 0 || r.decision.Halted || len(r.unreported.members) > 0
 	r.mu.Unlock()
 	if err != nil || latest == nil {
 		r.memo, r.written = ssa.Memo{}, nil
 		return reconcile.Result{}, err
 	}
-	if err := f.applyStatus(ctx, r, latest, decision); err != nil || !looksAgain {
+	stored, err := f.applyStatus(ctx, r, latest, decision)
+	if stored && proposed != nil {
+		r.mu.Lock()
+		// An app's pass may have decided on a newer spec meanwhile.
+		if r.proposed == proposed {
+			f.offer(r, *proposed)
+		}
+		r.mu.Unlock()
+	}
+	if err != nil || !looksAgain {
 		return reconcile.Result{}, err
 	}
 	return reconcile.Result{RequeueAfter: turnTimeout}, nil
 }
 
-func (f *Fleet) applyStatus(ctx context.Context, r *rollout, live *appv1.AppServiceClass, decision class.Decision) error {
+// applyStatus stores the status only if the class is still at the version that was decided on. If it is not, an event starts the next pass.
+func (f *Fleet) applyStatus(ctx context.Context, r *rollout, live *appv1.AppServiceClass, decision class.Decision) (stored bool, err error) {
 	if r.written != nil && watch.IsNewer(r.written, live) {
-		// The cache does not show our last write yet. Its event starts the next pass.
-		return nil
+		return false, nil
 	}
-	applier := ssa.Applier{Client: f.mgr.GetClient(), Manager: appv1.FieldManager, Memo: &r.memo, UseMemo: f.UseMemo, Now: time.Now(), Owner: live}
+	// The memo cannot see the writes of other shards, as all share one field manager.
+	useMemo := f.UseMemo && (f.Shard == "" || r.written != nil && r.written.GetResourceVersion() == live.ResourceVersion)
+	applier := ssa.Applier{Client: f.mgr.GetClient(), Manager: appv1.FieldManager, Memo: &r.memo, UseMemo: useMemo, Now: time.Now(), Owner: live}
 	computed := class.Status(live, decision)
 	result := applier.ApplyStatus(ctx, appv1ac.AppServiceClass(live.Name).WithStatus(computed))
 	if f.Metrics.Applied(result); result.Action == object.Conflict {
-		return nil
+		return false, nil
 	}
-	r.written = result.Live
-	err := result.Err
+	r.written, err = result.Live, result.Err
 	if phase := *computed.Phase; err == nil && phase != live.Status.Phase && (phase == appv1.ClassHalted || phase == appv1.ClassInvalid) {
 		f.mgr.GetEventRecorder(appv1.FieldManager).Eventf(live, nil, corev1.EventTypeWarning, *computed.Conditions[0].Reason, "Reconcile", "%s", status.Truncate(*computed.Message))
 	}
-	return err
+	return err == nil, err
 }
 
 // decide replaces a rollout's decision, and starts a pass of each app that this concerns.
@@ -179,10 +193,17 @@ func (f *Fleet) decide(ctx context.Context, r *rollout, name string, latest *app
 	}
 	r.apps.Store(int64(len(members)))
 	decision, fault := class.Decision{}, class.Missing(name)
-	if latest != nil {
-		if decision, fault = class.Decide(latest, members, f.Shard, time.Now()), nil; decision.Invalid != nil {
+	switch {
+	case latest != nil:
+		if r.unreported, err = f.findUnreported(ctx, r.unreported, latest); err != nil {
+			return err
+		}
+		decision, fault = class.Decide(r.withUnsaved(latest), slices.Concat(members, r.unreported.members), f.Shard, time.Now()), nil
+		if decision.Invalid != nil {
 			fault = class.Invalid(name, decision.Invalid)
 		}
+	case len(members) == 0:
+		f.forget(r, name)
 	}
 	// Each app's status says what is wrong with its class.
 	faultChanged := r.offered != nil && !ptr.Equal(r.fault, fault)
@@ -191,14 +212,36 @@ func (f *Fleet) decide(ctx context.Context, r *rollout, name string, latest *app
 			f.enqueue(client.ObjectKeyFromObject(member.App))
 		}
 	}
-	r.class, r.decision, r.fault, r.offered = latest, decision, fault, sets.New[types.NamespacedName]()
+	var turns []types.NamespacedName
 	for _, member := range decision.Turns {
-		key := client.ObjectKeyFromObject(member.App)
-		r.offered.Insert(key)
-		f.enqueue(key)
+		turns = append(turns, client.ObjectKeyFromObject(member.App))
 	}
+	r.class, r.decision, r.fault = latest, decision, fault
 	r.decision.Turns = nil
+	if f.Shard != "" {
+		r.proposed, turns = new(turns), nil
+	}
+	f.offer(r, turns)
 	return nil
+}
+
+func (f *Fleet) offer(r *rollout, turns []types.NamespacedName) {
+	r.offered = sets.New(turns...)
+	for _, app := range turns {
+		f.enqueue(app)
+	}
+}
+
+// withUnsaved returns the class with the last decision's failures that its status has yet
+// to show, or has lost. Their apps may be gone by now.
+func (r *rollout) withUnsaved(latest *appv1.AppServiceClass) *appv1.AppServiceClass {
+	whole := *latest
+	for _, failure := range r.decision.Failures {
+		if latest.Status.Revision == "" || !slices.Contains(r.class.Status.Failures, failure) {
+			whole.Status.Failures = append(slices.Clip(whole.Status.Failures), failure)
+		}
+	}
+	return &whole
 }
 
 // members reads a class's apps and their pins from the cache, and ends the turns that it shows.
@@ -210,15 +253,15 @@ func (f *Fleet) members(ctx context.Context, r *rollout, name string) ([]class.M
 	maps.DeleteFunc(r.taken, func(_ types.NamespacedName, t turn) bool { return time.Now().After(t.expires) })
 	members := make([]class.Member, 0, len(apps.Items))
 	for i := range apps.Items {
-		app, stored := &apps.Items[i], &corev1.ConfigMap{}
+		app := &apps.Items[i]
 		if app.DeletionTimestamp != nil {
 			continue
 		}
-		err := f.mgr.GetCache().Get(ctx, client.ObjectKey{Namespace: app.Namespace, Name: app.ClassPinName()}, stored, client.UnsafeDisableDeepCopy)
-		if client.IgnoreNotFound(err) != nil {
+		member, err := f.member(ctx, app)
+		if err != nil {
 			return nil, fmt.Errorf("reading the pins of class %s: %w", name, err)
 		}
-		member, key := class.Member{App: app, Pin: class.ReadPin(app, stored)}, client.ObjectKeyFromObject(app)
+		key := client.ObjectKeyFromObject(app)
 		if r.taken[key].revision == member.Pin.Revision.ID {
 			delete(r.taken, key)
 		}
@@ -226,6 +269,12 @@ func (f *Fleet) members(ctx context.Context, r *rollout, name string) ([]class.M
 		members = append(members, member)
 	}
 	return members, nil
+}
+
+func (f *Fleet) member(ctx context.Context, app *appv1.AppService) (class.Member, error) {
+	stored := &corev1.ConfigMap{}
+	err := f.mgr.GetCache().Get(ctx, client.ObjectKey{Namespace: app.Namespace, Name: app.ClassPinName()}, stored, client.UnsafeDisableDeepCopy)
+	return class.Member{App: app, Pin: class.ReadPin(app, stored)}, client.IgnoreNotFound(err)
 }
 
 // getClass returns nil for a class that does not exist.
@@ -238,13 +287,38 @@ func (f *Fleet) getClass(ctx context.Context, name string) (*appv1.AppServiceCla
 	return found, err
 }
 
-func (f *Fleet) rolloutOf(name string) *rollout {
+// lock returns a class's rollout, locked.
+func (f *Fleet) lock(name string) *rollout {
+	for {
+		f.mu.Lock()
+		if f.rollouts[name] == nil {
+			f.rollouts[name] = &rollout{taken: map[types.NamespacedName]turn{}}
+		}
+		r := f.rollouts[name]
+		f.mu.Unlock()
+		if r.mu.Lock(); !r.forgotten {
+			return r
+		}
+		r.mu.Unlock()
+	}
+}
+
+// forget drops the locked rollout of a class that does not exist, and that no app names.
+func (f *Fleet) forget(r *rollout, name string) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if f.rollouts[name] == nil {
-		f.rollouts[name] = &rollout{taken: map[types.NamespacedName]turn{}}
+	r.forgotten = true
+	delete(f.rollouts, name)
+}
+
+// sizeOf returns how many apps a class had at its last decision.
+func (f *Fleet) sizeOf(name string) int64 {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if r := f.rollouts[name]; r != nil {
+		return r.apps.Load()
 	}
-	return f.rollouts[name]
+	return 0
 }
 
 // isOutdated reports whether the last decision, if there was one, is about another spec.

@@ -115,15 +115,31 @@ type queue = workqueue.TypedRateLimitingInterface[reconcile.Request]
 func (f *Fleet) gathering() handler.Funcs {
 	return handler.Funcs{
 		CreateFunc: func(_ context.Context, e event.CreateEvent, q queue) { f.gather(q, e.Object) },
-		UpdateFunc: func(_ context.Context, e event.UpdateEvent, q queue) { f.gather(q, e.ObjectOld, e.ObjectNew) },
+		UpdateFunc: func(ctx context.Context, e event.UpdateEvent, q queue) {
+			f.gather(q, e.ObjectOld, e.ObjectNew)
+			// A failure does not wait, or its app could be deleted before it has halted the class.
+			if f.hasJustFailed(ctx, e) {
+				q.Add(reconcile.Request{NamespacedName: client.ObjectKey{Name: classOf(e.ObjectNew)}})
+			}
+		},
 		DeleteFunc: func(_ context.Context, e event.DeleteEvent, q queue) { f.gather(q, e.Object) },
 	}
+}
+
+func (f *Fleet) hasJustFailed(ctx context.Context, e event.UpdateEvent) bool {
+	old, _ := e.ObjectOld.(*appv1.AppService)
+	app, _ := e.ObjectNew.(*appv1.AppService)
+	if app == nil || classOf(app) == "" || app.Status.Phase == old.Status.Phase {
+		return false
+	}
+	member, err := f.member(ctx, app)
+	return err == nil && member.IsFailing()
 }
 
 func (f *Fleet) gather(q queue, changed ...client.Object) {
 	for _, object := range changed {
 		if name := classOf(object); name != "" {
-			delay := max(gatherAtLeast, time.Duration(f.rolloutOf(name).apps.Load())*gatherPerApp)
+			delay := max(gatherAtLeast, time.Duration(f.sizeOf(name))*gatherPerApp)
 			q.AddAfter(reconcile.Request{NamespacedName: client.ObjectKey{Name: name}}, delay)
 		}
 	}
