@@ -40,7 +40,7 @@ type Plan struct {
 	// Isolate is the pod to take out of service, and Why the reason.
 	Isolate *corev1.Pod
 	Why     string
-	// Delete are isolated pods that have been kept long enough.
+	// Delete are isolated pods that have been kept long enough, and the one to Isolate if it is not to be kept.
 	Delete []*corev1.Pod
 	// Status is nil for an app with no self-healing.
 	Status *appv1.SelfHealingStatus
@@ -75,13 +75,22 @@ func Decide(in Input) Plan {
 }
 
 func keptUntil(pod *corev1.Pod, app *appv1.AppService) time.Time {
-	spec := app.Spec.SelfHealing
-	// A stopped app has no pods, as a restore counts on.
-	if !spec.Enabled() || app.Spec.Stopped {
+	keep := keepFor(app)
+	if keep <= 0 {
 		return time.Time{}
 	}
 	at, _ := strconv.ParseInt(pod.Labels[appv1.LabelIsolatedAt], 10, 64)
-	return time.Unix(at, 0).Add(ptr.Deref(spec.Keep, metav1.Duration{Duration: time.Hour}).Duration)
+	return time.Unix(at, 0).Add(keep)
+}
+
+// keepFor returns how long an isolated pod stays.
+func keepFor(app *appv1.AppService) time.Duration {
+	spec := app.Spec.SelfHealing
+	// A stopped app has no pods, as a restore counts on.
+	if !spec.Enabled() || app.Spec.Stopped || !isFedByServices(app) {
+		return 0
+	}
+	return ptr.Deref(spec.Keep, metav1.Duration{Duration: time.Hour}).Duration
 }
 
 func (in Input) running() []*corev1.Pod {
@@ -129,8 +138,12 @@ func (p *Plan) judge(in Input) {
 		status.Failing = append(status.Failing, failing)
 		if len(in.Isolated) == 0 && !found.at.Before(failing.Since.Add(grace)) {
 			// Every clock starts again, so the next pod is not taken on the same evidence.
-			p.Isolate, p.Why = pod, found.why[pod.Name]
-			status.Failing, status.Isolated = nil, pod.Name
+			p.Isolate, p.Why, status.Failing = pod, found.why[pod.Name], nil
+			if keepFor(in.App) > 0 {
+				status.Isolated = pod.Name
+			} else {
+				p.Delete, p.Why = append(p.Delete, pod), p.Why+". It is deleted, so that it takes no more work"
+			}
 			return
 		}
 	}

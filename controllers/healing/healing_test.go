@@ -9,6 +9,7 @@ import (
 	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/yaml"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	"nebula.io/appservice-operator/controllers/promql"
@@ -20,6 +21,7 @@ var now = time.Unix(100_000, 0)
 func input(values ...float64) Input {
 	app, answer := &appv1.AppService{}, &promql.Answer{At: now}
 	app.Spec.SelfHealing = &appv1.SelfHealing{Checks: []appv1.Check{{Name: "errors", Max: new(0.5)}}}
+	app.Spec.Port = new(int32(80))
 	app.Status.SelfHealing = &appv1.SelfHealingStatus{}
 	in := Input{App: app, Allowed: true, Settled: true, Now: now, Answers: map[string]*promql.Answer{"": answer}}
 	for i, value := range values {
@@ -57,4 +59,38 @@ func TestOnePodIsIsolatedAndLaterDeleted(t *testing.T) {
 	g.Expect(Decide(in)).To(And(HaveField("Isolate.Name", "pod-1"), HaveField("Why", "check errors was 1, over the max of 0.5")))
 	in.Isolated = isolatedFor(time.Hour)
 	g.Expect(Decide(in)).To(And(HaveField("Isolate", BeNil()), HaveField("Delete", in.Isolated)))
+}
+
+func TestAPodIsKeptOnlyIfIsolationTakesItsWorkAway(t *testing.T) {
+	for spec, kept := range map[string]bool{
+		"port: 80": true,
+		"ports: [{name: metrics, containerPort: 90}, {name: http, containerPort: 80}]": true,
+		"port: 80, service: {enabled: false}, extraServices: [{name: more}]":           true,
+		"":                                    false,
+		"port: 80, service: {enabled: false}": false,
+		"port: 80, service: {selector: {app: another}}":    false,
+		"processes: [{name: api, port: 80}]":               false,
+		"service: {clusterIP: None}":                       false,
+		"ports: [{name: metrics, containerPort: 90}]":      false,
+		"ports: [{name: http-metrics, containerPort: 90}]": false,
+		"ports: [{containerPort: 80, hostPort: 80}]":       false,
+		"port: 80, pod: {hostNetwork: true}":               false,
+		"port: 80, selfHealing: {keep: 0s}":                false,
+	} {
+		t.Run(spec, func(t *testing.T) {
+			g, in := NewWithT(t), input(1, 0, 0)
+			in.App.Spec.Port = nil
+			g.Expect(yaml.UnmarshalStrict([]byte("{"+spec+"}"), &in.App.Spec)).To(Succeed())
+			plan := Decide(in)
+			g.Expect(plan.Isolate).To(Equal(in.Serving[0]))
+			in.Isolated = isolatedFor(time.Minute)
+			if kept {
+				g.Expect(plan).To(And(HaveField("Delete", BeEmpty()), HaveField("Status.Isolated", "pod-0")))
+				g.Expect(Decide(in).Delete).To(BeEmpty())
+			} else {
+				g.Expect(plan).To(And(HaveField("Delete", in.Serving[:1]), HaveField("Status.Isolated", "")))
+				g.Expect(Decide(in).Delete).To(Equal(in.Isolated), "one that was isolated earlier goes too")
+			}
+		})
+	}
 }
