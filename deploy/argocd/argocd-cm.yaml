@@ -14,7 +14,7 @@ data:
       return {status = "Progressing", message = "Waiting for the operator to see the spec"}
     end
 
-    local conditions = {Ready = {}, Stalled = {}}
+    local conditions = {Ready = {}, Available = {}, Stalled = {}}
     for _, condition in ipairs(status.conditions) do
       conditions[condition.type] = condition
     end
@@ -24,7 +24,12 @@ data:
       health = "Healthy"
     elseif conditions.Stalled.status == "True" or status.phase == "Degraded" then
       health = "Degraded"
-    elseif conditions.Ready.reason == "AwaitingPromotion" or status.phase == "Paused" or status.phase == "Stopped" then
+    -- A sync waits until it sees Healthy or Degraded, and a stop or a pause that Git asks for would never end that wait.
+    elseif status.phase == "Stopped" and conditions.Ready.reason ~= "Restoring" then
+      health = "Healthy"
+    elseif status.phase == "Paused" then
+      health = conditions.Available.reason == "DeploymentUnavailable" and "Degraded" or "Healthy"
+    elseif conditions.Ready.reason == "AwaitingPromotion" then
       health = "Suspended"
     end
     return {status = health, message = status.message}
@@ -34,7 +39,7 @@ data:
     if status.phase == nil or status.observedGeneration ~= obj.metadata.generation then
       return {status = "Progressing", message = "Waiting for the operator to see the spec"}
     end
-    local health = {Ready = "Healthy", Paused = "Suspended", Halted = "Degraded", Invalid = "Degraded"}
+    local health = {Ready = "Healthy", Paused = "Healthy", Halted = "Degraded", Invalid = "Degraded"}
     return {status = health[status.phase] or "Progressing", message = status.message}
 
   # Discovery only greys out the menu, so each action checks again that it is allowed.

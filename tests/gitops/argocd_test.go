@@ -6,6 +6,7 @@ import (
 	"time"
 
 	. "github.com/onsi/gomega"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
@@ -38,6 +39,23 @@ func observed(phase appv1.Phase, reason string, holding ...string) *appv1.AppSer
 	return app
 }
 
+func pausedWithNoPod(reason string) *appv1.AppService {
+	app := observed(appv1.PhasePaused, appv1.ReasonPaused)
+	meta.FindStatusCondition(app.Status.Conditions, appv1.ConditionAvailable).Reason = reason
+	return app
+}
+
+func TestArgoCDHealthOfAClass(t *testing.T) {
+	argo := argoCD(t)
+	for phase, want := range map[appv1.ClassPhase]string{
+		appv1.ClassReady: "Healthy", appv1.ClassPaused: "Healthy", appv1.ClassProgressing: "Progressing", appv1.ClassHalted: "Degraded", appv1.ClassInvalid: "Degraded",
+	} {
+		class := &appv1.AppServiceClass{ObjectMeta: metav1.ObjectMeta{Generation: 1}, Status: appv1.AppServiceClassStatus{ObservedGeneration: 1, Phase: phase}}
+		health, _, err := argo.Health(class)
+		NewWithT(t).Expect(health, err).To(Equal(want), "%s", phase)
+	}
+}
+
 func TestArgoCDHealth(t *testing.T) {
 	const cause, unseen = "the root cause", "Waiting for the operator to see the spec"
 	ready := observed(appv1.PhaseReady, appv1.ReasonRolledOut, appv1.ConditionReady)
@@ -54,20 +72,29 @@ func TestArgoCDHealth(t *testing.T) {
 		app             *appv1.AppService
 		health, message string
 	}{
-		"no status":              {created(), "Progressing", unseen},
-		"not seen yet":           {defaulted, "Progressing", unseen},
-		"ready":                  {ready, "Healthy", cause},
-		"ready, then edited":     {edited, "Progressing", unseen},
-		"ready, then deleted":    {deleted, "Progressing", "The AppService is being deleted"},
-		"failed, old pods serve": {failed, "Degraded", cause},
-		"failed, then edited":    {mended, "Progressing", unseen},
-		"pods are refused":       {observed(appv1.PhaseDegraded, appv1.ReasonPodsRefused, appv1.ConditionReconciling), "Degraded", cause},
-		"rolling out":            {observed(appv1.PhaseProgressing, appv1.ReasonRollingOut, appv1.ConditionReconciling), "Progressing", cause},
-		"waits for another app":  {observed(appv1.PhasePending, appv1.ReasonWaitingForDependency, appv1.ConditionReconciling), "Progressing", cause},
-		"a timed canary step":    {observed(appv1.PhaseProgressing, appv1.ReasonCanaryRunning, appv1.ConditionReconciling), "Progressing", cause},
-		"waits for a person":     {observed(appv1.PhaseProgressing, appv1.ReasonAwaitingPromotion, appv1.ConditionReconciling), "Suspended", cause},
-		"paused":                 {observed(appv1.PhasePaused, appv1.ReasonPaused), "Suspended", cause},
-		"stopped":                {observed(appv1.PhaseStopped, appv1.ReasonStopped), "Suspended", cause},
+		"no status":               {created(), "Progressing", unseen},
+		"not seen yet":            {defaulted, "Progressing", unseen},
+		"ready":                   {ready, "Healthy", cause},
+		"ready, then edited":      {edited, "Progressing", unseen},
+		"ready, then deleted":     {deleted, "Progressing", "The AppService is being deleted"},
+		"failed, old pods serve":  {failed, "Degraded", cause},
+		"failed, then edited":     {mended, "Progressing", unseen},
+		"pods are refused":        {observed(appv1.PhaseDegraded, appv1.ReasonPodsRefused, appv1.ConditionReconciling), "Degraded", cause},
+		"rolling out":             {observed(appv1.PhaseProgressing, appv1.ReasonRollingOut, appv1.ConditionReconciling), "Progressing", cause},
+		"waits for another app":   {observed(appv1.PhasePending, appv1.ReasonWaitingForDependency, appv1.ConditionReconciling), "Progressing", cause},
+		"a timed canary step":     {observed(appv1.PhaseProgressing, appv1.ReasonCanaryRunning, appv1.ConditionReconciling), "Progressing", cause},
+		"waits for a person":      {observed(appv1.PhaseProgressing, appv1.ReasonAwaitingPromotion, appv1.ConditionReconciling), "Suspended", cause},
+		"waits for a node":        {observed(appv1.PhaseProgressing, appv1.ReasonUnschedulable, appv1.ConditionReconciling), "Progressing", cause},
+		"waits for a volume":      {observed(appv1.PhaseProgressing, appv1.ReasonVolumeFailed, appv1.ConditionReconciling), "Progressing", cause},
+		"waits for a Secret":      {observed(appv1.PhaseProgressing, appv1.ReasonConfigMissing, appv1.ConditionReconciling), "Progressing", cause},
+		"has waited too long":     {observed(appv1.PhaseDegraded, appv1.ReasonConfigMissing, appv1.ConditionReconciling), "Degraded", cause},
+		"at its partition":        {observed(appv1.PhaseReady, "Partitioned", appv1.ConditionReady), "Healthy", cause},
+		"paused":                  {observed(appv1.PhasePaused, appv1.ReasonPaused, appv1.ConditionAvailable), "Healthy", cause},
+		"paused with no replicas": {pausedWithNoPod("ScaledToZero"), "Healthy", cause},
+		"paused and down":         {pausedWithNoPod(appv1.ReasonDeploymentUnavailable), "Degraded", cause},
+		"stopped":                 {observed(appv1.PhaseStopped, appv1.ReasonStopped), "Healthy", cause},
+		"restoring":               {observed(appv1.PhaseStopped, appv1.ReasonRestoring), "Progressing", cause},
+		"a restore has failed":    {observed(appv1.PhaseDegraded, "RestoreFailed", appv1.ConditionStalled), "Degraded", cause},
 	} {
 		t.Run(name, func(t *testing.T) {
 			health, message, err := argo.Health(c.app)

@@ -187,15 +187,20 @@ func (a *ArgoCD) healthFault(app *appv1.AppService) string {
 	if err != nil {
 		return "Argo CD's health script fails: " + err.Error()
 	}
-	want := "Progressing"
+	want, reason := "Progressing", Condition(app, appv1.ConditionReady).Reason
 	switch {
 	case app.Status.ObservedGeneration != app.Generation || app.DeletionTimestamp != nil:
 	case Is(app, appv1.ConditionReady):
 		want = "Healthy"
 	case Is(app, appv1.ConditionStalled) || app.Status.Phase == appv1.PhaseDegraded:
 		want = "Degraded"
-	case !Is(app, appv1.ConditionReconciling) || Condition(app, appv1.ConditionReady).Reason == appv1.ReasonAwaitingPromotion:
+	case reason == appv1.ReasonRestoring:
+	case reason == appv1.ReasonAwaitingPromotion:
 		want = "Suspended"
+	case reason == appv1.ReasonPaused && Condition(app, appv1.ConditionAvailable).Reason == appv1.ReasonDeploymentUnavailable:
+		want = "Degraded"
+	case !Is(app, appv1.ConditionReconciling):
+		want = "Healthy"
 	}
 	if health != want || message == "" {
 		return fmt.Sprintf("Argo CD says %s (%q), not %s", health, message, want)
