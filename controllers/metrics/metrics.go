@@ -4,6 +4,7 @@ package metrics
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -26,6 +27,7 @@ func perApp(name, help string, labels ...string) *prometheus.Desc {
 
 var (
 	ready         = perApp("appservice_ready", "1 if the app's current generation is Ready.", "phase", "reason")
+	available     = perApp("appservice_available", "1 if the app has a ready pod. At 0, the reason DeploymentUnavailable says that it should have one.", "reason")
 	releaseFailed = perApp("appservice_release_failed", "1 while the app's release stands failed.")
 	backupSuccess = perApp("appservice_backup_last_success_timestamp_seconds", "When the app's last good backup ended.")
 	backupOverdue = perApp("appservice_backup_overdue_timestamp_seconds", "When the app's next good backup is overdue.")
@@ -115,7 +117,7 @@ func (m *Metrics) Describe(out chan<- *prometheus.Desc) {
 	for _, vector := range m.vectors() {
 		vector.Describe(out)
 	}
-	for _, gauge := range []*prometheus.Desc{ready, releaseFailed, backupSuccess, backupOverdue, processReady, runFailed, runSuccess} {
+	for _, gauge := range []*prometheus.Desc{ready, available, releaseFailed, backupSuccess, backupOverdue, processReady, runFailed, runSuccess} {
 		out <- gauge
 	}
 }
@@ -151,6 +153,14 @@ func collectApp(out chan<- prometheus.Metric, app *appv1.AppService) {
 	} else {
 		gauge(ready, 0, string(appv1.PhasePending), "NotObserved")
 	}
+	// An edit that the operator has not seen yet does not end an outage, so the generation plays no part.
+	if c := meta.FindStatusCondition(app.Status.Conditions, appv1.ConditionAvailable); c != nil {
+		reason := c.Reason
+		if c.Status != metav1.ConditionTrue && app.DeletionTimestamp != nil {
+			reason = appv1.ReasonTerminating
+		}
+		gauge(available, oneIf(c.Status == metav1.ConditionTrue), reason)
+	}
 	for _, process := range app.Status.Processes {
 		gauge(processReady, oneIf(process.Ready), process.Name, cmp.Or(process.Reason, appv1.ReasonRolledOut))
 		if strings.HasPrefix(process.Workload, string(appv1.WorkloadCronJob)+"/") {
@@ -161,9 +171,7 @@ func collectApp(out chan<- prometheus.Metric, app *appv1.AppService) {
 		}
 	}
 	if release := app.Status.Release; release != nil {
-		ready := meta.FindStatusCondition(app.Status.Conditions, appv1.ConditionReady)
-		hookFailed := release.Stage == appv1.StagePostDeploy && ready != nil && ready.Reason == appv1.ReasonHookFailed
-		gauge(releaseFailed, oneIf(release.Stage == appv1.StageFailed || hookFailed))
+		gauge(releaseFailed, oneIf(release.Stage == appv1.StageFailed || release.Stage == appv1.StagePostDeploy && hookHasFailed(app.Status)))
 	}
 	if backup := app.Status.Backup; backup != nil {
 		for desc, at := range map[*prometheus.Desc]*metav1.Time{backupSuccess: backup.LastSuccess, backupOverdue: backup.OverdueAfter} {
@@ -172,6 +180,13 @@ func collectApp(out chan<- prometheus.Metric, app *appv1.AppService) {
 			}
 		}
 	}
+}
+
+// hookHasFailed looks among the warnings too, as a worse fault can be Ready's reason.
+func hookHasFailed(status appv1.AppServiceStatus) bool {
+	ready := meta.FindStatusCondition(status.Conditions, appv1.ConditionReady)
+	return ready != nil && ready.Reason == appv1.ReasonHookFailed ||
+		slices.ContainsFunc(status.Warnings, func(w appv1.Warning) bool { return w.Reason == appv1.ReasonHookFailed })
 }
 
 func oneIf(holds bool) float64 {

@@ -38,13 +38,24 @@ func Alerts(matchers ...string) *monitoringv1ac.RuleGroupApplyConfiguration {
 				"runbook":     "docs/troubleshooting.md#" + strings.ToLower(name),
 			})
 	}
-	// An app that is not ready on purpose, or whose release has its own alert, is left out.
-	expected := strings.Join([]string{
-		appv1.ReasonPaused, appv1.ReasonStopped, appv1.ReasonRestoring, appv1.ReasonCanaryRunning, appv1.ReasonAwaitingPromotion,
+	reasons := func(operator string, values ...string) string {
+		return fmt.Sprintf("reason%s%q", operator, strings.Join(values, "|"))
+	}
+	onPurpose := []string{appv1.ReasonPaused, appv1.ReasonStopped, appv1.ReasonRestoring}
+	ofRelease := []string{
+		appv1.ReasonCanaryRunning, appv1.ReasonAwaitingPromotion,
 		appv1.ReasonHookFailed, appv1.ReasonVerifyFailed, appv1.ReasonReleaseAborted, appv1.ReasonRolledBack,
-	}, "|")
-	return monitoringv1ac.RuleGroup().WithName("appservice").WithRules(
-		alert("AppServiceNotReady", series("appservice_ready", fmt.Sprintf("reason!~%q", expected))+" == 0", "15m", "has not been ready for 15 minutes"),
+	}
+	// A release that holds is no fault, and one that has failed has its own alert. Neither may hide a process that is not ready.
+	notReady := fmt.Sprintf("%s == 0 or %s == 0 and %s",
+		series("appservice_ready", reasons("!~", slices.Concat(onPurpose, ofRelease)...)),
+		series("appservice_process_ready", reasons("!~", appv1.ReasonRolledOut, appv1.ReasonStopped, appv1.ReasonDeploymentPending)),
+		series("appservice_ready", reasons("=~", ofRelease...)))
+	down := series("appservice_available", reasons("=", appv1.ReasonDeploymentUnavailable)) + " == 0"
+	// With a scrape each minute, this interval lets AppServiceDown fire within 105 seconds.
+	return monitoringv1ac.RuleGroup().WithName("appservice").WithInterval("15s").WithRules(
+		alert("AppServiceDown", down, "30s", "should run, and has no ready pod").WithLabels(map[string]string{"severity": "critical"}),
+		alert("AppServiceNotReady", notReady, "15m", "has not been ready for 15 minutes"),
 		alert("AppServiceReleaseFailed", series("appservice_release_failed")+" == 1", "1m", "has a failed release"),
 		alert("AppServiceBackupOverdue", series("appservice_backup_overdue_timestamp_seconds")+" < time()", "5m", "has missed a backup"),
 		alert("AppServiceRunFailed", fmt.Sprintf("max by (namespace, name, process) (appservice_run_failed{%s}) == 1", strings.Join(matchers, ", ")),

@@ -53,6 +53,9 @@ func TestEachAlertHasCasesAndARunbook(t *testing.T) {
 	g := NewWithT(t)
 	var chart monitoringv1ac.PrometheusRuleSpecApplyConfiguration
 	g.Expect(yaml.UnmarshalStrict([]byte(read(t, "deploy/chart/files/alerts.yaml")), &chart)).To(Succeed())
+	// promtool takes the interval from the cases, and not from the rules.
+	g.Expect(chart.Groups[0].Interval).NotTo(BeNil())
+	g.Expect(read(t, "tests/alerts/testdata/alerts.yaml")).To(ContainSubstring("evaluation_interval: %s\n", *chart.Groups[0].Interval))
 	for _, rule := range chart.Groups[0].Rules {
 		g.Expect(read(t, "tests/alerts/testdata/alerts.yaml") + read(t, "tests/alerts/testdata/classes.yaml")).To(ContainSubstring("alertname: " + *rule.Alert))
 		page, anchor, _ := strings.Cut(rule.Annotations["runbook"], "#")

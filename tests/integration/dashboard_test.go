@@ -34,11 +34,14 @@ func dashboardPanels(s *kit.Space) []dashboardPanel {
 	return dashboard.Panels
 }
 
-// giveEveryMetricAValue leaves three apps, of which one has a failed release and so is not ready.
+// giveEveryMetricAValue leaves four apps, of which two are not ready: one has a failed release, and one is down.
 func giveEveryMetricAValue(s *kit.Space) {
 	s.ReadyApp("healed", healed)
 	failFirst(s)
-	s.App("failed", hooked("web:1", "crash:1"))
+	s.ReadyApp("failed", hooked("web:1", "migrate:1"))
+	s.App("failed", hooked("web:2", "crash:1"))
+	s.ReadyApp("down", single+", rollout: {strategy: {type: Recreate}}")
+	s.App("down", "image: crash:1, port: 80, rollout: {strategy: {type: Recreate}}")
 	s.ReadyApp("web", backedUp("save:1", "restore:1")+", hooks: {preDeploy: {command: [migrate]}}")
 	s.Plugin("backup", "web")
 	kit.Edit(s, "web", func(deployment *appsv1.Deployment) { deployment.Spec.Template.Spec.Containers[0].Image = "edited:1" })
@@ -66,7 +69,7 @@ func TestEveryDashboardQueryHasDataAndADeletedAppHasNone(t *testing.T) {
 		}
 		return found
 	}
-	exactly := map[string]float64{"Apps": 3, "Not ready": 1, "Failed releases": 1, "Overdue backups": 0}
+	exactly := map[string]float64{"Apps": 4, "Down": 1, "Not ready": 2, "Failed releases": 1, "Overdue backups": 0}
 	for _, panel := range dashboardPanels(s) {
 		want := ContainElement(BeNumerically(">", 0))
 		if value, known := exactly[panel.Title]; known {
@@ -77,7 +80,7 @@ func TestEveryDashboardQueryHasDataAndADeletedAppHasNone(t *testing.T) {
 		}
 	}
 
-	for _, name := range []string{"web", "healed", "failed"} {
+	for _, name := range []string{"web", "healed", "failed", "down"} {
 		series := `{__name__=~"appservice_.+", namespace="$namespace", name="` + name + `"}`
 		s.Expect(values(s, series)).NotTo(BeEmpty(), name)
 		kit.Delete[*appv1.AppService](s, name)
