@@ -52,6 +52,8 @@ func ForKind(kind schema.GroupVersionKind) interface{} {
 		return &appv1.ClassAppApplyConfiguration{}
 	case v1.SchemeGroupVersion.WithKind("ClassDefaults"):
 		return &appv1.ClassDefaultsApplyConfiguration{}
+	case v1.SchemeGroupVersion.WithKind("ClassFailure"):
+		return &appv1.ClassFailureApplyConfiguration{}
 	case v1.SchemeGroupVersion.WithKind("ClassIngress"):
 		return &appv1.ClassIngressApplyConfiguration{}
 	case v1.SchemeGroupVersion.WithKind("ClassPin"):

@@ -2834,6 +2834,12 @@ var schemaYAML = typed.YAMLObject(`types:
           elementType:
             namedType: io.nebula.appservice-operator.apis.app.v1.ClassApp
           elementRelationship: atomic
+    - name: failures
+      type:
+        list:
+          elementType:
+            namedType: io.nebula.appservice-operator.apis.app.v1.ClassFailure
+          elementRelationship: atomic
     - name: goodDefaults
       type:
         namedType: io.nebula.appservice-operator.apis.app.v1.ClassDefaults
@@ -3451,6 +3457,27 @@ var schemaYAML = typed.YAMLObject(`types:
     - name: securityContext
       type:
         namedType: io.k8s.api.core.v1.SecurityContext
+- name: io.nebula.appservice-operator.apis.app.v1.ClassFailure
+  map:
+    fields:
+    - name: message
+      type:
+        scalar: string
+    - name: name
+      type:
+        scalar: string
+    - name: namespace
+      type:
+        scalar: string
+    - name: reason
+      type:
+        scalar: string
+    - name: retry
+      type:
+        scalar: string
+    - name: revision
+      type:
+        scalar: string
 - name: io.nebula.appservice-operator.apis.app.v1.ClassIngress
   map:
     fields:
@@ -3596,12 +3623,21 @@ var schemaYAML = typed.YAMLObject(`types:
           elementType:
             namedType: io.nebula.appservice-operator.apis.app.v1.ClassApp
           elementRelationship: atomic
+    - name: mending
+      type:
+        scalar: boolean
     - name: message
       type:
         scalar: string
     - name: name
       type:
         scalar: string
+    - name: observedGeneration
+      type:
+        scalar: numeric
+    - name: places
+      type:
+        scalar: numeric
     - name: revision
       type:
         scalar: string
@@ -3614,6 +3650,9 @@ var schemaYAML = typed.YAMLObject(`types:
           elementType:
             namedType: io.nebula.appservice-operator.apis.app.v1.ClassApp
           elementRelationship: atomic
+    - name: unreported
+      type:
+        scalar: string
     - name: updated
       type:
         scalar: numeric
@@ -3621,6 +3660,9 @@ var schemaYAML = typed.YAMLObject(`types:
       type:
         scalar: numeric
     - name: waiting
+      type:
+        scalar: numeric
+    - name: wave
       type:
         scalar: numeric
 - name: io.nebula.appservice-operator.apis.app.v1.ClassWave

@@ -11,7 +11,7 @@ import (
 // with apply.
 //
 // AppServiceClassStatus is how far a class's current defaults have come. If it is lost,
-// it is worked out again from the apps.
+// it is worked out again from the apps that the class still has.
 type AppServiceClassStatusApplyConfiguration struct {
 	// observedGeneration is the metadata.generation that this status describes,
 	// or -1 before the operator has seen the class.
@@ -23,6 +23,9 @@ type AppServiceClassStatusApplyConfiguration struct {
 	GoodRevision *string `json:"goodRevision,omitempty"`
 	// goodDefaults are that revision's defaults. To undo an edit, put them back in the spec.
 	GoodDefaults *ClassDefaultsApplyConfiguration `json:"goodDefaults,omitempty"`
+	// failures are the first 20 of those that halt the rollout. One stays if its app is deleted
+	// or leaves the class, until the defaults are edited or the class is retried.
+	Failures []ClassFailureApplyConfiguration `json:"failures,omitempty"`
 	// shards has each shard's part of the counts, if the operator is sharded.
 	Shards []ClassShardApplyConfiguration `json:"shards,omitempty"`
 	// conditions are Ready, Reconciling and Stalled.
@@ -154,6 +157,19 @@ func (b *AppServiceClassStatusApplyConfiguration) WithGoodRevision(value string)
 // If called multiple times, the GoodDefaults field is set to the value of the last call.
 func (b *AppServiceClassStatusApplyConfiguration) WithGoodDefaults(value *ClassDefaultsApplyConfiguration) *AppServiceClassStatusApplyConfiguration {
 	b.GoodDefaults = value
+	return b
+}
+
+// WithFailures adds the given value to the Failures field in the declarative configuration
+// and returns the receiver, so that objects can be build by chaining "With" function invocations.
+// If called multiple times, values provided by each call will be appended to the Failures field.
+func (b *AppServiceClassStatusApplyConfiguration) WithFailures(values ...*ClassFailureApplyConfiguration) *AppServiceClassStatusApplyConfiguration {
+	for i := range values {
+		if values[i] == nil {
+			panic("nil value passed to WithFailures")
+		}
+		b.Failures = append(b.Failures, *values[i])
+	}
 	return b
 }
 

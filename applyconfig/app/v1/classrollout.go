@@ -12,7 +12,7 @@ import (
 // ClassRollout says how an edit of a class's defaults reaches its apps.
 type ClassRolloutApplyConfiguration struct {
 	// maxConcurrent is how many apps may be changing at once: a number, or a percentage
-	// of the class's apps, which is rounded up. By default it is 10%. Each shard counts its own.
+	// of the class's apps, which is rounded up. By default it is 10%.
 	MaxConcurrent *intstr.IntOrString `json:"maxConcurrent,omitempty"`
 	// waves order the apps. Each belongs to the first wave that selects it, and the
 	// rest come last. A wave begins when those before it have ended.

@@ -8,8 +8,18 @@ package v1
 // ClassShard is the progress of one shard's apps.
 type ClassShardApplyConfiguration struct {
 	// name is the shard's label selector.
-	Name                            *string `json:"name,omitempty"`
+	Name *string `json:"name,omitempty"`
+	// observedGeneration is the metadata.generation that the shard has seen.
+	ObservedGeneration              *int64 `json:"observedGeneration,omitempty"`
 	ClassProgressApplyConfiguration `json:""`
+	// wave is the first, counted from 1, in which the shard has apps that are waiting or updating.
+	Wave *int32 `json:"wave,omitempty"`
+	// places is the shard's part of maxConcurrent: its apps that are updating, or may begin to.
+	Places *int32 `json:"places,omitempty"`
+	// mending is set while the shard has apps that an earlier edit broke. Those come before all others.
+	Mending *bool `json:"mending,omitempty"`
+	// unreported names an app of the class that the shard waits for, as it belongs to none of these shards.
+	Unreported *string `json:"unreported,omitempty"`
 }
 
 // ClassShardApplyConfiguration constructs a declarative configuration of the ClassShard type for use with
@@ -23,6 +33,14 @@ func ClassShard() *ClassShardApplyConfiguration {
 // If called multiple times, the Name field is set to the value of the last call.
 func (b *ClassShardApplyConfiguration) WithName(value string) *ClassShardApplyConfiguration {
 	b.Name = &value
+	return b
+}
+
+// WithObservedGeneration sets the ObservedGeneration field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the ObservedGeneration field is set to the value of the last call.
+func (b *ClassShardApplyConfiguration) WithObservedGeneration(value int64) *ClassShardApplyConfiguration {
+	b.ObservedGeneration = &value
 	return b
 }
 
@@ -113,5 +131,37 @@ func (b *ClassShardApplyConfiguration) WithSkippedApps(values ...*ClassAppApplyC
 		}
 		b.ClassProgressApplyConfiguration.SkippedApps = append(b.ClassProgressApplyConfiguration.SkippedApps, *values[i])
 	}
+	return b
+}
+
+// WithWave sets the Wave field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the Wave field is set to the value of the last call.
+func (b *ClassShardApplyConfiguration) WithWave(value int32) *ClassShardApplyConfiguration {
+	b.Wave = &value
+	return b
+}
+
+// WithPlaces sets the Places field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the Places field is set to the value of the last call.
+func (b *ClassShardApplyConfiguration) WithPlaces(value int32) *ClassShardApplyConfiguration {
+	b.Places = &value
+	return b
+}
+
+// WithMending sets the Mending field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the Mending field is set to the value of the last call.
+func (b *ClassShardApplyConfiguration) WithMending(value bool) *ClassShardApplyConfiguration {
+	b.Mending = &value
+	return b
+}
+
+// WithUnreported sets the Unreported field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the Unreported field is set to the value of the last call.
+func (b *ClassShardApplyConfiguration) WithUnreported(value string) *ClassShardApplyConfiguration {
+	b.Unreported = &value
 	return b
 }

@@ -154,8 +154,21 @@ metadata:
     uid: uid
 spec:
   groups:
-  - name: appservice
+  - interval: 15s
+    name: appservice
     rules:
+    - alert: AppServiceDown
+      annotations:
+        description: 'Run: kubectl appservice status {{ $labels.name }} --namespace
+          {{ $labels.namespace }}'
+        runbook: docs/troubleshooting.md#appservicedown
+        summary: AppService {{ $labels.namespace }}/{{ $labels.name }} should run,
+          and has no ready pod
+      expr: max by (namespace, name) (appservice_available{namespace="shop", name="web",
+        reason="DeploymentUnavailable"}) == 0
+      for: 30s
+      labels:
+        severity: critical
     - alert: AppServiceNotReady
       annotations:
         description: 'Run: kubectl appservice status {{ $labels.name }} --namespace
@@ -165,7 +178,9 @@ spec:
           ready for 15 minutes
       expr: max by (namespace, name) (appservice_ready{namespace="shop", name="web",
         reason!~"Paused|Stopped|Restoring|CanaryRunning|AwaitingPromotion|HookFailed|VerifyFailed|ReleaseAborted|RolledBack"})
-        == 0
+        == 0 or max by (namespace, name) (appservice_process_ready{namespace="shop",
+        name="web", reason!~"RolledOut|Stopped|DeploymentPending"}) == 0 and max by
+        (namespace, name) (appservice_ready{namespace="shop", name="web", reason=~"CanaryRunning|AwaitingPromotion|HookFailed|VerifyFailed|ReleaseAborted|RolledBack"})
       for: 15m
       labels:
         severity: warning

@@ -1696,7 +1696,7 @@ spec:
                   maxConcurrent:
                     description: 'maxConcurrent is how many apps may be changing at
                       once: a number, or a percentage of the class''s apps, which
-                      is rounded up. By default it is 10%. Each shard counts its own.'
+                      is rounded up. By default it is 10%.'
                     maxLength: 64
                     maximum: 2147483647
                     minimum: 0
@@ -1825,6 +1825,36 @@ spec:
                   - name
                   - namespace
                   - reason
+                  type: object
+                type: array
+              failures:
+                description: failures are the first 20 of those that halt the rollout.
+                  One stays if its app is deleted or leaves the class, until the defaults
+                  are edited or the class is retried.
+                items:
+                  properties:
+                    message:
+                      description: message is that of the app's Ready condition when
+                        it failed.
+                      type: string
+                    name:
+                      type: string
+                    namespace:
+                      type: string
+                    reason:
+                      type: string
+                    retry:
+                      description: retry is the class's annotation app.nebula.io/retry
+                        at the time.
+                      type: string
+                    revision:
+                      description: revision is the one under which it failed.
+                      type: string
+                  required:
+                  - name
+                  - namespace
+                  - reason
+                  - revision
                   type: object
                 type: array
               goodDefaults:
@@ -3356,11 +3386,25 @@ spec:
                         - reason
                         type: object
                       type: array
+                    mending:
+                      description: mending is set while the shard has apps that an
+                        earlier edit broke. Those come before all others.
+                      type: boolean
                     message:
                       type: string
                     name:
                       description: name is the shard's label selector.
                       type: string
+                    observedGeneration:
+                      description: observedGeneration is the metadata.generation that
+                        the shard has seen.
+                      format: int64
+                      type: integer
+                    places:
+                      description: 'places is the shard''s part of maxConcurrent:
+                        its apps that are updating, or may begin to.'
+                      format: int32
+                      type: integer
                     revision:
                       type: string
                     skipped:
@@ -3381,6 +3425,10 @@ spec:
                         - reason
                         type: object
                       type: array
+                    unreported:
+                      description: unreported names an app of the class that the shard
+                        waits for, as it belongs to none of these shards.
+                      type: string
                     updated:
                       format: int32
                       type: integer
@@ -3388,6 +3436,11 @@ spec:
                       format: int32
                       type: integer
                     waiting:
+                      format: int32
+                      type: integer
+                    wave:
+                      description: wave is the first, counted from 1, in which the
+                        shard has apps that are waiting or updating.
                       format: int32
                       type: integer
                   required:
