@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	. "github.com/onsi/gomega"
+	corev1 "k8s.io/api/core/v1"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	"nebula.io/appservice-operator/tests/cluster"
@@ -36,6 +37,7 @@ func TestAHaltStandsWhenTheFailedAppLeavesItsClassAndComesBack(t *testing.T) {
 	s.Await("a", appv1.ReasonReleaseAborted)
 
 	s.App("a", single)
+	kit.Gone[*corev1.ConfigMap](s, "a-class")
 	halted := HaveField("Message", ContainSubstring("Halted by "+s.Name+"/a"))
 	s.AwaitClass(appv1.ClassHalted, halted, hasApps(1))
 	s.ReadyApp("a", s.OfClass(single))
