@@ -48,7 +48,7 @@ func (a *Applier) send(ctx context.Context, r request, live client.Object, optio
 
 	// An apply is a PATCH with a content type of its own. Client.Apply sends the same, but decodes
 	// the response into the apply configuration: from JSON only, and without managedFields.
-	patch := client.RawPatch(types.ApplyYAMLPatchType, object.Encode(config))
+	patch := client.RawPatch(types.ApplyYAMLPatchType, object.EncodeForApply(config))
 
 	// The field manager is the name under which the API server notes the fields that we have set. It
 	// removes those that a later apply leaves out. Force takes back any that someone else has changed.
