@@ -61,6 +61,7 @@ func bindFlags(flags *flag.FlagSet) *options {
 	flags.StringVar(&prometheus.CAFile, "prometheus-ca-file", "", "File with the CA of its certificate; by default the system's.")
 	flags.StringVar(&prometheus.TokenFile, "prometheus-token-file", "", "File with a bearer token for it.")
 	flags.Func("prometheus-header", "A header for it, such as 'X-Scope-OrgID: team-a'; may be repeated.", prometheus.AddHeader)
+	flags.BoolVar(&prometheus.AllNamespaces, "prometheus-all-namespaces", false, "Let a query in an app's own spec read the series of any namespace.")
 	flags.DurationVar(&prometheus.Timeout, "prometheus-timeout", 10*time.Second, "Time limit of one query.")
 	flags.DurationVar(&prometheus.Interval, "check-interval", 10*time.Second, "Time between two queries of one check.")
 	flags.BoolVar(&o.printVersion, "version", false, "Print the version and exit.")

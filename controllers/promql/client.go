@@ -28,6 +28,8 @@ type Config struct {
 	// Timeout limits one query. Interval is the time between two queries for the same
 	// check.
 	Timeout, Interval time.Duration
+	// AllNamespaces lets a query in an app's own spec read any series.
+	AllNamespaces bool
 }
 
 // AddHeader adds a header, given as "Name: value", to every query.

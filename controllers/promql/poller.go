@@ -36,6 +36,8 @@ type queryKey struct {
 	query string
 	// pods holds the names of those that should each have a value, separated by spaces.
 	pods string
+	// trusted is set if it may read the series of other namespaces.
+	trusted bool
 }
 
 type queryState struct {
@@ -75,17 +77,38 @@ func (p *Poller) Start(ctx context.Context, passes workqueue.TypedRateLimitingIn
 }
 
 func (p *Poller) ask(ctx context.Context, q queryKey) {
-	answer := p.client.ask(ctx, q.query, strings.Fields(q.pods))
+	answer := p.answer(ctx, q)
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	*p.state(q) = queryState{answer: &answer, next: time.Now().Add(p.config.Interval)}
 }
 
+func (p *Poller) answer(ctx context.Context, q queryKey) Answer {
+	query := q.query
+	if !q.trusted {
+		var err error
+		if query, err = confine(query, q.app.Namespace); err != nil {
+			return Answer{At: time.Now(), Problem: err.Error(), Lasting: true}
+		}
+	}
+	return p.client.ask(ctx, query, strings.Fields(q.pods))
+}
+
 // Latest returns the most recent answer to a query, or nil before the first, and starts the query
 // again if it is due. The query should give one value or, if pods are named, one for each. The app is
 // enqueued when an answer arrives. The caller should requeue it for next, which is zero while a query is in flight.
+//
+// The query reads only the series of the app's namespace, unless Config.AllNamespaces is set.
 func (p *Poller) Latest(app types.NamespacedName, query string, pods ...string) (answer *Answer, next time.Time) {
-	q := queryKey{app: app, query: query, pods: strings.Join(pods, " ")}
+	return p.latest(queryKey{app: app, query: query, pods: strings.Join(pods, " "), trusted: p.config.AllNamespaces})
+}
+
+// LatestTrusted is Latest for a query that the app's author did not write, such as a class's. It is sent as it is.
+func (p *Poller) LatestTrusted(app types.NamespacedName, query string, pods ...string) (answer *Answer, next time.Time) {
+	return p.latest(queryKey{app: app, query: query, pods: strings.Join(pods, " "), trusted: true})
+}
+
+func (p *Poller) latest(q queryKey) (answer *Answer, next time.Time) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	s := p.state(q)

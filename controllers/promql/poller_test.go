@@ -57,7 +57,7 @@ func TestOfALargeAnswerOnlyWhatIsJudgedIsKept(t *testing.T) {
 func TestOneNamespacesQueriesAreBoundedAndDoNotHoldUpAnothers(t *testing.T) {
 	var hung atomic.Int32
 	g, poller := startPoller(t, func(w http.ResponseWriter, r *http.Request) {
-		if r.FormValue("query") == "slow" {
+		if strings.HasPrefix(r.FormValue("query"), "slow") {
 			hung.Add(1)
 			<-r.Context().Done()
 		}

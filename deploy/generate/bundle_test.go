@@ -56,7 +56,10 @@ func TestBundleClaimsTheLastLevelOfTheDocsAndASubscriptionCanTurnItOn(t *testing
 	g.Expect(strings.ToLower(string(page))).To(ContainSubstring("| 5. %s |", strings.ToLower(bundle.CSV.Annotations["capabilities"])))
 
 	operator := bundle.CSV.Spec.InstallStrategy.StrategySpec.DeploymentSpecs[0].Spec.Template.Spec.Containers[0]
-	for flag, variable := range map[string]string{"prometheus-url": "PROMETHEUS_URL", "metrics-bind-address": "METRICS_ADDRESS", "self-healing": "SELF_HEALING"} {
+	for flag, variable := range map[string]string{
+		"prometheus-url": "PROMETHEUS_URL", "prometheus-all-namespaces": "PROMETHEUS_ALL_NAMESPACES",
+		"metrics-bind-address": "METRICS_ADDRESS", "self-healing": "SELF_HEALING",
+	} {
 		g.Expect(operator.Args).To(ContainElement("--" + flag + "=$(" + variable + ")"))
 		g.Expect(operator.Env).To(ContainElement(HaveField("Name", variable)), "an undefined variable is not expanded")
 	}

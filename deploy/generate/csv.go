@@ -83,6 +83,7 @@ func watchTargetNamespaces(operator *corev1.Container) {
 func takeSettingsFromEnv(operator *corev1.Container) {
 	for _, setting := range []struct{ flag, variable, off string }{
 		{"prometheus-url", "PROMETHEUS_URL", ""},
+		{"prometheus-all-namespaces", "PROMETHEUS_ALL_NAMESPACES", "false"},
 		{"metrics-bind-address", "METRICS_ADDRESS", "0"},
 		{"self-healing", "SELF_HEALING", "false"},
 	} {
