@@ -15,6 +15,7 @@ GOLANGCI_LINT_VERSION := v2.12.2
 RELEASE := appservice-operator
 CRD := appservices.app.nebula.io
 CLASS_CRD := appserviceclasses.app.nebula.io
+CRD_POLICY := validatingadmissionpolicybinding,validatingadmissionpolicy appservice-operator-protect-crds.appservice-system
 RELEASED_COMMIT := $(lastword $(shell cat tests/compat/released-commits))
 
 # The tag follows the last colon, unless that colon comes before a registry's port.
@@ -116,15 +117,24 @@ dist: ## Write the packaged chart, install.yaml and checksums to bin/dist
 install: ## Install the CRDs alone, for `make run`
 	$(KUBECTL) apply --server-side --force-conflicts -f deploy/chart/files/crd.yaml -f deploy/chart/files/class-crd.yaml
 
+# The last step removes install.yaml's policy for the CRDs, which a finalizer keeps until then.
 uninstall: ## Delete the CRDs; refuses while any AppService exists
 	@set -e; \
 	crd=$$($(KUBECTL) get crd $(CRD) --ignore-not-found -o name); \
-	if [ -z "$$crd" ]; then echo "The CRD is not installed."; exit 0; fi; \
-	apps=$$($(KUBECTL) get $(CRD) --all-namespaces -o jsonpath='{range .items[*]}  {.metadata.namespace}/{.metadata.name}{"\n"}{end}'); \
+	apps=$$(test -z "$$crd" || $(KUBECTL) get $(CRD) --all-namespaces -o jsonpath='{range .items[*]}  {.metadata.namespace}/{.metadata.name}{"\n"}{end}'); \
 	if [ -n "$$apps" ]; then \
 		printf 'Deleting the CRD would delete these apps. Delete them yourself first:\n%s\n' "$$apps" >&2; exit 1; \
 	fi; \
-	$(KUBECTL) delete crd $(CRD) $(CLASS_CRD) --ignore-not-found
+	crds=$$($(KUBECTL) get crd $(CRD) $(CLASS_CRD) --ignore-not-found -o name); \
+	if [ -z "$$crds" ]; then echo "The CRDs are not installed."; else \
+		$(KUBECTL) annotate --overwrite $$crds app.nebula.io/allow-deletion=true; \
+		$(KUBECTL) delete $$crds; \
+	fi; \
+	policy=$$($(KUBECTL) get $(CRD_POLICY) --ignore-not-found -o name); \
+	if [ -n "$$policy" ]; then \
+		$(KUBECTL) patch $(CRD_POLICY) --type=merge -p '{"metadata": {"finalizers": null}}'; \
+		$(KUBECTL) delete $(CRD_POLICY) --ignore-not-found; \
+	fi
 
 run: build ## Run the operator on this machine (ARGS="--apply-cache=false")
 	bin/appservice-operator $(ARGS)

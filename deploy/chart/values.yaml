@@ -24,7 +24,7 @@ sharding:
 replicas: 1
 
 leaderElection:
-  # Must stay on with more than one replica.
+  # Must stay on with more than one replica. Without it, an upgrade stops the old pod before it starts the new one.
   enabled: true
 
 disruptionBudget:
@@ -61,6 +61,11 @@ rbac:
   # With aggregate, the groups that may read AppServiceClasses.
   classReaders: ["system:authenticated"]
 
+admissionPolicies:
+  # Refuses an adoption by someone who lacks the rights to what is adopted, the deletion of an Orphan app whose
+  # workloads would go with it, and the deletion of the CRDs. A release that has nothing else cluster-wide has no policies.
+  enabled: true
+
 prometheus:
   # The Prometheus that answers apps' checks, such as http://prometheus.monitoring:9090.
   # Without it, a release that has checks is held.
@@ -68,6 +73,8 @@ prometheus:
   # The time limit of one query, and the time between two queries of one check.
   timeout: 10s
   checkInterval: 10s
+  # Lets a query in an app's own spec read any series. Off, it reads only those whose label `namespace` is the app's.
+  allNamespaces: false
   # Headers for every query, such as {X-Scope-OrgID: team-a}. They show in the operator's arguments, so put no secret here.
   headers: {}
   # The CA of its certificate, from a Secret or a ConfigMap in the operator's namespace.

@@ -31,8 +31,8 @@ var bundleAnnotations = map[string]string{
 
 // writeBundle turns the rendered chart into an OLM bundle.
 func writeBundle(ctx context.Context, dir string) error {
-	// OLM makes its own view, edit and admin roles for a CRD that the bundle owns.
-	objects, err := helm.Objects(ctx, chart, "--set=rbac.aggregate=false")
+	// OLM makes its own view, edit and admin roles for a CRD that the bundle owns. A bundle cannot hold admission policies.
+	objects, err := helm.Objects(ctx, chart, "--set=rbac.aggregate=false,admissionPolicies.enabled=false")
 	if err != nil {
 		return err
 	}

@@ -25,8 +25,8 @@ const (
 const apiGroup = "app.nebula.io"
 
 // InstallChart installs or upgrades deploy/chart with Helm, in a namespace that enforces restricted
-// Pod Security, and returns once AppServices can be used. The chart's own pod is only simulated:
-// [Cluster.StartOperator] runs the operator.
+// Pod Security, and returns once AppServices can be used and its admission policies hold.
+// The chart's own pod is only simulated: [Cluster.StartOperator] runs the operator.
 func (c *Cluster) InstallChart(ctx context.Context, helmArgs ...string) error {
 	return c.InstallChartFrom(ctx, filepath.Join(Root(), "deploy", "chart"), helmArgs...)
 }
@@ -47,6 +47,9 @@ func (c *Cluster) InstallChartFrom(ctx context.Context, chart string, helmArgs .
 	}
 	if err := eventually(ctx, c.servesAppServices); err != nil {
 		return fmt.Errorf("wait for the AppService CRD: %w", err)
+	}
+	if err := eventually(ctx, c.enforcesPolicies); err != nil {
+		return fmt.Errorf("wait for the chart's admission policies: %w", err)
 	}
 	if c.options.Bare || c.crdKnown {
 		return nil
@@ -76,6 +79,22 @@ func (c *Cluster) servesAppServices(ctx context.Context) error {
 		}
 	}
 	return api.Get().AbsPath("/apis", apiGroup, "v1", "appservices").Do(ctx).Error()
+}
+
+// enforcesPolicies tries the policy that Helm binds last, as the API server takes up to a second to load them.
+func (c *Cluster) enforcesPolicies(ctx context.Context) error {
+	_, err := c.client.AdmissionregistrationV1().ValidatingAdmissionPolicyBindings().Get(ctx, Release+"-protect-crds."+Namespace, metav1.GetOptions{})
+	if apierrors.IsNotFound(err) {
+		return nil // turned off, or an earlier release's chart
+	} else if err != nil {
+		return err
+	}
+	err = c.client.CoreV1().RESTClient().Delete().AbsPath("/apis/apiextensions.k8s.io/v1/customresourcedefinitions", "appservices."+apiGroup).
+		Param("dryRun", metav1.DryRunAll).Do(ctx).Error()
+	if apierrors.IsForbidden(err) {
+		return nil
+	}
+	return errors.Join(err, errors.New("the CRD could be deleted"))
 }
 
 // OperatorConfig authenticates as the chart's ServiceAccount, and so has exactly the chart's rights.

@@ -2,9 +2,11 @@ package integration
 
 import (
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	. "github.com/onsi/gomega"
 	appsv1 "k8s.io/api/apps/v1"
@@ -34,7 +36,8 @@ func TestChartUpgradesAndReinstallsAroundItsApps(t *testing.T) {
 		return out
 	}
 
-	helm("install", cluster.Release, chartWithOlderCRD(s), "--create-namespace")
+	older := editedChart(s, filepath.Join("files", "crd.yaml"), func(crd string) string { return strings.Replace(crd, "- appsvc\n", "- older\n", 1) })
+	helm("install", cluster.Release, older, "--create-namespace")
 	s.Expect(shortNames()).To(Equal("older"))
 	s.Eventually(s.TryApplyAs).WithArguments("user", kit.Manifest("web", web)).Should(Succeed())
 	app := kit.Get[*appv1.AppService](s, "web")
@@ -75,6 +78,7 @@ func TestChartWebhooksThatAreDownBlockNoDeletion(t *testing.T) {
 }
 
 func TestInstallManifestRunsTheOperatorAndLeavesApps(t *testing.T) {
+	t.Parallel()
 	s := emptyCluster(t)
 	kubectl := func(args ...string) (string, error) {
 		return s.Env.Kubectl(t.Context(), "", append(args, "-f", filepath.Join(cluster.Root(), "deploy", "install.yaml"))...)
@@ -87,11 +91,46 @@ func TestInstallManifestRunsTheOperatorAndLeavesApps(t *testing.T) {
 	kit.Appears[*appsv1.Deployment](s, "web")
 	s.Expect(running.Stop()).To(Succeed())
 
+	s.Eventually(func() error {
+		_, err := s.TryKubectl("", "delete", appServiceCRD, "--dry-run=server")
+		return err
+	}).Should(MatchError(ContainSubstring("Forbidden")))
+	installed := func() []string {
+		left, err := kubectl("get", "--ignore-not-found", "-o", "name")
+		s.Expect(err).NotTo(HaveOccurred())
+		return strings.Fields(left)
+	}
+	kept := ConsistOf(HavePrefix("namespace/"), HaveSuffix("/appservices.app.nebula.io"), HaveSuffix("/appserviceclasses.app.nebula.io"),
+		ContainSubstring("-protect-crds"), ContainSubstring("-protect-crds"))
+
 	s.Expect(kubectl("delete", "-l", "app.kubernetes.io/name=appservice-operator")).To(ContainSubstring("deployment.apps"))
-	left, err := kubectl("get", "--ignore-not-found", "-o", "name")
-	s.Expect(err).NotTo(HaveOccurred())
-	s.Expect(strings.Fields(left)).To(ConsistOf(HavePrefix("namespace/"), HaveSuffix("/appservices.app.nebula.io"), HaveSuffix("/appserviceclasses.app.nebula.io")))
+	s.Expect(installed()).To(kept)
+
+	// The first run also deletes the policy that refuses it, and the API server reads its policies once a second.
+	s.Consistently(func(g Gomega) {
+		out, _ := kubectl("delete", "--ignore-not-found", "--timeout=10s")
+		g.Expect(strings.Count(out, "make uninstall")).To(Equal(2), out)
+	}).WithTimeout(3 * time.Second).Should(Succeed())
+	s.Expect(installed()).To(kept)
 	s.Expect(kit.Get[*appv1.AppService](s, "web").DeletionTimestamp).To(BeNil())
+
+	uninstall := func() (string, error) {
+		program, err := cluster.Program(t.Context(), "kubectl")
+		s.Expect(err).NotTo(HaveOccurred())
+		command := exec.CommandContext(t.Context(), kit.Tool(t, "make"), "-C", cluster.Root(), "uninstall", "KUBECTL="+program)
+		command.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + t.TempDir(), "KUBECONFIG=" + s.Env.Kubeconfig}
+		out, err := command.CombinedOutput()
+		return string(out), err
+	}
+	out, err := uninstall()
+	s.Expect(err).To(HaveOccurred())
+	s.Expect(out).To(ContainSubstring(s.Name + "/web"))
+	kit.Delete[*appv1.AppService](s, "web")
+	for range 2 {
+		out, err = uninstall()
+		s.Expect(err).NotTo(HaveOccurred(), out)
+	}
+	s.Expect(installed()).To(ConsistOf(HavePrefix("namespace/")))
 }
 
 // emptyCluster returns a namespace in a bare cluster where nothing is installed.
@@ -106,14 +145,13 @@ func emptyCluster(t *testing.T) *kit.Space {
 	return own.NewSpace(t)
 }
 
-// chartWithOlderCRD copies the chart, and gives the copy's CRD the short name "older".
-func chartWithOlderCRD(s *kit.Space) string {
+// editedChart copies the chart, and edits one file of the copy.
+func editedChart(s *kit.Space, file string, edit func(string) string) string {
 	s.T.Helper()
 	chart := s.T.TempDir()
 	s.Expect(os.CopyFS(chart, os.DirFS(filepath.Join(cluster.Root(), "deploy", "chart")))).To(Succeed())
-	path := filepath.Join(chart, "files", "crd.yaml")
-	crd, err := os.ReadFile(path)
+	text, err := os.ReadFile(filepath.Join(chart, file))
 	s.Expect(err).NotTo(HaveOccurred())
-	s.Expect(os.WriteFile(path, []byte(strings.Replace(string(crd), "- appsvc\n", "- older\n", 1)), 0o644)).To(Succeed())
+	s.Expect(os.WriteFile(filepath.Join(chart, file), []byte(edit(string(text))), 0o644)).To(Succeed())
 	return chart
 }

@@ -23,6 +23,9 @@ func TestChartPointsTheOperatorAtPrometheus(t *testing.T) {
 	g.Expect(pod.Containers[0].Args).NotTo(ContainElement(ContainSubstring("-file=")))
 	g.Expect(pod.Volumes).To(BeEmpty())
 
+	g.Expect(pod.Containers[0].Args).NotTo(ContainElement(ContainSubstring("all-namespaces")))
+	g.Expect(render("prometheus.allNamespaces=true").Containers[0].Args).To(ContainElement("--prometheus-all-namespaces"))
+
 	NewWithT(t).Expect(render("prometheus.headers.X-Scope-OrgID=team-a").Containers[0].Args).To(ContainElement("--prometheus-header=X-Scope-OrgID: team-a"))
 
 	pod = render("webhook.enabled=true,prometheus.ca.configMapName=roots,prometheus.token.secretName=login,prometheus.token.key=bearer")

@@ -87,6 +87,9 @@ The flags for the values under `prometheus`.
 - {{ printf "--prometheus-url=%s" .url | quote }}
 - --prometheus-timeout={{ .timeout }}
 - --check-interval={{ .checkInterval }}
+{{- if .allNamespaces }}
+- --prometheus-all-namespaces
+{{- end }}
 {{- range $name, $value := .headers }}
 - {{ printf "--prometheus-header=%s: %s" $name $value | quote }}
 {{- end }}

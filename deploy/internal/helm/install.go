@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/yaml"
@@ -12,10 +13,10 @@ import (
 	"nebula.io/appservice-operator/tests/cluster"
 )
 
-// The namespace and the CRD have no app label, which is what spares them from the command given here.
+// The namespace, the CRDs and their policy have no app label, which is what spares them from the command given here.
 const installPreamble = `# Install or upgrade with:
 #   kubectl apply --server-side -f install.yaml
-# Deleting this whole file from a cluster deletes the CRD, and every app with it. To keep them:
+# Uninstall, and keep the CRDs and the apps, with:
 #   kubectl delete -f install.yaml -l app.kubernetes.io/name=appservice-operator
 apiVersion: v1
 kind: Namespace
@@ -39,6 +40,9 @@ func InstallManifest(ctx context.Context, chart string, helmArgs ...string) ([]b
 	})
 	manifest := []byte(installPreamble)
 	for _, object := range objects {
+		if strings.HasSuffix(object.GetName(), "-protect-crds."+cluster.Namespace) {
+			keepWithTheCRDs(object)
+		}
 		document, err := yaml.Marshal(object)
 		if err != nil {
 			return nil, fmt.Errorf("encoding %s %s: %w", object.GetKind(), object.GetName(), err)
@@ -46,4 +50,12 @@ func InstallManifest(ctx context.Context, chart string, helmArgs ...string) ([]b
 		manifest = append(append(manifest, "---\n"...), document...)
 	}
 	return manifest, nil
+}
+
+// keepWithTheCRDs makes the policy that protects the CRDs, or its binding, outlast `kubectl delete -f`. That goes on
+// after the refusal, and no policy can protect a policy, so a second run would take the CRDs. A policy stays in
+// force while a finalizer holds it. `make uninstall` removes it after the CRDs.
+func keepWithTheCRDs(policy *unstructured.Unstructured) {
+	policy.SetLabels(nil)
+	policy.SetFinalizers([]string{"app.nebula.io/protects-crds"})
 }
