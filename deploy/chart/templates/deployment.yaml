@@ -12,6 +12,15 @@ metadata:
     {{- $operator.labels | nindent 4 }}
 spec:
   replicas: {{ .Values.replicas }}
+  strategy:
+    {{- if .Values.leaderElection.enabled }}
+    # Spelled out, as a server-side apply of Recreate cannot remove what the API server has defaulted.
+    type: RollingUpdate
+    rollingUpdate: {maxSurge: 25%, maxUnavailable: 25%}
+    {{- else }}
+    # With no Lease, an old and a new pod would both work.
+    type: Recreate
+    {{- end }}
   selector:
     matchLabels:
       {{- $operator.selectorLabels | nindent 6 }}
