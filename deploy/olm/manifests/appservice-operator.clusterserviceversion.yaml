@@ -62,7 +62,11 @@ spec:
             matchLabels:
               app.kubernetes.io/instance: appservice-operator
               app.kubernetes.io/name: appservice-operator
-          strategy: {}
+          strategy:
+            rollingUpdate:
+              maxSurge: 25%
+              maxUnavailable: 25%
+            type: RollingUpdate
           template:
             metadata:
               labels:
@@ -76,6 +80,7 @@ spec:
                 - --health-probe-bind-address=:8081
                 - --watch-namespaces=$(TARGET_NAMESPACES)
                 - --prometheus-url=$(PROMETHEUS_URL)
+                - --prometheus-all-namespaces=$(PROMETHEUS_ALL_NAMESPACES)
                 - --metrics-bind-address=$(METRICS_ADDRESS)
                 - --self-healing=$(SELF_HEALING)
                 env:
@@ -89,6 +94,8 @@ spec:
                     fieldRef:
                       fieldPath: metadata.annotations['olm.targetNamespaces']
                 - name: PROMETHEUS_URL
+                - name: PROMETHEUS_ALL_NAMESPACES
+                  value: "false"
                 - name: METRICS_ADDRESS
                   value: "0"
                 - name: SELF_HEALING
