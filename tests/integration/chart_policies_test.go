@@ -67,6 +67,9 @@ func TestChartPoliciesPassTheTypeCheck(t *testing.T) {
 	s := parallel(t)
 	policies := chartObjects[registrationv1.ValidatingAdmissionPolicy](t, "ValidatingAdmissionPolicy", cluster.Release, "--namespace", cluster.Namespace)
 	for _, policy := range policies {
+		// A policy is checked once, and the installed ones may have come before the CRD's schema. This copy has no binding.
+		policy.Name = s.Name + "-" + policy.Name
+		s.Expect(s.Env.Client.Create(t.Context(), &policy)).To(Succeed())
 		kit.Until(s, policy.Name, func(g Gomega, live *registrationv1.ValidatingAdmissionPolicy) {
 			g.Expect(live.Status.TypeChecking).To(HaveValue(HaveField("ExpressionWarnings", BeEmpty())))
 		})
