@@ -54,7 +54,7 @@ func stopped(r Revision) Member  { return on(r, appv1.PhaseStopped, appv1.Reason
 func paused(r Revision) Member   { return on(r, appv1.PhasePaused, appv1.ReasonPaused) }
 
 func partitioned(r Revision) Member {
-	m := on(r, appv1.PhaseReady, "Partitioned")
+	m := on(r, appv1.PhaseReady, appv1.ReasonPartitioned)
 	m.App.Status.Release = &appv1.ReleaseStatus{Revision: "new", GoodRevision: "old", Stage: appv1.StagePromoting}
 	return m
 }
@@ -150,7 +150,7 @@ func TestDecide(t *testing.T) {
 		"a partition counts as updated":   {b, "", []Member{moved(partitioned(b)), ready(a)}, "1", appv1.ClassProgressing, a},
 		"to the end":                      {b, "", []Member{moved(partitioned(b))}, "", appv1.ClassReady, b},
 		"and takes the next edit":         {b, "", []Member{partitioned(a)}, "0", appv1.ClassProgressing, a},
-		"a DaemonSet on no node halts":    {b, two, []Member{moved(on(b, appv1.PhaseDegraded, "NoNodes")), ready(a)}, "", appv1.ClassHalted, a},
+		"a DaemonSet on no node halts":    {b, two, []Member{moved(on(b, appv1.PhaseDegraded, appv1.ReasonNoNodes)), ready(a)}, "", appv1.ClassHalted, a},
 		"a bad selector moves nothing":    {b, "waves: [{selector: {matchExpressions: [{key: a, operator: Is}]}}]", []Member{ready(a)}, "", appv1.ClassInvalid, a},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -183,8 +183,7 @@ func TestARetryOfTheClassForgivesAnAppThatNoLongerFails(t *testing.T) {
 
 func TestAnAppInItsGraceTimeIsWaitedFor(t *testing.T) {
 	for _, reason := range []string{
-		appv1.ReasonUnschedulable, appv1.ReasonVolumeFailed, appv1.ReasonConfigMissing, appv1.ReasonSandboxFailed, appv1.ReasonNodeLost,
-		appv1.ReasonPodsRefused, appv1.ReasonImagePullBackOff,
+		appv1.ReasonUnschedulable, appv1.ReasonVolumeFailed, appv1.ReasonConfigMissing, appv1.ReasonSandboxFailed,
 	} {
 		for name, test := range map[string]struct {
 			member Member

@@ -54,8 +54,7 @@ var passingReasons = []string{
 	appv1.ReasonRollingOut, appv1.ReasonDeploymentPending, appv1.ReasonApplySlow, appv1.ReasonHookRunning,
 	appv1.ReasonCanaryStarting, appv1.ReasonCanaryRunning,
 	// These are faults, and show with another phase only while they are given time to pass.
-	appv1.ReasonUnschedulable, appv1.ReasonVolumeFailed, appv1.ReasonSandboxFailed, appv1.ReasonConfigMissing, appv1.ReasonNodeLost,
-	appv1.ReasonPodsRefused, appv1.ReasonImagePullBackOff,
+	appv1.ReasonUnschedulable, appv1.ReasonVolumeFailed, appv1.ReasonSandboxFailed, appv1.ReasonConfigMissing,
 }
 
 func (m Member) standing(class State) standing {

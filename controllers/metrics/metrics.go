@@ -136,7 +136,7 @@ func (m *Metrics) Collect(out chan<- prometheus.Metric) {
 	for i := range apps.Items {
 		// An app that has come back must not have two series.
 		m.unassigned.Delete(client.ObjectKeyFromObject(&apps.Items[i]))
-		collectApp(out, &apps.Items[i])
+		CollectApp(out, &apps.Items[i])
 	}
 	for key := range m.unassigned.Range {
 		app, _ := key.(types.NamespacedName)
@@ -144,7 +144,8 @@ func (m *Metrics) Collect(out chan<- prometheus.Metric) {
 	}
 }
 
-func collectApp(out chan<- prometheus.Metric, app *appv1.AppService) {
+// CollectApp sends the series that an app's status gives.
+func CollectApp(out chan<- prometheus.Metric, app *appv1.AppService) {
 	gauge := func(desc *prometheus.Desc, value float64, labels ...string) {
 		out <- prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, value, append([]string{app.Namespace, app.Name}, labels...)...)
 	}

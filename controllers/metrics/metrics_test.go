@@ -17,7 +17,7 @@ import (
 func seriesOf(t *testing.T, app *appv1.AppService, text string) []string {
 	t.Helper()
 	g, registry := NewWithT(t), prometheus.NewRegistry()
-	registry.MustRegister(prometheus.CollectorFunc(func(out chan<- prometheus.Metric) { collectApp(out, app) }))
+	registry.MustRegister(prometheus.CollectorFunc(func(out chan<- prometheus.Metric) { CollectApp(out, app) }))
 	families, err := registry.Gather()
 	g.Expect(err).NotTo(HaveOccurred())
 	var all strings.Builder

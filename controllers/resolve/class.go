@@ -193,6 +193,7 @@ func (m merger) fillRollout() {
 	own.MinReadySeconds = cmp.Or(own.MinReadySeconds, class.MinReadySeconds)
 	own.ProgressDeadlineSeconds = cmp.Or(own.ProgressDeadlineSeconds, class.ProgressDeadlineSeconds)
 	own.RevisionHistoryLimit = cmp.Or(own.RevisionHistoryLimit, class.RevisionHistoryLimit)
+	own.TrafficDelaySeconds = cmp.Or(own.TrafficDelaySeconds, class.TrafficDelaySeconds)
 	own.OnConfigChange = cmp.Or(own.OnConfigChange, class.OnConfigChange)
 	fillUnlessGiven(m.app, &own.AutoRollback, class.AutoRollback, "rollout", "autoRollback")
 	fillUnlessGiven(m.app, &own.RollbackWindow, class.RollbackWindow, "rollout", "rollbackWindow")

@@ -56,6 +56,7 @@ func TestAClassFillsWhatAnAppLeavesOut(t *testing.T) {
 		"placement of its own":  {"pod: {nodeSelector: {c: d}, tolerations: [{key: c}]}", placement, "pod: {nodeSelector: {a: b, c: d}, tolerations: [{key: c}], affinity: {podAffinity: {}}, priorityClassName: a}"},
 		"no placement":          {"pod: {nodeSelector: {}, tolerations: [], affinity: {}, priorityClassName: ''}", placement, "pod: {affinity: {}}"},
 		"true":                  {"rollout: {minReadySeconds: 1}", "rollout: {autoRollback: true, rollbackWindow: 2}", "rollout: {minReadySeconds: 1, autoRollback: true, rollbackWindow: 2}"},
+		"a delay for traffic":   {"", "rollout: {trafficDelaySeconds: 20}", "rollout: {trafficDelaySeconds: 20}"},
 		"an explicit false":     {"rollout: {autoRollback: false, rollbackWindow: 0}", "rollout: {autoRollback: true, rollbackWindow: 2}", "rollout: {}"},
 		"nothing is exposed":    {"port: 80", exposure, "port: 80"},
 		"nor by an empty block": {"ingress: {}, route: {}, monitoring: {}", exposure, "ingress: {}, route: {}, monitoring: {}"},

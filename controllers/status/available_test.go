@@ -13,6 +13,7 @@ import (
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	"nebula.io/appservice-operator/controllers/diagnose"
 	"nebula.io/appservice-operator/controllers/object"
+	"nebula.io/appservice-operator/controllers/record"
 	"nebula.io/appservice-operator/controllers/release"
 	"nebula.io/appservice-operator/controllers/resolve"
 	"nebula.io/appservice-operator/controllers/revision"
@@ -49,6 +50,14 @@ func TestAnOutageOutranksWhateverElseIsWrong(t *testing.T) {
 		g.Expect([]string{reasonOf(status, appv1.ConditionReady), reasonOf(status, appv1.ConditionAvailable)}).To(Equal([]string{test.reason, appv1.ReasonDeploymentUnavailable}), name)
 		g.Expect(status.Message).To(And(HavePrefix("No pod is available"), ContainSubstring("no nodes")), name)
 	}
+}
+
+func TestAFailedPostDeployStaysInSightBehindAnOutage(t *testing.T) {
+	o := observe(t, noPodServes, withNoNode)
+	o.App.Status.Conditions = []metav1.Condition{{Type: appv1.ConditionAvailable, Status: metav1.ConditionTrue}}
+	o.Record = &record.Record{Stage: record.PostDeploy, Job: record.Job{Name: "web-post", Failed: true}}
+	o.Plan.Wait = &release.Wait{Reason: appv1.ReasonHookFailed, Message: "it failed", Stalled: true}
+	NewWithT(t).Expect(statusOf(o).Warnings).To(ContainElement(And(HaveField("Reason", appv1.ReasonHookFailed), HaveField("Name", "web-post"))))
 }
 
 func TestAFaultThatMayPassIsNotDegradedAtOnce(t *testing.T) {

@@ -21,6 +21,7 @@ import (
 	"nebula.io/appservice-operator/controllers/advice"
 	"nebula.io/appservice-operator/controllers/diagnose"
 	"nebula.io/appservice-operator/controllers/object"
+	"nebula.io/appservice-operator/controllers/record"
 	"nebula.io/appservice-operator/controllers/workload"
 )
 
@@ -127,6 +128,10 @@ func (o Observation) warnings(root Cause) []*appv1ac.WarningApplyConfiguration {
 	}
 	if w := o.ClassWarning; w != nil {
 		all = append(all, finding{Ref: object.Ref{Kind: w.Kind, Name: w.Name}, reason: w.Reason, message: w.Message})
+	}
+	// No stage says that this hook has failed, so a worse fault would hide it.
+	if r := o.Record; r != nil && r.Stage == record.PostDeploy && r.Job.Failed && root.Reason != appv1.ReasonHookFailed {
+		all = append(all, finding{Ref: object.Ref{Kind: "Job", Name: r.Job.Name}, reason: appv1.ReasonHookFailed, message: "The postDeploy hook did not succeed"})
 	}
 	for _, w := range workload.All(o.Children) {
 		if pod, cause := diagnose.StuckTerminating(o.Pods[w.UID], o.Now); cause != nil && root.Reason != cause.Reason {

@@ -88,13 +88,13 @@ func TestArgoCDHealth(t *testing.T) {
 		"waits for a volume":      {observed(appv1.PhaseProgressing, appv1.ReasonVolumeFailed, appv1.ConditionReconciling), "Progressing", cause},
 		"waits for a Secret":      {observed(appv1.PhaseProgressing, appv1.ReasonConfigMissing, appv1.ConditionReconciling), "Progressing", cause},
 		"has waited too long":     {observed(appv1.PhaseDegraded, appv1.ReasonConfigMissing, appv1.ConditionReconciling), "Degraded", cause},
-		"at its partition":        {observed(appv1.PhaseReady, "Partitioned", appv1.ConditionReady), "Healthy", cause},
+		"at its partition":        {observed(appv1.PhaseReady, appv1.ReasonPartitioned, appv1.ConditionReady), "Healthy", cause},
 		"paused":                  {observed(appv1.PhasePaused, appv1.ReasonPaused, appv1.ConditionAvailable), "Healthy", cause},
-		"paused with no replicas": {pausedWithNoPod("ScaledToZero"), "Healthy", cause},
+		"paused with no replicas": {pausedWithNoPod(appv1.ReasonScaledToZero), "Healthy", cause},
 		"paused and down":         {pausedWithNoPod(appv1.ReasonDeploymentUnavailable), "Degraded", cause},
 		"stopped":                 {observed(appv1.PhaseStopped, appv1.ReasonStopped), "Healthy", cause},
 		"restoring":               {observed(appv1.PhaseStopped, appv1.ReasonRestoring), "Progressing", cause},
-		"a restore has failed":    {observed(appv1.PhaseDegraded, "RestoreFailed", appv1.ConditionStalled), "Degraded", cause},
+		"a restore has failed":    {observed(appv1.PhaseDegraded, appv1.ReasonRestoreFailed, appv1.ConditionStalled), "Degraded", cause},
 	} {
 		t.Run(name, func(t *testing.T) {
 			health, message, err := argo.Health(c.app)

@@ -243,5 +243,14 @@ func TestChecksAgainstARealPrometheus(t *testing.T) {
 	s.App("web", canaried("web:bad-again", canary))
 	kit.Until(s, "web", hasCause(appv1.ReasonReleaseAborted, "check errors was 1"))
 	s.App("web", canaried("web:3", strings.Replace(canary, "max(", "max((", 1)))
-	kit.Until(s, "web", hasCause(appv1.ReasonCheckUnknown, "Prometheus rejects the query"))
+	kit.Until(s, "web", hasCause(appv1.ReasonCheckUnknown, "the query is not valid PromQL"))
+
+	// Only a class's query reads the series that are not the namespace's own.
+	const foreign = "steps: [{weight: 10, hold: 1s}], checks: [{name: up, query: 'max(up)', max: 0}]"
+	s.App("web", canaried("web:4", foreign))
+	kit.Until(s, "web", hasCause(appv1.ReasonCheckUnknown, "check up gives: no data"))
+	s.Class("defaults: {rollout: {canary: {" + foreign + "}}}")
+	s.ReadyApp("classed", s.OfClass("image: 'web:1', port: 80"))
+	s.App("classed", s.OfClass("image: 'web:2', port: 80"))
+	kit.Until(s, "classed", hasCause(appv1.ReasonReleaseAborted, "check up was 1"))
 }

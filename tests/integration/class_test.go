@@ -208,6 +208,7 @@ func TestAnOperatorThatCannotReadClassesRunsAsBeforeAndSaysWhy(t *testing.T) {
 	s.Expect(s.Await("classed", appv1.ReasonClassUnavailable).Status.Message).To(ContainSubstring("limited to some namespaces"))
 	limited.Kill()
 
+	s.Kubectl("annotate", "crd", "appserviceclasses.app.nebula.io", "app.nebula.io/allow-deletion=true")
 	s.Kubectl("delete", "crd", "appserviceclasses.app.nebula.io")
 	own.StartOperatorFor(t)
 	s.App("plain", single)

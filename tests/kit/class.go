@@ -49,7 +49,7 @@ func (s *Space) AwaitClass(phase appv1.ClassPhase, checks ...gomega.OmegaMatcher
 		health  string
 	}{
 		appv1.ClassReady: {kstatus.CurrentStatus, "Healthy"}, appv1.ClassProgressing: {kstatus.InProgressStatus, "Progressing"},
-		appv1.ClassPaused: {kstatus.InProgressStatus, "Suspended"}, appv1.ClassHalted: {kstatus.FailedStatus, "Degraded"},
+		appv1.ClassPaused: {kstatus.InProgressStatus, "Healthy"}, appv1.ClassHalted: {kstatus.FailedStatus, "Degraded"},
 		appv1.ClassInvalid: {kstatus.FailedStatus, "Degraded"},
 	}[phase]
 	health, _, err := argo.Health(class)

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/prometheus/client_golang/prometheus"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -13,6 +14,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
+	"nebula.io/appservice-operator/controllers/metrics"
 	"nebula.io/appservice-operator/controllers/object"
 	"nebula.io/appservice-operator/controllers/workload"
 )
@@ -161,8 +163,29 @@ func (r *Run) outageShows(now Snapshot) string {
 	switch {
 	case available.Status != metav1.ConditionFalse, r.out && r.wasAvailable && available.Reason != appv1.ReasonDeploymentUnavailable:
 		return "Available is " + string(available.Status) + ": " + available.Reason
+	case !slices.Equal(availableSeries(now.App), []string{available.Reason + " 0"}):
+		return fmt.Sprintf("appservice_available is %q", availableSeries(now.App))
 	case slices.Contains(ofRelease, readyReason(now.App)) && available.Reason == appv1.ReasonDeploymentUnavailable:
 		return "the reason is " + readyReason(now.App)
 	}
 	return ""
+}
+
+// availableSeries returns the reason and the value of each of an app's appservice_available series.
+func availableSeries(app *appv1.AppService) (series []string) {
+	registry := prometheus.NewRegistry()
+	registry.MustRegister(prometheus.CollectorFunc(func(out chan<- prometheus.Metric) { metrics.CollectApp(out, app) }))
+	families, err := registry.Gather()
+	if err != nil {
+		return []string{err.Error()}
+	}
+	for _, family := range families {
+		if family.GetName() == "appservice_available" {
+			for _, metric := range family.Metric {
+				// Labels are sorted by name, so the reason is the last.
+				series = append(series, fmt.Sprint(metric.Label[len(metric.Label)-1].GetValue(), " ", metric.Gauge.GetValue()))
+			}
+		}
+	}
+	return series
 }

@@ -19,7 +19,7 @@ func TestStatusGivesAnOutageBeforeAFailedRelease(t *testing.T) {
 	}{
 		{appv1.PhaseDegraded, appv1.StageFailed, appv1.ReasonUnschedulable, "AppService/web  Degraded\nCause: Unschedulable: why\n\n\nRelease a: Failed\n"},
 		{appv1.PhaseDegraded, appv1.StageFailed, appv1.ReasonHookFailed, "AppService/web  Degraded\n\nRelease a: Failed\n\nCause: HookFailed: why\n"},
-		{appv1.PhaseReady, appv1.StagePromoting, "Partitioned", "AppService/web  Ready\n\nRelease a: Promoting\n\nPartitioned: why\n"},
+		{appv1.PhaseReady, appv1.StagePromoting, appv1.ReasonPartitioned, "AppService/web  Ready\n\nRelease a: Promoting\n\nPartitioned: why\n"},
 	} {
 		app := &appv1.AppService{Status: appv1.AppServiceStatus{Phase: test.phase, Release: &appv1.ReleaseStatus{Revision: "a", Stage: test.stage}}}
 		r := &report{Name: "web", Phase: test.phase, Release: app.Status.Release, Reason: test.reason, Message: "why",

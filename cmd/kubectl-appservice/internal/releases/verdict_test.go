@@ -25,7 +25,7 @@ func TestJudge(t *testing.T) {
 		app  *appv1.AppService
 		want verdict
 	}{
-		"at rest at a partition":          {appWith(appv1.PhaseReady, "Partitioned", appv1.StagePromoting, false), succeeded},
+		"at rest at a partition":          {appWith(appv1.PhaseReady, appv1.ReasonPartitioned, appv1.StagePromoting, false), succeeded},
 		"a failed release":                {appWith(appv1.PhaseDegraded, appv1.ReasonHookFailed, appv1.StageFailed, true), failed},
 		"an outage after it":              {appWith(appv1.PhaseDegraded, appv1.ReasonUnschedulable, appv1.StageFailed, false), failed},
 		"pods that stop after it":         {appWith(appv1.PhaseProgressing, appv1.ReasonRollingOut, appv1.StageFailed, false), underWay},
