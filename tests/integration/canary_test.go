@@ -248,7 +248,7 @@ func TestChecksAgainstARealPrometheus(t *testing.T) {
 	// Only a class's query reads the series that are not the namespace's own.
 	const foreign = "steps: [{weight: 10, hold: 1s}], checks: [{name: up, query: 'max(up)', max: 0}]"
 	s.App("web", canaried("web:4", foreign))
-	kit.Until(s, "web", hasCause(appv1.ReasonCheckUnknown, "check up gives: no data"))
+	kit.Until(s, "web", hasCause(appv1.ReasonCheckUnknown, "check up gives: no series"))
 	s.Class("defaults: {rollout: {canary: {" + foreign + "}}}")
 	s.ReadyApp("classed", s.OfClass("image: 'web:1', port: 80"))
 	s.App("classed", s.OfClass("image: 'web:2', port: 80"))

@@ -193,7 +193,7 @@ func TestRollbackCommandGoesByReplicaSetsInAPlainApp(t *testing.T) {
 	for _, image := range []string{"shop:1", "shop:2", "shop:3"} {
 		s.ReadyApp("web", "image: "+image)
 	}
-	s.Expect(s.Plugin("history", "web")).To(MatchRegexp(`\n.* - +serving,spec +shop:3\n.* - +shop:2\n.* - +shop:1\n$`))
+	s.Expect(s.Plugin("history", "web")).To(MatchRegexp(`\n.* Succeeded +serving,spec +shop:3\n.* Succeeded +shop:2\n.* Succeeded +shop:1\n$`))
 	s.Expect(rollBack(s)).To(HaveField("Code", 0))
 	s.Expect(s.Pods()).To(runs("shop:2"))
 	s.Expect(waitFor(s, "web")).To(exitsWith(1, "Cause: RolledBack"))
@@ -210,7 +210,7 @@ func TestHistoryAndRollbackFindADeploymentOfAnotherName(t *testing.T) {
 	for _, image := range []string{"shop:1", "shop:2"} {
 		s.ReadyApp("web", "workloadName: legacy, image: "+image)
 	}
-	s.Expect(s.Plugin("history", "web")).To(MatchRegexp(`\n.* - +serving,spec +shop:2\n.* - +shop:1\n$`))
+	s.Expect(s.Plugin("history", "web")).To(MatchRegexp(`\n.* Succeeded +serving,spec +shop:2\n.* Succeeded +shop:1\n$`))
 	s.Expect(rollBack(s)).To(HaveField("Code", 0))
 	awaitImages(s, "shop:1")
 }
@@ -356,7 +356,7 @@ func TestDiffSaysWhatAReleaseWouldRun(t *testing.T) {
 	s.Expect(diff("shop:2", loginSecret("hunter1"))).To(And(HaveField("Code", 1), HaveField("Remarks", "web: the pods of main, worker would restart\n"+release)))
 	s.Expect(diff("shop:1", loginSecret("hunter2"))).To(Equal(kit.PluginResult{
 		Code: 1, Out: "Secret/login: these keys would change: password\n",
-		Remarks: "web: the pods of main, worker would restart\n" + release,
+		Remarks: "web: the pods of main, worker would restart\n",
 	}))
 	blueGreen := kit.Manifest("web", "image: shop:2, port: 80, hooks: {verify: {command: [smoke]}}, rollout: {blueGreen: {}}")
 	s.Expect(s.TryPlugin(blueGreen, "diff", "-f", "-")).To(exitsWith(1, "would run the verify hook, then a blue/green switch"))

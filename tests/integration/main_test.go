@@ -51,7 +51,7 @@ func run(m *testing.M) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, env.Stop()) }()
-	if err := env.ProvideVolumes(ctx, 60, "/simulated"); err != nil {
+	if err := env.ProvideVolumes(ctx, 100, "/simulated"); err != nil {
 		return err
 	}
 	if history, err = env.RecordHistory(ctx); err != nil {

@@ -72,6 +72,7 @@ metadata:
     name: web
     uid: uid
 spec:
+  minReadySeconds: 5
   replicas: 1
   selector:
     matchLabels:
