@@ -24,8 +24,8 @@ type Monitoring struct {
 	// +optional
 	Interval *metav1.Duration `json:"interval,omitempty"`
 
-	// alerts adds rules for an app that is not ready for long, a failed release, a failed
-	// run and an overdue backup. They need Prometheus to scrape the operator.
+	// alerts adds rules for an app that is down or not ready for long, a failed release, a
+	// failed run and an overdue backup. They need Prometheus to scrape the operator.
 	// +optional
 	Alerts bool `json:"alerts,omitempty"`
 }
@@ -101,7 +101,8 @@ type SelfHealing struct {
 	// +optional
 	For *metav1.Duration `json:"for,omitempty"`
 
-	// keep is how long an isolated pod stays, to be looked at; by default 1h.
+	// keep is how long an isolated pod stays, to be looked at; by default 1h. A pod
+	// that gets no work through a Service is deleted at once.
 	// +optional
 	Keep *metav1.Duration `json:"keep,omitempty"`
 }

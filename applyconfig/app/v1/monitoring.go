@@ -18,8 +18,8 @@ type MonitoringApplyConfiguration struct {
 	Path *string `json:"path,omitempty"`
 	// interval is the time between scrapes, such as 30s; by default Prometheus's.
 	Interval *metav1.Duration `json:"interval,omitempty"`
-	// alerts adds rules for an app that is not ready for long, a failed release, a failed
-	// run and an overdue backup. They need Prometheus to scrape the operator.
+	// alerts adds rules for an app that is down or not ready for long, a failed release, a
+	// failed run and an overdue backup. They need Prometheus to scrape the operator.
 	Alerts *bool `json:"alerts,omitempty"`
 }
 

@@ -16,7 +16,8 @@ type SelfHealingApplyConfiguration struct {
 	Checks []CheckApplyConfiguration `json:"checks,omitempty"`
 	// for is how long a pod must keep failing; by default 1m.
 	For *metav1.Duration `json:"for,omitempty"`
-	// keep is how long an isolated pod stays, to be looked at; by default 1h.
+	// keep is how long an isolated pod stays, to be looked at; by default 1h. A pod
+	// that gets no work through a Service is deleted at once.
 	Keep *metav1.Duration `json:"keep,omitempty"`
 }
 

@@ -281,9 +281,9 @@ spec:
                     nullable: true
                     properties:
                       alerts:
-                        description: alerts adds rules for an app that is not ready
-                          for long, a failed release, a failed run and an overdue
-                          backup. They need Prometheus to scrape the operator.
+                        description: alerts adds rules for an app that is down or
+                          not ready for long, a failed release, a failed run and an
+                          overdue backup. They need Prometheus to scrape the operator.
                         type: boolean
                       interval:
                         description: interval is the time between scrapes, such as

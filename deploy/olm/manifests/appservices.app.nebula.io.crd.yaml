@@ -3164,9 +3164,9 @@ spec:
                 nullable: true
                 properties:
                   alerts:
-                    description: alerts adds rules for an app that is not ready for
-                      long, a failed release, a failed run and an overdue backup.
-                      They need Prometheus to scrape the operator.
+                    description: alerts adds rules for an app that is down or not
+                      ready for long, a failed release, a failed run and an overdue
+                      backup. They need Prometheus to scrape the operator.
                     type: boolean
                   interval:
                     description: interval is the time between scrapes, such as 30s;
@@ -11004,7 +11004,8 @@ spec:
                     type: string
                   keep:
                     description: keep is how long an isolated pod stays, to be looked
-                      at; by default 1h.
+                      at; by default 1h. A pod that gets no work through a Service
+                      is deleted at once.
                     maxLength: 64
                     pattern: ^(?<a_duration_such_as_90s_or_1h30m>([0-9]{1,5}(\.[0-9]{1,3})?(ms|s|m|h)){1,4})$
                     type: string
