@@ -11,6 +11,7 @@ spec:
   port: 8088
   env:
     - {name: PGHOST, value: shop-db}
+    - {name: PGDATABASE, value: postgres}
   envFrom:
     - secretRef: {name: shop-login}
   dependsOn: [{name: shop-db}]

@@ -21,7 +21,8 @@ func TestKubectlGetShowsWhyAnAppIsDown(t *testing.T) {
 			`CrashLoopBackOff .*exit code 3`,
 		},
 		"missing Secret": {
-			"image: " + welcomeV1 + ", port: 8088, envFrom: [{secretRef: {name: passwords}}]",
+			// A Secret may come late, so the app is Degraded only after half the deadline.
+			"image: " + welcomeV1 + ", port: 8088, envFrom: [{secretRef: {name: passwords}}], rollout: {progressDeadlineSeconds: 10}",
 			`ConfigMissing .*Secret.*passwords`,
 		},
 		"missing Secret key": {

@@ -34,6 +34,11 @@ func startShop(s *kit.Space, edits ...string) target {
 	return service
 }
 
+func awaitRows(s *kit.Space, from string, count OmegaMatcher) {
+	s.T.Helper()
+	s.Eventually(func() int { return countRows(s, from) }).WithPolling(time.Second).Should(count)
+}
+
 func TestAPasswordIsRotatedUnderLoadAsTheDocsSay(t *testing.T) {
 	s := parallel(t)
 	page, err := os.ReadFile(filepath.Join(cluster.Root(), "docs/operations.md"))
@@ -49,8 +54,8 @@ func TestAPasswordIsRotatedUnderLoadAsTheDocsSay(t *testing.T) {
 	s.Expect(answers.failed()).To(BeZero(), answers.String())
 
 	s.Expect(kit.Get[*corev1.Pod](s, database.Name)).To(And(HaveField("UID", database.UID), HaveField("Status.ContainerStatuses", HaveEach(HaveField("RestartCount", BeZero())))))
-	s.Eventually(countRows).WithArguments(s, "pg_stat_activity where usename = 'shop_b'").WithPolling(time.Second).Should(BeNumerically(">", 0))
-	s.Eventually(countRows).WithArguments(s, "pg_authid where rolname = 'postgres' and rolpassword is null").WithPolling(time.Second).Should(Equal(1))
+	awaitRows(s, "pg_stat_activity where usename = 'shop_b'", BeNumerically(">", 0))
+	awaitRows(s, "pg_authid where rolname = 'postgres' and rolpassword is null", Equal(1))
 	s.Expect(kit.List(s, &batchv1.JobList{}).Items).To(HaveLen(1), "the migration ran only at the start")
 }
 
@@ -69,10 +74,6 @@ func TestARestoreThatFailsHalfwayLeavesTheAppDownUntilOneSucceeds(t *testing.T) 
       command: [sh, -ec, "psql -c 'truncate orders'; busybox head -n 5 /backups/orders | psql -c 'copy orders from stdin';
         test ! -e /backups/full; busybox tail -n +6 /backups/orders | psql -c 'copy orders from stdin'"]
   dependsOn:`, backups, postgres)}
-	hasRows := func(rows int) {
-		t.Helper()
-		s.Eventually(countRows).WithArguments(s, "orders").WithPolling(time.Second).Should(Equal(rows))
-	}
 	service := startShop(s, edits...)
 	for range 20 {
 		s.Expect(service.get(t.Context()).status).To(Equal(http.StatusOK))
@@ -85,7 +86,7 @@ func TestARestoreThatFailsHalfwayLeavesTheAppDownUntilOneSucceeds(t *testing.T) 
 
 	s.Expect(os.WriteFile(filepath.Join(backups, "full"), nil, 0o600)).To(Succeed())
 	s.Expect(s.TryPlugin("", "restore", "shop", "--yes").Code).To(Equal(1))
-	hasRows(5)
+	awaitRows(s, "orders", Equal(5))
 	applyShop(s, "v1", append(edits, "0 3 * * *", "@yearly")...)
 	s.Expect(s.Await("shop", appv1.ReasonRestoreFailed).Spec.Stopped).To(BeFalse())
 	s.Consistently(func() []corev1.Pod { return s.Pods(stablePods) }).Should(ConsistOf(HaveField("Name", "shop-db-0")))
@@ -93,6 +94,6 @@ func TestARestoreThatFailsHalfwayLeavesTheAppDownUntilOneSucceeds(t *testing.T) 
 	s.Expect(os.Remove(filepath.Join(backups, "full"))).To(Succeed())
 	s.Plugin("restore", "shop", "--yes")
 	s.Await("shop", appv1.ReasonRolledOut)
-	hasRows(rows)
+	awaitRows(s, "orders", Equal(rows))
 	awaitAnswer(s, answer{http.StatusOK, "Ordered (v1)"}, service)
 }
