@@ -16,7 +16,6 @@ import (
 	"nebula.io/appservice-operator/controllers/record"
 	"nebula.io/appservice-operator/controllers/release"
 	"nebula.io/appservice-operator/controllers/resolve"
-	"nebula.io/appservice-operator/controllers/revision"
 	"nebula.io/appservice-operator/controllers/snapshot"
 	"nebula.io/appservice-operator/controllers/status"
 	"nebula.io/appservice-operator/controllers/traffic"
@@ -90,7 +89,7 @@ func (v *values) observation() status.Observation {
 	return status.Observation{
 		App: running, Class: v.pin.status(), ClassWarning: v.pin.warning(), Children: v.live, Dependents: v.pods.Dependents,
 		Record: cmp.Or(v.rel.Record, v.snap.Record), Plan: v.rel.Plan, Routing: v.net, PreDeleteJob: v.own.preDelete.Job,
-		Healing: v.pods.healing, Restore: v.snap.Restore, RestoreObstacle: v.restored.obstacle, MissingConfig: v.in.Config.Missing(revision.AppRefs(v.app)),
+		Healing: v.pods.healing, Restore: v.snap.Restore, RestoreObstacle: v.restored.obstacle, MissingConfig: v.in.Missing(v.app),
 		History: v.snap.History.Stored, Preserved: v.snap.Preserved,
 		LastImage: v.pass.Memory.image, Failure: explainAll(v.failures(), v.postponed()), Now: v.snap.Now,
 	}

@@ -96,7 +96,7 @@ func OfRelease(app resolve.App, snap snapshot.Snapshot, in snapshot.Signals, wan
 	}
 	if !snap.IsRecorded(app) {
 		// No new pod could take the place of one that the rollout stops.
-		if !isFirst && lacksConfig(app, in.Config) && slices.ContainsFunc(app.Processes, workload.StopsOldPodsFirst) {
+		if !isFirst && lacksConfig(app, in) && slices.ContainsFunc(app.Processes, workload.StopsOldPodsFirst) {
 			return Hold{Level: NoAdvance, Refused: true}
 		}
 		return Hold{}
@@ -107,7 +107,7 @@ func OfRelease(app resolve.App, snap snapshot.Snapshot, in snapshot.Signals, wan
 	}
 	// Missing config does not hold a first start that has no hook left to fail, since pods wait for it by themselves.
 	hookIsDue := app.Spec.PreDeploy() != nil && (!r.Passed.PreDeploy || r.Target.Code != want.Code)
-	if (!isFirst || hookIsDue) && lacksConfig(app, in.Config) {
+	if (!isFirst || hookIsDue) && lacksConfig(app, in) {
 		return Hold{Level: NoAdvance}
 	}
 	return Hold{}
@@ -115,11 +115,11 @@ func OfRelease(app resolve.App, snap snapshot.Snapshot, in snapshot.Signals, wan
 
 // lacksConfig reports whether new pods would wait for ever for their config. A Secret may
 // yet be created by a CSI driver, when a pod first mounts the driver's volume.
-func lacksConfig(app resolve.App, config revision.Config) bool {
+func lacksConfig(app resolve.App, in snapshot.Signals) bool {
 	mountsCSI := slices.ContainsFunc(app.Processes, func(process resolve.Process) bool {
 		return slices.ContainsFunc(process.Pod.Volumes, func(volume corev1.Volume) bool { return volume.CSI != nil })
 	})
-	return slices.ContainsFunc(config.Missing(revision.AppRefs(app)), func(missing revision.Missing) bool { return missing.Kind != "Secret" || !mountsCSI })
+	return slices.ContainsFunc(in.Missing(app), func(missing revision.Missing) bool { return missing.Kind != "Secret" || !mountsCSI })
 }
 
 // OfRecord returns the Hold of a release whose record was not accepted.

@@ -43,6 +43,13 @@ func (o *Observer) Gather(ctx context.Context, reads snapshot.Reads) snapshot.Si
 			in.Config.Data[ref] = data
 		}
 	}
+	for _, ref := range reads.Borrowed {
+		if found, err := o.exists(ctx, ref); err != nil {
+			in.Problems = append(in.Problems, err)
+		} else if !found {
+			in.Absent = append(in.Absent, ref)
+		}
+	}
 	for waiting := slices.Clone(reads.Dependencies); len(waiting) > 0; waiting = waiting[1:] {
 		if _, known := in.Apps[waiting[0]]; known {
 			continue
@@ -106,6 +113,18 @@ func (o *Observer) configData(ctx context.Context, ref object.Ref) (*revision.Da
 		return nil, client.IgnoreNotFound(fmt.Errorf("reading %s: %w", ref, err))
 	}
 	return revision.DataOf(live), nil
+}
+
+func (o *Observer) exists(ctx context.Context, ref object.Ref) (bool, error) {
+	gvk, key := corev1.SchemeGroupVersion.WithKind(ref.Kind), client.ObjectKey{Namespace: o.Stored.Namespace, Name: ref.Name}
+	if o.Cache != nil {
+		version, err := o.References.Version(ctx, o.key(), gvk, key)
+		return version != "", err
+	}
+	if err := o.API.Get(ctx, key, kinds.New(gvk)); err != nil {
+		return false, client.IgnoreNotFound(fmt.Errorf("reading %s: %w", ref, err))
+	}
+	return true, nil
 }
 
 // otherApp returns nil if there is no app of that name, or if a user may not read it.

@@ -15,6 +15,7 @@ import (
 	"nebula.io/appservice-operator/controllers/resolve"
 	"nebula.io/appservice-operator/controllers/revision"
 	"nebula.io/appservice-operator/controllers/snapshot"
+	"nebula.io/appservice-operator/controllers/workload"
 )
 
 // Reads lists what the rest of a pass needs besides its Snapshot. It goes by the stored record. A stage
@@ -24,7 +25,7 @@ func Reads(app resolve.App, snap snapshot.Snapshot, held hold.Hold) snapshot.Rea
 		return snapshot.Reads{}
 	}
 	v := newView(Input{App: app, Snapshot: snap}, held)
-	reads := snapshot.Reads{Config: configToRead(v), ConfigNamespace: snap.Preserved.ConfigNamespace, Peers: app.Peers()}
+	reads := snapshot.Reads{Config: configToRead(v), ConfigNamespace: snap.Preserved.ConfigNamespace, Borrowed: borrowedToRead(v), Peers: app.Peers()}
 	if !v.stable.HasStarted() && !hold.HasRun(app, snap.Children) {
 		reads.Dependencies = resolve.Dependencies(app.AppService)
 	}
@@ -60,6 +61,16 @@ func configToRead(v *view) revision.Refs {
 	if to := v.PendingRollback(v.App); to != "" {
 		if entry := history.Find(v.History.All(), to); entry != nil && entry.Contents != nil {
 			refs.Merge(entry.Contents.Refs(v.App))
+		}
+	}
+	return refs
+}
+
+// borrowedToRead returns what else new pods need, where a rollout would stop a pod that serves before it found that out.
+func borrowedToRead(v *view) (refs []object.Ref) {
+	for _, p := range v.App.Processes {
+		if w := v.Workload(p.Workload); w != nil && w.Serves() && workload.StopsOldPodsFirst(p) {
+			refs = append(refs, slices.DeleteFunc(v.App.Borrowed(p), func(ref object.Ref) bool { return slices.Contains(refs, ref) })...)
 		}
 	}
 	return refs

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	"nebula.io/appservice-operator/controllers/object"
@@ -34,6 +35,20 @@ func FilesConfigMap(app *appv1.AppService, volumes []corev1.Volume) string {
 // Prerequisites returns the children that a pod needs in order to start again: its files and its ServiceAccount.
 func (app App) Prerequisites(pod *corev1.PodSpec) []object.Ref {
 	return []object.Ref{{Kind: "ConfigMap", Name: FilesConfigMap(app.AppService, pod.Volumes)}, {Kind: "ServiceAccount", Name: pod.ServiceAccountName}}
+}
+
+// Borrowed returns the claims and the ServiceAccount that a process's pods cannot start without, and that the app does not make.
+func (app App) Borrowed(p Process) (refs []object.Ref) {
+	if name := p.Pod.ServiceAccountName; name != "" && (!ptr.Deref(app.Spec.ServiceAccount, appv1.ServiceAccount{}).Create || name != app.Main().Pod.ServiceAccountName) {
+		refs = append(refs, object.Ref{Kind: "ServiceAccount", Name: name})
+	}
+	for _, volume := range p.Pod.Volumes {
+		claim := volume.PersistentVolumeClaim
+		if claim != nil && !slices.ContainsFunc(app.Spec.Storage, func(own appv1.Storage) bool { return app.ClaimName(own) == claim.ClaimName }) {
+			refs = append(refs, object.Ref{Kind: "PersistentVolumeClaim", Name: claim.ClaimName})
+		}
+	}
+	return refs
 }
 
 // fileKey stands in for a path, which a ConfigMap's key cannot hold.

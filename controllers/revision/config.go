@@ -19,7 +19,7 @@ type Config struct {
 	Namespace string
 }
 
-// Missing is a ConfigMap or a Secret that pods need and that does not exist, or a Key that it lacks.
+// Missing is an object that pods need and that does not exist, or a Key that it lacks.
 type Missing struct {
 	object.Ref
 	Key string

@@ -77,6 +77,8 @@ type Reads struct {
 	// Config is to be hashed as in ConfigNamespace.
 	Config          revision.Refs
 	ConfigNamespace string
+	// Borrowed are objects of others, of which it matters only whether they exist.
+	Borrowed []object.Ref
 	// Peers are the apps that the network rules name. Dependencies are those that a first start waits
 	// for; those that they wait for are read too.
 	Peers, Dependencies []types.NamespacedName
@@ -93,6 +95,8 @@ type Reads struct {
 // Signals are the answers to Reads.
 type Signals struct {
 	Config revision.Config
+	// Absent are those of Borrowed that do not exist.
+	Absent []object.Ref
 	// Apps holds the peers and the dependencies, with nil for one that does not exist.
 	Apps map[types.NamespacedName]*appv1.AppService
 	// Endpoints says since when each Service has had a ready endpoint, if it has one.
@@ -109,6 +113,15 @@ type Signals struct {
 	// Err is a failed read without which the pass cannot go on, and Problems are the others.
 	Err      error
 	Problems []error
+}
+
+// Missing returns what the spec's pods could not start without.
+func (in Signals) Missing(app resolve.App) []revision.Missing {
+	missing := in.Config.Missing(revision.AppRefs(app))
+	for _, ref := range in.Absent {
+		missing = append(missing, revision.Missing{Ref: ref})
+	}
+	return missing
 }
 
 // Dependents are what an app's children control, once a pass has applied those.

@@ -62,7 +62,7 @@ func configPresent(o Observation) *Cause {
 		return nil
 	}
 	return diagnose.Degraded(appv1.ReasonConfigMissing,
-		fmt.Sprintf("Not found: %s. Pods cannot start without it; create it, or mark the reference optional", strings.Join(names, ", ")))
+		fmt.Sprintf("Not found: %s. Pods cannot start without it; create it, or correct the reference", strings.Join(names, ", ")))
 }
 
 func (o Observation) selfHealing() *appv1ac.SelfHealingStatusApplyConfiguration {

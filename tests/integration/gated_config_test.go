@@ -127,6 +127,22 @@ func TestTheOnlyPodStaysWhileItsReplacementCouldNotStart(t *testing.T) {
 	s.Consistently(s.PodUIDs).Should(Equal(pods))
 }
 
+func TestTheOnlyPodStaysWhileAClaimOrAServiceAccountIsMissing(t *testing.T) {
+	s := parallel(t)
+	const spec = "image: 'web:1', rollout: {strategy: {type: Recreate}}"
+	s.ReadyApp("web", spec)
+	pods := s.PodUIDs()
+	s.App("web", spec+", pod: {volumes: [{name: data, persistentVolumeClaim: {claimName: typo}}]}")
+	kit.Until(s, "web", hasCause(appv1.ReasonConfigMissing, "PersistentVolumeClaim typo"))
+	s.App("web", spec+", pod: {serviceAccountName: late}")
+	kit.Until(s, "web", hasCause(appv1.ReasonConfigMissing, "ServiceAccount late"))
+	s.Expect(s.PodUIDs()).To(Equal(pods))
+
+	s.Kubectl("create", "serviceaccount", "late")
+	s.Await("web", appv1.ReasonRolledOut)
+	s.Expect(s.Pods()).To(ConsistOf(HaveField("Spec.ServiceAccountName", "late")))
+}
+
 func TestEqualSecretsDoNotShowAsEqualAndOneThatIsMadeAgainRestartsNothing(t *testing.T) {
 	s := parallel(t)
 	hash := func() string { return kit.Get[*appsv1.Deployment](s, "web").Annotations[appv1.AnnotationConfigHash] }
