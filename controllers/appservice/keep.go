@@ -33,13 +33,16 @@ func keepOf(app resolve.App, snap snapshot.Snapshot, held hold.Hold, live object
 		}
 	}
 	hasOlderPods := slices.ContainsFunc(workload.All(live), func(w *workload.Workload) bool { return !w.RolledOut })
+	restores := snap.Restore.Job != "" || live[app.RestoreRecord()] != nil
 	for ref := range live {
 		switch kind, _ := kinds.Children.Of(ref); {
+		case ref == app.RestoreRecord() && held.Level < hold.NoWrites:
+			// It must go as soon as it is not desired, while the Job is there to show that the restore has succeeded.
 		case held.Level >= hold.StopOnly:
 			keep.Add("the app is held", ref)
 		case kind.HoldsData:
 			keep.Add("it holds data", ref)
-		case snap.Restore.Job != "" && (ref == app.RestoreCronJob() || kind.Prerequisite || ref.Kind == "NetworkPolicy"):
+		case restores && (ref == app.RestoreCronJob() || kind.Prerequisite || ref.Kind == "NetworkPolicy"):
 			// Its Job would be deleted with the CronJob that owns it.
 			keep.Add("a restore may need it", ref)
 		case notApplied.Has(ref.Kind):

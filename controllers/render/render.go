@@ -80,7 +80,7 @@ func mark(app resolve.App, child object.Config) {
 	// Argo CD's default, deletes every dependent before any finalizer can step in.
 	// A restore's record says what state the data is in, and so stays as the data does.
 	if ref := object.RefOf(child); app.Spec.DeletionPolicy == appv1.DeletionOrphan || ref.Kind == "PersistentVolumeClaim" ||
-		ref == (object.Ref{Kind: "ConfigMap", Name: app.RestoreRecordName()}) {
+		ref == app.RestoreRecord() {
 		protectFromArgoCD(metadata.Annotations)
 		return
 	}

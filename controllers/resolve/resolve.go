@@ -121,6 +121,11 @@ func (app App) RestoreCronJob() object.Ref {
 	return object.Ref{Kind: "CronJob", Name: app.CronJobName(appv1.TaskRestore)}
 }
 
+// RestoreRecord returns the ConfigMap that says that a restore has begun.
+func (app App) RestoreRecord() object.Ref {
+	return object.Ref{Kind: "ConfigMap", Name: app.RestoreRecordName()}
+}
+
 // MainWorkload returns the kind and the name of the main process's workload.
 func MainWorkload(app *appv1.AppService) object.Ref {
 	return object.Ref{Kind: string(app.Spec.WorkloadKind()), Name: app.WorkloadName()}

@@ -26,7 +26,7 @@ var choices = [][]string{
 		"pod: {initContainers: [{name: i, image: 'i:1'}], extraContainers: [{name: e, image: 'e:1'}], annotations: {a: b}}"},
 	{"", "childLabels: {a: b}", "childAnnotations: {a: b}"},
 	{"", "service: {type: NodePort}", "service: {clusterIP: None}", "service: {name: other, sessionAffinity: ClientIP}",
-		"service: {type: LoadBalancer, ports: [{port: 8080, targetPort: 80}]}"},
+		"service: {type: LoadBalancer, ports: [{name: web, port: 8080, targetPort: 80}]}"},
 	{"", "extraServices: [{name: extra}]", "extraServices: [{name: extra, clusterIP: None, selector: {a: b}}]"},
 	{"", "configFiles: [{path: /a, content: a}]", "configFiles: [{path: /b, content: b}, {path: /a, content: c}]"},
 	{"", "ingress: {hosts: [a.example]}", "ingress: {className: c, paths: [/a], tlsSecretName: t}"},
@@ -54,7 +54,8 @@ func randomSpec(dice *rand.Rand) string {
 }
 
 var (
-	configHash = regexp.MustCompile(`(?m)^( +annotations:\n +app.nebula.io/config-hash: \*\n( +labels:))|^ +app.nebula.io/config-hash: \*\n`)
+	configHash = regexp.MustCompile(`(?m)^( +annotations:\n +app.nebula.io/config-hash: [*.]+\n( +labels:))|^ +app.nebula.io/config-hash: [*.]+\n`)
+	baseline   = regexp.MustCompile(`(config-baseline:) .+`)
 	outcomes   = regexp.MustCompile(`(?m)^    app.nebula.io/outcomes: .*\n`)
 	replicas   = regexp.MustCompile(`(?m)^  replicas: \d+\n`)
 )
@@ -65,6 +66,7 @@ func withoutHistory(children map[string]string, spec string) map[string]string {
 		keptClaim := strings.HasPrefix(name, "PersistentVolumeClaim/") && !strings.Contains(spec, "storage")
 		return keptClaim || strings.HasPrefix(name, "Job/") || name == "ConfigMap/web-release" || name == "ConfigMap/web-revision-*"
 	})
+	children["Deployment/web"] = baseline.ReplaceAllString(children["Deployment/web"], "$1 *")
 	children["Deployment/web"] = outcomes.ReplaceAllString(children["Deployment/web"], "")
 	children["Deployment/web"] = configHash.ReplaceAllString(children["Deployment/web"], "$2")
 	if strings.Contains(spec, "autoscaling:") {

@@ -98,6 +98,17 @@ func TestNoEditStartsAPodDuringARestore(t *testing.T) {
 	kit.Gone[*batchv1.CronJob](s, "web-restore")
 }
 
+func TestARestoreThatHasSucceededIsForgottenThoughNoPodGetsReady(t *testing.T) {
+	s := parallel(t)
+	s.App("web", "image: 'unready:1'"+slowRestore)
+	kit.Appears[*batchv1.CronJob](s, "web-restore")
+	s.Kubectl("create", "job", "by-hand", "--from=cronjob/web-restore")
+	kit.Appears[*corev1.ConfigMap](s, "web.restore")
+	finishJob(s, "by-hand")
+	// While the record is there, a Job that is deleted counts as one that has failed.
+	kit.Gone[*corev1.ConfigMap](s, "web.restore")
+}
+
 func TestARestoreMadeWithKubectlStopsTheAppUntilItsPodHasStopped(t *testing.T) {
 	s := parallel(t)
 	s.ReadyApp("web", web+slowRestore)

@@ -51,6 +51,13 @@ func TestRareSequencesBreakNoInvariant(t *testing.T) {
 			s.Step(5)
 			s.run.abort(0)
 		}},
+		"a worker crashes in a rollout, and is stopped": {Gates{Worker: true, AutoRollback: true}, func(s *simulation) {
+			change(s, Code{Image: "web:2", Port: 80, CrashWorker: true})
+			s.Settle()
+			spec := s.run.spec
+			spec.WorkerStopped = true
+			s.run.apply(spec)
+		}},
 		"the files change before a hook's pod has started": {Gates{Hook: true}, func(s *simulation) {
 			change(s, Code{Image: "web:2", Port: 80, File: "a"})
 			s.Step(2)

@@ -92,6 +92,10 @@ func observe(s *kit.Space) state {
 		found.Templates["CronJob "+cronJob.Name], found.CronJobs[cronJob.Name] = template, when
 	}
 	for _, service := range kit.List(s, &corev1.ServiceList{}).Items {
+		if service.Name == app+"-canary" {
+			// It gains a node port if the main Service has one.
+			service.Spec.Ports[0].NodePort = 0
+		}
 		found.Services[service.Name] = exposure{service.Spec.Selector, service.Spec.Ports}
 	}
 	for _, route := range kit.List(s, &gatewayv1.HTTPRouteList{}).Items {

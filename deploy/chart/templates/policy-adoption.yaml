@@ -50,7 +50,7 @@ spec:
           + app.spec.?extraServices.orValue([]).map(service, '/services/' + service.name)
           + ((has(app.spec.port) || has(app.spec.ports) || has(app.spec.service))
             && (has(app.spec.appServiceClassName) || app.spec.?rollout.?canary.hasValue() || app.spec.?rollout.?blueGreen.hasValue())
-            ? (has(app.spec.route) ? ['-canary', '-stable'] : ['-canary']).map(track, '/services/' + app.name + track) : [])
+            ? ['/services/' + app.name + '-canary'] : [])
           + app.processes.filter(p, p.spec.?autoscaling.?maxReplicas.hasValue())
             .map(p, 'autoscaling/horizontalpodautoscalers/' + p.spec.autoscaling.?name.orValue(p.name))
           + app.processes.filter(p, has(p.spec.disruptionBudget) || has(p.spec.appServiceClassName))
