@@ -47,8 +47,10 @@ type Entry struct {
 	LastGood time.Time `json:"lastGood,omitzero"`
 	// Idle is set if it has succeeded with no pod to run it, until one has.
 	Idle bool `json:"idle,omitempty"`
-	// Failing are the processes that have failed on it, and not run it well since, in an app with no record.
+	// Failing are the processes that have failed on it, and not run it well since.
 	Failing []string `json:"failing,omitempty"`
+	// Placement is the same for revisions of a DaemonSet that ask for the same nodes.
+	Placement string `json:"placement,omitempty"`
 	// Rollback is the last rollback annotation that the release had seen.
 	Rollback string `json:"rollback,omitempty"`
 	// Images are those of the processes' main containers, by the process's name.

@@ -25,6 +25,8 @@ type Release struct {
 	Transitions []record.Transition
 	// Target is nil while an app with no record is held back.
 	Target, Good *revision.Revision
+	// Failing are the processes that a record says have failed on the Target.
+	Failing []string
 	// Recorded is set for an app that has a record, and Pods are those of the workloads that have not settled.
 	Recorded bool
 	Pods     workload.Pods
@@ -87,7 +89,7 @@ func (e Entry) after(t record.Transition, known *Entry) Entry {
 // recorded returns the entry of the current release, and that of the good revision if it has none yet.
 func recorded(app resolve.App, stored []Entry, release Release, standing record.Transition) []Entry {
 	entry := newEntry(app, *release.Target).after(standing, Find(stored, release.Target.ID))
-	entry.ChangeCause, entry.Rollback = changeCause(app), app.Annotations[appv1.AnnotationRollback]
+	entry.ChangeCause, entry.Rollback, entry.Failing = changeCause(app), app.Annotations[appv1.AnnotationRollback], release.Failing
 	if release.Good == nil || release.Good.ID == entry.Revision {
 		return []Entry{entry}
 	}
@@ -106,7 +108,9 @@ func unrecorded(app resolve.App, stored []Entry, children object.Set, release Re
 	entry, known := newEntry(app, *release.Target), ptr.Deref(Find(stored, release.Target.ID), Entry{})
 	entry.Started, entry.ChangeCause, entry.LastGood = now, changeCause(app), known.lastGood()
 	if len(stored) > 0 && stored[0].Revision == entry.Revision {
-		entry.Started, entry.Finished, entry.Failing = known.Started, known.Finished, known.Failing
+		if entry.Started, entry.Failing = known.Started, known.Failing; known.Outcome == Succeeded {
+			entry.Finished = known.Finished
+		}
 	}
 	workloads := workload.All(children)
 	behind := func(w *workload.Workload) bool { return w.Revision() != entry.Revision || !w.RolledOut }
@@ -136,7 +140,7 @@ func isIdle(children object.Set, id string, known *Entry) bool {
 }
 
 func newEntry(app resolve.App, of revision.Revision) Entry {
-	return Entry{Revision: of.ID, Code: of.Code, Outcome: InProgress, Images: of.Images(app), Contents: &of.Contents}
+	return Entry{Revision: of.ID, Code: of.Code, Outcome: InProgress, Placement: placementOf(app, of), Images: of.Images(app), Contents: &of.Contents}
 }
 
 func changeCause(app resolve.App) string {

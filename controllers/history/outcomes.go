@@ -10,8 +10,8 @@ import (
 )
 
 // A ReplicaSet does not say whether it ever rolled out, so its Deployment has an annotation that does, such as
-// "5d41402abc=Succeeded 7d793037a0=Superseded". That changes only along with the revision or a start or a stop,
-// and so costs no write. A revision whose pods have proved nothing either way is listed with no outcome.
+// "5d41402abc=Succeeded 7d793037a0=Superseded". That changes along with the revision, a restart, a start or a stop, and so
+// costs no write, unless an autoscaler may take the pods away unannounced. A revision whose pods have proved nothing either way is listed with no outcome.
 
 type outcome struct{ revision, result string }
 
@@ -55,6 +55,8 @@ func (all outcomes) current(live workload.Rollout) string {
 type NextRollout struct {
 	Revision string
 	Runs     bool
+	// Restarts is set if its pods are replaced all the same, and MayIdle if an autoscaler may take them all away.
+	Restarts, MayIdle bool
 	// Good names the good revision of an app that has a record, which knows better than the Deployment. It is nil for any other.
 	Good *string
 	// Limit is its revisionHistoryLimit.
@@ -66,10 +68,12 @@ const maxOutcomes = 200
 
 // NoteOutcome returns the annotation with the outcome of the Deployment's own revision, if that is about to be hidden.
 func NoteOutcome(live workload.Rollout, next NextRollout) string {
-	if live.Name == "" || live.Name == workload.NotStarted || live.Name == next.Revision && live.Runs == next.Runs {
+	all := parseOutcomes(live.Outcomes)
+	// A pod with no probe is available for a moment even if it crashes, so that is too early to tell.
+	notesEarly := next.Good == nil && all.current(live) == Succeeded && (next.Restarts || next.MayIdle && live.Probed)
+	if live.Name == "" || live.Name == workload.NotStarted || live.Name == next.Revision && live.Runs == next.Runs && !notesEarly {
 		return live.Outcomes
 	}
-	all := parseOutcomes(live.Outcomes)
 	switch result := all.current(live); {
 	case next.Good != nil && *next.Good == live.Name && live.Runs:
 		all = all.with(live.Name, Succeeded)

@@ -29,6 +29,9 @@ func TestWhichOutcomeADeploymentRemembers(t *testing.T) {
 		"it has not":                    {with(well, func(r *workload.Rollout) { r.Completed = false }), next, "v1=Superseded"},
 		"it has crashed since":          {with(well, func(r *workload.Rollout) { r.Available = false }), next, "v1=Succeeded"},
 		"it crashes, and has no probe":  {workload.Rollout{Name: "v1", Runs: true, Completed: true}, next, "v1="},
+		"it is restarted":               {well, NextRollout{Revision: "v1", Runs: true, Restarts: true}, "v1=Succeeded"},
+		"it may be scaled to zero":      {well, NextRollout{Revision: "v1", Runs: true, MayIdle: true}, "v1=Succeeded"},
+		"and it may yet crash":          {with(well, func(r *workload.Rollout) { r.Probed = false }), NextRollout{Revision: "v1", Runs: true, MayIdle: true}, ""},
 		"it is stopped":                 {well, NextRollout{Revision: "v1"}, "v1=Succeeded"},
 		"it never had pods":             {workload.Rollout{Name: "v1", Completed: true}, NextRollout{Revision: "v2"}, "v1= v2="},
 		"it crashed once it got some":   {workload.Rollout{Name: "v1", Outcomes: "v1=", Runs: true, Completed: true}, next, "v1=Superseded"},
@@ -51,6 +54,7 @@ func TestWhichStatefulSetPodsNeverWorked(t *testing.T) {
 		"of a revision that was given up":            {[]string{Succeeded, InProgress, InProgress}, 1, "other", "web:1", true},
 		"of the good one, made again during that":    {[]string{Succeeded, InProgress, InProgress}, 1, "completed", "web:0", false},
 		"of the good one, just after it was started": {[]string{Succeeded, InProgress}, 0, "other", "web:0", false},
+		"of the good one, restarted during that":     {[]string{Succeeded, InProgress, InProgress}, 1, "other", "web:0", false},
 		"from before the app was adopted":            {[]string{InProgress}, -1, "completed", "db:0", false},
 	} {
 		pod := &corev1.Pod{Spec: corev1.PodSpec{Containers: []corev1.Container{{Image: test.image}}}}

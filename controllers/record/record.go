@@ -106,6 +106,8 @@ type Target struct {
 type Provisional struct {
 	// Shown is the revision that status calls good meanwhile.
 	Shown string `json:"shown"`
+	// Unverified is set if its verify hook has yet to run.
+	Unverified bool `json:"unverified,omitempty"`
 }
 
 // OwedHook is a postDeploy hook that has yet to succeed. Its Job has no name if it has not begun.

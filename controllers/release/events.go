@@ -8,6 +8,7 @@ import (
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	"nebula.io/appservice-operator/controllers/diagnose"
+	"nebula.io/appservice-operator/controllers/history"
 	"nebula.io/appservice-operator/controllers/object"
 	"nebula.io/appservice-operator/controllers/record"
 	"nebula.io/appservice-operator/controllers/workload"
@@ -46,7 +47,9 @@ func processFailed(v *view, r *record.Record) decision {
 		return stay()
 	}
 	id := v.stable.Revision()
-	if earlier.Revision != id {
+	if entry := history.Find(v.History.Stored, id); r.Stage == "" && entry != nil {
+		earlier.Processes = entry.Failing
+	} else if earlier.Revision != id {
 		earlier.Processes = nil
 	}
 	if processes := diagnose.Failing(earlier.Processes, id, workload.All(v.Children), v.Pods, v.Now); len(processes) > 0 {
@@ -81,7 +84,7 @@ func targetRolledOut(v *view, r *record.Record) decision {
 // down: at the first record, and when newer code comes before the target has finished.
 func podsShowGood(v *view, r *record.Record) decision {
 	wasPromoted := r.Stage.Traits().Promoted || r.Failure != nil && r.Failure.Stage.Traits().Promoted
-	overtaken := awaitsOnlyPods(v, r) && r.Target.Code != v.Want.Code
+	overtaken := (awaitsOnlyPods(v, r) || awaitsItsVerify(v, r)) && r.Target.Code != v.Want.Code
 	if r.Stage.Traits().Promoted && r.UnderWay() && verifyIsDue(v, r) {
 		r.Unverified = r.Target.ID
 	} else if r.Stage == "" && historyDoubts(v) {
@@ -92,7 +95,10 @@ func podsShowGood(v *view, r *record.Record) decision {
 		takeRunning(v, r)
 	case overtaken && v.stable.HasStarted() && v.stable.Revision() == r.Target.ID && (r.Good == nil || r.Good.ID != r.Target.ID):
 		keepOvertaken(v, r)
-	case r.Provisional != nil && len(r.Failing.Processes) == 0 && v.stable != nil && v.stable.Runs() && allRun(v, r, r.Good.ID, isRolledOut):
+	case r.Provisional == nil:
+	case provisionalHasFailed(v, r):
+		dropProvisional(v, r)
+	case len(r.Failing.Processes) == 0 && !owesVerify(v, r) && v.stable != nil && v.stable.Runs() && allRun(v, r, r.Good.ID, isRolledOut):
 		r.Provisional = nil
 	}
 	if r.Good != nil && r.Good.Code == "" && v.Want.IDWith(r.Config.Good) == r.Good.ID {

@@ -39,9 +39,10 @@ func onlyCanaryHasPods(v *view, r *record.Record) bool {
 	return !v.App.Spec.Stopped && v.stable != nil && v.stable.Wanted == 0 && stableFloor(v, r) > 0 && v.targetCanary(r) != nil
 }
 
-// runsWell reports whether some process has rolled the target out to its pods, as far as it is to.
+// runsWell reports whether some process has rolled the target out to its pods, as far as it is to, and users are served.
 func runsWell(v *view, r *record.Record) bool {
-	return slices.ContainsFunc(v.App.Processes, func(p resolve.Process) bool {
+	isDown := v.App.Main().CronJob == nil && v.stable != nil && v.stable.Runs() && !v.stable.Serves()
+	return !isDown && slices.ContainsFunc(v.App.Processes, func(p resolve.Process) bool {
 		w := v.Workload(p.Workload)
 		return p.CronJob == nil && w != nil && w.Revision() == r.Target.ID && (w.RunsWell() || w.Partition > 0 && w.Updated > 0)
 	})
@@ -57,21 +58,42 @@ func takeRunning(v *view, r *record.Record) {
 // keepOvertaken decides what serves while newer code is held, if the target had not finished. It is good if all
 // that it lacked were some available pods. Otherwise it still stays if users are on it and it serves them well.
 func keepOvertaken(v *view, r *record.Record) {
-	failing := r.Failing.Processes
+	unverified := verifyIsDue(v, r)
 	serves := r.Step.Switched || r.RanWell || runsWell(v, r) || !v.App.Spec.Stopped && v.stable.IsIdle(v.App.Main())
 	switch {
-	case len(failing) == 0 && onOneRevision(v, r):
+	case len(r.Failing.Processes) == 0 && !unverified && onOneRevision(v, r):
 		takeRunning(v, r)
-	case r.Good == nil, r.Good.Code == v.Want.Code, !serves, slices.Contains(failing, resolve.MainProcess), len(failing) > 0 && v.App.Main().Rollout.AutoRollback:
+	case r.Good == nil, r.Good.Code == v.Want.Code, !serves, failsItsUsers(v, r):
 		return
 	default:
-		provisional := cmp.Or(r.Provisional, &record.Provisional{Shown: r.Good.ID})
+		shown := cmp.Or(r.Provisional, &record.Provisional{Shown: r.Good.ID}).Shown
 		takeRunning(v, r)
-		r.Provisional = provisional
+		r.Provisional = &record.Provisional{Shown: shown, Unverified: unverified}
 	}
 	if v.App.Spec.PostDeploy() != nil && !r.SkipGates {
 		r.Owed = &record.OwedHook{}
 	}
+}
+
+// failsItsUsers reports whether the stable pods' revision has a fault for which it must not stay until it is good.
+func failsItsUsers(v *view, r *record.Record) bool {
+	return slices.Contains(r.Failing.Processes, resolve.MainProcess) || len(r.Failing.Processes) > 0 && v.App.Main().Rollout.AutoRollback
+}
+
+// awaitsItsVerify reports whether the main process has done its part, and the verify hook cannot start for want of other pods.
+func awaitsItsVerify(v *view, r *record.Record) bool {
+	return r.Stage == record.Promoting && verifyIsDue(v, r) && v.stable != nil && !v.App.Spec.Stopped &&
+		(v.stable.IsIdle(v.App.Main()) || v.stable.RunsWell() && !targetIsRolledOut(v, r))
+}
+
+// owesVerify reports whether the good revision is a provisional one that has yet to pass its verify hook.
+func owesVerify(v *view, r *record.Record) bool {
+	return r.Provisional != nil && r.Provisional.Unverified && v.App.Spec.Verify() != nil
+}
+
+// provisionalHasFailed reports whether a revision that was kept for its users has turned out bad. One that a person has named stays.
+func provisionalHasFailed(v *view, r *record.Record) bool {
+	return r.Provisional.Shown != r.Good.ID && r.Failing.Revision == r.Good.ID && failsItsUsers(v, r)
 }
 
 // onOneRevision reports whether all the pods are of the same revision, and each process that should have some has one that is available.

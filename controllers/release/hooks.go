@@ -86,7 +86,7 @@ func awaitEarlierHook(v *view, r *record.Record, task string) (_ decision, waits
 }
 
 func verifyIsDue(v *view, r *record.Record) bool {
-	return v.App.Spec.Verify() != nil && !r.Passed.Verify && !r.SkipGates
+	return v.App.Spec.Verify() != nil && !r.Passed.Verify && (!r.SkipGates || owesVerify(v, r) && r.Good.ID == r.Target.ID)
 }
 
 // verifiedService returns the Service through which a stage's verify hook reaches the new pods, or "" if the app has none.
@@ -103,6 +103,9 @@ func verifiedService(app resolve.App, stage record.Stage) string {
 // startVerify moves to VerifyCanary or VerifyStable, once the hook can reach the pods.
 func startVerify(v *view, r *record.Record, stage record.Stage) decision {
 	if service := verifiedService(v.App, stage); service != "" && v.isAhead(v.network.ReachableAt(service)) {
+		if stage == record.VerifyStable && v.stable.IsIdle(v.App.Main()) {
+			return waitFor(appv1.ReasonAwaitingScaleUp, "The verify hook waits for %s to be scaled up, as it has no pod to test", v.stable.Ref)
+		}
 		return waitFor(appv1.ReasonHookRunning, "The verify hook waits for Service %s to have endpoints", service).until(v.network.ReachableAt(service))
 	}
 	return startHook(v, r, stage)
@@ -119,6 +122,9 @@ func runVerify(v *view, r *record.Record, back record.Stage) decision {
 		r.Passed.Verify = true
 		return jobSucceeded(r, back)
 	case batchv1.JobFailed:
+		if owesVerify(v, r) && r.Good.ID == r.Target.ID {
+			dropProvisional(v, r)
+		}
 		return fail(v, r, appv1.ReasonVerifyFailed, "its verify hook did not succeed; read: kubectl logs job/%s", r.Job.Name)
 	}
 	d := runJob(v, r)

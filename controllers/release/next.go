@@ -164,6 +164,9 @@ func (result Result) ForHistory(app resolve.App, snap snapshot.Snapshot) history
 		if r.Provisional == nil {
 			told.Good = plan.Good
 		}
+		if r.Failing.Revision == r.Target.ID {
+			told.Failing = r.Failing.Processes
+		}
 	case plan.Stable == nil && !plan.ScaledToZero:
 		told.Target = plan.Target
 	}

@@ -12,13 +12,13 @@ import (
 
 // A record can be deleted. The history then still knows what has failed, so that it does not ship after all.
 
-// historyDoubts reports whether the stable pods have a revision that has failed, or has yet to pass its verify hook.
+// historyDoubts reports whether the stable pods have a revision that has failed, even in one process, or has yet to pass its verify hook.
 func historyDoubts(v *view) bool {
 	if !v.stable.HasStarted() {
 		return false
 	}
 	entry := history.Find(v.History.Stored, v.stable.Revision())
-	return entry != nil && !entry.WasGood() && (entry.HasFailed() || v.App.Spec.Verify() != nil)
+	return entry != nil && !entry.WasGood() && (entry.HasFailed() || len(entry.Failing) > 0 || v.App.Spec.Verify() != nil)
 }
 
 // recordLost begins a record where the history has left the spec's revision, if that was at a failure.
@@ -31,6 +31,9 @@ func recordLost(v *view, r *record.Record) decision {
 	if job := recalled.JobName(v.App, appv1.TaskPostDeploy); r.Good != nil && r.Good.ID == last.Revision && v.Children[object.Ref{Kind: "Job", Name: job}] != nil {
 		r.Owed = &record.OwedHook{Attempt: recalled.Target.Attempt, Job: record.Job{Name: job, Hash: object.Hash(v.App.Spec.PostDeploy())}}
 		return owedHookEnded(v, r)
+	}
+	if r.Good == nil && len(last.Failing) > 0 {
+		recallGood(v, r)
 	}
 	// A failure of the good code was one of its config, which may be other by now.
 	if !last.HasFailed() || r.Good != nil && r.Good.Code == last.Code && (last.Revision != v.Want.ID || last.Revision == r.Good.ID) {
@@ -58,6 +61,13 @@ func recallGood(v *view, r *record.Record) {
 		takeRunning(v, r)
 	case len(good) > 0:
 		r.Good, r.Config.Good = good[0].AsRevision(), stampsIn(v, *good[0].Contents)
+	}
+}
+
+// dropProvisional goes back to the revision that was good before the provisional one, if the history has it.
+func dropProvisional(v *view, r *record.Record) {
+	if entry := history.Find(history.Read(v.App, v.Children), r.Provisional.Shown); entry != nil && entry.Good() {
+		r.Good, r.Config.Good, r.Provisional, r.Owed = entry.AsRevision(), stampsIn(v, *entry.Contents), nil, nil
 	}
 }
 

@@ -32,9 +32,8 @@ func backups(in input) []object.Config {
 		// A stopped app may be half restored, and must not overwrite a good backup.
 		idle := in.App.Spec.Stopped || in.Plan.ScaledToZero
 		save.Spec.WithSchedule(backup.Schedule).WithTimeZone(cmp.Or(backup.TimeZone, "UTC")).WithSuspend(idle).WithStartingDeadlineSeconds(backupDelay)
-		if job := save.Spec.JobTemplate.Spec; in.App.Restoring {
-			// One that a person starts by hand fails, and does not wait to run once the restore has failed.
-			job.WithActiveDeadlineSeconds(1).WithTemplate(workload.WithStopGate(job.Template))
+		if in.App.Restoring {
+			workload.FailAtOnce(save.Spec.JobTemplate.Spec)
 		}
 		switch pod := save.Spec.JobTemplate.Spec.Template.Spec; {
 		case !in.main().TiedToNode || idle || in.main().CronJob != nil:

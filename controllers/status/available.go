@@ -57,10 +57,9 @@ func (o Observation) canaryServes() bool {
 	return o.canary() != nil && o.canary().Serves() && (len(network.OwnServices()) == 0 || !network.HidesCanary() || network.RouteWeight(appv1.TrackCanary) > 0)
 }
 
-// nodesAreGone reports whether a DaemonSet has run its revision, so that it is not the spec which leaves it on no node.
+// nodesAreGone reports whether a DaemonSet is on no node, and it is not the spec which leaves it so.
 func (o Observation) nodesAreGone(w *workload.Workload) bool {
-	entry := history.Find(o.History, w.Revision())
-	return w.NoNodes && entry != nil && entry.Proven()
+	return w.NoNodes && history.PlacementHasRun(o.History, w.Revision())
 }
 
 // withOutage has an outage outrank whatever else is wrong. After a failed release it gives the reason too.

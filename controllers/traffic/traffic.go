@@ -77,8 +77,9 @@ func Plan(app resolve.App, plan release.Plan, snap snapshot.Snapshot, in snapsho
 	side := t.side()
 	routing.CanaryIsHidden = plan.Exposure == release.Hidden && side.label != nil
 	routing.PinsRevision, routing.KeepOldPods = side.label[revisionKey] != "", side.keepOldPods
-	if t.plan.Exposure != release.Routed {
-		routing.Serving = side.label
+	if routing.Serving = side.label; t.plan.Exposure == release.Routed && routing.Weight > 50 {
+		// A budget over both sides would let a drain take all the pods of either.
+		routing.Serving = trackLabel(appv1.TrackCanary)
 	}
 	for _, p := range app.Processes {
 		for _, service := range p.Services {

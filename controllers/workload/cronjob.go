@@ -28,7 +28,9 @@ func (cronJobDriver) Render(d Desired) object.Config {
 	job := batchv1ac.JobSpec().WithTemplate(d.Template)
 	job.ActiveDeadlineSeconds, job.BackoffLimit, job.TTLSecondsAfterFinished = given.TimeoutSeconds, given.BackoffLimit, given.TTLSecondsAfterFinished
 	job.Parallelism, job.Completions = given.Parallelism, given.Completions
-
+	if d.Restoring {
+		FailAtOnce(job)
+	}
 	spec := batchv1ac.CronJobSpec().WithSchedule(given.Schedule).WithSuspend(d.Stopped).
 		WithJobTemplate(batchv1ac.JobTemplateSpec().WithLabels(given.JobLabels).WithAnnotations(given.JobAnnotations).
 			// These put its Jobs in the operator's cache, so that status can report a failed run.

@@ -5,6 +5,7 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	batchv1ac "k8s.io/client-go/applyconfigurations/batch/v1"
 	corev1ac "k8s.io/client-go/applyconfigurations/core/v1"
 	"k8s.io/utils/ptr"
 )
@@ -49,14 +50,15 @@ func (d Desired) gatedTemplate() *corev1ac.PodTemplateSpecApplyConfiguration {
 		return withGate(d.Template, firstReleaseGate)
 	// Pods under a partition are made from an earlier template, and so would keep the gate.
 	case d.Stopped && !d.gated() && d.partition() == 0 && (d.scaledByOthers() || d.Restoring || live.Wanted > 0 || live.gated):
-		return WithStopGate(d.Template)
+		return withGate(d.Template, stopGate)
 	}
 	return d.Template
 }
 
-// WithStopGate returns a copy of a template whose pods are never scheduled.
-func WithStopGate(template *corev1ac.PodTemplateSpecApplyConfiguration) *corev1ac.PodTemplateSpecApplyConfiguration {
-	return withGate(template, stopGate)
+// FailAtOnce keeps a CronJob's runs away from a restore, even if someone resumes it or starts one by hand.
+// Such a run gets no node and fails, so that it does not wait for the restore to end either.
+func FailAtOnce(job *batchv1ac.JobSpecApplyConfiguration) {
+	job.WithActiveDeadlineSeconds(1).WithTemplate(withGate(job.Template, stopGate))
 }
 
 func withGate(template *corev1ac.PodTemplateSpecApplyConfiguration, gate string) *corev1ac.PodTemplateSpecApplyConfiguration {

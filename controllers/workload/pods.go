@@ -32,6 +32,8 @@ type Group struct {
 	Completed string
 	// Unproven is set if the current template is known never to have rolled out.
 	Unproven bool
+	// AwaitsNodes is set for a DaemonSet that has no node, through no fault of its template.
+	AwaitsNodes bool
 	// Refusal says, from an Event, why pods cannot be made.
 	Refusal string
 }

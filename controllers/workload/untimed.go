@@ -60,7 +60,7 @@ func (w *Workload) LastProgress(group Group) time.Time {
 }
 
 func untimedDeadline(w *Workload, group Group) time.Time {
-	if w.NoNodes {
+	if w.NoNodes && !group.AwaitsNodes {
 		return LastApplied(w.Object)
 	}
 	// If all the pods that the cache shows are ready, it may have yet to show the others.

@@ -98,6 +98,11 @@ func TestAWorkerThatCrashesAndIsStoppedDoesNotMakeItsRevisionGood(t *testing.T) 
 	s.Await("web", appv1.ReasonCrashLoopBackOff)
 	s.App("web", spec("image: 'crash:2', stopped: true")+", defaults: None")
 	s.Expect(s.Await("web", appv1.ReasonProcessFailed).Status.Release.GoodRevision).To(Equal(good))
+
+	kit.Delete[*corev1.ConfigMap](s, "web-release")
+	kit.Appears[*corev1.ConfigMap](s, "web-release")
+	s.AwaitSilence()
+	s.Expect(s.Await("web", appv1.ReasonProcessFailed).Status.Release.GoodRevision).To(Equal(good), "the history knows too")
 }
 
 func TestAReleaseEndsThoughTheMainProcessIsIdle(t *testing.T) {
@@ -239,4 +244,48 @@ func TestCommandsThatCouldNotBeRecordedActOnceTheyCan(t *testing.T) {
 			s.Eventually(func() string { return s.Events(appv1.EventReleaseFailed) }).Should(ContainSubstring("a person aborted it"))
 		})
 	}
+}
+
+func TestACrashDoesNotTurnGoodWhenItsRecordGoes(t *testing.T) {
+	s := parallel(t)
+	const files = ", configFiles: [{path: /a, content: a}]"
+	s.ReadyApp("web", hooked("web:1", "migrate:1")+files)
+	s.App("web", hooked("crash:2", "crash:1")+files)
+	s.Await("web", appv1.ReasonHookFailed)
+	s.App("web", "image: 'crash:2', port: 80"+files)
+	s.Await("web", appv1.ReasonCrashLoopBackOff)
+	s.ReadyApp("web", "image: 'web:3', port: 80"+files)
+	s.Expect(s.Plugin("rollback", "web", "--wait=false")).To(ContainSubstring("(web:1"))
+}
+
+func TestAPlainAppRemembersItsGoodRevisionThroughAnIdleSpell(t *testing.T) {
+	s := parallel(t)
+	spec := func(image string) string { return "image: '" + image + "', port: 80, " + external }
+	s.ReadyApp("web", spec("web:0"))
+	s.ReadyApp("web", spec("web:1"))
+	s.Kubectl("scale", "deployment/web", "--replicas=0")
+	s.Eventually(s.Pods).Should(BeEmpty())
+	s.App("web", spec("crash:2"))
+	s.Eventually(s.ReplicaSets).Should(HaveLen(3))
+	s.Kubectl("scale", "deployment/web", "--replicas=1")
+	s.Await("web", appv1.ReasonCrashLoopBackOff)
+	s.Expect(s.Plugin("rollback", "web", "--wait=false")).To(ContainSubstring("(web:1)"))
+}
+
+func TestADaemonSetIsReleasedWhileItsNodesAreGone(t *testing.T) {
+	s := parallel(t)
+	label := "example.com/" + s.Name
+	spec := func(image string) string {
+		return "image: '" + image + "', port: 80, rollout: {autoRollback: true}, workload: DaemonSet, pod: {nodeSelector: {" + label + ": gpu}}"
+	}
+	s.Kubectl("label", "node/simulated-1", label+"=gpu")
+	s.ReadyApp("web", spec("web:1"))
+	s.Kubectl("label", "node/simulated-1", label+"-")
+	kit.Until(s, "web", hasCause(appv1.ReasonRolledOut, "No node fits"))
+	s.ReadyApp("web", spec("web:2"))
+	s.Kubectl("label", "node/simulated-1", label+"=gpu")
+	awaitImages(s, "web:2")
+	kit.Until(s, "web", func(g Gomega, app *appv1.AppService) {
+		g.Expect(app.Status.Release.Stage).To(Equal(appv1.StageComplete))
+	})
 }

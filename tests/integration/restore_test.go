@@ -219,6 +219,21 @@ func pause(s *kit.Space) {
 	s.Await("web", appv1.ReasonPaused)
 }
 
+func TestNoScheduledRunStartsOnHalfRestoredData(t *testing.T) {
+	s := parallel(t)
+	s.ReadyApp("web", "image: 'web:1', backup: {restore: {image: 'crash:1'}}, processes: [{name: mail, cronJob: {schedule: '@yearly'}}]")
+	s.Expect(s.TryPlugin("", "restore", "web", "--yes").Code).To(Equal(1))
+	s.Await("web", appv1.ReasonRestoreFailed)
+	s.Kubectl("create", "job", "by-hand", "--from=cronjob/web-mail")
+	s.Kubectl("wait", "job/by-hand", "--for=condition=Failed")
+	s.Expect(placedPods(s)).To(BeEmpty())
+
+	s.Plugin("restore", "web", "--abandon", "--yes")
+	s.Await("web", appv1.ReasonRolledOut)
+	s.Kubectl("create", "job", "later", "--from=cronjob/web-mail")
+	s.Kubectl("wait", "job/later", "--for=condition=Complete")
+}
+
 func TestResumingTheRestoresCronJobStartsNoRestore(t *testing.T) {
 	s := parallel(t)
 	s.ReadyApp("web", web+slowRestore)

@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	discoveryv1 "k8s.io/api/discovery/v1"
 	networkingv1 "k8s.io/api/networking/v1"
+	policyv1 "k8s.io/api/policy/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -145,4 +146,21 @@ func TestTheCanarysServiceBehavesAsTheMainOne(t *testing.T) {
 		HaveField("Type", corev1.ServiceTypeNodePort),
 		HaveField("SessionAffinity", corev1.ServiceAffinityClientIP),
 		HaveField("TrafficDistribution", HaveValue(Equal("PreferClose")))))
+}
+
+func TestABudgetCountsTheSideToWhichARouteSendsMost(t *testing.T) {
+	s := parallel(t)
+	const steps, rest = "steps: [{weight: 10}, {weight: 80}]", withRoute + ", disruptionBudget: {minAvailable: 1}"
+	counts := func(track string) {
+		t.Helper()
+		kit.Until(s, "web", func(g Gomega, budget *policyv1.PodDisruptionBudget) {
+			g.Expect(budget.Spec.Selector.MatchLabels).To(HaveKeyWithValue(appv1.LabelTrack, track))
+		})
+	}
+	s.ReadyApp("web", canaried("web:1", steps)+rest)
+	s.App("web", canaried("web:2", steps)+rest)
+	atStep(s, 1, appv1.ReasonAwaitingPromotion)
+	counts(appv1.TrackStable)
+	s.Plugin("promote", "web")
+	counts(appv1.TrackCanary)
 }

@@ -149,6 +149,8 @@ func (h *past) defaultTarget() (*history.Entry, error) {
 	switch i := slices.IndexFunc(others, history.Entry.Proven); {
 	case len(others) == 0:
 		return nil, fmt.Errorf("%s has no earlier good revision with other code; see: kubectl appservice history %[1]s", name)
+	case i > 0 && slices.ContainsFunc(others[:i], func(entry history.Entry) bool { return entry.Outcome == "" }):
+		return nil, fmt.Errorf("it is not known whether the revision before this one of %s has run. Choose with --to: %s", name, terminal.ListOf(others, describeEntry))
 	case i < 0:
 		return nil, fmt.Errorf("%s has no earlier revision that is known to have run. If you know of one, give it as --to: %s", name, terminal.ListOf(others, describeEntry))
 	default:
