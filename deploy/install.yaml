@@ -157,6 +157,12 @@ rules:
 - apiGroups:
   - gateway.networking.k8s.io
   resources:
+  - backendtlspolicies
+  verbs:
+  - list
+- apiGroups:
+  - gateway.networking.k8s.io
+  resources:
   - httproutes
   verbs:
   - create
@@ -16401,11 +16407,10 @@ spec:
     reason: Forbidden
   - expression: |-
       variables.nothingToKeep || variables.propagation != 'Foreground'
-        || oldObject.?status.?observedGeneration.orValue(0) == dyn(oldObject.metadata).generation
-        && oldObject.status.?conditions.orValue([]).exists(c, c.type == 'Ready' && c.status == 'True')
-    message: 'the app is not Ready, so its workloads may still have owner references,
-      and a foreground deletion would delete them in spite of spec.deletionPolicy:
-      Orphan. Wait until it is Ready, or delete it with --cascade=orphan'
+        || dyn(oldObject.metadata).?annotations[?'app.nebula.io/orphaned'].orValue('') == dyn(oldObject.metadata).uid
+    message: 'the app''s workloads still have owner references, so a foreground deletion
+      would delete them in spite of spec.deletionPolicy: Orphan. Try again once the
+      operator has applied the spec, or delete it with --cascade=orphan'
     reason: Forbidden
   variables:
   - expression: dyn(oldObject.metadata).?finalizers.orValue([])

@@ -62,6 +62,14 @@ func (p Pass) pinClass(ctx context.Context, stored *appv1.AppService, children o
 	return result
 }
 
+// resolve returns the app with the defaults of its pin.
+func (p Pass) resolve(stored *appv1.AppService, pin pinned) resolve.App {
+	app := resolve.Resolve(stored, pin.defaults)
+	checks := app.Spec.Trial().Checks
+	app.ChecksAreTrusted = pin.defaults != nil && len(checks) > 0 && p.Classes.State(pin.Class).HasQueries(checks)
+	return app
+}
+
 // missing returns why an app that names a class has no revision of it, or nil. Its children are then left as they are.
 func (pin pinned) missing(stored *appv1.AppService) error {
 	if stored.Spec.AppServiceClassName == "" || pin.defaults != nil {

@@ -20,6 +20,7 @@ import (
 	"nebula.io/appservice-operator/controllers/render"
 	"nebula.io/appservice-operator/controllers/resolve"
 	"nebula.io/appservice-operator/controllers/snapshot"
+	"nebula.io/appservice-operator/controllers/workload"
 )
 
 // ownMetadata is what became of the operator's part of the AppService's metadata.
@@ -38,6 +39,9 @@ func (p Pass) applyMetadata(ctx context.Context, app resolve.App, snap snapshot.
 	case app.DeletionTimestamp == nil:
 		if orphans || app.Spec.PreDelete() != nil {
 			metadata.WithFinalizers(appv1.Finalizer)
+		}
+		if orphans && !ownsWhatServes(app, snap) {
+			metadata.WithAnnotations(map[string]string{appv1.AnnotationOrphaned: string(app.UID)})
 		}
 		if hold.HasRun(app, snap.Children) {
 			metadata.WithAnnotations(map[string]string{appv1.AnnotationStarted: string(app.UID)})
@@ -61,6 +65,13 @@ func (p Pass) applyMetadata(ctx context.Context, app resolve.App, snap snapshot.
 	result := p.Applier.ApplyMetadata(ctx, metadata, appv1.Finalizer)
 	own.applied, own.err = result.Accepted(), result.Failure()
 	return own
+}
+
+// ownsWhatServes reports whether the garbage collector would delete more than the leftovers of releases with the app.
+func ownsWhatServes(app resolve.App, snap snapshot.Snapshot) bool {
+	return slices.ContainsFunc(snap.Children.Refs(), func(ref object.Ref) bool {
+		return metav1.IsControlledBy(snap.Children[ref], app) && (ref == workload.CanaryOf(app.AppService) || !release.IsTransient(app, ref))
+	})
 }
 
 // runPreDelete applies the hook's Job, unless a restore must end first. The deletion goes on once it names none.

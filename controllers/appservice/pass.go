@@ -44,7 +44,7 @@ type Pass struct {
 func (p Pass) Run(ctx context.Context, stored *appv1.AppService, children object.Set) Outcome {
 	// What does the app ask for, and what is there?
 	pin := p.pinClass(ctx, stored, children) // write 1: the class pin
-	app := resolve.Resolve(stored, pin.defaults)
+	app := p.resolve(stored, pin)
 	snap := p.Observer.Snapshot(ctx, app, children)
 	app = app.StoppedIf(snap.Restore.Job != "")
 	own := p.applyMetadata(ctx, app, snap)
@@ -105,4 +105,5 @@ type Applier interface {
 // Classes says which revision of its class an app should have. In the operator it is the class controller.
 type Classes interface {
 	Assign(ctx context.Context, app *appv1.AppService, pin class.Pin, code string) (class.Pin, *class.UnusableError, error)
+	State(name string) class.State
 }

@@ -3,7 +3,11 @@ package class
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"time"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/utils/ptr"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
 )
@@ -30,6 +34,18 @@ func StateOf(class *appv1.AppServiceClass) State {
 		state.Good = RevisionOf(class.Status.GoodDefaults)
 	}
 	return state
+}
+
+// HasQueries reports whether the query of each check is one of the class's. An app's pin cannot tell, as its team may edit that.
+func (s State) HasQueries(checks []appv1.Check) bool {
+	own := sets.New[string]()
+	for _, revision := range []Revision{s.Target, s.Good} {
+		spec := appv1.AppServiceSpec{Rollout: ptr.Deref(revision.Defaults(), appv1.ClassDefaults{}).Rollout}
+		for _, check := range spec.Trial().Checks {
+			own.Insert(check.Query)
+		}
+	}
+	return !slices.ContainsFunc(checks, func(check appv1.Check) bool { return !own.Has(check.Query) })
 }
 
 // UnusableError says why an app's class cannot be used. It holds an app that has no pin, and leaves one that has as it is.

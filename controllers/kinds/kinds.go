@@ -85,6 +85,9 @@ func Workloads(further ...string) object.Kinds {
 // A StatefulSet's rollout can be blocked by a pod that only a deletion replaces.
 // +kubebuilder:rbac:groups="",resources=pods,verbs=delete
 
+// Status warns of a policy that leaves a canary's Service out.
+// +kubebuilder:rbac:groups=gateway.networking.k8s.io,resources=backendtlspolicies,verbs=list
+
 // A route leads to a Service only once that has endpoints.
 // +kubebuilder:rbac:groups=discovery.k8s.io,resources=endpointslices,verbs=list
 

@@ -10,9 +10,13 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+	gatewayv1 "sigs.k8s.io/gateway-api/apis/v1"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	"nebula.io/appservice-operator/controllers/history"
@@ -104,6 +108,18 @@ func (o *Observer) Dependents(ctx context.Context, app resolve.App, children obj
 			}
 		}
 	}
+	if canary := workload.Of(children[workload.CanaryOf(app.AppService)]); canary != nil && len(object.All[*gatewayv1.HTTPRoute](children)) > 0 {
+		found.BackendPolicies = o.backendPolicies(ctx)
+	}
 	found.Err = lookup.Err
 	return found
+}
+
+// backendPolicies reads past the cache, as they matter only during a canary. They are only for a warning, so a failure holds nothing up.
+func (o *Observer) backendPolicies(ctx context.Context) []*gatewayv1.BackendTLSPolicy {
+	all, err := watch.List[*gatewayv1.BackendTLSPolicy](ctx, o.API, &gatewayv1.BackendTLSPolicyList{}, client.InNamespace(o.Stored.Namespace))
+	if err != nil && !meta.IsNoMatchError(err) && !apierrors.IsNotFound(err) {
+		log.FromContext(ctx).Error(err, "The BackendTLSPolicies cannot be checked")
+	}
+	return all
 }

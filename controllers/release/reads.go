@@ -33,7 +33,7 @@ func Reads(app resolve.App, snap snapshot.Snapshot, held hold.Hold) snapshot.Rea
 		return reads
 	}
 	r := cmp.Or(snap.Record, &record.Record{})
-	reads.Queries, reads.TrustQueries, reads.Endpoints = queries(v, r), app.ChecksAreFromClass, endpointsToRead(v, r)
+	reads.Queries, reads.TrustQueries, reads.Endpoints = queries(v, r), app.ChecksAreTrusted, endpointsToRead(v, r)
 	// A stale cache would start a hook twice, or make the app look new and so skip its canary.
 	reads.Uncached = []object.Ref{app.Main().Workload}
 	if task := r.Stage.Traits().Hook; task != "" && r.Job.Name == r.JobName(app, task) && !r.Job.Failed {

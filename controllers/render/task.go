@@ -153,7 +153,9 @@ func (in input) taskLabels(purpose string, own map[string]string) map[string]str
 	for _, key := range in.selectingKeys() {
 		delete(kept, key)
 	}
-	return object.Merge(kept, map[string]string{appv1.LabelName: in.App.Name, appv1.LabelTrack: appv1.TrackTask, appv1.LabelTask: purpose})
+	return object.Merge(kept, map[string]string{
+		appv1.LabelName: in.App.Name, appv1.LabelTrack: appv1.TrackTask, appv1.LabelTask: purpose, appv1.LabelVeleroExclude: "true",
+	})
 }
 
 // selectingKeys returns the label keys by which any child selects the app's pods.

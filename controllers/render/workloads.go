@@ -107,7 +107,7 @@ func (in input) workload(p resolve.Process, selector *metav1.LabelSelector, labe
 	desired := workload.Desired{
 		Process: p, App: in.App.Name, Namespace: in.App.Namespace, Template: matching, Preserved: in.Kept.Workloads[p.Workload],
 		LabelSelector: object.Convert[metav1ac.LabelSelectorApplyConfiguration](selector), NotStarted: in.Plan.ScaledToZero,
-		Restoring: in.App.Restoring, HistoryLimitIsImmutable: in.Kept.HistoryLimitIsImmutable,
+		AppIsStopped: in.App.Spec.Stopped, Restoring: in.App.Restoring, HistoryLimitIsImmutable: in.Kept.HistoryLimitIsImmutable,
 	}
 	if live := desired.Preserved; live != nil && p.Workload == in.main().Workload {
 		replacesPods := live.Revision != id || live.TemplateConfigHash != revision.ConfigAnnotation(template) || live.RestartMark != in.restartMark(p)

@@ -74,8 +74,8 @@ type App struct {
 	Invalid error
 	// Restoring is set while a restore keeps the app stopped.
 	Restoring bool
-	// ChecksAreFromClass is set if the checks of a canary or a preview are not the work of the app's author.
-	ChecksAreFromClass bool
+	// ChecksAreTrusted is set if the queries of a canary or a preview are those that its class has.
+	ChecksAreTrusted bool
 }
 
 // Resolve returns an app with its processes, and with the defaults of its class unless those are nil.
@@ -97,8 +97,7 @@ func Resolve(stored *appv1.AppService, defaults *appv1.ClassDefaults) App {
 			all[i].spreadOwnPods()
 		}
 	}
-	fromClass := len(stored.Spec.Trial().Checks) == 0 && len(app.Spec.Trial().Checks) > 0
-	return App{AppService: app, Processes: all, Invalid: validate(app, all), ChecksAreFromClass: fromClass}
+	return App{AppService: app, Processes: all, Invalid: validate(app, all)}
 }
 
 // StoppedIf returns the app as if its spec said stopped, which is how a restore holds it.

@@ -8,6 +8,7 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
+	gatewayv1 "sigs.k8s.io/gateway-api/apis/v1"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	"nebula.io/appservice-operator/controllers/history"
@@ -131,6 +132,8 @@ type Dependents struct {
 	Isolated []*corev1.Pod
 	// BackupJobs are the Jobs of the backup and the restore, and ScheduledJobs those of the scheduled processes.
 	BackupJobs, ScheduledJobs []*batchv1.Job
+	// BackendPolicies are the namespace's, while a route may lead to a canary.
+	BackendPolicies []*gatewayv1.BackendTLSPolicy
 	// RequeueAt is when something that is not watched should be read again, and Err why these are incomplete.
 	RequeueAt time.Time
 	Err       error

@@ -44,11 +44,22 @@ func (o Observation) whyUnavailable(cause Cause) string {
 	case o.Restore.Failed:
 	case main != nil && (main.IsIdle(o.App.Main()) || o.nodesAreGone(main)):
 		return appv1.ReasonScaledToZero
-	case cause.Phase != appv1.PhaseDegraded && (was == nil || was.Status == metav1.ConditionFalse && was.Reason != appv1.ReasonDeploymentUnavailable),
+	case main != nil && main.Ready > 0,
+		!o.isFaulty(cause) && (was == nil || was.Status == metav1.ConditionFalse && was.Reason != appv1.ReasonDeploymentUnavailable),
 		cause.Phase != appv1.PhaseDegraded && main != nil && !main.HasStarted():
 		return appv1.ReasonNotStarted
 	}
 	return appv1.ReasonDeploymentUnavailable
+}
+
+// isFaulty looks past a cause that says nothing of the pods.
+func (o Observation) isFaulty(cause Cause) bool {
+	if cause.Phase == appv1.PhasePaused {
+		if own := o.processCause(o.App.Main(), ""); own != nil {
+			cause, _ = o.withGrace(*own)
+		}
+	}
+	return cause.Phase == appv1.PhaseDegraded
 }
 
 // canaryServes reports whether users reach an available pod of the canary.

@@ -52,6 +52,19 @@ func TestAnOutageOutranksWhateverElseIsWrong(t *testing.T) {
 	}
 }
 
+func TestAPauseDoesNotHideThatAStartHasFailed(t *testing.T) {
+	o := observe(t, noPodServes, "containerStatuses: [{name: web, state: {waiting: {reason: CrashLoopBackOff}}}]")
+	o.App.Spec.Paused = true
+	o.App.Status.Conditions = []metav1.Condition{{Type: appv1.ConditionAvailable, Status: metav1.ConditionFalse, Reason: appv1.ReasonScaledToZero}}
+	NewWithT(t).Expect(reasonOf(statusOf(o), appv1.ConditionAvailable)).To(Equal(appv1.ReasonDeploymentUnavailable))
+}
+
+func TestAReadyPodThatWaitsOutMinReadySecondsIsNoOutage(t *testing.T) {
+	o := observe(t, noPodServes+", readyReplicas: 1", "")
+	o.App.Status.Conditions = []metav1.Condition{{Type: appv1.ConditionAvailable, Status: metav1.ConditionTrue}}
+	NewWithT(t).Expect(reasonOf(statusOf(o), appv1.ConditionAvailable)).To(Equal(appv1.ReasonNotStarted))
+}
+
 func TestAFailedPostDeployStaysInSightBehindAnOutage(t *testing.T) {
 	o := observe(t, noPodServes, withNoNode)
 	o.App.Status.Conditions = []metav1.Condition{{Type: appv1.ConditionAvailable, Status: metav1.ConditionTrue}}

@@ -14,6 +14,7 @@ import (
 	gatewayv1 "sigs.k8s.io/gateway-api/apis/v1"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
+	"nebula.io/appservice-operator/controllers/object"
 )
 
 func serviceFindings(service *corev1.Service) []finding {
@@ -119,4 +120,26 @@ func currentCondition(conditions []metav1.Condition, conditionType string, gener
 		return *c
 	}
 	return metav1.Condition{}
+}
+
+// policyFindings are about the policies that hold for the main Service and not for the canary's.
+func (o Observation) policyFindings() (all []finding) {
+	canary := o.App.TrackName(appv1.TrackCanary)
+	for _, policy := range o.BackendPolicies {
+		if targets(o.App.ServiceName())(policy) && !slices.ContainsFunc(o.BackendPolicies, targets(canary)) {
+			all = append(all, finding{
+				Ref: object.Ref{Kind: "BackendTLSPolicy", Name: policy.Name}, reason: appv1.WarningPolicyLacksCanary,
+				message: fmt.Sprintf("BackendTLSPolicy %s does not hold for the canary's requests; add Service %s to its targetRefs", policy.Name, canary),
+			})
+		}
+	}
+	return all
+}
+
+func targets(service string) func(*gatewayv1.BackendTLSPolicy) bool {
+	return func(policy *gatewayv1.BackendTLSPolicy) bool {
+		return slices.ContainsFunc(policy.Spec.TargetRefs, func(ref gatewayv1.LocalPolicyTargetReferenceWithSectionName) bool {
+			return ref.Kind == "Service" && string(ref.Name) == service
+		})
+	}
 }

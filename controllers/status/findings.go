@@ -133,6 +133,7 @@ func (o Observation) warnings(root Cause) []*appv1ac.WarningApplyConfiguration {
 	if r := o.Record; r != nil && r.Stage == record.PostDeploy && r.Job.Failed && root.Reason != appv1.ReasonHookFailed {
 		all = append(all, finding{Ref: object.Ref{Kind: "Job", Name: r.Job.Name}, reason: appv1.ReasonHookFailed, message: "The postDeploy hook did not succeed"})
 	}
+	all = append(all, o.policyFindings()...)
 	for _, w := range workload.All(o.Children) {
 		if pod, cause := diagnose.StuckTerminating(o.Pods[w.UID], o.Now); cause != nil && root.Reason != cause.Reason {
 			all = append(all, finding{Ref: object.LiveRef(pod), reason: cause.Reason, message: cause.Message})

@@ -98,17 +98,21 @@ func (deploymentDriver) read(live client.Object) *Workload {
 		Wanted: ptr.Deref(deployment.Spec.Replicas, 1), Replicas: status.Replicas, Updated: status.UpdatedReplicas, Ready: status.ReadyReplicas, Available: status.AvailableReplicas,
 		Started: status.ObservedGeneration > 0, Observed: status.ObservedGeneration >= deployment.Generation,
 	}
+	// The controller gives up before it raises observedGeneration, and leaves its counts as they were.
+	progress := Condition(deployment, appsv1.DeploymentProgressing)
+	switch refused := progress.Reason == ReplicaSetCreateError; {
+	case refused && w.Wanted == 0 && IsGated(&w.Template.Spec):
+		// It has scaled down by then.
+		w.Replicas, w.Updated, w.Ready, w.Available, w.Observed = 0, 0, 0, 0, true
+	case refused && !w.Observed:
+		w.TemplateRefusal = progress.Message
+	}
 	w.RolledOut = countsAgree(w, deployment)
 	if w.AwaitsSwitch = deployment.Annotations[appv1.AnnotationKeepsOldPods] != ""; w.AwaitsSwitch {
 		w.Available = w.Ready
 	}
 	if refusal := Condition(deployment, appsv1.DeploymentReplicaFailure); refusal.Status == corev1.ConditionTrue {
 		w.Refusal = refusal.Message
-	}
-	// The controller gives up before it raises observedGeneration.
-	progress := Condition(deployment, appsv1.DeploymentProgressing)
-	if progress.Reason == ReplicaSetCreateError && !w.Observed {
-		w.TemplateRefusal = progress.Message
 	}
 	if rolling := deployment.Spec.Strategy.RollingUpdate; rolling != nil {
 		// Kubernetes rounds a percentage down, and takes 1 if there is no surge either.

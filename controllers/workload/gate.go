@@ -42,14 +42,14 @@ func (d Desired) partition() int32 {
 	return partitionOf(*d.StatefulSet.UpdateStrategy)
 }
 
-// gatedTemplate returns the pod template of a Deployment or a StatefulSet. One that has no pod, and that
-// nothing is known to scale, is left as it is, since a gate makes another ReplicaSet.
+// gatedTemplate returns the pod template of a Deployment or a StatefulSet. One that exists with no pod, and
+// that nothing is known to scale, is left as it is, since a gate makes another ReplicaSet.
 func (d Desired) gatedTemplate() *corev1ac.PodTemplateSpecApplyConfiguration {
 	switch live := ptr.Deref(d.Preserved, Preserved{}); {
 	case d.gated() && d.StatefulSet != nil:
 		return withGate(d.Template, firstReleaseGate)
 	// Pods under a partition are made from an earlier template, and so would keep the gate.
-	case d.Stopped && !d.gated() && d.partition() == 0 && (d.scaledByOthers() || d.Restoring || live.Wanted > 0 || live.gated):
+	case d.Stopped && !d.gated() && d.partition() == 0 && (d.Preserved == nil && d.AppIsStopped || d.scaledByOthers() || d.Restoring || live.Wanted > 0 || live.gated):
 		return withGate(d.Template, stopGate)
 	}
 	return d.Template

@@ -59,6 +59,8 @@ type Desired struct {
 	Autoscaled int32
 	// NotStarted is set, along with Stopped, while the app waits for its first release.
 	NotStarted bool
+	// AppIsStopped is set if it is Stopped because the spec says so, and not only until its first release.
+	AppIsStopped bool
 	// Restoring is set, along with Stopped, while a restore keeps the app down.
 	Restoring bool
 	// KeepOldPods has a Deployment start all its new pods, and stop no old one for them yet.

@@ -94,3 +94,15 @@ func TestChartPoliciesAreEachReleasesOwnAndCanBeLeftOut(t *testing.T) {
 	g.Expect(helmOnChart(t, "template", "--set=watchNamespaces={a},crd.install=false,rbac.aggregate=false")).
 		NotTo(MatchRegexp(`(?m)^kind: (Cluster|Custom|Validating|Mutating)`))
 }
+
+func TestChartLetsAnAppGoThatHasLetGoOfItsWorkloads(t *testing.T) {
+	s := parallel(t)
+	s.ReadyApp("web", "image: 'web:1'")
+	s.App("web", "image: 'crash:2', deletionPolicy: Orphan")
+	s.Await("web", appv1.ReasonCrashLoopBackOff)
+	s.Eventually(func() error {
+		return s.Env.Client.Delete(t.Context(), kit.Get[*appv1.AppService](s, "web"), client.PropagationPolicy(metav1.DeletePropagationForeground))
+	}).Should(Succeed())
+	kit.Gone[*appv1.AppService](s, "web")
+	s.Expect(kit.Get[*appsv1.Deployment](s, "web").DeletionTimestamp).To(BeNil())
+}

@@ -1,6 +1,7 @@
 package integration
 
 import (
+	"net/http"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -12,6 +13,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
+	"nebula.io/appservice-operator/controllers/object"
 	"nebula.io/appservice-operator/tests/cluster"
 	"nebula.io/appservice-operator/tests/kit"
 )
@@ -245,4 +247,27 @@ func TestTheExampleOfAClassAndItsPolicy(t *testing.T) {
 	}
 	s.Expect(try("apply", "-f", "-")(kit.Manifest("web", classed+", replicas: 20, processes: [{name: a}]"))).To(Succeed())
 	s.Eventually(try("scale", "appservice", "catalog", "--replicas=21")).WithArguments("").Should(MatchError(ContainSubstring("at most 20")))
+}
+
+func TestAQueryThatATeamPutsIntoItsPinIsNotTheClasss(t *testing.T) {
+	s := parallel(t)
+	asked := make(chan string, 1)
+	prometheus.Answer(s, func(w http.ResponseWriter, r *http.Request) {
+		if query := r.FormValue("query"); strings.Contains(query, "forged") {
+			select {
+			case asked <- query:
+			default:
+			}
+		}
+		kit.Value("0")(w, r)
+	})
+	s.Class("defaults: {rollout: {canary: {steps: [{weight: 10, hold: 1h}], checks: [{name: a, query: 'max(own{team=$namespace})', max: 1}]}}}")
+	s.ReadyApp("web", s.OfClass("image: 'web:1', port: 80"))
+	s.App("web", s.OfClass("image: 'web:2', port: 80"))
+	s.Await("web", appv1.ReasonCanaryRunning)
+	kit.Edit(s, "web-class", func(pin *corev1.ConfigMap) {
+		pin.Data["defaults"] = strings.Replace(pin.Data["defaults"], "own", "forged", 1)
+		pin.Data["revision"] = object.ShortHash([]byte(pin.Data["defaults"]))
+	})
+	s.Eventually(asked).Should(Receive(ContainSubstring(`namespace="` + s.Name + `"`)))
 }

@@ -2,6 +2,7 @@ package integration
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	. "github.com/onsi/gomega"
@@ -163,4 +164,29 @@ func TestABudgetCountsTheSideToWhichARouteSendsMost(t *testing.T) {
 	counts(appv1.TrackStable)
 	s.Plugin("promote", "web")
 	counts(appv1.TrackCanary)
+}
+
+func TestAPolicyThatLeavesTheCanaryOutDrawsAWarning(t *testing.T) {
+	s := parallel(t)
+	policy := func(name, services string) {
+		var targets []string
+		for service := range strings.FieldsSeq(services) {
+			targets = append(targets, "{group: '', kind: Service, name: "+service+"}")
+		}
+		s.Apply(`{apiVersion: gateway.networking.k8s.io/v1, kind: BackendTLSPolicy, metadata: {name: ` + name + `}, spec: {
+			targetRefs: [` + strings.Join(targets, ", ") + `], validation: {hostname: a.example, wellKnownCACertificates: System}}}`)
+	}
+	warns := func(matcher OmegaMatcher) {
+		t.Helper()
+		kit.Until(s, "web", func(g Gomega, app *appv1.AppService) { g.Expect(app.Status.Warnings).To(matcher) })
+	}
+	policy("tls", "web")
+	policy("theirs", "other")
+	s.ReadyApp("web", canaried("web:1", oneStep)+withRoute)
+	s.App("web", canaried("web:2", oneStep)+withRoute)
+	warns(ContainElement(And(HaveField("Name", "tls"), HaveField("Message", ContainSubstring("web-canary")))))
+	warns(Not(ContainElement(HaveField("Name", "theirs"))))
+	policy("tls", "web web-canary")
+	s.Kubectl("annotate", "appservice/web", "another=pass")
+	warns(Not(ContainElement(HaveField("Name", "tls"))))
 }

@@ -113,6 +113,8 @@ func (o *operator) Assign(_ context.Context, app *appv1.AppService, pin class.Pi
 	return class.Next(app, pin, code, decision.State, len(decision.Turns) > 0), nil, nil
 }
 
+func (o *operator) State(string) class.State { return class.StateOf(o.class) }
+
 func (o *operator) Apply(_ context.Context, desired []object.Config, _ ...object.Ref) (results object.Results) {
 	for _, config := range desired {
 		result := object.Result{Ref: object.RefOf(config), Action: object.Applied, Before: o.children[object.RefOf(config)]}

@@ -85,6 +85,7 @@ func observe(s *kit.Space) state {
 		template, when := cronJob.Spec.JobTemplate.Spec.Template, timing{cronJob.Spec.Schedule, cronJob.Spec.Suspend}
 		// A task's next Job may have other guards, but runs the same containers.
 		if task := template.Labels[appv1.LabelTask]; task != "" {
+			delete(template.Labels, appv1.LabelVeleroExclude)
 			if template.Spec = (corev1.PodSpec{Containers: template.Spec.Containers, Volumes: template.Spec.Volumes}); task == appv1.TaskRestore {
 				when.Schedule = "never"
 			}

@@ -30,7 +30,7 @@ const (
 const (
 	// LabelVeleroRestore is on each object that Velero has restored, and names the restore.
 	LabelVeleroRestore = "velero.io/restore-name"
-	// LabelVeleroExclude is on the Jobs of tasks. Velero would restore a failed Job without its status, and so run it again.
+	// LabelVeleroExclude is on the Jobs and the pods of tasks. Velero would restore those without their status, and so run them again.
 	LabelVeleroExclude = "velero.io/exclude-from-backup"
 )
 
@@ -84,6 +84,9 @@ const (
 	// AnnotationStarted is on an AppService with dependsOn, once that no longer holds it
 	// back. Its value is the app's UID, so that a copy of the app waits afresh.
 	AnnotationStarted = "app.nebula.io/started"
+	// AnnotationOrphaned is on an AppService with deletionPolicy Orphan, once its children have no owner
+	// reference. Its value is the app's UID. An admission policy reads it.
+	AnnotationOrphaned = "app.nebula.io/orphaned"
 	// AnnotationTakenBy is on an AppService that a sharded operator works on: that shard's selector.
 	AnnotationTakenBy = "app.nebula.io/taken-by"
 )
@@ -202,18 +205,19 @@ const (
 
 // Reasons that are only in status.warnings, and leave the app ready.
 const (
-	WarningNoAddress        = "NoAddress"
-	WarningNoIngressClass   = "NoIngressClass"
-	WarningRoutePending     = "RoutePending"
-	WarningClaimPending     = "ClaimPending"
-	WarningClaimResizing    = "ClaimResizing"
-	WarningNoMetrics        = "NoMetrics"
-	WarningAtMaxReplicas    = "AtMaxReplicas"
-	WarningNoRecommendation = "NoRecommendation"
-	WarningBackupFailing    = "BackupFailing"
-	WarningFieldImmutable   = "FieldImmutable"
-	WarningRunFailed        = EventRunFailed
-	WarningRiskySpec        = EventRiskySpec
+	WarningNoAddress         = "NoAddress"
+	WarningNoIngressClass    = "NoIngressClass"
+	WarningRoutePending      = "RoutePending"
+	WarningClaimPending      = "ClaimPending"
+	WarningClaimResizing     = "ClaimResizing"
+	WarningNoMetrics         = "NoMetrics"
+	WarningAtMaxReplicas     = "AtMaxReplicas"
+	WarningNoRecommendation  = "NoRecommendation"
+	WarningBackupFailing     = "BackupFailing"
+	WarningPolicyLacksCanary = "PolicyLacksCanary"
+	WarningFieldImmutable    = "FieldImmutable"
+	WarningRunFailed         = EventRunFailed
+	WarningRiskySpec         = EventRiskySpec
 )
 
 // Reasons of Events. An app that turns Degraded also gets a warning with the

@@ -136,6 +136,13 @@ func (f *Fleet) Assign(ctx context.Context, app *appv1.AppService, pin class.Pin
 	return next, r.fault, nil
 }
 
+// State returns that of a class, as of the last call of Assign.
+func (f *Fleet) State(name string) class.State {
+	r := f.lock(name)
+	defer r.mu.Unlock()
+	return r.decision.State
+}
+
 // Reconcile decides whose turn it is, and applies the class's status.
 func (f *Fleet) Reconcile(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
 	r := f.lock(request.Name)

@@ -165,6 +165,7 @@ spec:
             app.nebula.io/task: backup
             app.nebula.io/track: task
             team: a
+            velero.io/exclude-from-backup: "true"
         spec:
           activeDeadlineSeconds: 3600
           affinity:

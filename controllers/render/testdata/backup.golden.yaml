@@ -133,6 +133,7 @@ spec:
             app.nebula.io/name: web
             app.nebula.io/task: backup
             app.nebula.io/track: task
+            velero.io/exclude-from-backup: "true"
         spec:
           activeDeadlineSeconds: 3600
           affinity:
@@ -215,6 +216,7 @@ spec:
             app.nebula.io/name: web
             app.nebula.io/task: restore
             app.nebula.io/track: task
+            velero.io/exclude-from-backup: "true"
         spec:
           activeDeadlineSeconds: 3600
           affinity:

@@ -190,6 +190,7 @@ spec:
         app.nebula.io/task: pre-deploy
         app.nebula.io/track: task
         team: a
+        velero.io/exclude-from-backup: "true"
     spec:
       activeDeadlineSeconds: 600
       containers:
@@ -242,6 +243,7 @@ spec:
             app.nebula.io/task: backup
             app.nebula.io/track: task
             team: a
+            velero.io/exclude-from-backup: "true"
         spec:
           activeDeadlineSeconds: 3600
           affinity:

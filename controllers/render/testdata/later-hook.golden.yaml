@@ -159,6 +159,7 @@ spec:
         app.nebula.io/task: pre-deploy
         app.nebula.io/track: task
         team: a
+        velero.io/exclude-from-backup: "true"
     spec:
       activeDeadlineSeconds: 600
       containers:
@@ -211,6 +212,7 @@ spec:
             app.nebula.io/task: backup
             app.nebula.io/track: task
             team: a
+            velero.io/exclude-from-backup: "true"
         spec:
           activeDeadlineSeconds: 3600
           affinity:

@@ -25,6 +25,7 @@ spec:
         app.nebula.io/task: pre-delete
         app.nebula.io/track: task
         team: a
+        velero.io/exclude-from-backup: "true"
     spec:
       activeDeadlineSeconds: 600
       containers:

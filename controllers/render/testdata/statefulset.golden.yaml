@@ -130,6 +130,7 @@ spec:
             app.nebula.io/name: web
             app.nebula.io/task: backup
             app.nebula.io/track: task
+            velero.io/exclude-from-backup: "true"
         spec:
           activeDeadlineSeconds: 3600
           affinity:

@@ -40,13 +40,12 @@ spec:
         the operator has not yet acted on spec.deletionPolicy: Orphan, so the app's workloads would be deleted with it.
         Try again once the operator runs, or delete the app with --cascade=orphan
       reason: Forbidden
-    # A foreground deletion waits for no finalizer. Only Ready says that every child has been applied.
+    # A foreground deletion waits for no finalizer.
     - expression: |-
         variables.nothingToKeep || variables.propagation != 'Foreground'
-          || oldObject.?status.?observedGeneration.orValue(0) == dyn(oldObject.metadata).generation
-          && oldObject.status.?conditions.orValue([]).exists(c, c.type == 'Ready' && c.status == 'True')
+          || dyn(oldObject.metadata).?annotations[?'app.nebula.io/orphaned'].orValue('') == dyn(oldObject.metadata).uid
       message: >-
-        the app is not Ready, so its workloads may still have owner references, and a foreground deletion would delete them
-        in spite of spec.deletionPolicy: Orphan. Wait until it is Ready, or delete it with --cascade=orphan
+        the app's workloads still have owner references, so a foreground deletion would delete them in spite of
+        spec.deletionPolicy: Orphan. Try again once the operator has applied the spec, or delete it with --cascade=orphan
       reason: Forbidden
 {{- end }}

@@ -273,6 +273,12 @@ spec:
         - apiGroups:
           - gateway.networking.k8s.io
           resources:
+          - backendtlspolicies
+          verbs:
+          - list
+        - apiGroups:
+          - gateway.networking.k8s.io
+          resources:
           - httproutes
           verbs:
           - create
