@@ -35,6 +35,11 @@ func jobOf(annotations, pod string) string {
 	return fmt.Sprintf("{apiVersion: batch/v1, kind: Job, metadata: {name: migrate, annotations: {%s}}, spec: {template: {spec: {restartPolicy: Never, %s}}}}\n---\n", annotations, pod)
 }
 
+func cronJobOf(pod string) string {
+	return "{apiVersion: batch/v1, kind: CronJob, metadata: {name: shop-flush}, spec: {schedule: '@daily'," +
+		" jobTemplate: {spec: {template: {spec: {restartPolicy: Never, " + pod + "}}}}}}\n---\n"
+}
+
 // importRest imports with no cluster, and also returns the rest.
 func importRest(t *testing.T, text string) (outcome, string) {
 	t.Helper()
@@ -49,6 +54,11 @@ func importRest(t *testing.T, text string) (outcome, string) {
 func TestTheMainContainerIsTheOneThatWorkersAndHooksShare(t *testing.T) {
 	behindNginx, worker := served("shop", containers(nginxContainer, shopContainer)), deploymentOf("shop-worker", containers(shopContainer))
 	withProxy := served("shop", containers(servingShop, proxyContainer))
+	const flyway, agent, redis = `{name: flyway, image: "flyway:1"}`, `{name: agent, image: "agent:1"}`, `{name: redis, image: "redis:7"}`
+	hook := func(pod string) string { return jobOf("helm.sh/hook: pre-upgrade", pod) }
+	native := func(sidecar string) string {
+		return "initContainers: [" + strings.Replace(sidecar, "}", ", restartPolicy: Always}", 1) + "], "
+	}
 	for name, test := range map[string]struct {
 		input, flag, images, remark string
 	}{
@@ -63,6 +73,18 @@ func TestTheMainContainerIsTheOneThatWorkersAndHooksShare(t *testing.T) {
 		"a sidecar in both": {
 			served("shop", containers(nginxContainer, shopContainer, proxyContainer)) + deploymentOf("shop-worker", containers(shopContainer, proxyContainer)), "", "shop:1 shop:1", ""},
 		"a worker that starts with its sidecar": {withProxy + deploymentOf("other", containers(proxyContainer, shopContainer)), "", "shop:1 shop:1", ""},
+		"a hook's sidecar":                      {withProxy + hook(containers(flyway, proxyContainer)), "", "shop:1", "as a Service leads to it"},
+		"a hook's native sidecar":               {withProxy + hook(native(proxyContainer)+containers(flyway)), "", "shop:1", ""},
+		"a hook's sidecar, with no Service":     {deploymentOf("shop", containers(shopContainer, agent)) + hook(containers(agent, flyway)), "", "shop:1", ""},
+		"a hook's native sidecar, behind nginx": {
+			served("shop", containers(nginxContainer, agent, shopContainer)) + hook(native(agent)+migrate), "", "shop:1", ""},
+		"a hook with a proxy, behind nginx": {behindNginx + hook(containers(proxyContainer, shopContainer)), "", "shop:1", ""},
+		"a CronJob in redis":                {served("shop", containers(servingShop, redis)) + cronJobOf(containers(redis)), "", "shop:1 redis:7", ""},
+		"a CronJob in any sidecar":          {served("shop", containers(servingShop, agent)) + cronJobOf(containers(agent)), "", "shop:1 agent:1", ""},
+		"a CronJob in redis, behind nginx": {
+			served("shop", containers(nginxContainer, redis, shopContainer)) + cronJobOf(containers(redis)) + hook(migrate), "", "shop:1 redis:7", ""},
+		"a CronJob behind nginx":       {behindNginx + cronJobOf(containers(shopContainer)), "", "shop:1", "as CronJob shop-flush runs its image"},
+		"nginx in an image of its own": {strings.Replace(behindNginx, "nginx:1", "assets:1", 1) + worker, "", "shop:1", ""},
 		"a hook in a toolbox": {
 			served("shop", containers(servingShop, `{name: tail, image: "busybox:1"}`)) + jobOf("helm.sh/hook: pre-upgrade", `containers: [{name: a, image: "busybox:1"}]`), "", "shop:1", ""},
 	} {

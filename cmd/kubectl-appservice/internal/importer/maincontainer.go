@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"nebula.io/appservice-operator/controllers/workload"
@@ -18,7 +19,24 @@ import (
 const defaultContainer = "kubectl.kubernetes.io/default-container"
 
 // toolImages are in many a pod and many a Job, and are nobody's app.
-var toolImages = []string{"busybox", "alpine", "curl", "kubectl"}
+var toolImages = []string{"busybox", "alpine", "curl", "kubectl", "redis", "valkey", "memcached"}
+
+// proxyWords are in the names of the servers that stand in front of an app. Only a name tells a proxy
+// before an app that a CronJob runs from an app beside a sidecar that a CronJob runs.
+var proxyWords = []string{"proxy", "nginx", "openresty", "envoy", "caddy", "httpd", "apache", "traefik", "varnish"}
+
+func imageName(image string) string {
+	name, _, _ := strings.Cut(strings.ReplaceAll(path.Base(image), "@", ":"), ":")
+	return name
+}
+
+func isProxy(name string) bool {
+	return slices.ContainsFunc(proxyWords, func(word string) bool { return strings.Contains(name, word) })
+}
+
+func isStockImage(image string) bool {
+	return slices.Contains(toolImages, imageName(image)) || isProxy(imageName(image))
+}
 
 // sharer is a workload or a hook Job, as a sign that an image is the app's own.
 type sharer struct {
@@ -40,11 +58,10 @@ func releaseOf(object metav1.Object, template *corev1.PodTemplateSpec) string {
 	return cmp.Or(marks["app.kubernetes.io/instance"], marks["release"], object.GetAnnotations()[helmRelease])
 }
 
-// indexSharers files each workload that could be a process under its likely main image, and each hook Job under all its images.
+// indexSharers files each workload that could be a process under its likely main image, and each hook Job under all but its native sidecars'.
 func (in *input) indexSharers() {
 	add := func(e *entry, image, release string, s sharer) {
-		name, _, _ := strings.Cut(strings.ReplaceAll(path.Base(image), "@", ":"), ":")
-		if !slices.Contains(toolImages, name) {
+		if !isStockImage(image) {
 			in.sharers.add(&source[sharer]{e, s}, sharerKey(image, release), sharerKey(image, anyRelease))
 		}
 	}
@@ -64,8 +81,12 @@ func (in *input) indexSharers() {
 		add(from.entry, containers[main].Image, releaseOf(from.typed, w.Template), s)
 	}
 	for _, job := range in.hookJobs {
-		for _, image := range imagesOf(&job.typed.Spec.Template.Spec) {
-			add(job.entry, image, releaseOf(job.typed, &job.typed.Spec.Template), sharer{})
+		pod := job.typed.Spec.Template.Spec
+		s := sharer{beside: slices.DeleteFunc(imagesOf(&corev1.PodSpec{Containers: pod.Containers}), isStockImage)}
+		for _, container := range slices.Concat(pod.Containers, pod.InitContainers) {
+			if ptr.Deref(container.RestartPolicy, "") != corev1.ContainerRestartPolicyAlways {
+				add(job.entry, container.Image, releaseOf(job.typed, &job.typed.Spec.Template), s)
+			}
 		}
 	}
 }
@@ -86,8 +107,12 @@ func (c *conversion) mainContainer() int {
 	if served < 0 {
 		main, why = 0, "it is the first"
 	}
-	// That container stays the choice if its image is shared too.
-	for _, container := range slices.Concat(containers[main:main+1], containers) {
+	// That container stays the choice if its image is shared too, or if it serves and is no proxy.
+	candidates := slices.Concat(containers[main:main+1], containers)
+	if served >= 0 && !isProxy(containers[served].Name) && !isProxy(imageName(containers[served].Image)) {
+		candidates = candidates[:1]
+	}
+	for _, container := range candidates {
 		if other := c.sharerOf(container.Image, served); other != nil {
 			main, why = max(0, namedContainer(container.Name, containers)), strings.TrimSpace(other.Kind+" "+other.Name)+" runs its image"
 			break
