@@ -112,13 +112,33 @@ func TestAHookJobIsOfferedForWhenItRuns(t *testing.T) {
 	const wait = `initContainers: [{name: wait, image: "shop:1", command: [wait]}], `
 	const pre, post = `{preDeploy: {"command":["migrate"]}}`, `{postDeploy: {"command":["migrate"]}}`
 	app := served("shop", containers(servingShop))
+	inWave := func(wave string) string {
+		return strings.Replace(app, "{name: shop}", "{name: shop, annotations: {argocd.argoproj.io/sync-wave: '"+wave+"'}}", 1)
+	}
+	argo := func(phase, wave string) string {
+		return jobOf("argocd.argoproj.io/hook: "+phase+", argocd.argoproj.io/sync-wave: '"+wave+"'", migrate)
+	}
+	seed := func(event string) string {
+		return strings.ReplaceAll(jobOf("helm.sh/hook: "+event, migrate), "migrate", "seed")
+	}
 	for name, test := range map[string]struct{ input, remark, never string }{
-		"pre-upgrade":  {app + jobOf("helm.sh/hook: pre-upgrade", migrate), pre, "postDeploy"},
-		"post-upgrade": {app + jobOf(`helm.sh/hook: "post-install, post-upgrade"`, migrate), post, "preDeploy"},
-		"PreSync":      {app + jobOf("argocd.argoproj.io/hook: PreSync", migrate), pre, "postDeploy"},
-		"Sync":         {app + jobOf("argocd.argoproj.io/hook: Sync", migrate), pre, "postDeploy"},
-		"PostSync":     {app + jobOf("argocd.argoproj.io/hook: PostSync", migrate), post, "preDeploy"},
-		"SyncFail":     {app + jobOf("argocd.argoproj.io/hook: SyncFail", migrate), "Left alone: Job migrate", "hooks:"},
+		"Sync in a later wave":    {app + argo("Sync", "5"), post, "preDeploy"},
+		"Sync after an early app": {inWave("-1") + jobOf("argocd.argoproj.io/hook: Sync", migrate), post, "preDeploy"},
+		"Sync before a late app":  {inWave("10") + argo("Sync", "5"), pre, "postDeploy"},
+		"Sync in the app's wave":  {inWave("5") + argo("Sync", "5"), pre, "postDeploy"},
+		"PreSync in a later wave": {app + argo("PreSync", "5"), pre, "postDeploy"},
+		"two Jobs for one hook": {
+			app + jobOf("helm.sh/hook: pre-upgrade", migrate) + seed("pre-upgrade"), "shop has only one hooks.preDeploy, so join these in one command: Job migrate, Job seed", "postDeploy"},
+		"a Job for each hook": {app + jobOf("helm.sh/hook: pre-upgrade", migrate) + seed("post-upgrade"), pre, "join"},
+		"an init container that the Job lacks": {
+			served("shop", wait+containers(servingShop)) + jobOf("helm.sh/hook: pre-upgrade", migrate), "init containers that the Job lacks (wait)", "no hook can"},
+		"no init container that the Job lacks": {served("shop", wait+containers(servingShop)) + jobOf("helm.sh/hook: pre-upgrade", wait+migrate), pre, "lacks"},
+		"pre-upgrade":                          {app + jobOf("helm.sh/hook: pre-upgrade", migrate), pre, "postDeploy"},
+		"post-upgrade":                         {app + jobOf(`helm.sh/hook: "post-install, post-upgrade"`, migrate), post, "preDeploy"},
+		"PreSync":                              {app + jobOf("argocd.argoproj.io/hook: PreSync", migrate), pre, "postDeploy"},
+		"Sync":                                 {app + jobOf("argocd.argoproj.io/hook: Sync", migrate), pre, "postDeploy"},
+		"PostSync":                             {app + jobOf("argocd.argoproj.io/hook: PostSync", migrate), post, "preDeploy"},
+		"SyncFail":                             {app + jobOf("argocd.argoproj.io/hook: SyncFail", migrate), "Left alone: Job migrate", "hooks:"},
 		"work in init containers": {
 			app + jobOf("helm.sh/hook: pre-upgrade", `initContainers: [{name: schema, image: "shop:1", command: [migrate]}], containers: [{name: done, image: "busybox:1", command: [echo]}]`),
 			"no hook can hold it: a hook has one container of its own, and this has schema, done", "hooks:"},

@@ -2,6 +2,7 @@ package importer
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -10,8 +11,11 @@ import (
 // argoHook is an annotation, and the start of the one for its deletion policy.
 const argoHook = "argocd.argoproj.io/hook"
 
-// argoEvents gives Argo CD's phases Helm's names. A hook of the sync itself is mostly in an earlier wave than the app.
-var argoEvents = map[string]string{"presync": "pre-upgrade", "sync": "pre-upgrade", "postsync": "post-upgrade"}
+// duringUpgrade is Argo CD's Sync phase, for which Helm has no name.
+const duringUpgrade = "during-upgrade"
+
+// argoEvents gives Argo CD's phases Helm's names.
+var argoEvents = map[string]string{"presync": "pre-upgrade", "sync": duringUpgrade, "postsync": "post-upgrade"}
 
 // hook is when Helm or Argo CD creates an object, and when it deletes it. Both are empty for an ordinary object.
 type hook struct{ events, deletions []string }
@@ -32,6 +36,25 @@ func hookOf(object metav1.Object) hook {
 		h.events = append(h.events, phase)
 	}
 	return h
+}
+
+// eventsAround returns a hook's events, with the sync as before or after a workload's upgrade.
+// In the workload's own wave it counts as before, as it does not wait for the new pods.
+func eventsAround(job, workload metav1.Object) []string {
+	events := hookOf(job).events
+	switch {
+	case !slices.Contains(events, duringUpgrade):
+		return events
+	case waveOf(job) > waveOf(workload):
+		return append(events, "post-upgrade")
+	}
+	return append(events, "pre-upgrade")
+}
+
+// waveOf returns Argo CD's sync wave, which is 0 unless a number is given.
+func waveOf(object metav1.Object) int {
+	wave, _ := strconv.Atoi(object.GetAnnotations()["argocd.argoproj.io/sync-wave"])
+	return wave
 }
 
 func (h hook) isHook() bool { return len(h.events) > 0 }

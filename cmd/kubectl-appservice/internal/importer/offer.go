@@ -1,6 +1,8 @@
 package importer
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -41,32 +43,68 @@ func (in *input) offerHooks(apps []*conversion) {
 			}
 		}
 	}
+	jobsOf := map[*conversion][]*source[*batchv1.Job]{}
 	for _, job := range in.hookJobs {
 		for _, key := range append(imagesOf(&job.typed.Spec.Template.Spec), anyImage) {
 			if found := byImage.find(job.Namespace, key); len(found) > 0 {
-				found[0].typed.offerHook(job)
+				jobsOf[found[0].typed] = append(jobsOf[found[0].typed], job)
 				break
 			}
 		}
 	}
+	for _, c := range apps {
+		c.offerJobs(jobsOf[c])
+	}
 }
 
-func (c *conversion) offerHook(job *source[*batchv1.Job]) {
+func (c *conversion) offerJobs(jobs []*source[*batchv1.Job]) {
+	for _, when := range []struct{ event, word, hook string }{{"pre-upgrade", "before", "preDeploy"}, {"post-upgrade", "after", "postDeploy"}} {
+		var offered []string
+		for _, job := range jobs {
+			if slices.Contains(eventsAround(job.typed, c.workload.typed), when.event) {
+				c.offerHook(job, when.word, when.hook)
+				offered = append(offered, "Job "+cmp.Or(job.Name, job.typed.GenerateName))
+			}
+		}
+		if len(offered) > 1 {
+			c.remark("%s has only one hooks.%s, so join these in one command: %s", c.name, when.hook, strings.Join(offered, ", "))
+		}
+	}
+}
+
+func (c *conversion) offerHook(job *source[*batchv1.Job], word, hook string) {
 	pod := &job.typed.Spec.Template.Spec
 	container := pod.Containers[0]
 	task := appv1.Task{Image: ifOther(c.app.Spec.Image, container.Image), Command: container.Command, Args: container.Args}
-	for _, when := range []struct{ event, word, hook string }{{"pre-upgrade", "before", "preDeploy"}, {"post-upgrade", "after", "postDeploy"}} {
-		if !slices.Contains(hookOf(job.typed).events, when.event) {
-			continue
-		}
-		if obstacle := c.hookObstacle(pod); obstacle != "" {
-			c.remark("%s runs %s each upgrade, but no hook can hold it: %s. Make it one command for hooks.%s of %s, or go on running it as a Job",
-				job.Object, when.word, obstacle, when.hook, c.name)
-		} else {
-			c.remark("%s runs %s each upgrade. To run it %[2]s each release of %s, add this once the app is Ready, with any env and rights that it needs: hooks: {%s: %s}",
-				job.Object, when.word, c.name, when.hook, object.Encode(task))
+	if obstacle := c.hookObstacle(pod); obstacle != "" {
+		c.remark("%s runs %s each upgrade, but no hook can hold it: %s. %sMake it one command for hooks.%s of %s, or go on running it as a Job",
+			job.Object, word, obstacle, c.inheritanceWarning(pod), hook, c.name)
+	} else {
+		c.remark("%s runs %s each upgrade. %sTo run it %[2]s each release of %[4]s, add this once the app is Ready, with any env and rights that it needs: hooks: {%s: %s}",
+			job.Object, word, c.inheritanceWarning(pod), c.name, hook, object.Encode(task))
+	}
+}
+
+// inheritanceWarning names the app's init containers that a Job's pod lacks, as a hook cannot omit them.
+func (c *conversion) inheritanceWarning(pod *corev1.PodSpec) string {
+	var names []string
+	for _, container := range ptr.Deref(c.app.Spec.Pod, appv1.Pod{}).InitContainers {
+		if !hasLike(pod.InitContainers, container) {
+			names = append(names, container.Name)
 		}
 	}
+	if len(names) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("A hook would inherit init containers that the Job lacks (%s): if one waits for the Job's work, "+
+		"remove it from the app as you add the hook, or the hook never starts. ", strings.Join(names, ", "))
+}
+
+// hasLike reports whether one of the containers runs the same as another, under any name.
+func hasLike(containers []corev1.Container, other corev1.Container) bool {
+	return slices.ContainsFunc(containers, func(c corev1.Container) bool {
+		return c.Image == other.Image && slices.Equal(c.Command, other.Command) && slices.Equal(c.Args, other.Args)
+	})
 }
 
 // hookObstacle says why a hook of the app would not run what a pod runs, or returns "".
@@ -74,9 +112,7 @@ func (c *conversion) hookObstacle(pod *corev1.PodSpec) string {
 	spec, main := &c.app.Spec, pod.Containers[0]
 	var own []string
 	for i, container := range slices.Concat(pod.InitContainers, pod.Containers) {
-		isInherited := i < len(pod.InitContainers) && slices.ContainsFunc(ptr.Deref(spec.Pod, appv1.Pod{}).InitContainers, func(other corev1.Container) bool {
-			return other.Image == container.Image && slices.Equal(other.Command, container.Command) && slices.Equal(other.Args, container.Args)
-		})
+		isInherited := i < len(pod.InitContainers) && hasLike(ptr.Deref(spec.Pod, appv1.Pod{}).InitContainers, container)
 		if !isInherited {
 			own = append(own, container.Name)
 		}
