@@ -171,6 +171,29 @@ func TestApplyingTheRestRunsNoArgoCDHook(t *testing.T) {
 	}
 }
 
+func TestApplyingTheRestStartsNoJob(t *testing.T) {
+	const suspended = "Jobs that are suspended in the rest"
+	for name, test := range map[string]struct{ job, remark string }{
+		"a plain Job":           {jobOf("", migrate), suspended},
+		"one that Argo CD runs": {jobOf("argocd.argoproj.io/sync-options: 'Replace=true,Force=true'", migrate), suspended},
+		"one that Flux runs":    {jobOf("kustomize.toolkit.fluxcd.io/force: enabled", migrate), suspended},
+		"suspend: false":        {strings.Replace(jobOf("", migrate), "spec: {", "spec: {suspend: false, ", 1), suspended},
+		"a hook of the install": {jobOf("helm.sh/hook: post-install", migrate), suspended},
+		"another API's Job":     {strings.Replace(jobOf("", migrate), "batch/v1", "batch.volcano.sh/v1alpha1", 1), "Not in the rest"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			g := NewWithT(t)
+			result, rest := importRest(t, served("shop", containers(servingShop))+test.job)
+			g.Expect(result.Remarks).To(MatchRegexp(test.remark + ".*: Job migrate\n"))
+			if test.remark == suspended {
+				g.Expect(rest).To(ContainSubstring("\n  suspend: true\n"))
+			} else {
+				g.Expect(rest).To(BeEmpty())
+			}
+		})
+	}
+}
+
 func TestWithNoClusterTheRestHoldsNoSecretValue(t *testing.T) {
 	g := NewWithT(t)
 	result, rest := importRest(t, deploymentYAML+objectYAML("v1", "Secret", "stringData: {password: generated}")+

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -19,6 +20,7 @@ import (
 func (in *input) rest() ([]*unstructured.Unstructured, []remark, error) {
 	var rest []*unstructured.Unstructured
 	var remarks []remark
+	secrets := in.secretValues()
 	for _, e := range in.all {
 		if e.moved {
 			continue
@@ -30,9 +32,7 @@ func (in *input) rest() ([]*unstructured.Unstructured, []remark, error) {
 		}
 		// The items of a list may lack their kind.
 		plain.SetGroupVersionKind(e.GroupVersionKind())
-		note := func(text string) {
-			remarks = append(remarks, remark{text, e.Kind + " " + cmp.Or(plain.GetName(), plain.GetGenerateName())})
-		}
+		note := func(text string) { remarks = append(remarks, remark{text, itemOf(plain)}) }
 		annotations, _, err := unstructured.NestedNullCoercingStringMap(plain.Object, "metadata", "annotations")
 		if given, _, _ := unstructured.NestedFieldNoCopy(plain.Object, "metadata", "annotations"); given != nil && err != nil {
 			return nil, nil, fmt.Errorf("%s: metadata.annotations: each value must be a string; put it in quotes", e.Object)
@@ -44,10 +44,11 @@ func (in *input) rest() ([]*unstructured.Unstructured, []remark, error) {
 		case hook.isAside():
 			note("Not in the rest, as they are hooks only for a test, a failure, a rollback or the deletion")
 			continue
-		case (e.Kind == "Pod" || e.Kind == "Workflow") && hook.isHook(), e.Kind == "Job" && live:
+		case (e.Kind == "Pod" || e.Kind == "Workflow") && hook.isHook(), e.Kind == "Job" && (live || e.Group() != batchv1.GroupName):
 			note("Not in the rest, as applying them would run them again")
 			continue
-		case e.Kind == "Job" && hook.isHook():
+		case e.Kind == "Job":
+			// Even one that is no hook would run again, if it has been deleted since or a tool replaces it.
 			if err := unstructured.SetNestedField(plain.Object, true, "spec", "suspend"); err != nil {
 				return nil, nil, fmt.Errorf("%s: %w", e.Object, err)
 			}
@@ -56,9 +57,8 @@ func (in *input) rest() ([]*unstructured.Unstructured, []remark, error) {
 				plain.SetName(strings.TrimRight(plain.GetGenerateName(), "-."))
 				plain.SetGenerateName("")
 			}
-			note("Hooks that are suspended in the rest, so that applying it runs nothing")
 		case e.APIVersion == "v1" && e.Kind == "Secret" && e.Source != "":
-			if err := in.takeLiveData(plain); err != nil {
+			if err := secrets.takeLiveData(plain); err != nil {
 				note(fmt.Sprintf("Not in the rest, as a file may hold other values than the cluster, whose own could not be read (%v); keep them yourself", err))
 				continue
 			}
@@ -69,24 +69,24 @@ func (in *input) rest() ([]*unstructured.Unstructured, []remark, error) {
 		}
 		rest = append(rest, plain)
 	}
-	return rest, remarks, nil
+	// The stale values are known only once every Secret has been read.
+	var safe []*unstructured.Unstructured
+	for _, plain := range rest {
+		if stale := secrets.staleIn(plain); len(stale) > 0 {
+			remarks = append(remarks, remark{"Not in the rest, as they hold a value or a CA that goes with the file's Secret " + strings.Join(stale, " or ") +
+				", and may not fit the cluster's; take them from the cluster", itemOf(plain)})
+			continue
+		}
+		if plain.GetKind() == "Job" {
+			remarks = append(remarks, remark{"Jobs that are suspended in the rest, so that applying it starts none, and stops any that still runs", itemOf(plain)})
+		}
+		safe = append(safe, plain)
+	}
+	return safe, remarks, nil
 }
 
-// takeLiveData gives a Secret from a file the cluster's data. A chart may generate a new password each time that it is
-// rendered, and nothing in the file shows that, so no value in a file is trusted.
-func (in *input) takeLiveData(secret *unstructured.Unstructured) error {
-	data, _ := secret.Object["data"].(map[string]any)
-	stringData, _ := secret.Object["stringData"].(map[string]any)
-	if len(data)+len(stringData) == 0 {
-		return nil
-	}
-	live, err := in.Secrets(secret.GetNamespace(), secret.GetName())
-	delete(secret.Object, "stringData")
-	delete(secret.Object, "data")
-	if len(live) > 0 {
-		secret.Object["data"] = *object.Convert[map[string]any](live)
-	}
-	return err
+func itemOf(plain *unstructured.Unstructured) string {
+	return plain.GetKind() + " " + cmp.Or(plain.GetName(), plain.GetGenerateName())
 }
 
 // removeMarks removes Helm's own labels and annotations, and those of Argo CD's hooks. Pod templates and selectors stay as they are.
