@@ -35,6 +35,11 @@ func jobOf(annotations, pod string) string {
 	return fmt.Sprintf("{apiVersion: batch/v1, kind: Job, metadata: {name: migrate, annotations: {%s}}, spec: {template: {spec: {restartPolicy: Never, %s}}}}\n---\n", annotations, pod)
 }
 
+func cronJobOf(pod string) string {
+	return "{apiVersion: batch/v1, kind: CronJob, metadata: {name: shop-flush}, spec: {schedule: '@daily'," +
+		" jobTemplate: {spec: {template: {spec: {restartPolicy: Never, " + pod + "}}}}}}\n---\n"
+}
+
 // importRest imports with no cluster, and also returns the rest.
 func importRest(t *testing.T, text string) (outcome, string) {
 	t.Helper()
@@ -49,6 +54,11 @@ func importRest(t *testing.T, text string) (outcome, string) {
 func TestTheMainContainerIsTheOneThatWorkersAndHooksShare(t *testing.T) {
 	behindNginx, worker := served("shop", containers(nginxContainer, shopContainer)), deploymentOf("shop-worker", containers(shopContainer))
 	withProxy := served("shop", containers(servingShop, proxyContainer))
+	const flyway, agent, redis = `{name: flyway, image: "flyway:1"}`, `{name: agent, image: "agent:1"}`, `{name: redis, image: "redis:7"}`
+	hook := func(pod string) string { return jobOf("helm.sh/hook: pre-upgrade", pod) }
+	native := func(sidecar string) string {
+		return "initContainers: [" + strings.Replace(sidecar, "}", ", restartPolicy: Always}", 1) + "], "
+	}
 	for name, test := range map[string]struct {
 		input, flag, images, remark string
 	}{
@@ -63,6 +73,18 @@ func TestTheMainContainerIsTheOneThatWorkersAndHooksShare(t *testing.T) {
 		"a sidecar in both": {
 			served("shop", containers(nginxContainer, shopContainer, proxyContainer)) + deploymentOf("shop-worker", containers(shopContainer, proxyContainer)), "", "shop:1 shop:1", ""},
 		"a worker that starts with its sidecar": {withProxy + deploymentOf("other", containers(proxyContainer, shopContainer)), "", "shop:1 shop:1", ""},
+		"a hook's sidecar":                      {withProxy + hook(containers(flyway, proxyContainer)), "", "shop:1", "as a Service leads to it"},
+		"a hook's native sidecar":               {withProxy + hook(native(proxyContainer)+containers(flyway)), "", "shop:1", ""},
+		"a hook's sidecar, with no Service":     {deploymentOf("shop", containers(shopContainer, agent)) + hook(containers(agent, flyway)), "", "shop:1", ""},
+		"a hook's native sidecar, behind nginx": {
+			served("shop", containers(nginxContainer, agent, shopContainer)) + hook(native(agent)+migrate), "", "shop:1", ""},
+		"a hook with a proxy, behind nginx": {behindNginx + hook(containers(proxyContainer, shopContainer)), "", "shop:1", ""},
+		"a CronJob in redis":                {served("shop", containers(servingShop, redis)) + cronJobOf(containers(redis)), "", "shop:1 redis:7", ""},
+		"a CronJob in any sidecar":          {served("shop", containers(servingShop, agent)) + cronJobOf(containers(agent)), "", "shop:1 agent:1", ""},
+		"a CronJob in redis, behind nginx": {
+			served("shop", containers(nginxContainer, redis, shopContainer)) + cronJobOf(containers(redis)) + hook(migrate), "", "shop:1 redis:7", ""},
+		"a CronJob behind nginx":       {behindNginx + cronJobOf(containers(shopContainer)), "", "shop:1", "as CronJob shop-flush runs its image"},
+		"nginx in an image of its own": {strings.Replace(behindNginx, "nginx:1", "assets:1", 1) + worker, "", "shop:1", ""},
 		"a hook in a toolbox": {
 			served("shop", containers(servingShop, `{name: tail, image: "busybox:1"}`)) + jobOf("helm.sh/hook: pre-upgrade", `containers: [{name: a, image: "busybox:1"}]`), "", "shop:1", ""},
 	} {
@@ -90,13 +112,33 @@ func TestAHookJobIsOfferedForWhenItRuns(t *testing.T) {
 	const wait = `initContainers: [{name: wait, image: "shop:1", command: [wait]}], `
 	const pre, post = `{preDeploy: {"command":["migrate"]}}`, `{postDeploy: {"command":["migrate"]}}`
 	app := served("shop", containers(servingShop))
+	inWave := func(wave string) string {
+		return strings.Replace(app, "{name: shop}", "{name: shop, annotations: {argocd.argoproj.io/sync-wave: '"+wave+"'}}", 1)
+	}
+	argo := func(phase, wave string) string {
+		return jobOf("argocd.argoproj.io/hook: "+phase+", argocd.argoproj.io/sync-wave: '"+wave+"'", migrate)
+	}
+	seed := func(event string) string {
+		return strings.ReplaceAll(jobOf("helm.sh/hook: "+event, migrate), "migrate", "seed")
+	}
 	for name, test := range map[string]struct{ input, remark, never string }{
-		"pre-upgrade":  {app + jobOf("helm.sh/hook: pre-upgrade", migrate), pre, "postDeploy"},
-		"post-upgrade": {app + jobOf(`helm.sh/hook: "post-install, post-upgrade"`, migrate), post, "preDeploy"},
-		"PreSync":      {app + jobOf("argocd.argoproj.io/hook: PreSync", migrate), pre, "postDeploy"},
-		"Sync":         {app + jobOf("argocd.argoproj.io/hook: Sync", migrate), pre, "postDeploy"},
-		"PostSync":     {app + jobOf("argocd.argoproj.io/hook: PostSync", migrate), post, "preDeploy"},
-		"SyncFail":     {app + jobOf("argocd.argoproj.io/hook: SyncFail", migrate), "Left alone: Job migrate", "hooks:"},
+		"Sync in a later wave":    {app + argo("Sync", "5"), post, "preDeploy"},
+		"Sync after an early app": {inWave("-1") + jobOf("argocd.argoproj.io/hook: Sync", migrate), post, "preDeploy"},
+		"Sync before a late app":  {inWave("10") + argo("Sync", "5"), pre, "postDeploy"},
+		"Sync in the app's wave":  {inWave("5") + argo("Sync", "5"), pre, "postDeploy"},
+		"PreSync in a later wave": {app + argo("PreSync", "5"), pre, "postDeploy"},
+		"two Jobs for one hook": {
+			app + jobOf("helm.sh/hook: pre-upgrade", migrate) + seed("pre-upgrade"), "shop has only one hooks.preDeploy, so join these in one command: Job migrate, Job seed", "postDeploy"},
+		"a Job for each hook": {app + jobOf("helm.sh/hook: pre-upgrade", migrate) + seed("post-upgrade"), pre, "join"},
+		"an init container that the Job lacks": {
+			served("shop", wait+containers(servingShop)) + jobOf("helm.sh/hook: pre-upgrade", migrate), "init containers that the Job lacks (wait)", "no hook can"},
+		"no init container that the Job lacks": {served("shop", wait+containers(servingShop)) + jobOf("helm.sh/hook: pre-upgrade", wait+migrate), pre, "lacks"},
+		"pre-upgrade":                          {app + jobOf("helm.sh/hook: pre-upgrade", migrate), pre, "postDeploy"},
+		"post-upgrade":                         {app + jobOf(`helm.sh/hook: "post-install, post-upgrade"`, migrate), post, "preDeploy"},
+		"PreSync":                              {app + jobOf("argocd.argoproj.io/hook: PreSync", migrate), pre, "postDeploy"},
+		"Sync":                                 {app + jobOf("argocd.argoproj.io/hook: Sync", migrate), pre, "postDeploy"},
+		"PostSync":                             {app + jobOf("argocd.argoproj.io/hook: PostSync", migrate), post, "preDeploy"},
+		"SyncFail":                             {app + jobOf("argocd.argoproj.io/hook: SyncFail", migrate), "Left alone: Job migrate", "hooks:"},
 		"work in init containers": {
 			app + jobOf("helm.sh/hook: pre-upgrade", `initContainers: [{name: schema, image: "shop:1", command: [migrate]}], containers: [{name: done, image: "busybox:1", command: [echo]}]`),
 			"no hook can hold it: a hook has one container of its own, and this has schema, done", "hooks:"},
@@ -126,6 +168,29 @@ func TestApplyingTheRestRunsNoArgoCDHook(t *testing.T) {
 		result, rest := importRest(t, app+aside)
 		g.Expect(rest).To(BeEmpty())
 		g.Expect(result.Remarks).To(ContainSubstring("Not in the rest"))
+	}
+}
+
+func TestApplyingTheRestStartsNoJob(t *testing.T) {
+	const suspended = "Jobs that are suspended in the rest"
+	for name, test := range map[string]struct{ job, remark string }{
+		"a plain Job":           {jobOf("", migrate), suspended},
+		"one that Argo CD runs": {jobOf("argocd.argoproj.io/sync-options: 'Replace=true,Force=true'", migrate), suspended},
+		"one that Flux runs":    {jobOf("kustomize.toolkit.fluxcd.io/force: enabled", migrate), suspended},
+		"suspend: false":        {strings.Replace(jobOf("", migrate), "spec: {", "spec: {suspend: false, ", 1), suspended},
+		"a hook of the install": {jobOf("helm.sh/hook: post-install", migrate), suspended},
+		"another API's Job":     {strings.Replace(jobOf("", migrate), "batch/v1", "batch.volcano.sh/v1alpha1", 1), "Not in the rest"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			g := NewWithT(t)
+			result, rest := importRest(t, served("shop", containers(servingShop))+test.job)
+			g.Expect(result.Remarks).To(MatchRegexp(test.remark + ".*: Job migrate\n"))
+			if test.remark == suspended {
+				g.Expect(rest).To(ContainSubstring("\n  suspend: true\n"))
+			} else {
+				g.Expect(rest).To(BeEmpty())
+			}
+		})
 	}
 }
 
