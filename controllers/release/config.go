@@ -19,27 +19,27 @@ import (
 // secretChanged gives each side its Secrets as they are now, with no gate: the old password may be revoked at
 // any moment. With onConfigChange: Release, the functions below treat them as they do ConfigMaps.
 func secretChanged(v *view, r *record.Record) decision {
-	restart := v.App.Main().Rollout.OnConfigChange != appv1.ConfigChangeRelease
-	follow := func(stamps revision.Stamps, of revision.Revision) revision.Stamps {
-		next := maps.Clone(stamps)
-		for process, stamp := range stamps {
-			if p, inSpec := v.App.Processes.Named(process); inSpec && of.Code == v.Want.Code {
-				next[process] = v.Signals.Config.Follow(v.App, revision.ProcessRefs(v.App, p), stamp, restart)
-			} else if template := of.Templates[process]; template != nil {
-				next[process] = v.Signals.Config.Follow(v.App, revision.TemplateRefs(v.App, template), stamp, restart)
-			}
-		}
-		return next
-	}
 	if r.Good != nil {
-		r.Config.Good = follow(r.Config.Good, *r.Good)
+		r.Config.Good = followSecrets(v, r.Config.Good, *r.Good)
 	}
 	if before := r.Config.Target; r.Target.Code == v.Want.Code {
-		if r.Config.Target = follow(before, v.Want); !r.Config.Target.SameAs(before) && r.Stage.Traits().InStep {
+		if r.Config.Target = followSecrets(v, before, v.Want); !r.Config.Target.SameAs(before) && r.Stage.Traits().InStep {
 			restartStep(r)
 		}
 	}
 	return stay()
+}
+
+func followSecrets(v *view, stamps revision.Stamps, of revision.Revision) revision.Stamps {
+	next, restart := maps.Clone(stamps), v.App.Main().Rollout.OnConfigChange != appv1.ConfigChangeRelease
+	for process, stamp := range stamps {
+		if p, inSpec := v.App.Processes.Named(process); inSpec && of.Code == v.Want.Code {
+			next[process] = v.Signals.Config.Follow(v.App, revision.ProcessRefs(v.App, p), stamp, restart)
+		} else if template := of.Templates[process]; template != nil {
+			next[process] = v.Signals.Config.Follow(v.App, revision.TemplateRefs(v.App, template), stamp, restart)
+		}
+	}
+	return next
 }
 
 // followGoodCodesConfig is for a spec that has the good code, so that only config can differ. That

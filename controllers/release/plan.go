@@ -128,7 +128,8 @@ func plan(v *view, r *record.Record, d decision) (Plan, time.Time) {
 	case !v.stable.HasStarted():
 		p.ScaledToZero = true
 	default:
-		p.Stable, _ = running(v, r)
+		found, stamps := running(v, r)
+		p.Stable = new(found.Stamped(followSecrets(v, stamps, *found)))
 	}
 	if p.EndCanary = !d.canary; d.canary {
 		var routableAt time.Time

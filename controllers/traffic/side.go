@@ -2,6 +2,7 @@ package traffic
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -9,6 +10,7 @@ import (
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	"nebula.io/appservice-operator/controllers/release"
+	"nebula.io/appservice-operator/controllers/revision"
 	"nebula.io/appservice-operator/controllers/workload"
 )
 
@@ -43,7 +45,7 @@ func (t planner) side() side {
 	}
 	swaps, keepOldPods := t.swap(stable)
 	s := side{keepOldPods: keepOldPods}
-	switch busiest := busiestRevision(t.podsOf(stable), stable); {
+	switch busiest := busiestRevision(t.lastingPods(stable), stable); {
 	case t.lingers(stable, busiest):
 		s.label, s.lingers = trackLabel(appv1.TrackCanary), true
 	case t.plan.Exposure == release.Weighted && !swaps:
@@ -73,6 +75,21 @@ func (t planner) swap(stable *workload.Workload) (swaps, keepOldPods bool) {
 	swaps = hasOldPods && (stable.AwaitsSwitch || blueGreen && (t.plan.Promoting || pinned != ""))
 	switched := pinned != "" && strings.HasSuffix(t.Pods[stable.UID].ReplicaSet, "-"+pinned)
 	return swaps, swaps && !switched && (stable.Observed || stable.AwaitsSwitch)
+}
+
+// lastingPods leaves out the pods that wait for the Services, if yet another template overtakes those. Kubernetes
+// stops them first, as they do not count as available.
+func (t planner) lastingPods(stable *workload.Workload) []*corev1.Pod {
+	if stable == nil || !stable.AwaitsSwitch {
+		return t.podsOf(stable)
+	}
+	next, older := cmp.Or(t.plan.Stable, t.plan.Target), t.Pods[stable.UID].Older
+	changes := stable.Revision() != next.ID || stable.Template.Annotations[appv1.AnnotationConfigHash] != revision.ConfigAnnotation(next.Main())
+	ready := slices.DeleteFunc(slices.Clone(older), func(pod *corev1.Pod) bool { return !workload.IsReady(pod) })
+	if (changes || !stable.Observed) && len(ready) >= int(stable.MinAvailable) {
+		return older
+	}
+	return t.podsOf(stable)
 }
 
 // lingers reports whether a canary that has ended must go on serving, as no revision has enough stable pods yet.

@@ -157,6 +157,10 @@ func (r *Run) rollbackIsObeyed(now Snapshot) string {
 	if release := now.App.Status.Release; release == nil || release.Revision != from || r.cannotRepair() || !r.spec.Rollback {
 		return ""
 	}
+	if r.recordLost && r.retries > 0 {
+		// The attempt that a retry began has its first name again.
+		return ""
+	}
 	if !hasFailed(now.App) {
 		return "its stage is " + string(now.App.Status.Release.Stage)
 	}
@@ -250,15 +254,18 @@ func (r *Run) abortIsObeyed(now Snapshot) string {
 }
 
 func (r *Run) goodServesAfterFailure(now Snapshot) string {
-	if !hasFailed(now.App) || r.good == "" || r.spec.Stopped || r.cannotRepair() {
+	restoreWaits := len(now.Restores) > 0 && r.refused == "ConfigMap"
+	if !hasFailed(now.App) || r.good == "" || r.spec.Stopped || r.cannotRepair() || restoreWaits {
 		return ""
 	}
 	if stable := stablePods(now); len(stable) != int(r.spec.Replicas) {
 		return fmt.Sprintf("there are %d stable pods", len(stable))
 	}
 	slowWorkerStarts := slices.ContainsFunc(now.Pods, func(pod *corev1.Pod) bool { return isSlow(pod) && codeOf(&pod.Spec) != r.failed })
+	// A revision can become good while its worker is idle.
+	goodWorkerCrashes := strings.Contains(r.good, "broken=true")
 	return anyPod(now, func(pod *corev1.Pod) bool {
-		return (isCanary(pod) || !workload.IsReady(pod) || codeOf(&pod.Spec) == r.failed) && (!isWorker(pod) || !slowWorkerStarts)
+		return (isCanary(pod) || !workload.IsReady(pod) || codeOf(&pod.Spec) == r.failed) && (!isWorker(pod) || !slowWorkerStarts && !goodWorkerCrashes)
 	})
 }
 

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"fmt"
 	"testing"
 
 	"nebula.io/appservice-operator/controllers/object"
@@ -58,6 +59,15 @@ func TestRareSequencesBreakNoInvariant(t *testing.T) {
 			spec.WorkerStopped = true
 			s.run.apply(spec)
 		}},
+		"the Secret changes while a claim is refused and a worker is slow": {Gates{Worker: true}, func(s *simulation) {
+			change(s, Code{Image: "web:1", Port: 80, SlowWorker: true})
+			s.Settle()
+			s.run.refused = "PersistentVolumeClaim"
+			s.SetQuota(s.run.refused)
+			change(s, Code{Image: "web:1", Port: 80, SlowWorker: true, Storage: true})
+			s.Settle()
+			s.run.rotate(0)
+		}},
 		"the files change before a hook's pod has started": {Gates{Hook: true}, func(s *simulation) {
 			change(s, Code{Image: "web:2", Port: 80, File: "a"})
 			s.Step(2)
@@ -79,5 +89,41 @@ func TestRareSequencesBreakNoInvariant(t *testing.T) {
 				t.Fatal(err)
 			}
 		})
+	}
+}
+
+// These go wrong only if the last change comes in one particular pass, so each is tried.
+func TestAChangeAtAnyStepBreaksNoInvariant(t *testing.T) {
+	image := func(s *simulation, image string) {
+		spec := s.run.spec
+		spec.Image = image
+		s.run.apply(spec)
+	}
+	for name, test := range map[string]struct {
+		gates       Gates
+		begin, last func(s *simulation)
+	}{
+		"a release is overtaken as it ends, and is put back": {
+			Gates{Hook: true, PostDeploy: true},
+			func(s *simulation) { image(s, "web:2") },
+			func(s *simulation) { image(s, "web:3"); s.Step(3); image(s, "web:2") },
+		},
+		"the Secret changes again as a blue/green Service moves": {
+			Gates{BlueGreen: true},
+			func(s *simulation) { image(s, "web:2"); s.Settle(); s.run.rotate(0); s.Step(1); image(s, "web:1") },
+			func(s *simulation) { s.run.rotate(0) },
+		},
+	} {
+		for steps := range 12 {
+			t.Run(fmt.Sprint(name, " ", steps), func(t *testing.T) {
+				s := newSimulation(t, test.gates)
+				s.run.install()
+				s.Settle()
+				test.begin(s)
+				s.Step(steps)
+				test.last(s)
+				s.Wait()
+			})
+		}
 	}
 }
