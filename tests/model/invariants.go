@@ -154,7 +154,7 @@ func (r *Run) verifyComesFirst(now Snapshot) string {
 
 func (r *Run) rollbackIsObeyed(now Snapshot) string {
 	from, to, _ := strings.Cut(now.App.Annotations[appv1.AnnotationRollback], "/")
-	if release := now.App.Status.Release; release == nil || release.Revision != from || r.cannotRepair() || !r.spec.Rollback {
+	if release := now.App.Status.Release; release == nil || release.Revision != from || from == to || r.cannotRepair() || !r.spec.Rollback {
 		return ""
 	}
 	if r.recordLost && r.retries > 0 {
@@ -262,8 +262,8 @@ func (r *Run) goodServesAfterFailure(now Snapshot) string {
 		return fmt.Sprintf("there are %d stable pods", len(stable))
 	}
 	slowWorkerStarts := slices.ContainsFunc(now.Pods, func(pod *corev1.Pod) bool { return isSlow(pod) && codeOf(&pod.Spec) != r.failed })
-	// A revision can become good while its worker is idle.
-	goodWorkerCrashes := strings.Contains(r.good, "broken=true")
+	// A revision can become good while its worker is idle, and with no autoRollback it stays for its users.
+	goodWorkerCrashes := anyPod(now, func(pod *corev1.Pod) bool { return isWorker(pod) && isCrashing(pod) && codeOf(&pod.Spec) != r.failed }) != ""
 	return anyPod(now, func(pod *corev1.Pod) bool {
 		return (isCanary(pod) || !workload.IsReady(pod) || codeOf(&pod.Spec) == r.failed) && (!isWorker(pod) || !slowWorkerStarts && !goodWorkerCrashes)
 	})
