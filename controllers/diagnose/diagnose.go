@@ -66,7 +66,7 @@ func Refused(w *workload.Workload, pods workload.Group) *Cause {
 // NoNodes returns the cause of a DaemonSet that fits no node.
 func NoNodes(w *workload.Workload) *Cause {
 	return &Cause{Phase: appv1.PhaseDegraded, Reason: appv1.ReasonNoNodes, Stalled: true,
-		Message: w.Ref.String() + " fits no node, so it has no pods; check spec.pod.nodeSelector, affinity and tolerations"}
+		Message: w.String() + " fits no node, so it has no pods; check spec.pod.nodeSelector, affinity and tolerations"}
 }
 
 // Fault says what is wrong with the pods of a workload or a Job, or returns nil if they only need time. w is nil for a Job.

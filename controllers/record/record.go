@@ -79,7 +79,7 @@ type Record struct {
 	Step          Step   `json:"step,omitzero"`
 	// Failure is set in the stage Failed.
 	Failure *Failure `json:"failure,omitempty"`
-	// RanWell is set if a process had rolled the target out when it was stopped, after which no pod shows that.
+	// RanWell is set if a process had rolled the target out when it was stopped or restarted, after which no pod shows that.
 	RanWell bool `json:"ranWell,omitempty"`
 	// Finished is when the target became good.
 	Finished time.Time `json:"finished,omitzero"`

@@ -23,8 +23,12 @@ func secretChanged(v *view, r *record.Record) decision {
 		r.Config.Good = followSecrets(v, r.Config.Good, *r.Good)
 	}
 	if before := r.Config.Target; r.Target.Code == v.Want.Code {
-		if r.Config.Target = followSecrets(v, before, v.Want); !r.Config.Target.SameAs(before) && r.Stage.Traits().InStep {
+		switch r.Config.Target = followSecrets(v, before, v.Want); {
+		case r.Config.Target.SameAs(before):
+		case r.Stage.Traits().InStep:
 			restartStep(r)
+		case r.Stage == record.Promoting:
+			r.RanWell = r.RanWell || runsWell(v, r)
 		}
 	}
 	return stay()

@@ -162,8 +162,13 @@ func retried(v *view, r *record.Record) decision {
 
 // aborted fails the attempt that the abort annotation names. Once the stable pods have the target, that needs another good revision.
 func aborted(v *view, r *record.Record) decision {
+	if v.App.Annotations[appv1.AnnotationAbort] != r.Name() || !r.UnderWay() {
+		return stay()
+	}
+	if r.Provisional != nil && r.Good.ID == r.Target.ID {
+		dropProvisional(v, r)
+	}
 	switch {
-	case v.App.Annotations[appv1.AnnotationAbort] != r.Name() || !r.UnderWay():
 	case !r.Stage.Traits().Promoted:
 		return fail(v, r, appv1.ReasonReleaseAborted, "a person aborted it")
 	case canGoBack(r):

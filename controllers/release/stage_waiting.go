@@ -36,7 +36,7 @@ func waiting(v *view, r *record.Record) decision {
 	case v.network.OrphansServe(r.Good != nil):
 		return waitFor(appv1.ReasonCanaryStarting, "Waiting for the new Deployment to have a ready pod").until(v.Now.Add(snapshot.Poll))
 	}
-	if d, waits := awaitSeparateTracks(v, r); waits {
+	if d, waits := awaitSeparateTracks(v); waits {
 		return d
 	}
 	return enterStep(v, r, 1)

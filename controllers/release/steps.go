@@ -48,7 +48,7 @@ func suspendCanary(v *view, r *record.Record) (_ decision, suspended bool) {
 	case r.Good == nil && !v.stable.HasStarted():
 		return moveTo(record.Promoting), true
 	}
-	if d, waits := awaitSeparateTracks(v, r); waits {
+	if d, waits := awaitSeparateTracks(v); waits {
 		return d, true
 	}
 	if r.Step.Replicas == 0 && v.stable != nil {
@@ -61,7 +61,7 @@ func suspendCanary(v *view, r *record.Record) (_ decision, suspended bool) {
 }
 
 // awaitSeparateTracks waits until the autoscaler can tell the stable pods from a canary's.
-func awaitSeparateTracks(v *view, r *record.Record) (_ decision, waits bool) {
+func awaitSeparateTracks(v *view) (_ decision, waits bool) {
 	if v.App.Spec.Autoscaling.Enabled() && !v.network.IsTracked() {
 		return waitFor(appv1.ReasonSelectorOverlap,
 			"The adopted Deployment's selector would match canary pods, and its autoscaler would count them. %s", wayOutOfOverlap(v)).stalled(), true

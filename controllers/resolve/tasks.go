@@ -40,22 +40,22 @@ func (p Process) ExclusiveVolume(omitted []string) string {
 	return ""
 }
 
-// BlockedTask is a task that cannot start while the app has a pod.
-type BlockedTask struct {
+// BlockedTaskError is a task that cannot start while the app has a pod.
+type BlockedTaskError struct {
 	FieldError
 	// Always is set if the app has a pod whenever the task is due.
 	Always bool
 }
 
 // BlockedTasks leaves out a restore, for which the app is stopped.
-func BlockedTasks(app *appv1.AppService, main Process) (blocked []BlockedTask) {
+func BlockedTasks(app *appv1.AppService, main Process) (blocked []BlockedTaskError) {
 	hasPods := main.CronJob == nil && (main.Autoscaling.Managed() || main.Replicas > 0 && !main.Autoscaling.Enabled())
 	for _, t := range tasksOf(app) {
 		if volume := main.ExclusiveVolume(t.OmittedVolumes()); volume != "" && t.field != restoreField {
 			fix := fmt.Sprintf("only one pod can mount the ReadWriteOncePod claim of storage %[1]s, so the task cannot start while the app has a pod: "+
 				"add %[1]s here if the task can do without it, or move the data to a ReadWriteOnce claim", volume)
 			// A foreground deletion removes the pods while preDelete waits.
-			blocked = append(blocked, BlockedTask{FieldError{"spec." + t.field + ".omit.volumes", fix}, hasPods && t.field != preDeleteField})
+			blocked = append(blocked, BlockedTaskError{FieldError{"spec." + t.field + ".omit.volumes", fix}, hasPods && t.field != preDeleteField})
 		}
 	}
 	return blocked

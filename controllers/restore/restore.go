@@ -108,7 +108,7 @@ func Obstacle(children object.Set, jobs []*batchv1.Job, pods []*corev1.Pod) stri
 	}
 	for _, w := range workload.All(children) {
 		if !w.Observed || w.Runs() && !w.Gated {
-			return w.Ref.String()
+			return w.String()
 		}
 	}
 	for _, job := range jobs {

@@ -1,6 +1,7 @@
 package restore
 
 import (
+	"strings"
 	"testing"
 	"time"
 
@@ -52,12 +53,12 @@ func TestHowRestoresStand(t *testing.T) {
 	} {
 		app := resolve.Resolve(&appv1.AppService{ObjectMeta: metav1.ObjectMeta{Name: "web", Annotations: map[string]string{appv1.AnnotationAbandonRestore: test.abandoned}}}, nil)
 		state := Of(app, object.NewSet(test.child), test.jobs, test.pods)
-		got := state.Job
+		got := []string{state.Job}
 		for i, holds := range []bool{state.Next != nil, state.Running, state.Failed, state.Record.Job != ""} {
 			if holds {
-				got += []string{" waits", " runs", " failed", ", recorded"}[i]
+				got = append(got, []string{" waits", " runs", " failed", ", recorded"}[i])
 			}
 		}
-		NewWithT(t).Expect(got).To(Equal(test.want), name)
+		NewWithT(t).Expect(strings.Join(got, "")).To(Equal(test.want), name)
 	}
 }

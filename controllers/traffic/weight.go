@@ -40,10 +40,10 @@ func (t planner) canaryWeight() (weight int32, until time.Time) {
 // returningWeight gives the stable side what its pods can take, and a little more at each step, so that its autoscaler adds some.
 func (t planner) returningWeight(current int32) (weight int32, until time.Time) {
 	const stepTime = returnTime / returnSteps
-	stable, before, done := t.Workload(t.App.Main().Workload), int64(t.plan.StableBefore), t.Now.Sub(t.plan.FailedAt)/stepTime
+	stable, before, done := t.Workload(t.App.Main().Workload), int64(t.plan.StableBefore), int64(t.Now.Sub(t.plan.FailedAt)/stepTime)
 	if stable == nil || int64(stable.Wanted) >= before && stable.Available == 0 || int64(stable.Available) >= before || done >= returnSteps {
 		return 0, time.Time{}
 	}
 	lacking := 100 - 100*int64(stable.Available)/before
-	return min(current, int32(lacking*int64(returnSteps-done)/returnSteps)), t.plan.FailedAt.Add((done + 1) * stepTime)
+	return min(current, int32(lacking*(returnSteps-done)/returnSteps)), t.plan.FailedAt.Add(time.Duration(done+1) * stepTime)
 }

@@ -55,7 +55,7 @@ func randomSpec(dice *rand.Rand) string {
 
 var (
 	configHash = regexp.MustCompile(`(?m)^( +annotations:\n +app.nebula.io/config-hash: [*.]+\n( +labels:))|^ +app.nebula.io/config-hash: [*.]+\n`)
-	baseline   = regexp.MustCompile(`(config-baseline:) .+`)
+	firstHash  = regexp.MustCompile(`(config-baseline:) .+`)
 	outcomes   = regexp.MustCompile(`(?m)^    app.nebula.io/outcomes: .*\n`)
 	replicas   = regexp.MustCompile(`(?m)^  replicas: \d+\n`)
 )
@@ -66,7 +66,7 @@ func withoutHistory(children map[string]string, spec string) map[string]string {
 		keptClaim := strings.HasPrefix(name, "PersistentVolumeClaim/") && !strings.Contains(spec, "storage")
 		return keptClaim || strings.HasPrefix(name, "Job/") || name == "ConfigMap/web-release" || name == "ConfigMap/web-revision-*"
 	})
-	children["Deployment/web"] = baseline.ReplaceAllString(children["Deployment/web"], "$1 *")
+	children["Deployment/web"] = firstHash.ReplaceAllString(children["Deployment/web"], "$1 *")
 	children["Deployment/web"] = outcomes.ReplaceAllString(children["Deployment/web"], "")
 	children["Deployment/web"] = configHash.ReplaceAllString(children["Deployment/web"], "$2")
 	if strings.Contains(spec, "autoscaling:") {

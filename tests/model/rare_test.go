@@ -68,6 +68,13 @@ func TestRareSequencesBreakNoInvariant(t *testing.T) {
 			s.Settle()
 			s.run.rotate(0)
 		}},
+		"a revision that was kept for its users is put back and aborted": {Gates{Worker: true, Hook: true}, func(s *simulation) {
+			for _, image := range []string{"web:2", "web:3", "web:2"} {
+				change(s, Code{Image: image, Port: 80, CrashWorker: true})
+				s.Settle()
+			}
+			s.run.abort(0)
+		}},
 		"the files change before a hook's pod has started": {Gates{Hook: true}, func(s *simulation) {
 			change(s, Code{Image: "web:2", Port: 80, File: "a"})
 			s.Step(2)
