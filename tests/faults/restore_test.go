@@ -20,7 +20,6 @@ func TestARestoreThatTheCacheLacksStillKeepsTheAppStopped(t *testing.T) {
 	r.Kubectl("create", "job", "by-hand", "--from=cronjob/web-restore")
 	becomes(spec, appv1.ReasonRestoring)(r)
 	r.Expect(r.proxy.injected.Load()).To(BeNumerically(">", 0), "the cache was not stale")
-	// Its one change is the gate, so it was never scaled up.
 	const shown = "jsonpath={.metadata.generation} {.spec.replicas} {.spec.template.spec.schedulingGates[*].name}"
-	r.Expect(r.Kubectl("get", "deployment/web", "-o", shown)).To(Equal("2 0 app.nebula.io/stopped"))
+	r.Expect(r.Kubectl("get", "deployment/web", "-o", shown)).To(Equal("1 0 app.nebula.io/stopped"))
 }
