@@ -2,6 +2,7 @@ package faults
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -143,7 +144,8 @@ func (p *proxy) RoundTrip(request *http.Request) (*http.Response, error) {
 	if err != nil {
 		return nil, err
 	}
-	response, err := p.upstream.RoundTrip(request)
+	// A write that the operator gives up on may land all the same, and must then be counted.
+	response, err := p.upstream.RoundTrip(request.WithContext(context.WithoutCancel(request.Context())))
 	if err != nil || response.StatusCode >= http.StatusMultipleChoices {
 		return response, err
 	}
