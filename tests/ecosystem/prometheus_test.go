@@ -12,6 +12,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -105,7 +106,7 @@ func (p prometheus) awaitValue(want int, query string, args ...any) {
 	}).WithPolling(time.Second).Should(Succeed())
 }
 
-// awaitAlerts waits until so many alerts fire, each of which must name the failed release of one app.
+// awaitAlerts waits until so many alerts fire for the failed first release of one app, as many for its lack of pods, and no others.
 func (p prometheus) awaitAlerts(app string, count int) {
 	p.T.Helper()
 	p.Eventually(func(g Gomega) {
@@ -117,7 +118,7 @@ func (p prometheus) awaitAlerts(app string, count int) {
 				firing = append(firing, string(alert.Annotations["summary"]))
 			}
 		}
-		g.Expect(firing).To(And(HaveLen(count), HaveEach("AppService "+app+" has a failed release")))
+		g.Expect(firing).To(ConsistOf(slices.Repeat([]string{"AppService " + app + " has a failed release", "AppService " + app + " should run, and has no ready pod"}, count)))
 	}).WithPolling(time.Second).WithTimeout(time.Minute + kit.Patience).Should(Succeed())
 }
 
