@@ -31,7 +31,8 @@ func backups(in input) []object.Config {
 		save := in.cronJob(appv1.TaskBackup, backup.Save)
 		// A stopped app may be half restored, and must not overwrite a good backup.
 		idle := in.App.Spec.Stopped || in.Plan.ScaledToZero
-		save.Spec.WithSchedule(backup.Schedule).WithTimeZone(cmp.Or(backup.TimeZone, "UTC")).WithSuspend(idle).WithStartingDeadlineSeconds(backupDelay)
+		save.Spec.WithSchedule(backup.Schedule).WithTimeZone(cmp.Or(backup.TimeZone, "UTC")).WithSuspend(idle)
+		save.Spec.StartingDeadlineSeconds = workload.StartingDeadline(backup.Schedule, new(int64(backupDelay)))
 		if in.App.Restoring {
 			workload.FailAtOnce(save.Spec.JobTemplate.Spec)
 		}

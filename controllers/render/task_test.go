@@ -130,3 +130,10 @@ func TestATaskLeavesOutVolumes(t *testing.T) {
 		})
 	}
 }
+
+func TestOnlyABackupWithFixedTimesCanBeTooLate(t *testing.T) {
+	for schedule, want := range map[string]*int64{"0 3 * * *": new(int64(300)), "@daily": new(int64(300)), "@every 6h": nil, "@every 5m": nil} {
+		save := backups(released(newApp(t, "{image: a, backup: {save: {command: [a]}, schedule: '"+schedule+"'}}")))[0]
+		NewWithT(t).Expect(object.Convert[batchv1.CronJob](save).Spec.StartingDeadlineSeconds).To(Equal(want), schedule)
+	}
+}

@@ -35,7 +35,7 @@ func (cronJobDriver) Render(d Desired) object.Config {
 		WithJobTemplate(batchv1ac.JobTemplateSpec().WithLabels(given.JobLabels).WithAnnotations(given.JobAnnotations).
 			// These put its Jobs in the operator's cache, so that status can report a failed run.
 			WithLabels(map[string]string{appv1.LabelName: d.App, appv1.LabelProcess: d.Name}).WithSpec(job))
-	spec.StartingDeadlineSeconds = given.StartingDeadlineSeconds
+	spec.StartingDeadlineSeconds = StartingDeadline(given.Schedule, given.StartingDeadlineSeconds)
 	spec.SuccessfulJobsHistoryLimit, spec.FailedJobsHistoryLimit = given.SuccessfulJobsHistoryLimit, given.FailedJobsHistoryLimit
 	if given.TimeZone != "" {
 		spec.WithTimeZone(given.TimeZone)
@@ -44,10 +44,20 @@ func (cronJobDriver) Render(d Desired) object.Config {
 		spec.WithConcurrencyPolicy(given.ConcurrencyPolicy)
 	}
 	cronJob := batchv1ac.CronJob(d.Workload.Name, d.Namespace).WithSpec(spec)
-	if resumed, deadline := d.skipMissedRun(); resumed != "" {
+	if resumed, deadline := d.skipMissedRun(); StartingDeadline(given.Schedule, deadline) != nil {
 		cronJob.WithAnnotations(map[string]string{appv1.AnnotationResumed: resumed}).Spec.StartingDeadlineSeconds = deadline
 	}
 	return cronJob
+}
+
+// StartingDeadline returns the deadline, or nil if no run could start under it. Kubernetes counts an
+// interval such as "@every 6h" from the earliest time that the deadline allows, so a longer one never ends.
+func StartingDeadline(schedule string, seconds *int64) *int64 {
+	parsed, _ := cron.ParseStandard(schedule)
+	if interval, ok := parsed.(cron.ConstantDelaySchedule); ok && float64(ptr.Deref(seconds, 0)) <= interval.Delay.Seconds() {
+		return nil
+	}
+	return seconds
 }
 
 // skipMissedRun keeps a CronJob that is resumed from making up for the last run that it has missed. It returns

@@ -29,6 +29,11 @@ func TestARunThatWasMissedDuringAStopDoesNotStart(t *testing.T) {
 		"the spec has a deadline":   {"cronJob: {schedule: '0 3 * * *', startingDeadlineSeconds: 86400}", yesterday + "spec: {suspend: true}", HaveValue(BeEquivalentTo(86400))},
 		"until its next run":        {daily, yesterday + resumed, HaveValue(BeEquivalentTo(999))},
 		"once that run has started": {daily, today + resumed, BeNil()},
+		// Under a deadline that is shorter than its interval, it would never run again.
+		"an interval is resumed":        {"cronJob: {schedule: '@every 6h'}", yesterday + "spec: {suspend: true}", BeNil()},
+		"a schedule became an interval": {"cronJob: {schedule: '@every 6h'}", yesterday + resumed, BeNil()},
+		"an interval's short deadline":  {"cronJob: {schedule: '@every 6h', startingDeadlineSeconds: 60}", yesterday, BeNil()},
+		"an interval's long deadline":   {"cronJob: {schedule: '@every 6h', startingDeadlineSeconds: 86400}", yesterday, HaveValue(BeEquivalentTo(86400))},
 	} {
 		g := NewWithT(t)
 		d := desired(g, test.spec)
