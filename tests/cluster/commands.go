@@ -27,7 +27,7 @@ func (c *Cluster) run(ctx context.Context, name, stdin string, args []string) (s
 		return "", err
 	}
 	cmd := exec.CommandContext(ctx, binary, args...)
-	cmd.Env = c.environment(c.Kubeconfig)
+	cmd.Env = append(c.environment(c.Kubeconfig), collectLess()...)
 	cmd.Stdin = strings.NewReader(stdin)
 	cmd.SysProcAttr = dieWithParent()
 	output, err := cmd.CombinedOutput()

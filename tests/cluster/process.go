@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"runtime"
 	"strings"
+	"testing"
 )
 
 // process is a long-running child whose output goes to a file.
@@ -24,9 +25,17 @@ func (c *Cluster) startProgram(ctx context.Context, name string, args ...string)
 	if err != nil {
 		return nil, err
 	}
-	return c.startProcess(name, binary, c.Kubeconfig, args)
+	return c.startProcess(name, binary, c.Kubeconfig, args, collectLess()...)
 }
 
+// collectLess has the cluster's programs spend memory to save a quarter of their CPU time, which is what tests
+// wait for. The operator keeps its own setting, and so do the demo and the benchmarks, whose heaps can be large.
+func collectLess() []string {
+	if !testing.Testing() {
+		return nil
+	}
+	return []string{"GOGC=400"}
+}
 func (c *Cluster) startProcess(name, binary, kubeconfig string, args []string, env ...string) (*process, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
