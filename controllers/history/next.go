@@ -108,7 +108,8 @@ func unrecorded(app resolve.App, stored []Entry, children object.Set, release Re
 	entry, known := newEntry(app, *release.Target), ptr.Deref(Find(stored, release.Target.ID), Entry{})
 	entry.Started, entry.ChangeCause, entry.LastGood = now, changeCause(app), known.lastGood()
 	if len(stored) > 0 && stored[0].Revision == entry.Revision {
-		if entry.Started, entry.Failing = known.Started, known.Failing; known.Outcome == Succeeded {
+		entry.Started, entry.Failing = known.Started, known.Failing
+		if known.Outcome == Succeeded {
 			entry.Finished = known.Finished
 		}
 	}

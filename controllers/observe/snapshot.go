@@ -108,7 +108,7 @@ func (o *Observer) Dependents(ctx context.Context, app resolve.App, children obj
 			}
 		}
 	}
-	if canary := workload.Of(children[workload.CanaryOf(app.AppService)]); canary != nil && len(object.All[*gatewayv1.HTTPRoute](children)) > 0 {
+	if children[workload.CanaryOf(app.AppService)] != nil && len(object.All[*gatewayv1.HTTPRoute](children)) > 0 {
 		found.BackendPolicies = o.backendPolicies(ctx)
 	}
 	found.Err = lookup.Err

@@ -22,8 +22,9 @@ func startRelease(v *view, r *record.Record, stamps revision.Stamps) decision {
 		id = object.Hash([]any{id, r.Config.Good})
 	}
 	if r.Stage == record.PostDeploy {
+		r.Owed = &record.OwedHook{}
 		// Until the hook has begun, the record's Job is an earlier hook's.
-		if r.Owed = (&record.OwedHook{}); r.Job.Name == r.JobName(v.App, appv1.TaskPostDeploy) {
+		if r.Job.Name == r.JobName(v.App, appv1.TaskPostDeploy) {
 			r.Owed = &record.OwedHook{Attempt: r.Target.Attempt, Job: r.Job}
 		}
 		owedHookEnded(v, r)

@@ -68,7 +68,7 @@ func backups(in input) []object.Config {
 func (in input) autoscaledToZero() bool {
 	main := in.main()
 	live := in.Kept.Workloads[main.Workload]
-	return main.Autoscaling != nil && main.Autoscaling.External && live != nil && live.Wanted == 0
+	return main.ScaledByOthers() && live != nil && live.Wanted == 0
 }
 
 func (in input) cronJob(purpose string, task *appv1.Task) *batchv1ac.CronJobApplyConfiguration {

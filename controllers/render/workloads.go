@@ -58,7 +58,7 @@ func (in input) outcomes(p resolve.Process, config object.Config, id string) map
 	}
 	next := history.NextRollout{
 		Revision: id, Runs: ptr.Deref(deployment.Spec.Replicas, live.Wanted) > 0, Good: in.Plan.Proven, Limit: p.Rollout.RevisionHistoryLimit,
-		Restarts: live.RestartMark != in.restartMark(p), MayIdle: p.Autoscaling != nil && p.Autoscaling.External,
+		Restarts: live.RestartMark != in.restartMark(p), MayIdle: p.ScaledByOthers(),
 	}
 	if outcomes := history.NoteOutcome(live.Rollout, next); outcomes != "" {
 		return map[string]string{appv1.AnnotationOutcomes: outcomes}

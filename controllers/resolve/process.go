@@ -163,3 +163,6 @@ func overlay[T any](items, own []T, key func(T) string) []T {
 	}
 	return items
 }
+
+// ScaledByOthers reports whether it has an autoscaler that is not the operator's, which may also scale it to zero and back.
+func (p Process) ScaledByOthers() bool { return p.Autoscaling != nil && p.Autoscaling.External }

@@ -77,7 +77,8 @@ func Plan(app resolve.App, plan release.Plan, snap snapshot.Snapshot, in snapsho
 	side := t.side()
 	routing.CanaryIsHidden = plan.Exposure == release.Hidden && side.label != nil
 	routing.PinsRevision, routing.KeepOldPods = side.label[revisionKey] != "", side.keepOldPods
-	if routing.Serving = side.label; t.plan.Exposure == release.Routed && routing.Weight > 50 {
+	routing.Serving = side.label
+	if t.plan.Exposure == release.Routed && routing.Weight > 50 {
 		// A budget over both sides would let a drain take all the pods of either.
 		routing.Serving = trackLabel(appv1.TrackCanary)
 	}

@@ -22,7 +22,7 @@ const (
 // gated reports whether the workload is held until the app's first release. The count then stays KEDA's.
 func (d Desired) gated() bool {
 	switch {
-	case !d.NotStarted || !d.scaledByOthers():
+	case !d.NotStarted || !d.ScaledByOthers():
 		return false
 	case d.StatefulSet != nil:
 		// With OnDelete, the gated pods would not be replaced.
@@ -32,8 +32,6 @@ func (d Desired) gated() bool {
 		return d.Preserved == nil || !d.Preserved.hasReplicaSet
 	}
 }
-
-func (d Desired) scaledByOthers() bool { return d.Autoscaling != nil && d.Autoscaling.External }
 
 func (d Desired) partition() int32 {
 	if d.StatefulSet == nil || d.StatefulSet.UpdateStrategy == nil {
@@ -49,7 +47,7 @@ func (d Desired) gatedTemplate() *corev1ac.PodTemplateSpecApplyConfiguration {
 	case d.gated() && d.StatefulSet != nil:
 		return withGate(d.Template, firstReleaseGate)
 	// Pods under a partition are made from an earlier template, and so would keep the gate.
-	case d.Stopped && !d.gated() && d.partition() == 0 && (d.Preserved == nil && d.AppIsStopped || d.scaledByOthers() || d.Restoring || live.Wanted > 0 || live.gated):
+	case d.Stopped && !d.gated() && d.partition() == 0 && (d.Preserved == nil && d.AppIsStopped || d.ScaledByOthers() || d.Restoring || live.Wanted > 0 || live.gated):
 		return withGate(d.Template, stopGate)
 	}
 	return d.Template

@@ -7,14 +7,16 @@ import (
 	"nebula.io/appservice-operator/controllers/object"
 )
 
+// change applies the last spec with other code.
+func change(s *simulation, code Code) {
+	spec := s.run.spec
+	spec.Code = code
+	s.run.apply(spec)
+}
+
 // These sequences are too rare for each seed to draw them.
 func TestRareSequencesBreakNoInvariant(t *testing.T) {
 	service, record := object.Ref{Kind: "Service", Name: AppName}, object.Ref{Kind: "ConfigMap", Name: AppName + "-release"}
-	change := func(s *simulation, code Code) {
-		spec := s.run.spec
-		spec.Code = code
-		s.run.apply(spec)
-	}
 	for name, test := range map[string]struct {
 		gates Gates
 		play  func(s *simulation)
@@ -102,9 +104,9 @@ func TestRareSequencesBreakNoInvariant(t *testing.T) {
 // These go wrong only if the last change comes in one particular pass, so each is tried.
 func TestAChangeAtAnyStepBreaksNoInvariant(t *testing.T) {
 	image := func(s *simulation, image string) {
-		spec := s.run.spec
-		spec.Image = image
-		s.run.apply(spec)
+		code := s.run.spec.Code
+		code.Image = image
+		change(s, code)
 	}
 	for name, test := range map[string]struct {
 		gates       Gates
