@@ -62,7 +62,6 @@ func TestAWholeApplicationIsReleasedAroundItsDatabase(t *testing.T) {
 		kit.Gone[*corev1.Pod](s, pod.Name)
 	}
 	s.Eventually(count).WithArguments("orders where carrier = 'post'").WithPolling(time.Second).Should(BeNumerically(">", 0), "the new worker works")
-	s.Eventually(count).WithArguments("digests where version = 'v2'").WithPolling(time.Second).Should(BeNumerically(">", 0), "the new job has run")
 	s.Expect(s.Kubectl("logs", "shop-db-0")).NotTo(ContainSubstring("does not exist"), "a process met a missing column")
 
 	good := longRunning()
@@ -74,6 +73,8 @@ func TestAWholeApplicationIsReleasedAroundItsDatabase(t *testing.T) {
 	answers := traffic.stop()
 	t.Log(answers)
 	s.Expect(answers.failed()).To(BeZero(), answers.String())
+	// A CronJob names its Jobs by the minute, so this can take over one.
+	s.Eventually(count).WithArguments("digests where version = 'v2'").WithPolling(time.Second).Should(BeNumerically(">", 0), "the new job has run")
 
 	// kubectl exec can lose the output of a command that ends at once, so the rows are counted until there is an answer.
 	var rows int

@@ -30,20 +30,23 @@ type load struct {
 
 	mu      sync.Mutex
 	answers tally
+	// failures are the times at which the requests that failed were sent, to compare with the cluster's logs.
+	failures []time.Time
 }
 
 // startLoad sends requests until stop, or the end of the test. It sends by the clock and not after
 // each answer, or a request that hangs would hold back the ones that should fail with it.
 func startLoad(s *kit.Space, to target) *load {
 	sending, cancel := context.WithTimeout(s.T.Context(), longestLoad)
-	l := &load{cancel: cancel, answers: tally{}}
+	l, began := &load{cancel: cancel, answers: tally{}}, time.Now()
 	l.running.Go(func() {
 		ticker := time.NewTicker(time.Second / requestsPerSecond)
 		defer ticker.Stop()
 		for {
 			select {
 			case <-ticker.C:
-				l.running.Go(func() { l.count(to.get(s.T.Context())) })
+				sent := time.Now()
+				l.running.Go(func() { l.count(sent, to.get(s.T.Context())) })
 			case <-sending.Done():
 				if errors.Is(sending.Err(), context.DeadlineExceeded) {
 					s.T.Errorf("the load ran out after %s, so the rest of the test had none", longestLoad)
@@ -52,14 +55,22 @@ func startLoad(s *kit.Space, to target) *load {
 			}
 		}
 	})
-	s.T.Cleanup(func() { l.stop() })
+	s.T.Cleanup(func() {
+		if l.stop().failed() > 0 && s.T.Failed() {
+			s.T.Logf("the load on %+v began at %s; the requests that failed were sent from %s to %s later", to, began.Format(time.StampMilli),
+				slices.MinFunc(l.failures, time.Time.Compare).Sub(began), slices.MaxFunc(l.failures, time.Time.Compare).Sub(began))
+		}
+	})
 	return l
 }
 
-func (l *load) count(a answer) {
+func (l *load) count(sent time.Time, a answer) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.answers[a]++
+	if a.status != http.StatusOK {
+		l.failures = append(l.failures, sent)
+	}
 }
 
 // soFar returns the answers up to now.

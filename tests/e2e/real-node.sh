@@ -65,6 +65,9 @@ fi
 dir=$REAL_NODE_DIR node_ip=10.200.0.1 service_range=10.96.0.0/16
 export KUBECONFIG=$dir/kubeconfig CONTAINERD_ADDRESS=/run/containerd/containerd.sock
 
+# In memory, so that a busy disk cannot stall a database or the start of a container.
+mount -t tmpfs none "$dir"
+
 # The Go harness takes these two from CLUSTER_BIN, and could not build them with no network.
 export CLUSTER_BIN=$dir/bin
 mkdir "$CLUSTER_BIN"

@@ -9,8 +9,10 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"net/http/httptrace"
 	"os"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -59,12 +61,18 @@ type answer struct {
 func (t target) get(ctx context.Context) answer { return t.send(ctx, http.MethodGet) }
 
 func (t target) send(ctx context.Context, method string) answer {
+	var connected atomic.Bool
+	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { connected.Store(true) }})
 	request, err := http.NewRequestWithContext(ctx, method, "http://"+t.address+t.path, http.NoBody)
 	if err != nil {
 		return noAnswer(err)
 	}
 	request.Host = t.host
 	response, err := httpClient.Do(request)
+	// A pod that is gone takes no connection, while one that is slow does.
+	if os.IsTimeout(err) && !connected.Load() {
+		return answer{body: "timeout connecting"}
+	}
 	if err != nil {
 		return noAnswer(err)
 	}
