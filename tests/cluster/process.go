@@ -36,6 +36,7 @@ func collectLess() []string {
 	}
 	return []string{"GOGC=400"}
 }
+
 func (c *Cluster) startProcess(name, binary, kubeconfig string, args []string, env ...string) (*process, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()

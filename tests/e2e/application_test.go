@@ -75,6 +75,7 @@ func TestAWholeApplicationIsReleasedAroundItsDatabase(t *testing.T) {
 	s.Expect(answers.failed()).To(BeZero(), answers.String())
 	// A CronJob names its Jobs by the minute, so this can take over one.
 	s.Eventually(count).WithArguments("digests where version = 'v2'").WithPolling(time.Second).Should(BeNumerically(">", 0), "the new job has run")
+	s.Expect(s.Kubectl("logs", "shop-db-0")).NotTo(MatchRegexp(`column .* does not exist`), "the new job met a missing column")
 
 	// kubectl exec can lose the output of a command that ends at once, so the rows are counted until there is an answer.
 	var rows int
