@@ -73,9 +73,9 @@ faults: ## Run every fault case, of which `make test` runs a seeded share (SEED=
 	go run ./tests/cluster/prepare
 	cd tests/faults && go test -timeout 60m $(TEST_FLAGS) -args -all -seed $(or $(SEED),1) -race-operator=$(or $(RACE),true)
 
-bench: ## Measure speed, memory and requests (APPS=10000 RUNS=3 PARTS=operator,pods)
+bench: ## Measure speed, memory and requests (APPS=10000 RUNS=3 PARTS=release,pods OPERATOR=another/binary)
 	go run ./tests/cluster/prepare
-	go run ./tests/bench -apps $(or $(APPS),1000) -runs $(or $(RUNS),1) $(if $(PARTS),-parts $(PARTS)) -- $(ARGS)
+	go run ./tests/bench -apps $(or $(APPS),0) -runs $(or $(RUNS),1) $(if $(PARTS),-parts $(PARTS)) $(if $(OPERATOR),-operator $(OPERATOR)) -- $(ARGS)
 
 # go test compiles here, where there is a network, and -exec runs the result in the node's sandbox.
 e2e: ## Test the image and the chart on a node that runs real containers (root; TEST_FLAGS="-run Name")

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"time"
 
-	"golang.org/x/sync/errgroup"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/yaml"
@@ -80,12 +79,7 @@ func (b *bench) releaseAll(ctx context.Context) (time.Duration, error) {
 		return 0, err
 	}
 	began := time.Now()
-	var group errgroup.Group
-	group.SetLimit(clients)
-	for i := range b.apps {
-		group.Go(func() error { return b.patchSpec(ctx, i, `{"image": "shop:2"}`) })
-	}
-	if err := group.Wait(); err != nil {
+	if err := b.forEachApp(ctx, b.setNewImage); err != nil {
 		return 0, err
 	}
 	select {

@@ -80,21 +80,17 @@ func (b *bench) createApps(ctx context.Context, done func(*appv1.AppService) boo
 		return 0, err
 	}
 	began := time.Now()
-	group, creating := errgroup.WithContext(ctx)
-	group.SetLimit(clients)
-	for i := range b.apps {
-		group.Go(func() error {
-			app := newApp(appName(i))
-			if b.customize != nil {
-				b.customize(app)
-			}
-			if err := b.Client.Create(creating, app); err != nil || created == nil {
-				return err
-			}
-			return created(creating, app)
-		})
-	}
-	if err := group.Wait(); err != nil {
+	err = b.forEachApp(ctx, func(ctx context.Context, name string) error {
+		app := newApp(name)
+		if b.customize != nil {
+			b.customize(app)
+		}
+		if err := b.Client.Create(ctx, app); err != nil || created == nil {
+			return err
+		}
+		return created(ctx, app)
+	})
+	if err != nil {
 		return 0, err
 	}
 	select {
@@ -105,26 +101,56 @@ func (b *bench) createApps(ctx context.Context, done func(*appv1.AppService) boo
 	return time.Since(began), b.checkChildren(ctx)
 }
 
+// forEachApp has the clients act on each app's name.
+func (b *bench) forEachApp(ctx context.Context, act func(context.Context, string) error) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(clients)
+	for i := range b.apps {
+		group.Go(func() error { return act(ctx, appName(i)) })
+	}
+	return group.Wait()
+}
+
+// poll waits for something that costs no request to look at.
+func poll(ctx context.Context, done func() bool) error {
+	return wait.PollUntilContextCancel(ctx, 100*time.Millisecond, true, func(context.Context) (bool, error) { return done(), nil })
+}
+
+// operatorClient has the operator's rights and field manager.
+func (b *bench) operatorClient(ctx context.Context) (client.Client, error) {
+	config, err := b.OperatorConfig(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return client.New(config, client.Options{Scheme: b.Client.Scheme(), FieldOwner: appv1.FieldManager})
+}
+
 // awaitAll returns a channel that is closed once every app has been seen done.
 func (b *bench) awaitAll(ctx context.Context, done func(*appv1.AppService) bool) (<-chan struct{}, error) {
-	informers, err := cache.New(b.Config, cache.Options{Scheme: b.Client.Scheme()})
-	if err != nil {
-		return nil, err
-	}
-	informer, err := informers.GetInformer(ctx, &appv1.AppService{})
-	if err != nil {
-		return nil, err
-	}
 	seen, all := sets.New[string](), make(chan struct{})
 	note := func(object any) {
 		if app, ok := object.(*appv1.AppService); ok && done(app) && !seen.Has(app.Name) && seen.Insert(app.Name).Len() == b.apps {
 			close(all)
 		}
 	}
-	_, err = informer.AddEventHandler(toolscache.ResourceEventHandlerFuncs{AddFunc: note, UpdateFunc: func(_, now any) { note(now) }})
+	_, err := b.watch(ctx, &appv1.AppService{}, toolscache.ResourceEventHandlerFuncs{AddFunc: note, UpdateFunc: func(_, now any) { note(now) }})
+	return all, err
+}
+
+// watch fills a cache of one kind, until the context ends.
+func (b *bench) watch(ctx context.Context, kind client.Object, handler toolscache.ResourceEventHandler) (client.Reader, error) {
+	informers, err := cache.New(b.Config, cache.Options{Scheme: b.Client.Scheme(), DefaultNamespaces: map[string]cache.Config{namespace: {}}})
+	if err != nil {
+		return nil, err
+	}
+	informer, err := informers.GetInformer(ctx, kind)
+	if err != nil {
+		return nil, err
+	}
+	_, err = informer.AddEventHandler(handler)
 	go func() { _ = informers.Start(ctx) }()
 	informers.WaitForCacheSync(ctx)
-	return all, err
+	return informers, err
 }
 
 // checkChildren makes sure that a status was not all that each app got.

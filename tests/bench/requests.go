@@ -31,7 +31,7 @@ const (
 
 // measureRequests counts what the operator sends, by the API server's audit log.
 func measureRequests(ctx context.Context, b *bench) error {
-	operator, err := b.StartOperator(ctx, cluster.OperatorOptions{})
+	operator, err := b.StartOperator(ctx, b.operator)
 	if err != nil {
 		return err
 	}
@@ -69,8 +69,12 @@ func (b *bench) sentDuring(ctx context.Context, silence time.Duration, act func(
 	return sent, err
 }
 
-func (b *bench) patchSpec(ctx context.Context, i int, spec string) error {
-	return b.Client.Patch(ctx, newApp(appName(i)), client.RawPatch(types.MergePatchType, []byte(`{"spec": `+spec+`}`)))
+func (b *bench) patchSpec(ctx context.Context, name, spec string) error {
+	return b.Client.Patch(ctx, newApp(name), client.RawPatch(types.MergePatchType, []byte(`{"spec": `+spec+`}`)))
+}
+
+func (b *bench) setNewImage(ctx context.Context, name string) error {
+	return b.patchSpec(ctx, name, `{"image": "`+newImage+`"}`)
 }
 
 // measureRestart edits an app that a restarted operator, which applies everything
@@ -87,7 +91,7 @@ func (b *bench) measureRestart(ctx context.Context) error {
 			return passes >= float64(b.apps)/20, nil
 		})
 		edited = time.Now()
-		return errors.Join(err, b.patchSpec(ctx, b.apps-1, `{"image": "`+image+`"}`))
+		return errors.Join(err, b.patchSpec(ctx, appName(b.apps-1), `{"image": "`+image+`"}`))
 	})
 	sent = slices.DeleteFunc(sent, kit.IsRead)
 	i := slices.IndexFunc(sent, func(r cluster.Request) bool {
@@ -108,7 +112,7 @@ func (b *bench) measureSecretChange(ctx context.Context) error {
 	_, err := b.sentDuring(ctx, quiet, func() error {
 		err := b.Client.Create(ctx, secret)
 		for i := range secretUsers {
-			err = errors.Join(err, b.patchSpec(ctx, i, `{"envFrom": [{"secretRef": {"name": "shared"}}]}`))
+			err = errors.Join(err, b.patchSpec(ctx, appName(i), `{"envFrom": [{"secretRef": {"name": "shared"}}]}`))
 		}
 		return err
 	})
@@ -131,10 +135,10 @@ func (b *bench) startWithMetrics(ctx context.Context) (_ *cluster.Operator, err 
 	if b.metrics, err = cluster.FreeAddress(); err != nil {
 		return nil, err
 	}
-	return b.StartOperator(ctx, cluster.OperatorOptions{Args: append([]string{"--metrics-bind-address=" + b.metrics}, b.operatorArgs...)})
+	return b.StartOperator(ctx, cluster.OperatorOptions{Binary: b.operator.Binary, Args: append([]string{"--metrics-bind-address=" + b.metrics}, b.operator.Args...)})
 }
 
-// passes returns how many passes the restarted operator has made.
+// passes returns how many passes the operator has made.
 func (b *bench) passes(ctx context.Context) (float64, error) {
 	return b.metric(ctx, "controller_runtime_reconcile_total", "appservice")
 }

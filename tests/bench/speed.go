@@ -23,11 +23,7 @@ import (
 // measureFloor has the clients themselves make the operator's three applies, with
 // its rights, but with no cache, queue or watch.
 func measureFloor(ctx context.Context, b *bench) error {
-	config, err := b.OperatorConfig(ctx)
-	if err != nil {
-		return err
-	}
-	bare, err := client.New(config, client.Options{Scheme: b.Client.Scheme(), FieldOwner: appv1.FieldManager})
+	bare, err := b.operatorClient(ctx)
 	if err != nil {
 		return err
 	}
@@ -57,11 +53,11 @@ func measureClassic(ctx context.Context, b *bench) error {
 }
 
 func measureOperator(ctx context.Context, b *bench) error {
-	return b.measureProcess(ctx, "operator", cluster.OperatorOptions{Args: b.operatorArgs}, hasStatus)
+	return b.measureProcess(ctx, "operator", b.operator, hasStatus)
 }
 
 func measureWithPods(ctx context.Context, b *bench) error {
-	return b.measureProcess(ctx, "with pods, until Ready", cluster.OperatorOptions{Args: b.operatorArgs},
+	return b.measureProcess(ctx, "with pods, until Ready", b.operator,
 		func(app *appv1.AppService) bool { return kit.Is(app, appv1.ConditionReady) })
 }
 

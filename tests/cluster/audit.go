@@ -9,6 +9,7 @@ import (
 	"math"
 	"net/url"
 	"os"
+	"path"
 	"slices"
 	"sync"
 	"time"
@@ -45,6 +46,9 @@ type Request struct {
 	// Body is the JSON of a patch, or of a delete's DeleteOptions. It is nil for other verbs.
 	Body []byte
 }
+
+// Target names the resource, such as deployments or appservices/status.
+func (r Request) Target() string { return path.Join(r.Resource, r.Subresource) }
 
 // auditEvent is the part of audit.k8s.io/v1 Event that a Request needs.
 type auditEvent struct {

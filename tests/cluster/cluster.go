@@ -37,6 +37,7 @@ type Cluster struct {
 	audit        auditLog
 	options      Options
 	client       kubernetes.Interface
+	apiServer    *process
 	runAPIServer func(context.Context) error
 
 	mu        sync.Mutex

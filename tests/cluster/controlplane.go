@@ -60,15 +60,14 @@ func (c *Cluster) startAPIServer(ctx context.Context) error {
 		}
 		args = append(args, auditArgs...)
 	}
-	var server *process
 	c.runAPIServer = func(ctx context.Context) (err error) {
-		if server != nil {
-			server.kill()
+		if c.apiServer != nil {
+			c.apiServer.kill()
 		}
-		if server, err = c.startServer(ctx, "kube-apiserver", port, "/readyz", args); err != nil {
+		if c.apiServer, err = c.startServer(ctx, "kube-apiserver", port, "/readyz", args); err != nil {
 			return err
 		}
-		return c.waitForPath(ctx, server, "/api/v1/namespaces/default")
+		return c.waitForPath(ctx, c.apiServer, "/api/v1/namespaces/default")
 	}
 	return c.runAPIServer(ctx)
 }

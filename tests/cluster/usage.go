@@ -15,11 +15,16 @@ func (o *Operator) PeakMemory() (uint64, error) {
 }
 
 // CPUSeconds returns the processor time that the operator has used. It needs Linux.
-func (o *Operator) CPUSeconds() (float64, error) {
-	process, err := procfs.NewProc(o.Pid())
+func (o *Operator) CPUSeconds() (float64, error) { return o.process.cpuSeconds() }
+
+// APIServerCPUSeconds returns the processor time that the API server has used. It needs Linux.
+func (c *Cluster) APIServerCPUSeconds() (float64, error) { return c.apiServer.cpuSeconds() }
+
+func (p *process) cpuSeconds() (float64, error) {
+	running, err := procfs.NewProc(p.cmd.Process.Pid)
 	if err != nil {
 		return 0, err
 	}
-	stat, err := process.Stat()
+	stat, err := running.Stat()
 	return stat.CPUTime(), err
 }
