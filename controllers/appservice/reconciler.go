@@ -53,6 +53,7 @@ type appState struct {
 func (r *Reconciler) Reconcile(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
 	key := request.NamespacedName
 	var settled []client.Object
+	r.children.Progress.BeginPass(key)
 	r.children.Echoes.BeginPass(key)
 	defer func() { r.children.Echoes.EndPass(key, settled) }()
 	defer r.sources.References.EndPass(key)

@@ -163,7 +163,7 @@ func (r *Reconciler) setUp(ctx context.Context, mgr manager.Manager, options Opt
 	if r.children, err = watch.NewChildren(ctx, mgr, c); err != nil {
 		return err
 	}
-	if sources.Pods, err = watch.NewPods(ctx, mgr, c); err != nil {
+	if sources.Pods, err = watch.NewPods(ctx, mgr, c, &r.children.Progress); err != nil {
 		return err
 	}
 	if sources.References, err = watch.NewReferences(mgr, c, options.namespaces()); err != nil {

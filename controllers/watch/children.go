@@ -17,7 +17,6 @@ import (
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
-	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 	"sigs.k8s.io/controller-runtime/pkg/source"
@@ -40,8 +39,9 @@ const CacheLag = 2 * time.Second
 // Children caches each kind of child that the cluster serves, and starts a pass
 // when one changes.
 type Children struct {
-	// Echoes filters the children's events.
-	Echoes Echoes
+	// Echoes filters the children's events, and Progress holds back those that are no news.
+	Echoes   Echoes
+	Progress Progress
 
 	mgr        manager.Manager
 	controller controller.Controller
@@ -165,7 +165,7 @@ func (c *Children) watch(ctx context.Context, child client.Object) error {
 	if err != nil {
 		return err
 	}
-	return c.controller.Watch(source.Kind(c.mgr.GetCache(), child, c.Echoes.Filter(handler.EnqueueRequestsFromMapFunc(OwnerOf), appOfChild)))
+	return c.controller.Watch(source.Kind(c.mgr.GetCache(), child, c.Echoes.Filter(c.Progress.handler(OwnerOf, childIsNews), appOfChild)))
 }
 
 func appOfChild(child client.Object) types.NamespacedName {

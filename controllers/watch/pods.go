@@ -1,8 +1,10 @@
 package watch
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
@@ -13,7 +15,6 @@ import (
 	"k8s.io/client-go/kubernetes"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
-	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 	"sigs.k8s.io/controller-runtime/pkg/source"
@@ -39,7 +40,7 @@ type Pods struct {
 }
 
 // NewPods returns Pods that start passes of c.
-func NewPods(ctx context.Context, mgr manager.Manager, c controller.Controller) (*Pods, error) {
+func NewPods(ctx context.Context, mgr manager.Manager, c controller.Controller, progress *Progress) (*Pods, error) {
 	api, err := kubernetes.NewForConfigAndClient(mgr.GetConfig(), mgr.GetHTTPClient())
 	if err != nil {
 		return nil, err
@@ -50,7 +51,7 @@ func NewPods(ctx context.Context, mgr manager.Manager, c controller.Controller) 
 		if err := mgr.GetFieldIndexer().IndexField(ctx, kind, controllerIndex, controllerUID); err != nil {
 			return nil, fmt.Errorf("indexing %T: %w", kind, err)
 		}
-		if err := c.Watch(source.Kind(mgr.GetCache(), kind, handler.EnqueueRequestsFromMapFunc(pods.appAbove))); err != nil {
+		if err := c.Watch(source.Kind(mgr.GetCache(), kind, progress.handler(pods.appAbove, pods.isNews))); err != nil {
 			return nil, fmt.Errorf("watching %T: %w", kind, err)
 		}
 	}
@@ -89,22 +90,37 @@ func (p *Pods) appAbove(ctx context.Context, owned client.Object) []reconcile.Re
 	if requests := OwnerOf(ctx, owned); requests != nil {
 		return requests
 	}
-	ref := workload.ControllerOf(owned)
-	if job := (&batchv1.Job{}); ref.Kind == "Job" {
+	if job, ref := (&batchv1.Job{}), workload.ControllerOf(owned); ref.Kind == "Job" {
 		// The pods of an app that is itself a CronJob do not have its name as a label, but their Jobs do.
 		_ = p.cache.Get(ctx, types.NamespacedName{Namespace: owned.GetNamespace(), Name: ref.Name}, job, client.UnsafeDisableDeepCopy)
 		return OwnerOf(ctx, job)
 	}
+	if above := p.workloadAbove(ctx, owned); above != nil && (needsPods(above) || owned.GetDeletionTimestamp() != nil) {
+		return OwnerOf(ctx, above.Object)
+	}
+	return nil
+}
+
+// workloadAbove returns nil if what controls a ReplicaSet or a pod is no workload in the cache.
+func (p *Pods) workloadAbove(ctx context.Context, owned client.Object) *workload.Workload {
+	ref := workload.ControllerOf(owned)
 	driver := workload.DriverFor(ref.Kind)
 	if driver == nil {
 		return nil
 	}
 	live := kinds.New(driver.Kind())
-	err := p.cache.Get(ctx, types.NamespacedName{Namespace: owned.GetNamespace(), Name: ref.Name}, live, client.UnsafeDisableDeepCopy)
-	if err != nil || !needsPods(workload.Of(live)) && owned.GetDeletionTimestamp() == nil {
+	if p.cache.Get(ctx, types.NamespacedName{Namespace: owned.GetNamespace(), Name: ref.Name}, live, client.UnsafeDisableDeepCopy) != nil {
 		return nil
 	}
-	return OwnerOf(ctx, live)
+	return workload.Of(live)
+}
+
+// isNews is false of a ReplicaSet, whose Deployment says all that it does.
+func (p *Pods) isNews(ctx context.Context, before, after client.Object) bool {
+	was, _ := before.(*corev1.Pod)
+	now, _ := after.(*corev1.Pod)
+	pod := cmp.Or(now, was)
+	return pod != nil && podIsNews(was, now, p.workloadAbove(ctx, pod), time.Now())
 }
 
 // OwnerOf maps a child to its app.

@@ -107,7 +107,7 @@ func (deploymentDriver) read(live client.Object) *Workload {
 	case refused && !w.Observed:
 		w.TemplateRefusal = progress.Message
 	}
-	w.RolledOut = countsAgree(w, deployment)
+	w.RolledOut, w.GaveUp = countsAgree(w, deployment), progress.Reason == "ProgressDeadlineExceeded"
 	if w.AwaitsSwitch = deployment.Annotations[appv1.AnnotationKeepsOldPods] != ""; w.AwaitsSwitch {
 		w.Available = w.Ready
 	}
@@ -154,7 +154,7 @@ func (deploymentDriver) deadline(w *Workload, pods Group) time.Time {
 	switch last, waiting := lastProgress(pods.Pods); {
 	case w.TemplateRefusal != "":
 		return LastApplied(deployment).Add(allowed)
-	case isCurrent && progress.Reason == "ProgressDeadlineExceeded":
+	case isCurrent && w.GaveUp:
 		return latest(time.Unix(0, 0), progress.LastTransitionTime.Time)
 	case !w.CompletedAt.IsZero() && !w.RolledOut && !w.Paused && (waiting || refusal.Status == corev1.ConditionTrue):
 		// Kubernetes stops timing a Deployment that was once complete, even at no pods, until it makes a ReplicaSet

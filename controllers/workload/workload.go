@@ -94,6 +94,8 @@ type Workload struct {
 	NoNodes bool
 	// CompletedAt is when its controller last found its rollout complete, if that still stands.
 	CompletedAt time.Time
+	// GaveUp is set while a Deployment says that this rollout, or an earlier one, has passed its deadline.
+	GaveUp bool
 	// Paused is set after `kubectl rollout pause`.
 	Paused bool
 	// KeepsOldPods is set when its rollout stops no old pod until a new one is available.

@@ -1,0 +1,87 @@
+package watch
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/util/workqueue"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/event"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+)
+
+// ProgressLag is how long an event that is no news may wait for its pass.
+const ProgressLag = 2 * time.Second
+
+// Progress makes one pass of a burst of events. Each pod that a rollout replaces causes a dozen, of
+// which few are news. The others wait for the app's next pass, and start one if none comes in time.
+type Progress struct {
+	mu sync.Mutex
+	// timers has one for each app with such events.
+	timers map[types.NamespacedName]*time.Timer
+}
+
+// BeginPass must come before the pass reads the cache, which by then shows all the events that have waited.
+func (p *Progress) BeginPass(app types.NamespacedName) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if timer := p.timers[app]; timer != nil {
+		timer.Stop()
+		delete(p.timers, app)
+	}
+}
+
+func (p *Progress) addLater(q queue, requests []reconcile.Request) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.timers == nil {
+		p.timers = map[types.NamespacedName]*time.Timer{}
+	}
+	for _, request := range requests {
+		if p.timers[request.NamespacedName] == nil {
+			p.timers[request.NamespacedName] = time.AfterFunc(ProgressLag, func() { q.Add(request) })
+		}
+	}
+}
+
+// newsFunc reports whether a change needs a pass at once. before is nil for a new object, and after for a deleted one.
+type newsFunc func(ctx context.Context, before, after client.Object) bool
+
+// handler starts passes of the apps that an object maps to.
+func (p *Progress) handler(appsOf handler.MapFunc, isNews newsFunc) handler.EventHandler {
+	atOnce := handler.EnqueueRequestsFromMapFunc(appsOf)
+	later := func(ctx context.Context, q queue, changed ...client.Object) {
+		for _, object := range changed {
+			p.addLater(q, appsOf(ctx, object))
+		}
+	}
+	// The first list and a resync are no progress: they are queued in the background.
+	return handler.Funcs{
+		CreateFunc: func(ctx context.Context, e event.CreateEvent, q queue) {
+			if e.IsInInitialList || isNews(ctx, nil, e.Object) {
+				atOnce.Create(ctx, e, q)
+			} else {
+				later(ctx, q, e.Object)
+			}
+		},
+		UpdateFunc: func(ctx context.Context, e event.UpdateEvent, q queue) {
+			if versionOf(e.ObjectOld) == versionOf(e.ObjectNew) || isNews(ctx, e.ObjectOld, e.ObjectNew) {
+				atOnce.Update(ctx, e, q)
+			} else {
+				later(ctx, q, e.ObjectOld, e.ObjectNew)
+			}
+		},
+		DeleteFunc: func(ctx context.Context, e event.DeleteEvent, q queue) {
+			if isNews(ctx, e.Object, nil) {
+				atOnce.Delete(ctx, e, q)
+			} else {
+				later(ctx, q, e.Object)
+			}
+		},
+	}
+}
+
+type queue = workqueue.TypedRateLimitingInterface[reconcile.Request]
