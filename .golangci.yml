@@ -34,82 +34,82 @@ linters:
       rules:
         below-resolve:
           list-mode: lax
-          files: ["**/controllers/{object,ownership,promql,shard,metrics,internal/fairqueue,internal/intern,ssa}/*.go", "!$test"]
+          files: ["**/controllers/{object,ownership,promql,shard,metrics,internal/fairqueue,internal/intern,internal/reuse,ssa}/*.go", "!$test"]
           deny:
             - {pkg: nebula.io/appservice-operator/controllers/resolve, desc: a later layer}
             - {pkg: nebula.io/appservice-operator/controllers/class, desc: a later layer}
             - {pkg: nebula.io/appservice-operator/controllers/advice, desc: a later layer}
         below-workload:
           list-mode: lax
-          files: ["**/controllers/{object,ownership,promql,shard,metrics,internal/fairqueue,internal/intern,ssa,resolve,class,advice}/*.go", "!$test"]
+          files: ["**/controllers/{object,ownership,promql,shard,metrics,internal/fairqueue,internal/intern,internal/reuse,ssa,resolve,class,advice}/*.go", "!$test"]
           deny:
             - {pkg: nebula.io/appservice-operator/controllers/workload, desc: a later layer}
             - {pkg: nebula.io/appservice-operator/controllers/kinds, desc: a later layer}
             - {pkg: nebula.io/appservice-operator/controllers/diagnose, desc: a later layer}
         below-preserved:
           list-mode: lax
-          files: ["**/controllers/{object,ownership,promql,shard,metrics,internal/fairqueue,internal/intern,ssa,resolve,class,advice,workload,kinds,diagnose}/*.go", "!$test"]
+          files: ["**/controllers/{object,ownership,promql,shard,metrics,internal/fairqueue,internal/intern,internal/reuse,ssa,resolve,class,advice,workload,kinds,diagnose}/*.go", "!$test"]
           deny:
             - {pkg: nebula.io/appservice-operator/controllers/preserved, desc: a later layer}
             - {pkg: nebula.io/appservice-operator/controllers/revision, desc: a later layer}
         below-record:
           list-mode: lax
-          files: ["**/controllers/{object,ownership,promql,shard,metrics,internal/fairqueue,internal/intern,ssa,resolve,class,advice,workload,kinds,diagnose,preserved,revision}/*.go", "!$test"]
+          files: ["**/controllers/{object,ownership,promql,shard,metrics,internal/fairqueue,internal/intern,internal/reuse,ssa,resolve,class,advice,workload,kinds,diagnose,preserved,revision}/*.go", "!$test"]
           deny:
             - {pkg: nebula.io/appservice-operator/controllers/record, desc: a later layer}
             - {pkg: nebula.io/appservice-operator/controllers/history, desc: a later layer}
             - {pkg: nebula.io/appservice-operator/controllers/restore, desc: a later layer}
         below-snapshot:
           list-mode: lax
-          files: ["**/controllers/{object,ownership,promql,shard,metrics,internal/fairqueue,internal/intern,ssa,resolve,class,advice,workload,kinds,diagnose,preserved,revision,record,history,restore}/*.go", "!$test"]
+          files: ["**/controllers/{object,ownership,promql,shard,metrics,internal/fairqueue,internal/intern,internal/reuse,ssa,resolve,class,advice,workload,kinds,diagnose,preserved,revision,record,history,restore}/*.go", "!$test"]
           deny:
             - {pkg: nebula.io/appservice-operator/controllers/snapshot, desc: a later layer}
             - {pkg: nebula.io/appservice-operator/controllers/hold, desc: a later layer}
         below-release:
           list-mode: lax
-          files: ["**/controllers/{object,ownership,promql,shard,metrics,internal/fairqueue,internal/intern,ssa,resolve,class,advice,workload,kinds,diagnose,preserved,revision,record,history,restore,snapshot,hold}/*.go", "!$test"]
+          files: ["**/controllers/{object,ownership,promql,shard,metrics,internal/fairqueue,internal/intern,internal/reuse,ssa,resolve,class,advice,workload,kinds,diagnose,preserved,revision,record,history,restore,snapshot,hold}/*.go", "!$test"]
           deny:
             - {pkg: nebula.io/appservice-operator/controllers/release, desc: a later layer}
         below-traffic:
           list-mode: lax
-          files: ["**/controllers/{object,ownership,promql,shard,metrics,internal/fairqueue,internal/intern,ssa,resolve,class,advice,workload,kinds,diagnose,preserved,revision,record,history,restore,snapshot,hold,release}/*.go", "!$test"]
+          files: ["**/controllers/{object,ownership,promql,shard,metrics,internal/fairqueue,internal/intern,internal/reuse,ssa,resolve,class,advice,workload,kinds,diagnose,preserved,revision,record,history,restore,snapshot,hold,release}/*.go", "!$test"]
           deny:
             - {pkg: nebula.io/appservice-operator/controllers/traffic, desc: a later layer}
         below-render:
           list-mode: lax
-          files: ["**/controllers/{object,ownership,promql,shard,metrics,internal/fairqueue,internal/intern,ssa,resolve,class,advice,workload,kinds,diagnose,preserved,revision,record,history,restore,snapshot,hold,release,traffic}/*.go", "!$test"]
+          files: ["**/controllers/{object,ownership,promql,shard,metrics,internal/fairqueue,internal/intern,internal/reuse,ssa,resolve,class,advice,workload,kinds,diagnose,preserved,revision,record,history,restore,snapshot,hold,release,traffic}/*.go", "!$test"]
           deny:
             - {pkg: nebula.io/appservice-operator/controllers/render, desc: a later layer}
             - {pkg: nebula.io/appservice-operator/controllers/status, desc: a later layer}
             - {pkg: nebula.io/appservice-operator/controllers/healing, desc: a later layer}
         below-watch:
           list-mode: lax
-          files: ["**/controllers/{object,ownership,promql,shard,metrics,internal/fairqueue,internal/intern,ssa,resolve,class,advice,workload,kinds,diagnose,preserved,revision,record,history,restore,snapshot,hold,release,traffic,render,status,healing}/*.go", "!$test"]
+          files: ["**/controllers/{object,ownership,promql,shard,metrics,internal/fairqueue,internal/intern,internal/reuse,ssa,resolve,class,advice,workload,kinds,diagnose,preserved,revision,record,history,restore,snapshot,hold,release,traffic,render,status,healing}/*.go", "!$test"]
           deny:
             - {pkg: nebula.io/appservice-operator/controllers/watch, desc: a later layer}
             - {pkg: nebula.io/appservice-operator/controllers/observe, desc: a later layer}
             - {pkg: nebula.io/appservice-operator/controllers/internal/adoption, desc: a later layer}
         below-preview:
           list-mode: lax
-          files: ["**/controllers/{object,ownership,promql,shard,metrics,internal/fairqueue,internal/intern,ssa,resolve,class,advice,workload,kinds,diagnose,preserved,revision,record,history,restore,snapshot,hold,release,traffic,render,status,healing,watch,observe,internal/adoption}/*.go", "!$test"]
+          files: ["**/controllers/{object,ownership,promql,shard,metrics,internal/fairqueue,internal/intern,internal/reuse,ssa,resolve,class,advice,workload,kinds,diagnose,preserved,revision,record,history,restore,snapshot,hold,release,traffic,render,status,healing,watch,observe,internal/adoption}/*.go", "!$test"]
           deny:
             - {pkg: nebula.io/appservice-operator/controllers/preview, desc: a later layer}
             - {pkg: nebula.io/appservice-operator/controllers/admission, desc: a later layer}
         below-appservice:
           list-mode: lax
-          files: ["**/controllers/{object,ownership,promql,shard,metrics,internal/fairqueue,internal/intern,ssa,resolve,class,advice,workload,kinds,diagnose,preserved,revision,record,history,restore,snapshot,hold,release,traffic,render,status,healing,watch,observe,internal/adoption,preview,admission}/*.go", "!$test"]
+          files: ["**/controllers/{object,ownership,promql,shard,metrics,internal/fairqueue,internal/intern,internal/reuse,ssa,resolve,class,advice,workload,kinds,diagnose,preserved,revision,record,history,restore,snapshot,hold,release,traffic,render,status,healing,watch,observe,internal/adoption,preview,admission}/*.go", "!$test"]
           deny:
             - {pkg: nebula.io/appservice-operator/controllers/appservice, desc: a later layer}
             - {pkg: nebula.io/appservice-operator/controllers/internal/fleet, desc: a later layer}
         leaves:
           list-mode: lax
-          files: ["**/controllers/{object,ownership,promql,shard,metrics,internal/fairqueue,internal/intern}/*.go", "!$test"]
+          files: ["**/controllers/{object,ownership,promql,shard,metrics,internal/fairqueue,internal/intern,internal/reuse}/*.go", "!$test"]
           deny:
-            - {pkg: nebula.io/appservice-operator/controllers/ssa, desc: a leaf imports only object and the queue}
-            - {pkg: nebula.io/appservice-operator/controllers/ownership, desc: a leaf imports only object and the queue}
-            - {pkg: nebula.io/appservice-operator/controllers/promql, desc: a leaf imports only object and the queue}
-            - {pkg: nebula.io/appservice-operator/controllers/shard, desc: a leaf imports only object and the queue}
-            - {pkg: nebula.io/appservice-operator/controllers/metrics, desc: a leaf imports only object and the queue}
+            - {pkg: nebula.io/appservice-operator/controllers/ssa, desc: a leaf imports only object and the internal helpers}
+            - {pkg: nebula.io/appservice-operator/controllers/ownership, desc: a leaf imports only object and the internal helpers}
+            - {pkg: nebula.io/appservice-operator/controllers/promql, desc: a leaf imports only object and the internal helpers}
+            - {pkg: nebula.io/appservice-operator/controllers/shard, desc: a leaf imports only object and the internal helpers}
+            - {pkg: nebula.io/appservice-operator/controllers/metrics, desc: a leaf imports only object and the internal helpers}
         ssa:
           list-mode: lax
           files: ["**/controllers/ssa/*.go", "!$test"]

@@ -132,7 +132,8 @@ func (w *writer) obstacle(ctx context.Context, config object.Config) object.Resu
 	live := w.Children[ref]
 	// No resourceVersion guards a create, so an app that may have moved to another shard is read before each.
 	mayHaveMoved := live == nil && w.observer.MayMove()
-	if len(slow) == 0 && w.spent < writeBudget && !mayHaveMoved || !w.WouldSend(config) {
+	hasFailed := slices.ContainsFunc(slow, func(last slowWrite) bool { return last.failure != nil })
+	if !hasFailed && !w.skipSlowPrerequisites && w.spent < writeBudget && !mayHaveMoved || !w.WouldSend(config) {
 		return object.Result{}
 	}
 	kind, _ := w.Kinds.Of(ref)

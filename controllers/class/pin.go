@@ -14,6 +14,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
+	"nebula.io/appservice-operator/controllers/internal/reuse"
 	"nebula.io/appservice-operator/controllers/object"
 	"nebula.io/appservice-operator/controllers/resolve"
 )
@@ -31,14 +32,21 @@ func RevisionOf(defaults *appv1.ClassDefaults) Revision {
 	return Revision{ID: object.ShortHash(encoded), JSON: string(encoded)}
 }
 
-// Defaults returns the revision's defaults, or nil if it has been edited by hand.
+// Defaults returns the revision's defaults, or nil if it has been edited by hand. They are shared: never change them.
 func (r Revision) Defaults() *appv1.ClassDefaults {
-	defaults := &appv1.ClassDefaults{}
-	if object.ShortHash([]byte(r.JSON)) != r.ID || json.Unmarshal([]byte(r.JSON), defaults) != nil {
-		return nil
+	if encoded := []byte(r.JSON); object.ShortHash(encoded) == r.ID {
+		return decoded.Of(encoded)
 	}
-	return defaults
+	return nil
 }
+
+var decoded = reuse.New(2<<20, func(encoded []byte) (*appv1.ClassDefaults, int) {
+	defaults := &appv1.ClassDefaults{}
+	if json.Unmarshal(encoded, defaults) != nil {
+		return nil, 0
+	}
+	return defaults, object.DecodedSize(len(encoded))
+})
 
 // Pin ties an app to a revision of its class. The zero Pin is that of an app that has none yet.
 type Pin struct {

@@ -9,6 +9,8 @@ import (
 	"slices"
 
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+
+	"nebula.io/appservice-operator/controllers/internal/reuse"
 )
 
 // Digest hashes a map's keys and values. Digests end up in pod templates, where a change
@@ -29,7 +31,14 @@ func ShortHash(data []byte) string {
 }
 
 // Hash is the ShortHash of a value's JSON with its keys sorted, so that the order of fields in Go's types plays no part.
-func Hash(value any) string { return ShortHash(Encode(Convert[any](value))) }
+func Hash(value any) string { return hashes.Of(Encode(value)) }
+
+var hashes = reuse.New(2<<20, func(encoded []byte) (string, int) {
+	return ShortHash(Encode(Convert[any](json.RawMessage(encoded)))), 0
+})
+
+// DecodedSize returns about how many bytes an API type takes in memory, given the length of its JSON.
+func DecodedSize(length int) int { return 4 * length }
 
 // Convert copies the fields that two API types have by the same JSON name, such as
 // a piece of the spec and its apply configuration. What is unset stays unset.
