@@ -68,13 +68,13 @@ type Options struct {
 //
 // A shard caches every shard's ReplicaSets and pods, whose labels cannot change without a
 // restart, and Jobs, most of which are made by CronJobs or by people and so lack its labels.
-func (o Options) cacheOptions() cache.Options {
+func (o Options) cacheOptions(stores *watch.Stores) cache.Options {
 	ofShard, _ := o.Shard.Children().Requirements()
 	return cache.Options{
 		ReaderFailOnMissingInformer: true,
 		DefaultNamespaces:           o.namespaces(),
 		DefaultTransform:            watch.Slim,
-		NewInformer:                 watch.NewInformer,
+		NewInformer:                 stores.NewInformer,
 		DefaultLabelSelector:        hasLabel(appv1.LabelName).Add(ofShard...),
 		ByObject: map[client.Object]cache.ByObject{
 			&appv1.AppService{}:  {Label: o.Shard.Apps()},
@@ -104,8 +104,8 @@ func hasLabel(key string) labels.Selector {
 
 // NewManager returns a manager that runs the controller. It sets the scheme and the cache of base.
 func NewManager(ctx context.Context, config *rest.Config, base manager.Options, options Options) (manager.Manager, error) {
-	r := &Reconciler{options: options}
-	base.Scheme, base.Cache = kinds.Scheme, options.cacheOptions()
+	r, stores := &Reconciler{options: options}, &watch.Stores{}
+	base.Scheme, base.Cache = kinds.Scheme, options.cacheOptions(stores)
 	base.Cache.DefaultWatchErrorHandler = func(ctx context.Context, reflector *toolscache.Reflector, err error) {
 		r.children.WatchFailed(ctx, reflector, err)
 	}
@@ -113,7 +113,7 @@ func NewManager(ctx context.Context, config *rest.Config, base manager.Options, 
 	if err != nil {
 		return nil, err
 	}
-	return mgr, r.setUp(ctx, mgr, options)
+	return mgr, r.setUp(ctx, mgr, stores, options)
 }
 
 func isOlderThan(mgr manager.Manager, release *version.Version) (bool, error) {
@@ -125,8 +125,8 @@ func isOlderThan(mgr manager.Manager, release *version.Version) (bool, error) {
 	return err == nil && server.LessThan(release), err
 }
 
-func (r *Reconciler) setUp(ctx context.Context, mgr manager.Manager, options Options) error {
-	sources := &observe.Sources{API: mgr.GetAPIReader(), Cache: mgr.GetCache(), Shard: options.Shard, Recent: utilcache.NewExpiring()}
+func (r *Reconciler) setUp(ctx context.Context, mgr manager.Manager, stores *watch.Stores, options Options) error {
+	sources := &observe.Sources{API: mgr.GetAPIReader(), Cache: mgr.GetCache(), Stores: stores, Shard: options.Shard, Recent: utilcache.NewExpiring()}
 	r.sources, r.client = sources, mgr.GetClient()
 	r.reporter = &reporter{recorder: mgr.GetEventRecorder(appv1.FieldManager), log: mgr.GetLogger(), metrics: metrics.New(mgr.GetCache())}
 	if err := ctrlmetrics.Registry.Register(r.reporter.metrics); err != nil {
@@ -160,10 +160,10 @@ func (r *Reconciler) setUp(ctx context.Context, mgr manager.Manager, options Opt
 	if err != nil {
 		return fmt.Errorf("making the controller: %w", err)
 	}
-	if r.children, err = watch.NewChildren(ctx, mgr, c); err != nil {
+	if r.children, err = watch.NewChildren(ctx, mgr, stores, c); err != nil {
 		return err
 	}
-	if sources.Pods, err = watch.NewPods(ctx, mgr, c, &r.children.Progress); err != nil {
+	if sources.Pods, err = watch.NewPods(ctx, mgr, stores, c, &r.children.Progress); err != nil {
 		return err
 	}
 	if sources.References, err = watch.NewReferences(mgr, c, options.namespaces()); err != nil {

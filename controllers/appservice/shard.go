@@ -91,8 +91,8 @@ func (r *Reconciler) followDeparted(ctx context.Context, key types.NamespacedNam
 	switch {
 	case !following:
 		// An app that was relabelled while the operator was down is known only by its workloads.
-		if left, err := r.sources.HasLabelled(ctx, key, kinds.Workloads()); err != nil || !left && !wasKnown {
-			return err
+		if !wasKnown && len(r.sources.Stores.Labelled(key, kinds.Workloads())) == 0 {
+			return nil
 		}
 		due = time.Now().Add(takeoverTime)
 	case !time.Now().Before(due):

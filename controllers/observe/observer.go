@@ -6,7 +6,6 @@ import (
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/types"
 	utilcache "k8s.io/apimachinery/pkg/util/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -26,6 +25,7 @@ type Sources struct {
 
 	// The rest is left out by a program that has no cache. Its Observers see no pods, and ask no Prometheus.
 	Cache      client.Reader
+	Stores     *watch.Stores
 	Pods       *watch.Pods
 	References *watch.References
 	Poller     *promql.Poller
@@ -70,9 +70,7 @@ func (s *Sources) Observe(ctx context.Context, app *appv1.AppService, of object.
 	if s.Cache == nil {
 		return o, o.listPastCache(ctx)
 	}
-	if err := o.list(ctx, s.Cache, client.MatchingFields{watch.OwnerIndex: app.Name}, client.UnsafeDisableDeepCopy); err != nil {
-		return nil, err
-	}
+	o.addChildren(s.Stores.Labelled(o.key(), of))
 	// Without the last pass's responses, the watch event for one write would start a pass that does
 	// not see the other writes yet, and sends them again.
 	stored, _ := s.Recent.Get(app.UID)
@@ -91,37 +89,27 @@ func (s *Sources) Observe(ctx context.Context, app *appv1.AppService, of object.
 	return o, nil
 }
 
-// HasLabelled reports whether the cache has an object of the given kinds that names an app in its label, whoever controls it.
-func (s *Sources) HasLabelled(ctx context.Context, app types.NamespacedName, of object.Kinds) (bool, error) {
-	found, err := listAll(ctx, s.Cache, of, client.InNamespace(app.Namespace), client.MatchingFields{watch.OwnerIndex: app.Name}, client.UnsafeDisableDeepCopy)
-	return len(found) > 0, err
-}
-
 func (o *Observer) listPastCache(ctx context.Context) error {
-	return o.list(ctx, o.API, client.MatchingLabels{appv1.LabelName: o.Stored.Name})
+	var all []client.Object
+	for _, kind := range o.Kinds {
+		found, err := watch.List[client.Object](ctx, o.API, kinds.NewList(kind.GroupVersionKind),
+			client.InNamespace(o.Stored.Namespace), client.MatchingLabels{appv1.LabelName: o.Stored.Name})
+		// The plugin lists with its user's rights, and the built-in view and edit roles do not cover other projects' CRDs.
+		if all = append(all, found...); err != nil && (!kind.Optional || !apierrors.IsForbidden(err)) {
+			return err
+		}
+	}
+	o.addChildren(all)
+	return nil
 }
 
-func (o *Observer) list(ctx context.Context, from client.Reader, options ...client.ListOption) error {
-	found, err := listAll(ctx, from, o.Kinds, append(options, client.InNamespace(o.Stored.Namespace))...)
+func (o *Observer) addChildren(labelled []client.Object) {
 	o.Children = o.Children.With(nil)
-	for _, live := range found {
+	for _, live := range labelled {
 		if o.isChild(live) {
 			o.Children[object.LiveRef(live)] = live
 		}
 	}
-	return err
-}
-
-func listAll(ctx context.Context, from client.Reader, of object.Kinds, options ...client.ListOption) (all []client.Object, _ error) {
-	applied := new(client.ListOptions).ApplyOptions(options)
-	for _, kind := range of {
-		found, err := watch.List[client.Object](ctx, from, kinds.NewList(kind.GroupVersionKind), applied)
-		// The plugin lists with its user's rights, and the built-in view and edit roles do not cover other projects' CRDs.
-		if all = append(all, found...); err != nil && (!kind.Optional || !apierrors.IsForbidden(err)) {
-			return nil, err
-		}
-	}
-	return all, nil
 }
 
 // Note takes in the responses to writes, for the rest of this pass and for the next.

@@ -30,8 +30,8 @@ import (
 // app wants it. Watching CRDs instead would need a cluster-wide right.
 const RediscoverEvery = 5 * time.Second
 
-// OwnerIndex is the cache index that finds children by the label that names their app.
-const OwnerIndex = "owner"
+// byApp finds children by the label that names their app.
+var byApp = index{"app", func(child client.Object) string { return child.GetLabels()[appv1.LabelName] }}
 
 // CacheLag is how long the cache may take to show a write.
 const CacheLag = 2 * time.Second
@@ -44,6 +44,7 @@ type Children struct {
 	Progress Progress
 
 	mgr        manager.Manager
+	stores     *Stores
 	controller controller.Controller
 	discovery  discovery.DiscoveryInterface
 	watched    atomic.Pointer[object.Kinds]
@@ -55,12 +56,12 @@ type Children struct {
 }
 
 // NewChildren watches each kind of child, and starts passes of c.
-func NewChildren(ctx context.Context, mgr manager.Manager, c controller.Controller) (*Children, error) {
+func NewChildren(ctx context.Context, mgr manager.Manager, stores *Stores, c controller.Controller) (*Children, error) {
 	apis, err := discovery.NewDiscoveryClientForConfigAndClient(mgr.GetConfig(), mgr.GetHTTPClient())
 	if err != nil {
 		return nil, err
 	}
-	children := &Children{mgr: mgr, controller: c, discovery: apis, notFound: make(chan struct{}, 1)}
+	children := &Children{mgr: mgr, stores: stores, controller: c, discovery: apis, notFound: make(chan struct{}, 1)}
 	children.watched.Store(&object.Kinds{})
 	children.Echoes.Missed = func(app types.NamespacedName) { children.queue.Add(reconcile.Request{NamespacedName: app}) }
 	return children, errors.Join(children.Rediscover(ctx), c.Watch(children))
@@ -123,6 +124,7 @@ func (c *Children) sync(ctx context.Context, kind object.Kind) error {
 	child := kinds.New(kind.GroupVersionKind)
 	if !served {
 		c.watched.Store(new(slices.DeleteFunc(slices.Clone(c.Kinds()), func(k object.Kind) bool { return k == kind })))
+		defer c.stores.forget(kind.Kind)
 		return errors.Join(c.enqueueOwners(ctx, kind), c.mgr.GetCache().RemoveInformer(ctx, child))
 	}
 	if err := c.watch(ctx, child); err != nil {
@@ -159,10 +161,7 @@ func (c *Children) served(kind object.Kind) (bool, error) {
 }
 
 func (c *Children) watch(ctx context.Context, child client.Object) error {
-	err := c.mgr.GetFieldIndexer().IndexField(ctx, child, OwnerIndex, func(child client.Object) []string {
-		return []string{child.GetLabels()[appv1.LabelName]}
-	})
-	if err != nil {
+	if err := byApp.addTo(ctx, c.mgr.GetCache(), child); err != nil {
 		return err
 	}
 	return c.controller.Watch(source.Kind(c.mgr.GetCache(), child, c.Echoes.Filter(c.Progress.handler(OwnerOf, childIsNews), appOfChild)))

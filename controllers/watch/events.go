@@ -76,7 +76,7 @@ func (l *Lookup) explainSlowStart(pods []*corev1.Pod) {
 // lastEvent returns the latest Event about an object, if that is not older than since. The scheduler's do not count.
 func (l *Lookup) lastEvent(about client.Object, matching client.MatchingFields, since time.Time) (last corev1.Event) {
 	matching["involvedObject.uid"] = string(about.GetUID())
-	for _, event := range list[*corev1.Event](l, l.pods.api, &corev1.EventList{}, client.Limit(maxEvents), matching) {
+	for _, event := range list[*corev1.Event](l, &corev1.EventList{}, client.Limit(maxEvents), matching) {
 		if event.Reason != "Scheduled" && event.Reason != "FailedScheduling" && !event.LastTimestamp.Time.Before(since) {
 			last, since = corev1.Event{Type: event.Type, Reason: event.Reason, Message: event.Message}, event.LastTimestamp.Time
 		}

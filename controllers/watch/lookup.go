@@ -40,13 +40,14 @@ func (p *Pods) For(ctx context.Context, app *appv1.AppService) *Lookup {
 	return &Lookup{pods: p, ctx: ctx, app: app}
 }
 
-// list reads objects of the app's namespace, and orders them by name so that status names the same one on every pass.
-func list[T client.Object](l *Lookup, from client.Reader, into client.ObjectList, options ...client.ListOption) []T {
-	found, err := List[T](l.ctx, from, into, append(options, client.InNamespace(l.app.Namespace), client.UnsafeDisableDeepCopy)...)
+// list asks the API server for objects of the app's namespace.
+func list[T client.Object](l *Lookup, into client.ObjectList, options ...client.ListOption) []T {
+	found, err := List[T](l.ctx, l.pods.api, into, append(options, client.InNamespace(l.app.Namespace))...)
 	l.Err = cmp.Or(l.Err, err)
 	return byName(found)
 }
 
+// byName has status name the same object on every pass.
 func byName[T metav1.Object](all []T) []T {
 	slices.SortFunc(all, func(a, b T) int { return cmp.Compare(a.GetName(), b.GetName()) })
 	return all
@@ -54,12 +55,12 @@ func byName[T metav1.Object](all []T) []T {
 
 // ReplicaSets implements workload.Dependents.
 func (l *Lookup) ReplicaSets(controller types.UID) []*appsv1.ReplicaSet {
-	return list[*appsv1.ReplicaSet](l, l.pods.cache, &appsv1.ReplicaSetList{}, client.MatchingFields{controllerIndex: string(controller)})
+	return find[*appsv1.ReplicaSet](l.pods.stores, "ReplicaSet", byController, l.app.Namespace, string(controller))
 }
 
 // Pods implements workload.Dependents.
 func (l *Lookup) Pods(controller types.UID) []*corev1.Pod {
-	return list[*corev1.Pod](l, l.pods.cache, &corev1.PodList{}, client.MatchingFields{controllerIndex: string(controller)})
+	return find[*corev1.Pod](l.pods.stores, "Pod", byController, l.app.Namespace, string(controller))
 }
 
 // Isolated returns the pods that self-healing has taken out of service.
@@ -103,25 +104,25 @@ func needsPods(w *workload.Workload) bool { return !w.RolledOut || w.Track() == 
 
 // Jobs returns all that have the app's label. Those of its CronJobs are not its own children.
 func (l *Lookup) Jobs() []*batchv1.Job {
-	return list[*batchv1.Job](l, l.pods.cache, &batchv1.JobList{}, client.MatchingFields{OwnerIndex: l.app.Name})
+	return find[*batchv1.Job](l.pods.stores, "Job", byApp, l.app.Namespace, l.app.Name)
 }
 
 // TaskPods returns the pods of the app's tasks, whether or not their Jobs still exist.
 func (l *Lookup) TaskPods() []*corev1.Pod {
-	return list[*corev1.Pod](l, l.pods.cache, &corev1.PodList{}, client.MatchingFields{taskIndex: l.app.Name})
+	return find[*corev1.Pod](l.pods.stores, "Pod", byTaskOf, l.app.Namespace, l.app.Name)
 }
 
 // PodsPastCache asks the API server for the whole of the pods that any of some selectors choose.
 func (l *Lookup) PodsPastCache(selectors []map[string]string) (pods []*corev1.Pod) {
 	for _, selector := range selectors {
-		pods = append(pods, list[*corev1.Pod](l, l.pods.api, &corev1.PodList{}, client.MatchingLabels(selector))...)
+		pods = append(pods, list[*corev1.Pod](l, &corev1.PodList{}, client.MatchingLabels(selector))...)
 	}
 	return pods
 }
 
 // RestoresPastCache asks the API server for the app's restore Jobs.
 func (l *Lookup) RestoresPastCache() []*batchv1.Job {
-	return list[*batchv1.Job](l, l.pods.api, &batchv1.JobList{}, client.MatchingLabels{appv1.LabelName: l.app.Name, appv1.LabelTask: appv1.TaskRestore})
+	return list[*batchv1.Job](l, &batchv1.JobList{}, client.MatchingLabels{appv1.LabelName: l.app.Name, appv1.LabelTask: appv1.TaskRestore})
 }
 
 // List returns the items of a list that it reads.

@@ -1,7 +1,6 @@
 package watch
 
 import (
-	"context"
 	"time"
 
 	batchv1 "k8s.io/api/batch/v1"
@@ -20,7 +19,7 @@ import (
 // An event that is wrongly taken for progress is not lost. Its pass only comes ProgressLag later.
 
 // childIsNews is false only if a child's controller has counted its pods again.
-func childIsNews(_ context.Context, before, after client.Object) bool {
+func childIsNews(before, after client.Object) bool {
 	if before == nil || after == nil || !onlyStatusDiffers(before, after) {
 		return true
 	}

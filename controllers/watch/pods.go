@@ -7,7 +7,6 @@ import (
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
-	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -20,43 +19,43 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
-	"nebula.io/appservice-operator/controllers/kinds"
 	"nebula.io/appservice-operator/controllers/workload"
 )
 
 // The indexes of the cache that find pods and ReplicaSets by their controller, and the pods of tasks by their app.
-const (
-	controllerIndex = "controller"
-	taskIndex       = "task"
+var (
+	byController = index{"controller", controllerUID}
+	byTaskOf     = index{"task", appOfTask}
 )
 
 // Pods follows the ReplicaSets and pods below an app's children, where the root
 // cause of a failed rollout shows.
 type Pods struct {
-	cache, api client.Reader
-	untracked  *untracked
+	stores    *Stores
+	api       client.Reader
+	untracked *untracked
 	// events holds the Event that was last read for a pod, by the pod's UID.
 	events *utilcache.LRUExpireCache
 }
 
 // NewPods returns Pods that start passes of c.
-func NewPods(ctx context.Context, mgr manager.Manager, c controller.Controller, progress *Progress) (*Pods, error) {
+func NewPods(ctx context.Context, mgr manager.Manager, stores *Stores, c controller.Controller, progress *Progress) (*Pods, error) {
 	api, err := kubernetes.NewForConfigAndClient(mgr.GetConfig(), mgr.GetHTTPClient())
 	if err != nil {
 		return nil, err
 	}
-	pods := &Pods{cache: mgr.GetCache(), api: mgr.GetAPIReader(), events: utilcache.NewLRUExpireCache(rememberedEvents)}
+	pods := &Pods{stores: stores, api: mgr.GetAPIReader(), events: utilcache.NewLRUExpireCache(rememberedEvents)}
 	pods.untracked = &untracked{api: api, watches: map[types.NamespacedName]map[types.UID]*untrackedWatch{}}
 	for _, kind := range []client.Object{&appsv1.ReplicaSet{}, &corev1.Pod{}} {
-		if err := mgr.GetFieldIndexer().IndexField(ctx, kind, controllerIndex, controllerUID); err != nil {
-			return nil, fmt.Errorf("indexing %T: %w", kind, err)
+		if err := byController.addTo(ctx, mgr.GetCache(), kind); err != nil {
+			return nil, err
 		}
 		if err := c.Watch(source.Kind(mgr.GetCache(), kind, progress.handler(pods.appAbove, pods.isNews))); err != nil {
 			return nil, fmt.Errorf("watching %T: %w", kind, err)
 		}
 	}
-	if err := mgr.GetFieldIndexer().IndexField(ctx, &corev1.Pod{}, taskIndex, appOfTask); err != nil {
-		return nil, fmt.Errorf("indexing the pods of tasks: %w", err)
+	if err := byTaskOf.addTo(ctx, mgr.GetCache(), &corev1.Pod{}); err != nil {
+		return nil, err
 	}
 	return pods, c.Watch(pods.untracked)
 }
@@ -67,21 +66,21 @@ func (p *Pods) Forget(app types.NamespacedName) { p.untracked.keepOnly(app, nil)
 // isolatedOf stands in the index for the controller of isolated pods, which changes as their ReplicaSet lets go.
 func isolatedOf(app string) string { return "isolated/" + app }
 
-func controllerUID(owned client.Object) []string {
+func controllerUID(owned client.Object) string {
 	if labels := owned.GetLabels(); labels[appv1.LabelTrack] == appv1.TrackIsolated {
-		return []string{isolatedOf(labels[appv1.LabelName])}
+		return isolatedOf(labels[appv1.LabelName])
 	}
 	if owner := metav1.GetControllerOfNoCopy(owned); owner != nil {
-		return []string{string(owner.UID)}
+		return string(owner.UID)
 	}
-	return nil
+	return ""
 }
 
-func appOfTask(pod client.Object) []string {
+func appOfTask(pod client.Object) string {
 	if labels := pod.GetLabels(); labels[appv1.LabelTask] != "" {
-		return []string{labels[appv1.LabelName]}
+		return labels[appv1.LabelName]
 	}
-	return nil
+	return ""
 }
 
 // appAbove maps a ReplicaSet or a pod to its app, unless the workload between them
@@ -90,37 +89,20 @@ func (p *Pods) appAbove(ctx context.Context, owned client.Object) []reconcile.Re
 	if requests := OwnerOf(ctx, owned); requests != nil {
 		return requests
 	}
-	if job, ref := (&batchv1.Job{}), workload.ControllerOf(owned); ref.Kind == "Job" {
-		// The pods of an app that is itself a CronJob do not have its name as a label, but their Jobs do.
-		_ = p.cache.Get(ctx, types.NamespacedName{Namespace: owned.GetNamespace(), Name: ref.Name}, job, client.UnsafeDisableDeepCopy)
-		return OwnerOf(ctx, job)
-	}
-	if above := p.workloadAbove(ctx, owned); above != nil && (needsPods(above) || owned.GetDeletionTimestamp() != nil) {
-		return OwnerOf(ctx, above.Object)
-	}
-	return nil
-}
-
-// workloadAbove returns nil if what controls a ReplicaSet or a pod is no workload in the cache.
-func (p *Pods) workloadAbove(ctx context.Context, owned client.Object) *workload.Workload {
-	ref := workload.ControllerOf(owned)
-	driver := workload.DriverFor(ref.Kind)
-	if driver == nil {
+	// The pods of an app that is itself a CronJob do not have its name as a label, but their Jobs do.
+	above := p.stores.get(owned.GetNamespace(), workload.ControllerOf(owned))
+	if w := workload.Of(above); above == nil || w != nil && !needsPods(w) && owned.GetDeletionTimestamp() == nil {
 		return nil
 	}
-	live := kinds.New(driver.Kind())
-	if p.cache.Get(ctx, types.NamespacedName{Namespace: owned.GetNamespace(), Name: ref.Name}, live, client.UnsafeDisableDeepCopy) != nil {
-		return nil
-	}
-	return workload.Of(live)
+	return OwnerOf(ctx, above)
 }
 
 // isNews is false of a ReplicaSet, whose Deployment says all that it does.
-func (p *Pods) isNews(ctx context.Context, before, after client.Object) bool {
+func (p *Pods) isNews(before, after client.Object) bool {
 	was, _ := before.(*corev1.Pod)
 	now, _ := after.(*corev1.Pod)
 	pod := cmp.Or(now, was)
-	return pod != nil && podIsNews(was, now, p.workloadAbove(ctx, pod), time.Now())
+	return pod != nil && podIsNews(was, now, workload.Of(p.stores.get(pod.Namespace, workload.ControllerOf(pod))), time.Now())
 }
 
 // OwnerOf maps a child to its app.

@@ -13,8 +13,13 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 )
 
-// ProgressLag is how long an event that is no news may wait for its pass.
-const ProgressLag = 2 * time.Second
+const (
+	// ProgressLag is how long an event that is no news waits for its pass.
+	ProgressLag = 2 * time.Second
+	// lagPerApp makes that longer when very many apps roll out at once. Their pods then take turns, and
+	// each event would be alone in its pass just when the API server has no time for another status.
+	lagPerApp = 40 * time.Millisecond
+)
 
 // Progress makes one pass of a burst of events. Each pod that a rollout replaces causes a dozen, of
 // which few are news. The others wait for the app's next pass, and start one if none comes in time.
@@ -42,13 +47,13 @@ func (p *Progress) addLater(q queue, requests []reconcile.Request) {
 	}
 	for _, request := range requests {
 		if p.timers[request.NamespacedName] == nil {
-			p.timers[request.NamespacedName] = time.AfterFunc(ProgressLag, func() { q.Add(request) })
+			p.timers[request.NamespacedName] = time.AfterFunc(max(ProgressLag, time.Duration(len(p.timers))*lagPerApp), func() { q.Add(request) })
 		}
 	}
 }
 
 // newsFunc reports whether a change needs a pass at once. before is nil for a new object, and after for a deleted one.
-type newsFunc func(ctx context.Context, before, after client.Object) bool
+type newsFunc func(before, after client.Object) bool
 
 // handler starts passes of the apps that an object maps to.
 func (p *Progress) handler(appsOf handler.MapFunc, isNews newsFunc) handler.EventHandler {
@@ -61,21 +66,21 @@ func (p *Progress) handler(appsOf handler.MapFunc, isNews newsFunc) handler.Even
 	// The first list and a resync are no progress: they are queued in the background.
 	return handler.Funcs{
 		CreateFunc: func(ctx context.Context, e event.CreateEvent, q queue) {
-			if e.IsInInitialList || isNews(ctx, nil, e.Object) {
+			if e.IsInInitialList || isNews(nil, e.Object) {
 				atOnce.Create(ctx, e, q)
 			} else {
 				later(ctx, q, e.Object)
 			}
 		},
 		UpdateFunc: func(ctx context.Context, e event.UpdateEvent, q queue) {
-			if versionOf(e.ObjectOld) == versionOf(e.ObjectNew) || isNews(ctx, e.ObjectOld, e.ObjectNew) {
+			if versionOf(e.ObjectOld) == versionOf(e.ObjectNew) || isNews(e.ObjectOld, e.ObjectNew) {
 				atOnce.Update(ctx, e, q)
 			} else {
 				later(ctx, q, e.ObjectOld, e.ObjectNew)
 			}
 		},
 		DeleteFunc: func(ctx context.Context, e event.DeleteEvent, q queue) {
-			if isNews(ctx, e.Object, nil) {
+			if isNews(e.Object, nil) {
 				atOnce.Delete(ctx, e, q)
 			} else {
 				later(ctx, q, e.Object)

@@ -3,7 +3,6 @@ package watch
 import (
 	"context"
 	"slices"
-	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -91,15 +90,15 @@ func SlimReplicaSet(in any) (any, error) {
 // pageSize is small because one object can take a megabyte, and several while it is decoded.
 const pageSize = 10
 
-// NewInformer returns an informer that lists the kinds that hold an app's files and variables
+// pagedIfLarge lists the kinds that hold an app's files and variables
 // in small pages. This matters only if the API server cannot stream a list: an informer
 // would then ask for all objects in one response, and hold that several times over.
-func NewInformer(source toolscache.ListerWatcher, kind runtime.Object, resync time.Duration, indexers toolscache.Indexers) toolscache.SharedIndexInformer {
+func pagedIfLarge(source toolscache.ListerWatcher, kind runtime.Object) toolscache.ListerWatcher {
 	switch kind.(type) {
 	case *appv1.AppService, *corev1.ConfigMap, *appsv1.Deployment:
-		source = inPages(toolscache.ToListerWatcherWithContext(source))
+		return inPages(toolscache.ToListerWatcherWithContext(source))
 	}
-	return toolscache.NewSharedIndexInformer(source, kind, resync, indexers)
+	return source
 }
 
 func inPages(source toolscache.ListerWatcherWithContext) toolscache.ListerWatcher {
