@@ -9,8 +9,8 @@ import (
 // The heap is mostly informer caches. Go's default would let a large one double, and
 // a lower GOGC would collect a small one all the time.
 const (
-	minGCPercent, maxGCPercent = 30, 150
-	headroom                   = 32 << 20
+	minGCPercent, maxGCPercent = 30, 100
+	headroom                   = 22 << 20
 )
 
 // paceGarbageCollector lets the heap grow by headroom, within the two percentages.

@@ -91,22 +91,24 @@ func (b *bench) releaseAll(ctx context.Context) (time.Duration, error) {
 }
 
 // usage is what an operator has spent since it started.
-type usage struct{ cpu, requests, reads float64 }
+type usage struct{ cpu, requests, reads, passes float64 }
 
 // addStage notes what the operator has spent since before, and returns its usage so far.
 func (b *bench) addStage(ctx context.Context, stage string, operator *cluster.Operator, took time.Duration, before usage) (now usage, err error) {
-	var cpuErr, requestsErr, readsErr error
+	var cpuErr, requestsErr, readsErr, passesErr error
 	now.cpu, cpuErr = operator.CPUSeconds()
 	now.requests, requestsErr = b.metric(ctx, "rest_client_requests_total")
 	now.reads, readsErr = b.metric(ctx, "rest_client_requests_total", "GET")
+	now.passes, passesErr = b.passes(ctx)
 	peak, peakErr := operator.PeakMemory()
 	reads := now.reads - before.reads
 	b.add(stage+": seconds", took.Seconds())
 	b.add(stage+": own CPU seconds", now.cpu-before.cpu)
 	b.add(stage+": writes per app", (now.requests-before.requests-reads)/float64(b.apps))
 	b.add(stage+": reads per app", reads/float64(b.apps))
+	b.add(stage+": passes per app", (now.passes-before.passes)/float64(b.apps))
 	b.add(stage+": peak MiB", float64(peak)/(1<<20))
-	if err := errors.Join(cpuErr, requestsErr, readsErr, peakErr); err != nil {
+	if err := errors.Join(cpuErr, requestsErr, readsErr, passesErr, peakErr); err != nil {
 		return now, fmt.Errorf("%s: %w", stage, err)
 	}
 	return now, nil

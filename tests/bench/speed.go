@@ -47,8 +47,11 @@ func measureClassic(ctx context.Context, b *bench) error {
 	if err != nil {
 		return err
 	}
-	// As an administrator, since the chart grants no update.
-	options := cluster.OperatorOptions{Binary: binary, Config: b.Config, Args: []string{fmt.Sprint("--workers=", appservice.DefaultWorkers)}}
+	config, err := b.PeerConfig(ctx)
+	if err != nil {
+		return err
+	}
+	options := cluster.OperatorOptions{Binary: binary, Config: config, Args: []string{fmt.Sprint("--workers=", appservice.DefaultWorkers)}}
 	return b.measureProcess(ctx, "classic", options, hasStatus)
 }
 

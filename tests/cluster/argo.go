@@ -17,8 +17,7 @@ func ArgoRolloutsBinary(ctx context.Context) (string, error) {
 	return cachedBuild(ctx, argoTools(), argoModule+"/cmd/rollouts-controller", "argo-rollouts", nil)
 }
 
-// StartArgoRollouts runs Argo Rollouts in the operator's place. It has the chart's ServiceAccount, which it makes
-// an administrator, so that the API server gives both the same priority and [Cluster.Requests] lists what it sends.
+// StartArgoRollouts runs Argo Rollouts in the operator's place.
 func (c *Cluster) StartArgoRollouts(ctx context.Context, args ...string) (*Operator, error) {
 	binary, err := ArgoRolloutsBinary(ctx)
 	if err != nil {
@@ -31,13 +30,12 @@ func (c *Cluster) StartArgoRollouts(ctx context.Context, args ...string) (*Opera
 	for _, command := range [][]string{
 		{"apply", "--server-side", "--kustomize", filepath.Join(strings.TrimSpace(string(source)), "manifests", "crds")},
 		{"wait", "crd", "--all", "--for=condition=Established"},
-		{"create", "clusterrolebinding", "argo-rollouts", "--clusterrole=cluster-admin", "--user=" + operatorUser},
 	} {
 		if _, err := c.Kubectl(ctx, "", command...); err != nil {
 			return nil, err
 		}
 	}
-	config, err := c.OperatorConfig(ctx)
+	config, err := c.PeerConfig(ctx)
 	if err != nil {
 		return nil, err
 	}

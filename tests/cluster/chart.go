@@ -111,3 +111,12 @@ func (c *Cluster) OperatorConfig(ctx context.Context) (*rest.Config, error) {
 	config.BearerToken = response.Status.Token
 	return config, nil
 }
+
+// PeerConfig is OperatorConfig with every right, for a controller that the operator is compared with. So both
+// have the same kind of token and the same priority in the API server, and [Cluster.Requests] lists what either sends.
+func (c *Cluster) PeerConfig(ctx context.Context) (*rest.Config, error) {
+	if _, err := c.Kubectl(ctx, "", "create", "clusterrolebinding", "peer", "--clusterrole=cluster-admin", "--user="+operatorUser); err != nil {
+		return nil, err
+	}
+	return c.OperatorConfig(ctx)
+}
