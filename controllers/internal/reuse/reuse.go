@@ -16,6 +16,7 @@ const overhead = 200
 // can be out of date. Callers share them: never change one.
 type Func[V any] struct {
 	compute func(input []byte) (result V, size int)
+	budget  int
 
 	mu      sync.Mutex
 	results *lru.Cache
@@ -29,7 +30,7 @@ type entry[V any] struct {
 
 // New returns a Func whose results take at most so many bytes, going by the sizes that compute gives.
 func New[V any](budget int, compute func(input []byte) (result V, size int)) *Func[V] {
-	f := &Func[V]{compute: compute, room: budget}
+	f := &Func[V]{compute: compute, budget: budget, room: budget}
 	f.results = lru.NewWithEvictionFunc(0, func(_ lru.Key, evicted any) {
 		e, _ := evicted.(entry[V])
 		f.room += e.size
@@ -45,13 +46,16 @@ func (f *Func[V]) Of(input []byte) V {
 		return e.result
 	}
 	result, size := f.compute(input)
+	if size += overhead; size > f.budget {
+		return result
+	}
 
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	// Another caller may have had the same input meanwhile.
 	f.results.Remove(key)
-	f.results.Add(key, entry[V]{result, size + overhead})
-	for f.room -= size + overhead; f.room < 0; {
+	f.results.Add(key, entry[V]{result, size})
+	for f.room -= size; f.room < 0; {
 		f.results.RemoveOldest()
 	}
 	return result
