@@ -37,6 +37,8 @@ type Outcome struct {
 	ClassFault *class.UnusableError
 	// Stepwise is set for an app that goes a step at a time, so that each of its writes calls for another pass.
 	Stepwise bool
+	// FollowsPods is set if the app's traffic depends on each pod, so that no change of one may wait for its pass.
+	FollowsPods bool
 	// RequeueAt is when time alone calls for another pass.
 	RequeueAt time.Time
 	Memory    Memory
@@ -98,7 +100,7 @@ func (v *values) observation() status.Observation {
 func (v *values) outcome(computed status.Computed) Outcome {
 	out := Outcome{
 		App: v.app, Transitions: slices.Concat(v.own.preDelete.Transitions, v.rel.Transitions), Events: v.pods.events,
-		Failures: v.failures(), Postponed: v.postponed() != nil, ClassFault: v.pin.fault,
+		Failures: v.failures(), Postponed: v.postponed() != nil, ClassFault: v.pin.fault, FollowsPods: v.net.FollowsPods,
 		Stepwise: v.rel.Record != nil || len(v.app.Spec.DependsOn) > 0 || v.app.DeletionTimestamp != nil,
 		RequeueAt: object.NextTime(v.snap.Now, v.snap.RequeueAt, v.own.preDelete.Deadline, v.held.Until, v.in.RequeueAt,
 			v.rel.RequeueAt, v.net.RequeueAt, v.restored.requeueAt, v.unused.requeueAt, v.pods.RequeueAt, computed.RequeueAt),

@@ -53,12 +53,13 @@ type appState struct {
 func (r *Reconciler) Reconcile(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
 	key := request.NamespacedName
 	var settled []client.Object
+	var out Outcome
 	r.children.Progress.BeginPass(key)
+	defer func() { r.children.Progress.EndPass(key, out.FollowsPods) }()
 	r.children.Echoes.BeginPass(key)
 	defer func() { r.children.Echoes.EndPass(key, settled) }()
 	defer r.sources.References.EndPass(key)
 
-	var out Outcome
 	w, err := r.begin(ctx, key)
 	if w != nil {
 		out, err = r.converge(ctx, w)

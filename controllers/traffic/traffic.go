@@ -41,7 +41,9 @@ type Routing struct {
 	Peers        map[types.NamespacedName][]map[string]string
 	// Draining leaves a canary that has ended as it is, since a gateway may still use it.
 	Draining bool
-	Keep     object.Keep
+	// FollowsPods is set while a Service or the route must move as soon as enough pods are ready.
+	FollowsPods bool
+	Keep        object.Keep
 	// RequeueAt is when time alone may change the Routing.
 	RequeueAt time.Time
 }
@@ -99,7 +101,7 @@ func Plan(app resolve.App, plan release.Plan, snap snapshot.Snapshot, in snapsho
 	routing.Draining, routing.Keep, drainedAt = t.drain(routing.Weight > 0 || side.lingers)
 	routing.Backends = t.routeBackends(routing)
 	routing.Destinations, routing.AllowedPorts, routing.Peers = t.ingressBackends(routing), t.allowedPorts(), t.peers(in.Apps)
-	routing.RequeueAt = object.NextTime(snap.Now, drainedAt, weightUntil)
+	routing.FollowsPods, routing.RequeueAt = t.followsPods(routing), object.NextTime(snap.Now, drainedAt, weightUntil)
 	return routing
 }
 

@@ -47,21 +47,24 @@ func failsToSync(budget *policyv1.PodDisruptionBudget) bool {
 	return allowed != nil && allowed.Reason == policyv1.SyncFailedReason
 }
 
-// podIsNews is false for a pod that starts or stops as it should. above is its workload, or nil.
+// podIsNews is false for a pod that starts or stops as it should. above is its workload, or nil for the pod of a Job.
 func podIsNews(before, after *corev1.Pod, above *workload.Workload, now time.Time) bool {
 	switch {
 	case isTroubled(before, now), isTroubled(after, now):
 		return true
-	case after == nil:
-		// A restore waits until the pods of tasks are gone.
-		return above == nil
-	case before == nil || workload.IsReady(before) == workload.IsReady(after):
-		return before != nil && restarts(before) != restarts(after)
+	case above == nil:
+		// A hook or a restore may be waiting for it to end.
+		return after == nil || workload.HasEnded(after)
+	case before == nil || after == nil:
+		return false
+	case workload.IsReady(before) == workload.IsReady(after):
+		return restarts(before) != restarts(after)
 	case workload.IsReady(after):
 		// The watches are apart, so a workload can be rolled out before its last pod is seen to be ready.
-		return above != nil && (above.RolledOut || above.AwaitsSwitch)
+		return above.RolledOut
 	}
-	return workload.IsActive(after)
+	// No rollout takes a canary's pods away.
+	return workload.IsActive(after) || above.Track() == appv1.TrackCanary && above.Wanted > 0
 }
 
 func isTroubled(pod *corev1.Pod, now time.Time) bool {

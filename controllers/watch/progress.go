@@ -19,6 +19,8 @@ const (
 	// lagPerApp makes that longer when very many apps roll out at once. Their pods then take turns, and
 	// each event would be alone in its pass just when the API server has no time for another status.
 	lagPerApp = 40 * time.Millisecond
+	// MaxProgressLag is the longest that this gets.
+	MaxProgressLag = 20 * time.Second
 )
 
 // Progress makes one pass of a burst of events. Each pod that a rollout replaces causes a dozen, of
@@ -27,6 +29,8 @@ type Progress struct {
 	mu sync.Mutex
 	// timers has one for each app with such events.
 	timers map[types.NamespacedName]*time.Timer
+	// followed are the apps none of whose events may wait.
+	followed map[types.NamespacedName]bool
 }
 
 // BeginPass must come before the pass reads the cache, which by then shows all the events that have waited.
@@ -39,6 +43,22 @@ func (p *Progress) BeginPass(app types.NamespacedName) {
 	}
 }
 
+// EndPass says whether all of the app's events need a pass at once, until its next pass has ended.
+func (p *Progress) EndPass(app types.NamespacedName, follow bool) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if delete(p.followed, app); !follow {
+		return
+	}
+	if p.followed == nil {
+		p.followed = map[types.NamespacedName]bool{}
+	}
+	p.followed[app] = true
+	if timer := p.timers[app]; timer != nil {
+		timer.Reset(0)
+	}
+}
+
 func (p *Progress) addLater(q queue, requests []reconcile.Request) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -46,8 +66,12 @@ func (p *Progress) addLater(q queue, requests []reconcile.Request) {
 		p.timers = map[types.NamespacedName]*time.Timer{}
 	}
 	for _, request := range requests {
-		if p.timers[request.NamespacedName] == nil {
-			p.timers[request.NamespacedName] = time.AfterFunc(max(ProgressLag, time.Duration(len(p.timers))*lagPerApp), func() { q.Add(request) })
+		app, lag := request.NamespacedName, min(max(ProgressLag, time.Duration(len(p.timers))*lagPerApp), MaxProgressLag)
+		if p.followed[app] {
+			lag = 0
+		}
+		if p.timers[app] == nil {
+			p.timers[app] = time.AfterFunc(lag, func() { q.Add(request) })
 		}
 	}
 }

@@ -57,6 +57,9 @@ func TestABurstOfProgressMakesOnePass(t *testing.T) {
 			p.handler().Create(ctx, event.CreateEvent{Object: podOf("web", "1"), IsInInitialList: true}, p)
 		},
 	}
+	for name, follow := range map[string]bool{"follow": true, "stop following": false} {
+		send[name] = func(_ context.Context, p *passes) { p.progress.EndPass(client.ObjectKey{Name: "web"}, follow) }
+	}
 	for name, version := range map[string]string{"update": "2", "news": "news", "resync": "1"} {
 		send[name] = func(ctx context.Context, p *passes) {
 			p.handler().Update(ctx, event.UpdateEvent{ObjectOld: podOf("web", "1"), ObjectNew: podOf("web", version)}, p)
@@ -66,11 +69,13 @@ func TestABurstOfProgressMakesOnePass(t *testing.T) {
 		events []string
 		want   []time.Duration
 	}{
-		"a burst":                       {[]string{"create", "update", "delete"}, []time.Duration{ProgressLag}},
-		"one that outlasts the lag":     {[]string{"update", "update", "update", "update", "update"}, []time.Duration{ProgressLag, 4*gap + ProgressLag}},
-		"news takes the progress along": {[]string{"update", "news"}, []time.Duration{gap}},
-		"progress after news":           {[]string{"news", "update"}, []time.Duration{0, gap + ProgressLag}},
-		"the first list and a resync":   {[]string{"list", "resync"}, []time.Duration{0, gap}},
+		"a burst":                                        {[]string{"create", "update", "delete"}, []time.Duration{ProgressLag}},
+		"one that outlasts the lag":                      {[]string{"update", "update", "update", "update", "update"}, []time.Duration{ProgressLag, 4*gap + ProgressLag}},
+		"news takes the progress along":                  {[]string{"update", "news"}, []time.Duration{gap}},
+		"progress after news":                            {[]string{"news", "update"}, []time.Duration{0, gap + ProgressLag}},
+		"an app that is followed":                        {[]string{"follow", "update", "stop following", "update"}, []time.Duration{gap, 3*gap + ProgressLag}},
+		"progress during the pass that begins to follow": {[]string{"update", "follow"}, []time.Duration{gap}},
+		"the first list and a resync":                    {[]string{"list", "resync"}, []time.Duration{0, gap}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			// The clock is simulated.
@@ -90,7 +95,7 @@ func TestABurstOfProgressMakesOnePass(t *testing.T) {
 }
 
 func TestTheLagGrowsOnlyWhenVeryManyAppsRollOut(t *testing.T) {
-	for apps, longest := range map[int]time.Duration{1: 2 * time.Second, 51: 2 * time.Second, 1001: 40 * time.Second} {
+	for apps, longest := range map[int]time.Duration{1: 2 * time.Second, 51: 2 * time.Second, 101: 4 * time.Second, 1000: 20 * time.Second} {
 		synctest.Test(t, func(t *testing.T) {
 			p := &passes{began: time.Now()}
 			for i := range apps {

@@ -21,5 +21,7 @@ func (w *Workload) standing() standing {
 // all through a healthy rollout. A CronJob has no such counts.
 func (w *Workload) OnlyCountsMoved(before *Workload) bool {
 	lostPods := w.Available < before.Available && w.Available < max(w.MinAvailable, min(w.Wanted, 1))
-	return w.Selector != nil && !lostPods && w.standing() == before.standing()
+	// Until its controller has seen the spec, a pass cannot tell that it is paused, or which unready pods are in the way.
+	showsObstacle := w.Observed && !before.Observed && (w.Paused || before.Ready < before.Replicas)
+	return w.Selector != nil && !lostPods && !showsObstacle && w.standing() == before.standing()
 }

@@ -13,6 +13,7 @@ import (
 	toolscache "k8s.io/client-go/tools/cache"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
+	"nebula.io/appservice-operator/controllers/watch"
 	"nebula.io/appservice-operator/controllers/workload"
 	"nebula.io/appservice-operator/tests/cluster"
 	"nebula.io/appservice-operator/tests/kit"
@@ -45,10 +46,13 @@ func (b *bench) measureRelease(ctx context.Context, r releaser) error {
 	if err != nil {
 		return err
 	}
+	var began time.Time
 	var took time.Duration
+	// Longer than the operator lets any event wait with so many apps.
+	silence := min(time.Duration(b.apps)*50*time.Millisecond, watch.MaxProgressLag) + watch.ProgressLag
 	run := func(act func(context.Context, string) error, image string) ([]cluster.Request, error) {
-		return b.sentDuring(ctx, 2*quiet, func() error {
-			began := time.Now()
+		return b.sentDuring(ctx, silence, func() error {
+			began = time.Now()
 			if err := b.forEachApp(ctx, act); err != nil {
 				return err
 			}
@@ -69,6 +73,7 @@ func (b *bench) measureRelease(ctx context.Context, r releaser) error {
 
 	perApp := func(measure string, total float64) { b.add(r.name+": "+measure+" per app", total/float64(b.apps)) }
 	b.add(r.name+": seconds", took.Seconds())
+	b.add(r.name+": seconds until its last request", sent[len(sent)-1].Time.Sub(began).Seconds())
 	b.add(r.name+": API server's CPU seconds", after.serverCPU-before.serverCPU)
 	if r.process != nil {
 		peak, err := r.process.PeakMemory()
