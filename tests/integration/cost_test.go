@@ -1,6 +1,7 @@
 package integration
 
 import (
+	"encoding/json"
 	"fmt"
 	"net/http"
 	"testing"
@@ -8,7 +9,10 @@ import (
 
 	. "github.com/onsi/gomega"
 	appsv1 "k8s.io/api/apps/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 
+	appv1 "nebula.io/appservice-operator/apis/app/v1"
+	"nebula.io/appservice-operator/controllers/object"
 	"nebula.io/appservice-operator/controllers/watch"
 	"nebula.io/appservice-operator/tests/kit"
 )
@@ -31,17 +35,19 @@ func TestTheWritesOfOneReleaseAreCounted(t *testing.T) {
 
 	requests, err := env.Requests()
 	s.Expect(err).NotTo(HaveOccurred())
-	writes := map[string]int{}
+	const status = "appservices/status"
+	writes, news := map[string]int{}, sets.New[string]()
 	for _, r := range requests {
 		// A conflict means that a controller wrote the object's status at that very moment.
 		if r.Namespace == s.Name && r.Time.After(began) && !kit.IsRead(r) && r.Code != http.StatusConflict {
-			writes[r.Target()]++
+			if writes[r.Target()]++; r.Target() == status {
+				news.Insert(withoutCounts(s, r.Body))
+			}
 		}
 	}
-	const status = "appservices/status"
-	// It says six new things: that each step waits and then runs, the promotion, and Ready. The pass that follows
-	// one of the three changes to the Deployments may find that counts have moved. Otherwise they wait for the lag.
-	s.Expect(writes[status]).To(And(BeNumerically(">=", 6), BeNumerically("<=", 6+3+int(took/watch.ProgressLag))))
+	s.Expect(news).To(HaveLen(6), "each step waits and then runs, the release is promoted, and it is Ready")
+	// The pass that follows one of the three changes to the Deployments may find that counts have moved. Otherwise they wait for the lag.
+	s.Expect(writes[status]).To(BeNumerically("<=", len(news)+3+int(took/watch.ProgressLag)))
 	delete(writes, status)
 	s.Expect(writes).To(Equal(map[string]int{
 		// The canary is made, grown, emptied and deleted, and the stable one is given the image.
@@ -51,4 +57,17 @@ func TestTheWritesOfOneReleaseAreCounted(t *testing.T) {
 		// ReleaseStarted, a CanaryStep for each, Promoted and Released.
 		"events": 5,
 	}))
+}
+
+// withoutCounts returns the status in an apply, but for the counts of pods and the messages that give them.
+func withoutCounts(s *kit.Space, body []byte) string {
+	var app appv1.AppService
+	s.Expect(json.Unmarshal(body, &app)).To(Succeed())
+	status := app.Status
+	status.Replicas, status.ReadyReplicas, status.AvailableReplicas, status.UpdatedReplicas = 0, 0, 0, 0
+	status.ReplicaSummary, status.Message, status.Release.Traffic = "", "", ""
+	for i := range status.Conditions {
+		status.Conditions[i].Message = ""
+	}
+	return string(object.Encode(status))
 }
