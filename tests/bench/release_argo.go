@@ -70,7 +70,7 @@ func measureArgoRelease(ctx context.Context, b *bench) error {
 		passes: func(context.Context) (float64, error) {
 			return float64(strings.Count(argo.Logs(), "Started syncing rollout")), nil
 		},
-		// The Service and the budget are the operator's too, as they make work for the cluster whenever a pod changes.
+		// The Service is the operator's too, as it makes work for the cluster whenever a pod changes.
 		create: func(ctx context.Context, name string) (err error) {
 			for _, child := range unownedChildren(name, oldImage) {
 				if *child.GetKind() == "Deployment" {
