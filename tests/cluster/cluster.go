@@ -38,6 +38,7 @@ type Cluster struct {
 	options      Options
 	client       kubernetes.Interface
 	apiServer    *process
+	scheduler    *process
 	runAPIServer func(context.Context) error
 
 	mu        sync.Mutex

@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"k8s.io/client-go/kubernetes"
@@ -77,13 +78,15 @@ func (c *Cluster) RestartAPIServer(ctx context.Context) error {
 	if err := c.runAPIServer(ctx); err != nil || c.options.Bare {
 		return err
 	}
-	// It would come back by itself, but only after a back-off of up to a minute.
+	// They would come back only after a back-off of up to a minute. The scheduler also exits if it has missed that a pod was made anew.
 	c.controllerManager.kill()
-	return c.startControllerManager(ctx)
+	c.scheduler.kill()
+	return errors.Join(c.startScheduler(ctx), c.startControllerManager(ctx))
 }
 
 func (c *Cluster) startScheduler(ctx context.Context) error {
-	_, err := c.startController(ctx, "kube-scheduler")
+	var err error
+	c.scheduler, err = c.startController(ctx, "kube-scheduler")
 	return err
 }
 
