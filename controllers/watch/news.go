@@ -39,7 +39,7 @@ func childIsNews(before, after client.Object) bool {
 func onlyStatusDiffers(before, after client.Object) bool {
 	was, now := ownership.Applied(before, appv1.FieldManager, ""), ownership.Applied(after, appv1.FieldManager, "")
 	return before.GetUID() == after.GetUID() && before.GetGeneration() == after.GetGeneration() &&
-		was != nil && now != nil && was.FieldsV1.Equal(*now.FieldsV1)
+		was != nil && now != nil && was.FieldsV1 != nil && now.FieldsV1 != nil && was.FieldsV1.Equal(*now.FieldsV1)
 }
 
 func failsToSync(budget *policyv1.PodDisruptionBudget) bool {

@@ -73,6 +73,7 @@ func TestWhichChangesOfAChildAreNews(t *testing.T) {
 		"its pods are refused":        {rolling, deployment(four, halfway+`, conditions: [{type: ReplicaFailure, status: "True", message: quota}]`), true},
 		"its spec is edited":          {rolling, deployment("metadata: {generation: 3}, "+four, halfway), true},
 		"a label is taken from us":    {rolling, deployment("metadata: {managedFields: [{fieldsV1: {}}]}, "+four, halfway), true},
+		"our entry has no fields":     {rolling, deployment("metadata: {managedFields: [{fieldsV1: null}]}, "+four, halfway), true},
 		"it is made anew":             {rolling, deployment("metadata: {uid: other}, "+four, halfway), true},
 		"it is made":                  {nil, rolling, true},
 		"it is deleted":               {rolling, nil, true},
