@@ -62,8 +62,9 @@ func (i index) addTo(ctx context.Context, c cache.Informers, kind client.Object)
 		return fmt.Errorf("indexing %T: %w", kind, err)
 	}
 	return informer.AddIndexers(toolscache.Indexers{i.name: func(stored any) ([]string, error) {
-		if live, _ := stored.(client.Object); i.valueOf(live) != "" {
-			return []string{live.GetNamespace() + "/" + i.valueOf(live)}, nil
+		live, _ := stored.(client.Object)
+		if value := i.valueOf(live); value != "" {
+			return []string{live.GetNamespace() + "/" + value}, nil
 		}
 		return nil, nil
 	}})
