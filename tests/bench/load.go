@@ -116,6 +116,11 @@ func poll(ctx context.Context, done func() bool) error {
 	return wait.PollUntilContextCancel(ctx, 100*time.Millisecond, true, func(context.Context) (bool, error) { return done(), nil })
 }
 
+// startOperator starts the build that is being measured. The user's flags come last, and so win.
+func (b *bench) startOperator(ctx context.Context, args ...string) (*cluster.Operator, error) {
+	return b.StartOperator(ctx, cluster.OperatorOptions{Binary: b.operator.Binary, Args: append(args, b.operator.Args...)})
+}
+
 // operatorClient has the operator's rights and field manager.
 func (b *bench) operatorClient(ctx context.Context) (client.Client, error) {
 	config, err := b.OperatorConfig(ctx)

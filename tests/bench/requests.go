@@ -31,7 +31,7 @@ const (
 
 // measureRequests counts what the operator sends, by the API server's audit log.
 func measureRequests(ctx context.Context, b *bench) error {
-	operator, err := b.StartOperator(ctx, b.operator)
+	operator, err := b.startOperator(ctx)
 	if err != nil {
 		return err
 	}
@@ -135,7 +135,7 @@ func (b *bench) startWithMetrics(ctx context.Context) (_ *cluster.Operator, err 
 	if b.metrics, err = cluster.FreeAddress(); err != nil {
 		return nil, err
 	}
-	return b.StartOperator(ctx, cluster.OperatorOptions{Binary: b.operator.Binary, Args: append([]string{"--metrics-bind-address=" + b.metrics}, b.operator.Args...)})
+	return b.startOperator(ctx, "--metrics-bind-address="+b.metrics)
 }
 
 // passes returns how many passes the operator has made.

@@ -39,7 +39,7 @@ func measureSlowNamespace(ctx context.Context, b *bench) error {
 	}))
 	defer webhook.Close()
 	defer webhook.CloseClientConnections()
-	operator, err := b.StartOperator(ctx, b.operator)
+	operator, err := b.startOperator(ctx)
 	if err != nil {
 		return err
 	}
@@ -125,8 +125,7 @@ func measureLargeAnswers(ctx context.Context, b *bench) error {
 	}))
 	defer prometheus.Close()
 
-	args := append([]string{"--self-healing", "--prometheus-url=" + prometheus.URL}, b.operator.Args...)
-	operator, err := b.StartOperator(ctx, cluster.OperatorOptions{Binary: b.operator.Binary, Args: args})
+	operator, err := b.startOperator(ctx, "--self-healing", "--prometheus-url="+prometheus.URL)
 	if err != nil {
 		return err
 	}
@@ -154,7 +153,7 @@ func measureLargeFiles(ctx context.Context, b *bench) error {
 		line := fmt.Sprintf("%-59s\n", "name = "+app.Name)
 		app.Spec.ConfigFiles = []appv1.ConfigFile{{Path: "/etc/app.conf", Content: strings.Repeat(line, 900_000/len(line))}}
 	}
-	operator, err := b.StartOperator(ctx, b.operator)
+	operator, err := b.startOperator(ctx)
 	if err != nil {
 		return err
 	}
@@ -166,11 +165,7 @@ func measureLargeFiles(ctx context.Context, b *bench) error {
 	}
 	operator.Kill()
 
-	if b.metrics, err = cluster.FreeAddress(); err != nil {
-		return err
-	}
-	args := append([]string{"--metrics-bind-address=" + b.metrics}, b.operator.Args...)
-	if operator, err = b.StartOperator(ctx, cluster.OperatorOptions{Binary: b.operator.Binary, Args: args}); err != nil {
+	if operator, err = b.startWithMetrics(ctx); err != nil {
 		return err
 	}
 	err = wait.PollUntilContextCancel(ctx, time.Second, true, func(ctx context.Context) (bool, error) {
