@@ -42,6 +42,8 @@ func ForKind(kind schema.GroupVersionKind) interface{} {
 		return &appv1.BlueGreenApplyConfiguration{}
 	case v1.SchemeGroupVersion.WithKind("Canary"):
 		return &appv1.CanaryApplyConfiguration{}
+	case v1.SchemeGroupVersion.WithKind("CanaryHeader"):
+		return &appv1.CanaryHeaderApplyConfiguration{}
 	case v1.SchemeGroupVersion.WithKind("CanaryStep"):
 		return &appv1.CanaryStepApplyConfiguration{}
 	case v1.SchemeGroupVersion.WithKind("Check"):

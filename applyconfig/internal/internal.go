@@ -3012,6 +3012,12 @@ var schemaYAML = typed.YAMLObject(`types:
     - name: network
       type:
         namedType: io.nebula.appservice-operator.apis.app.v1.Network
+    - name: notify
+      type:
+        list:
+          elementType:
+            scalar: string
+          elementRelationship: associative
     - name: paused
       type:
         scalar: boolean
@@ -3176,6 +3182,9 @@ var schemaYAML = typed.YAMLObject(`types:
     - name: currentImage
       type:
         scalar: string
+    - name: frozenUntil
+      type:
+        namedType: io.k8s.apimachinery.pkg.apis.meta.v1.Time
     - name: message
       type:
         scalar: string
@@ -3350,12 +3359,30 @@ var schemaYAML = typed.YAMLObject(`types:
           elementRelationship: associative
           keys:
           - name
+    - name: header
+      type:
+        namedType: io.nebula.appservice-operator.apis.app.v1.CanaryHeader
+    - name: processes
+      type:
+        list:
+          elementType:
+            scalar: string
+          elementRelationship: associative
     - name: steps
       type:
         list:
           elementType:
             namedType: io.nebula.appservice-operator.apis.app.v1.CanaryStep
           elementRelationship: atomic
+- name: io.nebula.appservice-operator.apis.app.v1.CanaryHeader
+  map:
+    fields:
+    - name: name
+      type:
+        scalar: string
+    - name: value
+      type:
+        scalar: string
 - name: io.nebula.appservice-operator.apis.app.v1.CanaryStep
   map:
     fields:
@@ -3368,10 +3395,25 @@ var schemaYAML = typed.YAMLObject(`types:
 - name: io.nebula.appservice-operator.apis.app.v1.Check
   map:
     fields:
+    - name: failureLimit
+      type:
+        scalar: numeric
+    - name: ignoreBelow
+      type:
+        scalar: numeric
     - name: max
       type:
         scalar: numeric
+    - name: maxIncreasePercent
+      type:
+        scalar: numeric
+    - name: metric
+      type:
+        scalar: string
     - name: min
+      type:
+        scalar: numeric
+    - name: minRequests
       type:
         scalar: numeric
     - name: name
@@ -3442,6 +3484,12 @@ var schemaYAML = typed.YAMLObject(`types:
     - name: network
       type:
         namedType: io.nebula.appservice-operator.apis.app.v1.Network
+    - name: notify
+      type:
+        list:
+          elementType:
+            scalar: string
+          elementRelationship: associative
     - name: pod
       type:
         namedType: io.nebula.appservice-operator.apis.app.v1.ClassPod

@@ -18,6 +18,7 @@ import (
 
 	"nebula.io/appservice-operator/controllers/admission"
 	"nebula.io/appservice-operator/controllers/appservice"
+	"nebula.io/appservice-operator/controllers/promql"
 	"nebula.io/appservice-operator/controllers/shard"
 )
 
@@ -56,12 +57,15 @@ func bindFlags(flags *flag.FlagSet) *options {
 	flags.BoolVar(&o.controller.ApplyCache, "apply-cache", true, "Skip applies that are known to change nothing.")
 	flags.IntVar(&o.controller.Workers, "workers", appservice.DefaultWorkers, "How many AppServices are worked on at once.")
 	flags.BoolVar(&o.controller.SelfHealing, "self-healing", false, "Act on apps' selfHealing; needs the right to patch and delete pods.")
+	flags.StringVar(&o.controller.NotificationsFile, "notifications-file", "", "YAML file with the destinations that an app's notify can name. It is read again when it changes.")
 	prometheus := &o.controller.Prometheus
 	flags.StringVar(&prometheus.URL, "prometheus-url", "", "The Prometheus that answers apps' checks.")
 	flags.StringVar(&prometheus.CAFile, "prometheus-ca-file", "", "File with the CA of its certificate; by default the system's.")
 	flags.StringVar(&prometheus.TokenFile, "prometheus-token-file", "", "File with a bearer token for it.")
 	flags.Func("prometheus-header", "A header for it, such as 'X-Scope-OrgID: team-a'; may be repeated.", prometheus.AddHeader)
 	flags.BoolVar(&prometheus.AllNamespaces, "prometheus-all-namespaces", false, "Let a query in an app's own spec read the series of any namespace.")
+	prometheus.Metrics = promql.DefaultMetrics
+	flags.Func("prometheus-metrics", "JSON with the metrics that a check can name, each with its query and requests; by default error-rate and latency-p99.", prometheus.Metrics.Set)
 	flags.DurationVar(&prometheus.Timeout, "prometheus-timeout", 10*time.Second, "Time limit of one query.")
 	flags.DurationVar(&prometheus.Interval, "check-interval", 10*time.Second, "Time between two queries of one check.")
 	flags.BoolVar(&o.printVersion, "version", false, "Print the version and exit.")

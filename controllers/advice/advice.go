@@ -13,6 +13,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
+	"nebula.io/appservice-operator/controllers/promql"
 	"nebula.io/appservice-operator/controllers/resolve"
 )
 
@@ -21,7 +22,7 @@ func All(app *appv1.AppService) []string { return given(append([]string{Image(ap
 
 // Risks returns the warnings about settings that can block traffic, a scrape, a task, a drain or a rollout.
 func Risks(app *appv1.AppService) []string {
-	return given(append([]string{Budget(app), Canary(app), Network(app), Monitoring(app)}, Tasks(app)...))
+	return given(append([]string{Budget(app), Canary(app), Network(app), Monitoring(app), SelfHealing(app)}, Tasks(app)...))
 }
 
 func given(warnings []string) []string {
@@ -94,6 +95,16 @@ func Monitoring(app *appv1.AppService) string {
 		return ""
 	}
 	return fmt.Sprintf("spec.monitoring.port %s is no port of the Service or of a container, so nothing is scraped: add it to spec.ports", wanted)
+}
+
+// SelfHealing warns of a query that can never have an answer, or returns "".
+func SelfHealing(app *appv1.AppService) string {
+	for _, check := range ptr.Deref(app.Spec.SelfHealing, appv1.SelfHealing{}).Checks {
+		if err := promql.Validate(check.Query); err != nil && check.Metric == "" {
+			return fmt.Sprintf("spec.selfHealing.checks[%s].query heals nothing: %v", check.Name, err)
+		}
+	}
+	return ""
 }
 
 // Tasks warns of each task that can start only at times when the app has no pod.

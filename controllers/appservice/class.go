@@ -20,7 +20,8 @@ type pinned struct {
 	class.Pin
 	// defaults is nil if the app has no revision yet.
 	defaults *appv1.ClassDefaults
-	// fault says what is wrong with the class.
+	// class is the state of the class's rollout, and fault says what is wrong with the class.
+	class   class.State
 	fault   *class.UnusableError
 	results object.Results
 	memory  *classMemory
@@ -56,17 +57,21 @@ func (p Pass) pinClass(ctx context.Context, stored *appv1.AppService, children o
 			if result.results = p.Applier.Apply(ctx, render.ClassPin(resolve.App{AppService: next.Fill(stored)}, next)); result.results.Accepted() {
 				known.pin = next
 			}
+			// A freeze holds even if it cannot be stored.
+			known.pin.FrozenUntil = next.FrozenUntil
 		}
 	}
+	result.class = p.Classes.State(stored.Spec.AppServiceClassName)
 	result.Pin, result.defaults, result.memory = known.pin, known.pin.Revision.Defaults(), &known
 	return result
 }
 
-// resolve returns the app with the defaults of its pin.
+// resolve returns the app with the defaults of its pin, its freeze and its checks.
 func (p Pass) resolve(stored *appv1.AppService, pin pinned) resolve.App {
-	app := resolve.Resolve(stored, pin.defaults)
-	checks := app.Spec.Trial().Checks
-	app.ChecksAreTrusted = pin.defaults != nil && len(checks) > 0 && p.Classes.State(pin.Class).HasQueries(checks)
+	app := pin.Resolve(stored, p.Observer.Time()).WithMetrics(p.Metrics)
+	for i, check := range app.Checks {
+		app.Checks[i].Trusted = check.Trusted || pin.defaults != nil && pin.class.HasQuery(check.Query)
+	}
 	return app
 }
 
@@ -78,15 +83,15 @@ func (pin pinned) missing(stored *appv1.AppService) error {
 	return cmp.Or(pin.fault, &class.UnusableError{Reason: appv1.ReasonClassUnavailable, Message: "the app is held until its class's defaults can be stored"})
 }
 
-// warning returns what is wrong with the class of an app that runs on regardless, or nil.
-func (pin pinned) warning() *appv1.Warning {
+// warnings returns what is wrong with the class of an app that runs on regardless.
+func (pin pinned) warnings() []appv1.Warning {
 	if pin.fault == nil || pin.defaults == nil {
 		return nil
 	}
-	return &appv1.Warning{
+	return []appv1.Warning{{
 		Kind: appv1.ClassKind, Name: pin.Class, Reason: pin.fault.Reason,
 		Message: pin.fault.Message + ". The app keeps the defaults of revision " + pin.Revision.ID,
-	}
+	}}
 }
 
 // status returns the pin as status shows it, or nil.

@@ -20,7 +20,6 @@ import (
 	"nebula.io/appservice-operator/controllers/render"
 	"nebula.io/appservice-operator/controllers/resolve"
 	"nebula.io/appservice-operator/controllers/snapshot"
-	"nebula.io/appservice-operator/controllers/workload"
 )
 
 // ownMetadata is what became of the operator's part of the AppService's metadata.
@@ -70,7 +69,7 @@ func (p Pass) applyMetadata(ctx context.Context, app resolve.App, snap snapshot.
 // ownsWhatServes reports whether the garbage collector would delete more than the leftovers of releases with the app.
 func ownsWhatServes(app resolve.App, snap snapshot.Snapshot) bool {
 	return slices.ContainsFunc(snap.Children.Refs(), func(ref object.Ref) bool {
-		return metav1.IsControlledBy(snap.Children[ref], app) && (ref == workload.CanaryOf(app.AppService) || !release.IsTransient(app, ref))
+		return metav1.IsControlledBy(snap.Children[ref], app) && (snap.Workload(ref) != nil || !release.IsTransient(app, ref))
 	})
 }
 

@@ -40,6 +40,8 @@ func keepOf(app resolve.App, snap snapshot.Snapshot, held hold.Hold, live object
 			// It must go as soon as it is not desired, while the Job is there to show that the restore has succeeded.
 		case held.Level >= hold.StopOnly:
 			keep.Add("the app is held", ref)
+		case ref.Kind == "ConfigMap" && ref.Name == app.OutboxName() && len(app.Spec.Notify) > 0:
+			keep.Add("it is the outbox", ref)
 		case kind.HoldsData:
 			keep.Add("it holds data", ref)
 		case restores && (ref == app.RestoreCronJob() || kind.Prerequisite || ref.Kind == "NetworkPolicy"):

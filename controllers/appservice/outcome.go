@@ -11,8 +11,10 @@ import (
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	appv1ac "nebula.io/appservice-operator/applyconfig/app/v1"
 	"nebula.io/appservice-operator/controllers/class"
+	"nebula.io/appservice-operator/controllers/history"
 	"nebula.io/appservice-operator/controllers/hold"
 	"nebula.io/appservice-operator/controllers/object"
+	"nebula.io/appservice-operator/controllers/outbox"
 	"nebula.io/appservice-operator/controllers/record"
 	"nebula.io/appservice-operator/controllers/release"
 	"nebula.io/appservice-operator/controllers/resolve"
@@ -30,6 +32,8 @@ type Outcome struct {
 	// Transitions are those of the release and of the preDelete hook, and Events are all else that people are told.
 	Transitions []record.Transition
 	Events      []Event
+	// Notifications are those of the app's outbox, to be sent.
+	Notifications []outbox.Pending
 	// Failures are the children's, and then the pass's own. Postponed is set if status says that a write had to wait.
 	Failures  []error
 	Postponed bool
@@ -60,27 +64,29 @@ type Memory struct {
 	pendingRecord *record.Record
 	changes       hold.Changes
 	class         *classMemory
+	outbox        *unsavedOutbox
 	// annotated says that the app's own metadata has been applied.
 	annotated bool
 }
 
 // values are those that the steps of a pass have returned.
 type values struct {
-	pass                Pass
-	pin                 pinned
-	app                 resolve.App
-	snap                snapshot.Snapshot
-	own                 ownMetadata
-	held                hold.Hold
-	in                  snapshot.Signals
-	changes             hold.Changes
-	rel                 release.Result
-	net                 traffic.Routing
-	restored            restoring
-	unused              unused
-	live                object.Set
-	done, saved, pruned object.Results
-	pods                tended
+	pass                          Pass
+	pin                           pinned
+	app                           resolve.App
+	snap                          snapshot.Snapshot
+	own                           ownMetadata
+	held                          hold.Hold
+	in                            snapshot.Signals
+	changes                       hold.Changes
+	rel                           release.Result
+	net                           traffic.Routing
+	restored                      restoring
+	past                          history.Change
+	unused                        unused
+	live                          object.Set
+	recorded, done, saved, pruned object.Results
+	pods                          tended
 }
 
 func (v *values) observation() status.Observation {
@@ -89,7 +95,8 @@ func (v *values) observation() status.Observation {
 		running.Processes = v.rel.Plan.Processes
 	}
 	return status.Observation{
-		App: running, Class: v.pin.status(), ClassWarning: v.pin.warning(), Children: v.live, Dependents: v.pods.Dependents,
+		App: running, Class: v.pin.status(), Warnings: append(v.pin.warnings(), v.pass.notifyWarnings(v.app)...),
+		Children: v.live, Dependents: v.pods.Dependents,
 		Record: cmp.Or(v.rel.Record, v.snap.Record), Plan: v.rel.Plan, Routing: v.net, PreDeleteJob: v.own.preDelete.Job,
 		Healing: v.pods.healing, Restore: v.snap.Restore, RestoreObstacle: v.restored.obstacle, MissingConfig: v.in.Missing(v.app),
 		History: v.snap.History.Stored, Preserved: v.snap.Preserved,
@@ -97,14 +104,14 @@ func (v *values) observation() status.Observation {
 	}
 }
 
-func (v *values) outcome(computed status.Computed) Outcome {
+func (v *values) outcome(computed status.Computed, told notified) Outcome {
 	out := Outcome{
-		App: v.app, Transitions: slices.Concat(v.own.preDelete.Transitions, v.rel.Transitions), Events: v.pods.events,
+		App: v.app, Transitions: slices.Concat(v.own.preDelete.Transitions, v.rel.Transitions), Events: v.pods.events, Notifications: told.pending,
 		Failures: v.failures(), Postponed: v.postponed() != nil, ClassFault: v.pin.fault, FollowsPods: v.net.FollowsPods,
 		Stepwise: v.rel.Record != nil || len(v.app.Spec.DependsOn) > 0 || v.app.DeletionTimestamp != nil,
 		RequeueAt: object.NextTime(v.snap.Now, v.snap.RequeueAt, v.own.preDelete.Deadline, v.held.Until, v.in.RequeueAt,
-			v.rel.RequeueAt, v.net.RequeueAt, v.restored.requeueAt, v.unused.requeueAt, v.pods.RequeueAt, computed.RequeueAt),
-		Memory: Memory{v.pass.Memory.image, v.pods.remembered, v.rel.PendingRecord, v.changes, v.pin.memory, v.pass.Memory.annotated || v.own.applied},
+			v.rel.RequeueAt, v.net.RequeueAt, v.restored.requeueAt, v.unused.requeueAt, v.pods.RequeueAt, computed.RequeueAt, told.requeueAt),
+		Memory: Memory{v.pass.Memory.image, v.pods.remembered, v.rel.PendingRecord, v.changes, v.pin.memory, told.unsaved, v.pass.Memory.annotated || v.own.applied},
 	}
 	if v.held.Level < hold.NoStatus && v.pods.Err == nil {
 		out.Status, out.Memory.image = computed.Status, ptr.Deref(computed.Status.CurrentImage, "")

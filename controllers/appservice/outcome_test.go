@@ -16,6 +16,6 @@ import (
 func TestAHistoryThatIsOnlyPostponedDrawsNoWarning(t *testing.T) {
 	for action, warns := range map[object.Action]bool{object.Postponed: false, object.Failed: true} {
 		v := values{app: resolve.Resolve(&appv1.AppService{}, nil), saved: object.Results{{Action: action, Err: errors.New("why")}}, held: hold.Hold{Level: hold.NoStatus}}
-		NewWithT(t).Expect(len(v.outcome(status.Computed{}).Events) > 0).To(Equal(warns))
+		NewWithT(t).Expect(len(v.outcome(status.Computed{}, notified{}).Events) > 0).To(Equal(warns))
 	}
 }

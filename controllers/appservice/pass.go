@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"time"
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -13,6 +14,8 @@ import (
 	"nebula.io/appservice-operator/controllers/history"
 	"nebula.io/appservice-operator/controllers/hold"
 	"nebula.io/appservice-operator/controllers/object"
+	"nebula.io/appservice-operator/controllers/outbox"
+	"nebula.io/appservice-operator/controllers/promql"
 	"nebula.io/appservice-operator/controllers/release"
 	"nebula.io/appservice-operator/controllers/render"
 	"nebula.io/appservice-operator/controllers/resolve"
@@ -28,6 +31,9 @@ type Pass struct {
 	Observer Observer
 	Applier  Applier
 	Classes  Classes
+	Notifier Notifier
+	// Metrics are the queries that a check can name.
+	Metrics promql.Metrics
 	// Memory is that of the last pass's Outcome.
 	Memory Memory
 	// TakenBy is the value of the app's AnnotationTakenBy, or "" for none.
@@ -81,12 +87,15 @@ func (p Pass) Run(ctx context.Context, stored *appv1.AppService, children object
 	// How is the app doing?
 	live = live.With(pruned)
 	pods := p.tendPods(ctx, app, snap, held, rel, live, p.Observer.Dependents(ctx, app, live))
-	v := values{p, pin, app, snap, own, held, in, changes, rel, net, restored, unused, live, done, saved, pruned, pods}
-	return v.outcome(status.Compute(v.observation()))
+	v := values{p, pin, app, snap, own, held, in, changes, rel, net, restored, past, unused, live, recorded, done, saved, pruned, pods}
+	computed := status.Compute(v.observation())
+	return v.outcome(computed, v.notify(ctx, computed))
 }
 
 // Observer makes all the reads of a pass. In the operator it is an *observe.Observer.
 type Observer interface {
+	// Time returns the one time of the whole pass.
+	Time() time.Time
 	Snapshot(ctx context.Context, app resolve.App, children object.Set) snapshot.Snapshot
 	Gather(ctx context.Context, reads snapshot.Reads) snapshot.Signals
 	Dependents(ctx context.Context, app resolve.App, children object.Set) snapshot.Dependents
@@ -106,4 +115,10 @@ type Applier interface {
 type Classes interface {
 	Assign(ctx context.Context, app *appv1.AppService, pin class.Pin, code string) (class.Pin, *class.UnusableError, error)
 	State(name string) class.State
+}
+
+// Notifier says what has become of the messages in outboxes. In the operator it is a *notify.Sender.
+type Notifier interface {
+	Fault(namespace, destination string) string
+	IsDone(destination string, m outbox.Message) bool
 }

@@ -15,6 +15,7 @@ import (
 	appv1ac "nebula.io/appservice-operator/applyconfig/app/v1"
 	"nebula.io/appservice-operator/controllers/internal/fairqueue"
 	"nebula.io/appservice-operator/controllers/internal/fleet"
+	"nebula.io/appservice-operator/controllers/notify"
 	"nebula.io/appservice-operator/controllers/object"
 	"nebula.io/appservice-operator/controllers/observe"
 	"nebula.io/appservice-operator/controllers/record"
@@ -28,6 +29,7 @@ type Reconciler struct {
 	client   ssa.Client
 	children *watch.Children
 	fleet    *fleet.Fleet
+	sender   *notify.Sender
 	reporter *reporter
 	queue    *fairqueue.Queue[reconcile.Request]
 	options  Options
@@ -120,12 +122,13 @@ func (r *Reconciler) converge(ctx context.Context, w *writer) (out Outcome, err 
 			return conflict, err
 		}
 		out = Pass{
-			Observer: w.observer, Applier: w, Classes: r.fleet, Memory: w.state.memory, MayWritePods: r.options.SelfHealing,
-			TakenBy: r.takenBy(w.observer.Stored, w.state.memory), Failures: failures,
+			Observer: w.observer, Applier: w, Classes: r.fleet, Notifier: r.sender, Metrics: r.options.Prometheus.Metrics,
+			Memory: w.state.memory, MayWritePods: r.options.SelfHealing, TakenBy: r.takenBy(w.observer.Stored, w.state.memory), Failures: failures,
 		}.Run(ctx, w.observer.Stored, w.observer.Children)
 		w.state.memory = out.Memory
 		conflict := r.endWrites(w)
 		r.reporter.passed(out, w.observer.Children[record.RefOf(out.App)])
+		r.sender.Send(client.ObjectKeyFromObject(out.App), out.Notifications)
 		return conflict, nil
 	})
 	if err == nil {

@@ -31,7 +31,7 @@ type reporter struct {
 }
 
 // warnings are the reasons of the Events of a pass that are of type Warning.
-var warnings = sets.New(appv1.EventReleaseFailed, appv1.ReasonHookFailed, appv1.EventRollbackRefused, appv1.EventHistoryNotSaved, appv1.EventPodIsolated)
+var warnings = sets.New(appv1.EventReleaseFailed, appv1.ReasonHookFailed, appv1.ReasonRolledBack, appv1.EventRollbackRefused, appv1.EventHistoryNotSaved, appv1.EventPodIsolated)
 
 // passed reports a pass's transitions and Events. With the record's version as the related object, no two transitions are folded into one.
 func (r *reporter) passed(out Outcome, storedRecord client.Object) {
@@ -101,7 +101,8 @@ func (r *reporter) statusChanged(ctx context.Context, before, after *appv1.AppSe
 		return
 	}
 	log.FromContext(ctx).V(1).Info("Status changed", "phase", after.Status.Phase, "reason", reason)
-	if after.Status.Phase == appv1.PhaseDegraded {
+	// A release's failure has had its Event.
+	if after.Status.Phase == appv1.PhaseDegraded && !status.IsReleaseFailure(reason) {
 		r.event(after, nil, corev1.EventTypeWarning, reason, after.Status.Message)
 	}
 }

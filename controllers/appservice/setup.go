@@ -31,6 +31,7 @@ import (
 	"nebula.io/appservice-operator/controllers/internal/fleet"
 	"nebula.io/appservice-operator/controllers/kinds"
 	"nebula.io/appservice-operator/controllers/metrics"
+	"nebula.io/appservice-operator/controllers/notify"
 	"nebula.io/appservice-operator/controllers/observe"
 	"nebula.io/appservice-operator/controllers/promql"
 	"nebula.io/appservice-operator/controllers/shard"
@@ -55,6 +56,8 @@ type Options struct {
 	Workers int
 	// Prometheus answers the apps' checks.
 	Prometheus promql.Config
+	// NotificationsFile lists the destinations that apps may name.
+	NotificationsFile string
 	// SelfHealing says that the operator has been given the right to write pods.
 	SelfHealing bool
 	// Namespaces are the only ones watched; none means all.
@@ -172,7 +175,11 @@ func (r *Reconciler) setUp(ctx context.Context, mgr manager.Manager, stores *wat
 	if sources.Poller, err = promql.NewPoller(options.Prometheus); err != nil {
 		return err
 	}
-	if err := c.Watch(sources.Poller); err != nil {
+	r.sender, err = notify.NewSender(notify.Options{File: options.NotificationsFile, Timing: notify.DefaultTiming, Log: mgr.GetLogger(), Count: r.reporter.metrics.Notified})
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(c.Watch(sources.Poller), c.Watch(r.sender)); err != nil {
 		return err
 	}
 	r.fleet, err = fleet.New(ctx, mgr, fleet.Options{Metrics: r.reporter.metrics, UseMemo: options.ApplyCache, Apps: c, Shard: options.Shard.String(), Namespaced: len(options.Namespaces) > 0})

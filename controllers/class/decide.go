@@ -25,6 +25,8 @@ type Decision struct {
 	State
 	// Invalid says why the class's spec cannot be used. Nothing moves then.
 	Invalid error
+	// Frozen is set if apps lack the Target because of a freeze: the class's, or that of all its apps.
+	Frozen bool
 	// Turns are the apps that may move to the Target now.
 	Turns []Member
 	// Own is the progress of the members that were given, and Shards that of all shards, if there are any.
@@ -48,7 +50,7 @@ type placed struct {
 func Decide(class *appv1.AppServiceClass, members []Member, shard string, now time.Time) Decision {
 	d := Decision{Invalid: Validate(class)}
 	d.Target, d.Retry, d.Now = RevisionOf(class.Spec.Defaults), class.Annotations[appv1.AnnotationRetry], now
-	d.Good = lastGood(class, members)
+	d.Good, d.FrozenUntil, d.Generation = lastGood(class, members), frozenUntil(class, now), class.Generation
 	rollout := ptr.Deref(class.Spec.Rollout, appv1.ClassRollout{})
 	all, unreported := d.place(members, rollout.Waves)
 	var others []appv1.ClassShard
@@ -60,17 +62,22 @@ func Decide(class *appv1.AppServiceClass, members []Member, shard string, now ti
 	total := sum(d.Own, others)
 	d.Halted = total.Failed > 0 || len(d.Failures) > 0
 	isOver := !d.Halted && total.Updating+total.Waiting == 0 && len(unreported) == 0
-	if d.Invalid == nil && isOver && (!rollout.Paused || total.Updated == total.Apps) {
+	// An edit does not become good because freezes have kept the apps from trying it.
+	d.Frozen = d.Good.ID != "" && total.Updated < total.Apps && (d.FrozenUntil != "" || isOver && total.Updated == 0 &&
+		slices.ContainsFunc(total.SkippedApps, func(app appv1.ClassApp) bool { return app.Reason == appv1.ReasonFrozen }))
+	if d.Invalid == nil && isOver && !d.Frozen && (!rollout.Paused || total.Updated == total.Apps) {
 		// The deferred apps now have a good revision to wait for.
 		d.Good = d.Target
 		d.Own = d.count(all)
 	}
 	wave, mending := d.front(all)
-	if d.Invalid == nil && !d.Halted && !rollout.Paused {
+	// An undo passes a freeze, for the apps that the edit has broken.
+	isUndo := d.Target.ID == d.Good.ID
+	if d.Invalid == nil && !d.Halted && !rollout.Paused && (d.FrozenUntil == "" || isUndo) {
 		rest := d.elsewhere(class.Generation, others, unreported)
 		limit, _ := intstr.GetScaledValueFromIntOrPercent(cmp.Or(rollout.MaxConcurrent, &defaultMaxConcurrent), len(all)+rest.apps, true)
 		// An edit that follows a halt must mend the apps that failed before it touches another.
-		onlyAstray := rest.mending || mending && d.Target.ID != d.Good.ID
+		onlyAstray := rest.mending || mending && !isUndo || d.FrozenUntil != ""
 		d.Turns = d.turns(all, earlier(wave, rest.wave), limit-rest.places-int(d.Own.Updating), onlyAstray)
 	}
 	if d.Shards = others; shard != "" && len(all)+len(unreported) > 0 {
@@ -184,7 +191,7 @@ func (d *Decision) count(all []placed) appv1.ClassProgress {
 			progress.Updated++
 		case p.standing == updating:
 			progress.Updating++
-			if changing == "" || app.Reason == appv1.ReasonAwaitingPromotion {
+			if changing == "" || app.Reason == appv1.ReasonAwaitingPromotion || app.Reason == appv1.ReasonFrozen {
 				changing = "Waiting for " + p.String()
 				if p.shows(appv1.PhaseProgressing) {
 					changing += " (" + app.Reason + ")"
@@ -205,6 +212,9 @@ func (d *Decision) count(all []placed) appv1.ClassProgress {
 				awaited = fmt.Sprintf("Waiting for %s to end a change of its own", p)
 			}
 		case p.standing != busy:
+			if p.isFrozen(d.State) {
+				app.Reason = appv1.ReasonFrozen
+			}
 			progress.Skipped, progress.SkippedApps = progress.Skipped+1, appendNamed(progress.SkippedApps, app)
 		}
 	}

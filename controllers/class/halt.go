@@ -34,7 +34,7 @@ func (d *Decision) failures(stored []appv1.ClassFailure, all []placed) []appv1.C
 // failureOf says how a member has failed. Its pin may not have that yet.
 func (d *Decision) failureOf(m Member) appv1.ClassFailure {
 	failure := m.Pin.Failure
-	if !m.Pin.hasFailed(d.State) {
+	if !m.Pin.HasFailed(d.State) {
 		failure = Failure{Reason: m.reason(), Message: m.App.Status.Message}
 	}
 	return appv1.ClassFailure{

@@ -10,6 +10,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
+	"nebula.io/appservice-operator/controllers/resolve"
 )
 
 // Member is an app that names a class.
@@ -61,9 +62,9 @@ func (m Member) standing(class State) standing {
 	pin, status := m.Pin, m.App.Status
 	ready, onTarget := m.shows(appv1.PhaseReady), pin.Revision.ID == class.Target.ID
 	switch {
-	case onTarget && ready && (!pin.hasFailed(class) || m.hasRecovered(class)):
+	case onTarget && ready && (!pin.HasFailed(class) || m.hasRecovered(class)):
 		return updated
-	case onTarget && m.IsFailing(), pin.hasFailed(class):
+	case onTarget && m.IsFailing(), pin.HasFailed(class):
 		return failed
 	case onTarget && (!pin.isMoving() || m.isAtRest()):
 		return updated
@@ -73,7 +74,7 @@ func (m Member) standing(class State) standing {
 		return skipped
 	case pin.WasReady && !ready:
 		return astray
-	case pin.Revision.ID == "" && status.Phase == appv1.PhaseDegraded:
+	case pin.Revision.ID == "" && status.Phase == appv1.PhaseDegraded, m.isFrozen(class):
 		return skipped
 	case !m.isDescribed() || status.ObservedGeneration != m.App.Generation || status.ObservedCommands != m.App.Commands():
 		return busy
@@ -86,6 +87,11 @@ func (m Member) standing(class State) standing {
 	default:
 		return skipped
 	}
+}
+
+// isFrozen reports whether the app has a freeze of its own.
+func (m Member) isFrozen(class State) bool {
+	return resolve.FreezeOf(m.App.Annotations[appv1.AnnotationFrozenUntil], class.Now) != nil
 }
 
 // isDescribed reports whether the app's status is about the pinned revision.

@@ -4,12 +4,13 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
-	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/utils/ptr"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
+	"nebula.io/appservice-operator/controllers/resolve"
 )
 
 // State is what an app needs to know of its class. It is zero for a class that does not exist.
@@ -19,14 +20,19 @@ type State struct {
 	// Good is the last revision that was rolled out to the end.
 	Good   Revision
 	Halted bool
-	// Retry is the class's retry annotation.
-	Retry string
-	Now   time.Time
+	// Retry is the class's retry annotation, and FrozenUntil that of its freeze while that lasts.
+	Retry, FrozenUntil string
+	// Generation is the class's.
+	Generation int64
+	Now        time.Time
 }
 
 // StateOf returns a class's State as its status last showed it, for programs that do not see all its apps.
-func StateOf(class *appv1.AppServiceClass) State {
-	state := State{Halted: class.Status.Failed > 0 || len(class.Status.Failures) > 0, Retry: class.Annotations[appv1.AnnotationRetry]}
+func StateOf(class *appv1.AppServiceClass, now time.Time) State {
+	state := State{
+		Halted: class.Status.Failed > 0 || len(class.Status.Failures) > 0,
+		Retry:  class.Annotations[appv1.AnnotationRetry], FrozenUntil: frozenUntil(class, now), Generation: class.Generation, Now: now,
+	}
 	if Validate(class) == nil {
 		state.Target = RevisionOf(class.Spec.Defaults)
 	}
@@ -36,16 +42,21 @@ func StateOf(class *appv1.AppServiceClass) State {
 	return state
 }
 
-// HasQueries reports whether the query of each check is one of the class's. An app's pin cannot tell, as its team may edit that.
-func (s State) HasQueries(checks []appv1.Check) bool {
-	own := sets.New[string]()
-	for _, revision := range []Revision{s.Target, s.Good} {
+// HasQuery reports whether a query is one of the class's. An app's pin cannot tell, as its team may edit that.
+func (s State) HasQuery(query string) bool {
+	return slices.ContainsFunc([]Revision{s.Target, s.Good}, func(revision Revision) bool {
 		spec := appv1.AppServiceSpec{Rollout: ptr.Deref(revision.Defaults(), appv1.ClassDefaults{}).Rollout}
-		for _, check := range spec.Trial().Checks {
-			own.Insert(check.Query)
-		}
+		return slices.ContainsFunc(spec.Trial().Checks, func(check appv1.Check) bool { return check.Query == query })
+	})
+}
+
+// frozenUntil returns a class's annotation for as long as that is in force.
+func frozenUntil(class *appv1.AppServiceClass, now time.Time) string {
+	const room = 64
+	if value := class.Annotations[appv1.AnnotationFrozenUntil]; resolve.FreezeOf(value, now) != nil {
+		return fmt.Sprintf("%.*s", room, strings.TrimSpace(value))
 	}
-	return !slices.ContainsFunc(checks, func(check appv1.Check) bool { return !own.Has(check.Query) })
+	return ""
 }
 
 // UnusableError says why an app's class cannot be used. It holds an app that has no pin, and leaves one that has as it is.
@@ -74,7 +85,7 @@ func Next(app *appv1.AppService, pin Pin, code string, class State, turn bool) P
 		if class.Good.ID == "" {
 			return Pin{}
 		}
-		return Pin{Class: app.Spec.AppServiceClassName, Revision: class.Good, Code: code, Retry: retry}
+		return Pin{Class: app.Spec.AppServiceClassName, Revision: class.Good, Code: code, Retry: retry, FrozenUntil: class.FrozenUntil}
 	}
 	member := Member{App: app, Pin: pin}
 	next := member.withOutcome(class)
@@ -86,7 +97,7 @@ func Next(app *appv1.AppService, pin Pin, code string, class State, turn bool) P
 	switch {
 	case code != pin.Code, retried && !next.isMoving():
 		// The team's release takes the good revision, unless the app has shown that it is well on the target.
-		isProven := pin.Revision.ID == class.Target.ID && !class.Halted && !next.hasFailed(class) && (ready || !next.isMoving())
+		isProven := pin.Revision.ID == class.Target.ID && !class.Halted && !next.HasFailed(class) && (ready || !next.isMoving())
 		if next.Previous, next.WasReady = (Revision{}), false; !isProven && class.Good.ID != "" {
 			next.Revision = class.Good
 		}
@@ -105,19 +116,22 @@ func Next(app *appv1.AppService, pin Pin, code string, class State, turn bool) P
 	return next
 }
 
-// withOutcome returns the pin with what the app's status says of the revision that it was moved to.
+// withOutcome returns the pin with what the app's status says of the revision that it was moved to, and with the class's freeze.
 func (m Member) withOutcome(class State) Pin {
 	pin, ready := m.Pin, m.shows(appv1.PhaseReady)
+	if pin.Revision.ID != "" {
+		pin.FrozenUntil = class.FrozenUntil
+	}
 	// Once the class has left a revision, the same edit can be tried again.
 	isStale := class.Target.ID != "" && pin.Failure.Revision != class.Target.ID && (ready || !pin.WasReady)
 	switch {
-	case m.IsFailing() && pin.Revision.ID == class.Target.ID && !pin.hasFailed(class):
+	case m.IsFailing() && pin.Revision.ID == class.Target.ID && !pin.HasFailed(class):
 		pin.Failure = Failure{Revision: pin.Revision.ID, Reason: m.reason(), Message: m.App.Status.Message, Retry: class.Retry}
 	case isStale, pin.Failure.Revision == pin.Revision.ID && m.hasRecovered(class):
 		pin.Failure = Failure{}
 	}
 	// Until the whole rollout has ended, a later crash of a Ready app still halts it.
-	if ready && pin.Revision.ID == class.Good.ID && !pin.hasFailed(class) || !pin.WasReady && m.isAtRest() {
+	if ready && pin.Revision.ID == class.Good.ID && !pin.HasFailed(class) || !pin.WasReady && m.isAtRest() {
 		pin.Previous, pin.WasReady = Revision{}, false
 	}
 	return pin
@@ -126,6 +140,7 @@ func (m Member) withOutcome(class State) Pin {
 // HasNews reports whether the app's next pass would note an outcome in its pin.
 func (m Member) HasNews(class State) bool { return m.withOutcome(class) != m.Pin }
 
-func (p Pin) hasFailed(class State) bool {
+// HasFailed reports whether the app halts the class's rollout.
+func (p Pin) HasFailed(class State) bool {
 	return p.Failure.Revision != "" && p.Failure.Revision == class.Target.ID && p.Failure.Retry == class.Retry
 }

@@ -10,6 +10,7 @@ import (
 	"encoding/json"
 	"maps"
 	"strconv"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -55,6 +56,8 @@ type Pin struct {
 	// Code is a hash of the app's own pod templates, and Retry its retry annotation. A change
 	// of either is a release by the app's team, and not by the class.
 	Code, Retry string
+	// FrozenUntil is the class's annotation of that name, while its freeze lasts.
+	FrozenUntil string
 
 	// Previous is set from when a rollout moves the app until both have settled. It is the
 	// last revision that the app had settled on, and WasReady says whether it was Ready then.
@@ -76,7 +79,7 @@ type Failure struct {
 // can be added, but never renamed or given another meaning.
 func (p *Pin) fields() map[string]*string {
 	return map[string]*string{
-		"class": &p.Class, "revision": &p.Revision.ID, "defaults": &p.Revision.JSON, "code": &p.Code, "retry": &p.Retry,
+		"class": &p.Class, "revision": &p.Revision.ID, "defaults": &p.Revision.JSON, "code": &p.Code, "retry": &p.Retry, "frozenUntil": &p.FrozenUntil,
 		"previousRevision": &p.Previous.ID, "previousDefaults": &p.Previous.JSON,
 		"failedRevision": &p.Failure.Revision, "failedReason": &p.Failure.Reason, "failedMessage": &p.Failure.Message, "failedRetry": &p.Failure.Retry,
 	}
@@ -119,6 +122,11 @@ func (p Pin) Fill(app *appv1.AppService) *appv1.AppService {
 		return app
 	}
 	return resolve.WithDefaults(app, p.Revision.Defaults())
+}
+
+// Resolve returns the app with the pinned defaults, and with any freeze that is in force.
+func (p Pin) Resolve(app *appv1.AppService, now time.Time) resolve.App {
+	return resolve.Resolve(app, p.Revision.Defaults()).FrozenAt(now, p.FrozenUntil)
 }
 
 func (p Pin) isMoving() bool { return p.Previous.ID != "" }

@@ -130,7 +130,7 @@ func TestAHaltOutlivesTheAppThatFailed(t *testing.T) {
 				}
 				play(t, class, test.then, test.then)
 				g.Expect(class.Status).To(And(HaveField("Phase", test.phase), HaveField("GoodRevision", a.ID)))
-				g.Expect(StateOf(class).Halted).To(Equal(test.phase == appv1.ClassHalted))
+				g.Expect(StateOf(class, now).Halted).To(Equal(test.phase == appv1.ClassHalted))
 				if test.phase == appv1.ClassHalted {
 					g.Expect(class.Status.Message).To(And(HavePrefix("Halted by shop"+shard+"/1"), ContainSubstring(appv1.ReasonCrashLoopBackOff)))
 				}

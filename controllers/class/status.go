@@ -12,6 +12,7 @@ import (
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	appv1ac "nebula.io/appservice-operator/applyconfig/app/v1"
 	"nebula.io/appservice-operator/controllers/object"
+	"nebula.io/appservice-operator/controllers/resolve"
 )
 
 // Status returns a class's whole status. Every shard computes the same from the same parts.
@@ -40,6 +41,8 @@ func Status(class *appv1.AppServiceClass, d Decision) *appv1ac.AppServiceClassSt
 	case len(status.Failures) > 0:
 		status.Phase, reason = appv1.ClassHalted, appv1.ReasonHalted
 		status.Message = haltedBy(status.Failures[0]) + ". Removing that app mends nothing: edit the defaults, or give the class a new annotation " + appv1.AnnotationRetry
+	case d.Frozen && (status.Updating+status.Waiting > 0 || d.Good.ID != d.Target.ID):
+		status.Phase, reason, status.Message = appv1.ClassPaused, appv1.ReasonFrozen, counts
 	case status.Updating+status.Waiting == 0 && unreported == "":
 		status.Phase, reason, status.Message = appv1.ClassReady, appv1.ReasonRolledOut, counts
 	case ptr.Deref(class.Spec.Rollout, appv1.ClassRollout{}).Paused:
@@ -47,6 +50,9 @@ func Status(class *appv1.AppServiceClass, d Decision) *appv1ac.AppServiceClassSt
 	default:
 		awaited := cmp.Or(status.Message, unreported, awaitedShard(status.Shards))
 		status.Phase, reason, status.Message = appv1.ClassProgressing, appv1.ReasonRollingOut, strings.TrimSuffix(counts+". "+awaited, ". ")
+	}
+	if freeze := resolve.FreezeOf(d.FrozenUntil, d.Now); freeze != nil {
+		status.Message += ". " + freeze.String()
 	}
 
 	condition := func(conditionType string, holds bool) metav1.Condition {

@@ -2,8 +2,10 @@ package class
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	apivalidation "k8s.io/apimachinery/pkg/api/validation"
@@ -24,6 +26,12 @@ func Validate(class *appv1.AppServiceClass) error {
 	at, defaults := field.NewPath("spec", "defaults"), ptr.Deref(class.Spec.Defaults, appv1.ClassDefaults{})
 	if size := len(object.Encode(defaults)); size > MaxDefaults {
 		return fmt.Errorf("%s: takes %d KiB, and the limit is %d: move large values of env into a ConfigMap", at, size>>10, MaxDefaults>>10)
+	}
+	if err := resolve.ValidateQueries(at.String(), defaults.Rollout); err != nil {
+		return errors.New(strings.ReplaceAll(err.Error(), "\n", "; "))
+	}
+	if canary := ptr.Deref(defaults.Rollout, appv1.Rollout{}).Canary; canary != nil && len(canary.Steps) == 0 && (canary.Header != nil || len(canary.Processes) > 0) {
+		return field.Required(at.Child("rollout", "canary", "steps"), "header and processes act during steps: give at least one")
 	}
 	pod, ingress, route := ptr.Deref(defaults.Pod, appv1.ClassPod{}), ptr.Deref(defaults.Ingress, appv1.ClassIngress{}), ptr.Deref(defaults.Route, appv1.ClassRoute{})
 	faults := slices.Concat(

@@ -31,7 +31,7 @@ func (c Cause) MayPass() bool {
 // before. Stopping one does not take it off the list, although its workload then counts as rolled out.
 func Failing(earlier []string, revision string, workloads []*workload.Workload, pods workload.Pods, now time.Time) (processes []string) {
 	for _, w := range workloads {
-		if w.Revision() != revision || w.Track() == appv1.TrackCanary || w.RunsWell() {
+		if w.Revision() != revision || w.IsCanary() || w.RunsWell() {
 			continue
 		}
 		fault := Pods(pods[w.UID].Pods)

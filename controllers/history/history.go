@@ -11,6 +11,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	"nebula.io/appservice-operator/controllers/object"
 	"nebula.io/appservice-operator/controllers/record"
 	"nebula.io/appservice-operator/controllers/resolve"
@@ -28,6 +29,33 @@ const (
 	Superseded = "Superseded"
 )
 
+// The endings of a failed release.
+const (
+	AbortedByHand           = "AbortedByHand"
+	AbortedAutomatically    = "AbortedAutomatically"
+	RolledBackByHand        = "RolledBackByHand"
+	RolledBackAutomatically = "RolledBackAutomatically"
+)
+
+// EndingOf returns how a failure has ended its release.
+func EndingOf(failure record.Failure) string {
+	switch {
+	case failure.Manual:
+		return RolledBackByHand
+	case failure.Aborted:
+		return AbortedByHand
+	case failure.Reason == appv1.ReasonRolledBack:
+		return RolledBackAutomatically
+	}
+	return AbortedAutomatically
+}
+
+// Promotion says who has last promoted a release, and whether that was in full.
+type Promotion struct {
+	By   string `json:"by,omitempty"`
+	Full bool   `json:"full,omitempty"`
+}
+
 // Entry is the last release of one revision. Users' clusters store it, so a field
 // can be added, but never renamed or given another meaning.
 type Entry struct {
@@ -39,9 +67,19 @@ type Entry struct {
 	// Attempt is the number in the release's name.
 	Attempt int `json:"attempt,omitempty"`
 	// Outcome is empty for a ReplicaSet that is not known to have had pods, or how they fared.
-	Outcome     string `json:"outcome"`
-	Message     string `json:"message,omitempty"`
-	ChangeCause string `json:"changeCause,omitempty"`
+	Outcome string `json:"outcome"`
+	// Message is the cause of a failure. Ending says how the failed release was undone, and EndedBy who asked for that.
+	Message string `json:"message,omitempty"`
+	Ending  string `json:"ending,omitempty"`
+	EndedBy string `json:"endedBy,omitempty"`
+	Origin
+	RetriedBy string    `json:"retriedBy,omitempty"`
+	Promotion Promotion `json:"promotion,omitzero"`
+	// ChangeCause is the annotation that was given for this release. If the app has another, SeenCause
+	// is the hash of that, and CauseIsSpareUntil is set if the next release may still take it.
+	ChangeCause       string    `json:"changeCause,omitempty"`
+	SeenCause         string    `json:"seenCause,omitempty"`
+	CauseIsSpareUntil time.Time `json:"causeIsSpareUntil,omitzero"`
 	// LastGood is when the last of its releases that succeeded began. A later one that
 	// fails before the revision reaches the stable pods does not make that revision bad.
 	LastGood time.Time `json:"lastGood,omitzero"`
@@ -181,7 +219,7 @@ func Summaries(app resolve.App, children object.Set) []Entry {
 	sortNewestFirst(entries)
 	for i := 1; i < len(entries); i++ {
 		if entries[i].Outcome == InProgress {
-			entries[i].Outcome = Superseded
+			entries[i].Outcome, entries[i].Finished = Superseded, entries[i-1].Started
 		}
 	}
 	return entries

@@ -16,9 +16,6 @@ import (
 	"nebula.io/appservice-operator/controllers/workload"
 )
 
-// maxChangeCause keeps an annotation, which may be 256 KiB, from crowding out the contents.
-const maxChangeCause = 1024
-
 // Release is what a pass tells the history.
 type Release struct {
 	// Transitions are the pass's, and end with one that restates where the release stands. An app with no record has none.
@@ -30,6 +27,16 @@ type Release struct {
 	// Recorded is set for an app that has a record, and Pods are those of the workloads that have not settled.
 	Recorded bool
 	Pods     workload.Pods
+	// Last is the latest release that was known before the pass, or nil. The rest is of the Target's.
+	Last      *Entry
+	Origin    Origin
+	RetriedBy string
+	Promotion Promotion
+}
+
+// IsStored reports whether an app has a ConfigMap for each entry, given whether it has a record.
+func IsStored(app resolve.App, recorded bool) bool {
+	return recorded || len(app.Spec.Processes)+len(app.Spec.ConfigFiles) > 0 || app.Main().Workload.Kind != "Deployment"
 }
 
 // Change says what a pass does to an app's stored history.
@@ -40,7 +47,7 @@ type Change struct {
 
 // Next returns the history as it should be. stored are the Summaries of what it is.
 func Next(app resolve.App, children object.Set, stored []Entry, release Release, now time.Time) Change {
-	if !release.Recorded && len(app.Spec.Processes)+len(app.Spec.ConfigFiles) == 0 && app.Main().Workload.Kind == "Deployment" {
+	if !IsStored(app, release.Recorded) {
 		return Change{}
 	}
 	change := Change{Keep: object.Keep{}}
@@ -53,12 +60,32 @@ func Next(app resolve.App, children object.Set, stored []Entry, release Release,
 	} else if release.Target != nil {
 		change.Write = []Entry{unrecorded(app, stored, children, release, now)}
 	}
+	if i := len(change.Write) - 1; i >= 0 {
+		change.Write[i] = change.Write[i].explained(app, children, release, now)
+	}
 	for i, entry := range merge(change.Write, stored) {
 		if i < Limit || release.Good != nil && release.Good.ID == entry.Revision {
 			change.Keep.Add("it is in the history", object.Ref{Kind: "ConfigMap", Name: app.RevisionName(entry.Revision)})
 		}
 	}
 	return change
+}
+
+// explained returns the current release's entry with who has done what, and why.
+func (e Entry) explained(app resolve.App, children object.Set, release Release, now time.Time) Entry {
+	e.Origin, e.RetriedBy, e.Promotion = release.Origin, release.RetriedBy, release.Promotion
+	last := ptr.Deref(release.Last, Entry{})
+	if last.Revision != e.Revision || !last.Started.Equal(e.Started) {
+		last = Entry{}
+	}
+	e.Promotion = cmp.Or(e.Promotion, last.Promotion)
+	// With no autoRollback, a rollout that fails does not end. Its first fault stays as the cause.
+	for _, w := range workload.All(children) {
+		if e.Outcome == InProgress && !w.IsCanary() && slices.Contains(e.Failing, w.Process()) {
+			e.Message = cmp.Or(e.Message, last.Message, diagnose.Delay(w, release.Pods))
+		}
+	}
+	return e.withChangeCause(app.Annotations[appv1.AnnotationChangeCause], release.Last, now)
 }
 
 // overtaken returns the entry of a release that has ended in the same pass in which the next began.
@@ -75,9 +102,15 @@ func overtaken(app resolve.App, children object.Set, stored []Entry, transitions
 
 // after returns the entry as a transition leaves it. known is the stored entry of the same revision, or nil.
 func (e Entry) after(t record.Transition, known *Entry) Entry {
-	e.Started, e.Finished, e.Outcome, e.Message, e.LastGood = t.Started, t.At, cmp.Or(t.Outcome, InProgress), "", time.Time{}
-	if e.Attempt = t.Attempt(); t.To == record.Failed {
-		e.Message = t.Message
+	e.Started, e.Finished, e.Outcome, e.Attempt, e.LastGood = t.Started, t.At, cmp.Or(t.Outcome, InProgress), t.Attempt(), time.Time{}
+	switch failure := t.Failure; {
+	case failure == nil:
+		e.Message, e.Ending, e.EndedBy = "", "", ""
+	case known != nil && known.Outcome == e.Outcome && known.Finished.Equal(e.Finished):
+		// A record that was made anew knows less of the failure.
+		e.Message, e.Ending, e.EndedBy = known.Message, known.Ending, known.EndedBy
+	default:
+		e.Message, e.Ending, e.EndedBy = failure.Cause(), EndingOf(*failure), failure.By
 	}
 	provedBad := t.To == record.Failed && (t.From.Traits().Promoted || t.Outcome == appv1.ReasonRolledBack)
 	if known != nil && t.Outcome != Succeeded && !provedBad {
@@ -89,16 +122,19 @@ func (e Entry) after(t record.Transition, known *Entry) Entry {
 // recorded returns the entry of the current release, and that of the good revision if it has none yet.
 func recorded(app resolve.App, stored []Entry, release Release, standing record.Transition) []Entry {
 	entry := newEntry(app, *release.Target).after(standing, Find(stored, release.Target.ID))
-	entry.ChangeCause, entry.Rollback, entry.Failing = changeCause(app), app.Annotations[appv1.AnnotationRollback], release.Failing
+	entry.Rollback, entry.Failing = app.Annotations[appv1.AnnotationRollback], release.Failing
 	if release.Good == nil || release.Good.ID == entry.Revision {
 		return []Entry{entry}
 	}
 	good := newEntry(app, *release.Good)
 	good.Started, good.Outcome = standing.Started.Add(-time.Second), Succeeded
+	if last := release.Last; last != nil && last.Revision == good.Revision {
+		good.ChangeCause, good.Origin = last.ChangeCause, last.Origin
+	}
 	if known := Find(stored, good.Revision); known != nil && !known.lastGood().IsZero() {
 		return []Entry{entry}
 	} else if known != nil {
-		good.Started, good.ChangeCause = known.Started, known.ChangeCause
+		good.Started, good.ChangeCause, good.Origin = known.Started, known.ChangeCause, known.Origin
 	}
 	return []Entry{good, entry}
 }
@@ -106,7 +142,7 @@ func recorded(app resolve.App, stored []Entry, release Release, standing record.
 // unrecorded returns the entry of an app with no gates, whose release is just a rollout.
 func unrecorded(app resolve.App, stored []Entry, children object.Set, release Release, now time.Time) Entry {
 	entry, known := newEntry(app, *release.Target), ptr.Deref(Find(stored, release.Target.ID), Entry{})
-	entry.Started, entry.ChangeCause, entry.LastGood = now, changeCause(app), known.lastGood()
+	entry.Started, entry.LastGood = now, known.lastGood()
 	if len(stored) > 0 && stored[0].Revision == entry.Revision {
 		entry.Started, entry.Failing = known.Started, known.Failing
 		if known.Outcome == Succeeded {
@@ -142,9 +178,4 @@ func isIdle(children object.Set, id string, known *Entry) bool {
 
 func newEntry(app resolve.App, of revision.Revision) Entry {
 	return Entry{Revision: of.ID, Code: of.Code, Outcome: InProgress, Placement: placementOf(app, of), Images: of.Images(app), Contents: &of.Contents}
-}
-
-func changeCause(app resolve.App) string {
-	cause := []rune(app.Annotations[appv1.AnnotationChangeCause])
-	return string(cause[:min(len(cause), maxChangeCause)])
 }

@@ -33,6 +33,12 @@ func FromReplicaSets(app resolve.App, main *appsv1.Deployment, replicaSets []app
 			entries = append(entries, entry)
 		}
 	}
+	// The change-cause stays on the Deployment, and so reaches later ReplicaSets too.
+	for i := range max(len(entries)-1, 0) {
+		if entries[i].ChangeCause == entries[i+1].ChangeCause {
+			entries[i].ChangeCause = ""
+		}
+	}
 	// A ReplicaSet that is used again keeps its time of creation, and gets a new number.
 	for i := len(entries) - 2; i >= 0; i-- {
 		if before := entries[i+1].Started; entries[i].Started.Before(before) {
@@ -58,7 +64,7 @@ func fromReplicaSet(app resolve.App, rs appsv1.ReplicaSet) Entry {
 		// A ReplicaSet from before the app was adopted has no revision of ours.
 		Revision: cmp.Or(rs.Annotations[appv1.AnnotationRevision], rs.Labels[appsv1.DefaultDeploymentUniqueLabelKey]),
 		Code:     contents.Templates.Hash(), Started: rs.CreationTimestamp.Time,
-		ChangeCause: rs.Annotations[appv1.AnnotationChangeCause], Images: contents.Images(app), FromReplicaSet: true,
+		ChangeCause: rs.Annotations[appv1.AnnotationChangeCause], Origin: originIn(rs.Annotations), Images: contents.Images(app), FromReplicaSet: true,
 	}
 	// A ReplicaSet holds neither the other processes nor the files.
 	if rs.Annotations[appv1.AnnotationProcesses] == "" && contents.FilesConfigMap(app) == "" {

@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -46,6 +47,8 @@ type Hold struct {
 	// Refused is set if what the target needs is not there, or the record cannot be written. Then not even an
 	// app with no gates gets its new revision, and what is decided may not last.
 	Refused bool
+	// Waivable is set if it does not hold code that is known to be good, nor a release that a person promotes in full.
+	Waivable bool
 	// Err is the cause, if that is a fault.
 	Err error
 	// Until is when time alone may end it.
@@ -110,6 +113,19 @@ func OfRelease(app resolve.App, snap snapshot.Snapshot, in snapshot.Signals, wan
 	if (!isFirst || hookIsDue) && lacksConfig(app, in) {
 		return Hold{Level: NoAdvance}
 	}
+	return ofNewCode(app, isFirst)
+}
+
+// ofNewCode returns what holds a release that could otherwise run. A freeze lets an
+// app start, as a cluster that is rebuilt during one would otherwise stay empty.
+func ofNewCode(app resolve.App, isFirst bool) Hold {
+	switch freeze := app.Freeze; {
+	case app.BadChecks != nil:
+		return Hold{Level: NoAdvance, Waivable: true, Reason: appv1.ReasonInvalidSpec, Stalled: true, Message: strings.ReplaceAll(app.BadChecks.Error(), "\n", "; ")}
+	case freeze != nil && !isFirst:
+		return Hold{Level: NoAdvance, Waivable: true, Reason: appv1.ReasonFrozen, Stalled: freeze.Fault != nil, Until: freeze.Until,
+			Message: fmt.Sprintf("%s; to release this one now: kubectl appservice promote %s --full", freeze, app.Name)}
+	}
 	return Hold{}
 }
 
@@ -137,7 +153,7 @@ func (h Hold) Or(others ...Hold) Hold {
 		if other.Level > h.Level {
 			h = other
 		}
-		h.Refused = refused
+		h.Refused, h.Waivable = refused, h.Waivable && !refused
 	}
 	return h
 }

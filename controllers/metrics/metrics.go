@@ -39,9 +39,9 @@ var (
 // Metrics is a prometheus.Collector. Its gauges are computed from the cached AppServices
 // at each scrape, so they need no updating, and a deleted app leaves no series behind.
 type Metrics struct {
-	apps                                   client.Reader
-	releases, repairs, isolations, applies *prometheus.CounterVec
-	releaseSeconds                         *prometheus.HistogramVec
+	apps                                                  client.Reader
+	releases, repairs, isolations, applies, notifications *prometheus.CounterVec
+	releaseSeconds                                        *prometheus.HistogramVec
 	// unassigned holds the names of the apps that have left this shard, and that no other has taken.
 	unassigned *sync.Map
 }
@@ -52,12 +52,13 @@ func New(apps client.Reader) *Metrics {
 		return prometheus.NewCounterVec(prometheus.CounterOpts{Name: name, Help: help}, labels)
 	}
 	return &Metrics{
-		apps:       apps,
-		unassigned: &sync.Map{},
-		releases:   counter("appservice_releases_total", "Releases that ended, by outcome.", "namespace", "name", "outcome"),
-		repairs:    counter("appservice_drift_repairs_total", "Applies that took fields back from others.", "namespace", "name", "kind"),
-		isolations: counter("appservice_pods_isolated_total", "Pods that self-healing took out of service.", "namespace", "name"),
-		applies:    counter("appservice_applies_total", "Applies that were sent, or skipped as changing nothing.", "kind", "result"),
+		apps:          apps,
+		unassigned:    &sync.Map{},
+		releases:      counter("appservice_releases_total", "Releases that ended, by outcome.", "namespace", "name", "outcome"),
+		repairs:       counter("appservice_drift_repairs_total", "Applies that took fields back from others.", "namespace", "name", "kind"),
+		isolations:    counter("appservice_pods_isolated_total", "Pods that self-healing took out of service.", "namespace", "name"),
+		applies:       counter("appservice_applies_total", "Applies that were sent, or skipped as changing nothing.", "kind", "result"),
+		notifications: counter("appservice_notifications_total", "Requests that have carried a notification.", "destination", "result"),
 		releaseSeconds: prometheus.NewHistogramVec(prometheus.HistogramOpts{
 			Name: "appservice_release_duration_seconds", Help: "Time from a release's start to its end.",
 			Buckets: prometheus.ExponentialBuckets(5, 2, 13),
@@ -79,6 +80,11 @@ func (m *Metrics) Repaired(app client.Object, kind string) {
 // Isolated counts a pod taken out of service.
 func (m *Metrics) Isolated(app client.Object) {
 	m.isolations.WithLabelValues(app.GetNamespace(), app.GetName()).Inc()
+}
+
+// Notified counts a request to a destination.
+func (m *Metrics) Notified(destination, result string) {
+	m.notifications.WithLabelValues(destination, result).Inc()
 }
 
 // Applied counts the applies among some writes.
@@ -109,7 +115,7 @@ func (m *Metrics) Forget(app types.NamespacedName) {
 }
 
 func (m *Metrics) vectors() []prometheus.Collector {
-	return []prometheus.Collector{m.releases, m.repairs, m.isolations, m.applies, m.releaseSeconds}
+	return []prometheus.Collector{m.releases, m.repairs, m.isolations, m.applies, m.notifications, m.releaseSeconds}
 }
 
 // Describe implements prometheus.Collector.

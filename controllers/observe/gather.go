@@ -76,12 +76,12 @@ func (o *Observer) Gather(ctx context.Context, reads snapshot.Reads) snapshot.Si
 	for _, service := range reads.Endpoints {
 		in.Endpoints[service] = o.endpointsSince(ctx, service)
 	}
-	latest := o.Poller.Latest
-	if reads.TrustQueries {
-		latest = o.Poller.LatestTrusted
-	}
 	for _, query := range reads.Queries {
-		answer, due := latest(o.key(), query, reads.Pods...)
+		answer, due := o.Poller.Latest(o.key(), query, reads.Pods...)
+		in.Answers[query], in.RequeueAt = answer, object.NextTime(o.Now, in.RequeueAt, due)
+	}
+	for _, query := range reads.TrustedQueries {
+		answer, due := o.Poller.LatestTrusted(o.key(), query, reads.Pods...)
 		in.Answers[query], in.RequeueAt = answer, object.NextTime(o.Now, in.RequeueAt, due)
 	}
 	return in

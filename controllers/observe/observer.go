@@ -89,6 +89,9 @@ func (s *Sources) Observe(ctx context.Context, app *appv1.AppService, of object.
 	return o, nil
 }
 
+// Time returns Now.
+func (o *Observer) Time() time.Time { return o.Now }
+
 func (o *Observer) listPastCache(ctx context.Context) error {
 	var all []client.Object
 	for _, kind := range o.Kinds {

@@ -5,9 +5,11 @@ package ownership
 import (
 	"slices"
 	"strings"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/structured-merge-diff/v4/fieldpath"
 	"sigs.k8s.io/structured-merge-diff/v4/value"
 
@@ -136,4 +138,16 @@ func encode(set *fieldpath.Set) *metav1.FieldsV1 {
 	encoded, err := set.ToJSON()
 	utilruntime.Must(err)
 	return metav1.NewFieldsV1(string(encoded))
+}
+
+// LastManager returns the field manager that has last written a field, or any below it, or "" if none has.
+func LastManager(live metav1.Object, names ...string) (manager string) {
+	var last time.Time
+	for _, entry := range live.GetManagedFields() {
+		fields, at := Of(entry), ptr.Deref(entry.Time, metav1.Time{}).Time
+		if entry.Subresource == "" && !at.Before(last) && (fields.Has(names...) || !below(fields.set, names...).Empty()) {
+			manager, last = entry.Manager, at
+		}
+	}
+	return manager
 }

@@ -159,8 +159,11 @@ func (v Values) TrackLabels(p resolve.Process, track string) map[string]string {
 // PodSelectors returns selectors that together choose all of an app's pods, and no others. Those of tasks, of additional
 // processes and isolated ones have the app's name as a label. Those of an adopted process have none of the operator's.
 func (v Values) PodSelectors(app resolve.App) []map[string]string {
-	selectors := []map[string]string{{appv1.LabelName: app.Name}, v.TrackLabels(app.Main(), appv1.TrackCanary)}
+	selectors := []map[string]string{{appv1.LabelName: app.Name}}
 	for _, p := range app.Processes {
+		if p.IsMain() || !p.SelectsByName() && v.Workloads[workload.ProcessCanaryOf(app.AppService, p.Name)] != nil {
+			selectors = append(selectors, v.TrackLabels(p, appv1.TrackCanary))
+		}
 		if own := v.Selector(p).MatchLabels; len(own) > 0 && !p.SelectsByName() {
 			selectors = append(selectors, own)
 		}

@@ -51,7 +51,10 @@ func Render(app resolve.App, children object.Set, peers map[types.NamespacedName
 // Changes returns what would become of each child that an app has or should have, once any release has finished.
 func Changes(ctx context.Context, c client.Client, stored *appv1.AppService) (changes object.Results, err error) {
 	app, err := WithClass(ctx, c, stored)
-	if err = cmp.Or(err, app.Invalid); err != nil {
+	if err != nil {
+		return nil, err
+	}
+	if err := cmp.Or(app.Invalid, resolve.ValidateQueries("spec", app.Spec.Rollout)); err != nil {
 		return nil, err
 	}
 	o, err := Observe(ctx, c, stored, kinds.Children)
@@ -118,7 +121,7 @@ func ReadClassPin(ctx context.Context, c client.Reader, app *appv1.AppService) (
 func WithClass(ctx context.Context, c client.Reader, app *appv1.AppService) (resolve.App, error) {
 	name := app.Spec.AppServiceClassName
 	if name == "" {
-		return resolve.Resolve(app, nil), nil
+		return class.Pin{}.Resolve(app, time.Now()), nil
 	}
 	pin, err := ReadClassPin(ctx, c, app)
 	if err != nil {
@@ -130,10 +133,10 @@ func WithClass(ctx context.Context, c client.Reader, app *appv1.AppService) (res
 	if apierrors.IsNotFound(fault) {
 		fault = class.Missing(name)
 	} else if fault == nil {
-		state, fault = class.StateOf(named), class.Invalid(name, class.Validate(named))
+		state, fault = class.StateOf(named, time.Now()), class.Invalid(name, class.Validate(named))
 	}
 	if pin = class.Next(app, pin, revision.CodeOf(app), state, false); pin.Revision.ID == "" {
 		return resolve.App{}, fault
 	}
-	return resolve.Resolve(app, pin.Revision.Defaults()), nil
+	return pin.Resolve(app, time.Now()), nil
 }

@@ -30,6 +30,8 @@ type Config struct {
 	Timeout, Interval time.Duration
 	// AllNamespaces lets a query in an app's own spec read any series.
 	AllNamespaces bool
+	// Metrics are the queries that a check can name.
+	Metrics Metrics
 }
 
 // AddHeader adds a header, given as "Name: value", to every query.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -62,29 +63,55 @@ type Sample struct {
 	Others int
 }
 
-// Judge compares an answer, which must hold exactly one sample, with a check's bounds. It
-// also returns text for status: the value, or why there is none.
-func Judge(check appv1.Check, answer Answer) (appv1.CheckResult, string) {
-	series := len(answer.Samples)
-	for _, sample := range answer.Samples {
+// HasNoData reports whether Prometheus has answered, with no number.
+func (a Answer) HasNoData() bool {
+	return a.Problem == "" && !slices.ContainsFunc(a.Samples, func(s Sample) bool { return !math.IsNaN(s.Value) })
+}
+
+// Value returns the one number of an answer, or else why it has none.
+func (a Answer) Value() (value float64, whyNot string) {
+	series := len(a.Samples)
+	for _, sample := range a.Samples {
 		series += sample.Others
 	}
 	switch {
-	case answer.Problem != "":
-		return appv1.CheckUnknown, answer.Problem
+	case a.Problem != "":
+		return 0, a.Problem
 	case series == 0:
-		return appv1.CheckUnknown, "no series"
+		return 0, "no series"
 	case series > 1:
-		return appv1.CheckUnknown, fmt.Sprintf("%d series, where one is needed: use sum() or max()", series)
+		return 0, fmt.Sprintf("%d series, where one is needed: use sum() or max()", series)
+	case math.IsNaN(a.Samples[0].Value):
+		return 0, "NaN"
 	}
-	value := answer.Samples[0].Value
-	switch {
-	case math.IsNaN(value):
-		return appv1.CheckUnknown, "NaN"
+	return a.Samples[0].Value, ""
+}
+
+// Judge compares an answer with a check's min and max. It also returns text for status: the value, or why there is none.
+func Judge(check appv1.Check, answer Answer) (appv1.CheckResult, string) {
+	switch value, whyNot := answer.Value(); {
+	case whyNot != "":
+		return appv1.CheckUnknown, whyNot
 	case check.Min != nil && value < *check.Min:
 		return appv1.CheckFailed, fmt.Sprintf("%.6g, under the min of %g", value, *check.Min)
 	case check.Max != nil && value > *check.Max:
 		return appv1.CheckFailed, fmt.Sprintf("%.6g, over the max of %g", value, *check.Max)
+	default:
+		return appv1.CheckPassed, fmt.Sprintf("%.6g", value)
 	}
-	return appv1.CheckPassed, fmt.Sprintf("%.6g", value)
+}
+
+// JudgeIncrease compares the canary's value with the stable pods' answer, by a check's maxIncreasePercent.
+func JudgeIncrease(check appv1.Check, value float64, stable Answer) (appv1.CheckResult, string) {
+	if check.IgnoreBelow != nil && value < *check.IgnoreBelow {
+		return appv1.CheckPassed, fmt.Sprintf("%.6g, under the ignoreBelow of %g", value, *check.IgnoreBelow)
+	}
+	switch baseline, whyNot := stable.Value(); {
+	case whyNot != "":
+		return appv1.CheckUnknown, fmt.Sprintf("%.6g, but for the stable pods: %s", value, whyNot)
+	case value > baseline+math.Abs(baseline)**check.MaxIncreasePercent/100:
+		return appv1.CheckFailed, fmt.Sprintf("%.6g, more than %g%% over the stable pods' %.6g", value, *check.MaxIncreasePercent, baseline)
+	default:
+		return appv1.CheckPassed, fmt.Sprintf("%.6g, beside the stable pods' %.6g", value, baseline)
+	}
 }

@@ -40,10 +40,10 @@ func decodeFlags(app resolve.App, text []byte) *Record {
 		return nil
 	}
 	r := &Record{
-		Target: Target{f.Target, f.Code, f.Attempt, f.Started}, Config: ptr.Deref(f.Config, Config{}),
+		Target: Target{ID: f.Target, Code: f.Code, Attempt: f.Attempt, Started: f.Started}, Config: ptr.Deref(f.Config, Config{}),
 		Passed: Passed{f.HookDone, f.Verified}, SkipGates: f.Returning,
 		Job: Job{cmp.Or(f.LaterJob, f.Job), f.LaterHash, f.PostDeployFailed}, LastPreDeploy: f.Job,
-		Step:    Step{f.Step, f.StepBegan, f.StuckSince, nil, f.Losses, f.Replicas, f.Switched},
+		Step:    Step{Index: f.Step, Began: f.StepBegan, StuckSince: f.StuckSince, Losses: f.Losses, Replicas: f.Replicas, Switched: f.Switched},
 		Failure: f.Failure, Finished: f.Finished, Unverified: f.Unverified,
 		GateHashes: GateHashes{f.HookHash, f.StepsHash}, Seen: Seen{f.Retry, f.Rollback},
 	}

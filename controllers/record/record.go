@@ -79,6 +79,10 @@ type Record struct {
 	Step          Step   `json:"step,omitzero"`
 	// Failure is set in the stage Failed.
 	Failure *Failure `json:"failure,omitempty"`
+	// LastFailure outlasts its release in an app with notify, so that a crash cannot keep it from being told.
+	LastFailure *FailedRelease `json:"lastFailure,omitempty"`
+	// Ungated is set if only a freeze or a rollback called for the record when this attempt began.
+	Ungated bool `json:"ungated,omitempty"`
 	// RanWell is set if a process had rolled the target out when it was stopped or restarted, after which no pod shows that.
 	RanWell bool `json:"ranWell,omitempty"`
 	// Finished is when the target became good.
@@ -99,6 +103,8 @@ type Target struct {
 	Code    string    `json:"code,omitempty"`
 	Attempt int       `json:"attempt"`
 	Started time.Time `json:"started"`
+	// RetriedBy is who has asked for this attempt by the retry command.
+	RetriedBy string `json:"retriedBy,omitempty"`
 }
 
 // Provisional says that Good has yet to roll out. It is what to go back to all the same,
@@ -160,6 +166,14 @@ type Step struct {
 	Replicas int32 `json:"replicas,omitempty"`
 	// Switched is set once a blue/green release has given the canary all the traffic, which it keeps through Promoting.
 	Switched bool `json:"switched,omitempty"`
+	// Tolerated holds, by the check's name, the failed answers in a row that a failureLimit has let pass.
+	Tolerated map[string]Tolerated `json:"tolerated,omitempty"`
+}
+
+// Tolerated counts a check's failed answers, of which the last was asked for at Last.
+type Tolerated struct {
+	Count int32     `json:"count"`
+	Last  time.Time `json:"last"`
 }
 
 // Failure says how a release has failed.
@@ -173,6 +187,26 @@ type Failure struct {
 	Manual bool `json:"manual,omitempty"`
 	// App is the UID of the AppService that had the rollback annotation. One that is made anew has not taken it back.
 	App types.UID `json:"app,omitempty"`
+	// Aborted is set if a person has aborted the release. By is who has, or who has rolled it back.
+	Aborted bool   `json:"aborted,omitempty"`
+	By      string `json:"by,omitempty"`
+	// Detail says how a hook's Job has failed. Status reads that from the Job, for as long as it is there.
+	Detail string `json:"detail,omitempty"`
+}
+
+// Cause returns the message with its detail.
+func (f Failure) Cause() string {
+	if f.Detail == "" {
+		return f.Message
+	}
+	return f.Message + ". " + f.Detail
+}
+
+// FailedRelease is a Failure, with the attempt that it has ended.
+type FailedRelease struct {
+	Release string  `json:"release"`
+	Image   string  `json:"image"`
+	Failure Failure `json:"failure"`
 }
 
 // GateHashes are of the preDeploy hook and of the steps that this attempt follows.
@@ -214,9 +248,18 @@ func (r *Record) InheritsRollback(app resolve.App) bool {
 	return r.IsRolledBackByHand() && r.Failure.App != "" && r.Failure.App != app.UID
 }
 
-// IsNeeded reports whether an app's releases need a record: whether it has a gate, or can go back.
+// isUngatedAbort reports whether a person has aborted a release that only a freeze held. It must not ship when the freeze ends.
+func (r *Record) isUngatedAbort() bool {
+	return r != nil && r.Ungated && r.Failure != nil && r.Failure.Aborted
+}
+
+// IsNeeded reports whether an app's releases need a record.
 func IsNeeded(app resolve.App) bool {
-	spec := &app.Spec
+	return IsAlwaysNeeded(&app.Spec) || app.Freeze != nil || app.Annotations[appv1.AnnotationRollback] != ""
+}
+
+// IsAlwaysNeeded reports whether a spec has a gate, can go back, or has its releases told.
+func IsAlwaysNeeded(spec *appv1.AppServiceSpec) bool {
 	return spec.PreDeploy() != nil || spec.Verify() != nil || spec.PostDeploy() != nil || spec.Canary() != nil || spec.BlueGreen() != nil ||
-		spec.Rollout != nil && spec.Rollout.AutoRollback || app.Annotations[appv1.AnnotationRollback] != ""
+		spec.Rollout != nil && spec.Rollout.AutoRollback || len(spec.Notify) > 0
 }

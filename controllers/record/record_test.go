@@ -55,11 +55,11 @@ func TestEachKeyOfVersion2HasItsPlace(t *testing.T) {
 		"stepBegan": "2026-01-01T00:02:00Z", "stuckSince": "2026-01-01T00:03:00Z", "stepPods": "p q", "losses": 1, "replicas": 4, "switched": true,
 		"finished": "2026-01-01T00:04:00Z", "failure": {"reason": "RolledBack", "message": "why"}, "failedAt": "2026-01-01T00:05:00Z"}`
 	want := &Record{
-		Stage: Failed, Target: Target{"b", "bc", 3, minute(1)}, Good: &revision.Revision{ID: "a", Code: "ac", Contents: contents("web:1")},
+		Stage: Failed, Target: Target{ID: "b", Code: "bc", Attempt: 3, Started: minute(1)}, Good: &revision.Revision{ID: "a", Code: "ac", Contents: contents("web:1")},
 		Config: Config{Target: revision.Stamps{"main": {Hash: "h"}}, Good: revision.Stamps{"main": {Hash: "g", Pending: "h"}}},
 		Passed: Passed{true, true}, SkipGates: true, Job: Job{"later", "lh", true}, LastPreDeploy: "pre",
-		Step:     Step{2, minute(2), minute(3), []string{"p", "q"}, 1, 4, true},
-		Failure:  &Failure{Waiting, appv1.ReasonRolledBack, "why", minute(5), true, ""},
+		Step:     Step{Index: 2, Began: minute(2), StuckSince: minute(3), Pods: []string{"p", "q"}, Losses: 1, Replicas: 4, Switched: true},
+		Failure:  &Failure{Stage: Waiting, Reason: appv1.ReasonRolledBack, Message: "why", At: minute(5), Manual: true},
 		Finished: minute(4), Unverified: "u", GateHashes: GateHashes{"hh", "sh"}, Seen: Seen{"r", "b/a"},
 	}
 	g := NewWithT(t)

@@ -49,7 +49,7 @@ func Read(app resolve.App, children object.Set) (*Record, error) {
 		return nil, nil
 	}
 	r := decode(app, []byte(stored.Data[Key]), stored.BinaryData[ContentsKey])
-	if !IsNeeded(app) && !r.InheritsRollback(app) {
+	if !IsNeeded(app) && !r.InheritsRollback(app) && !r.isUngatedAbort() {
 		return nil, nil
 	} else if r != nil && r.isSound() {
 		return r, nil

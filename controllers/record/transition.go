@@ -17,8 +17,9 @@ type Transition struct {
 	Started time.Time
 	// Reason and Message are those of its Event. A transition with no Reason has none.
 	Reason, Message string
-	// Outcome is set if it has ended the release.
+	// Outcome is set if it has ended the release, and Failure if that was not well.
 	Outcome string
+	Failure *Failure
 	At      time.Time
 }
 
@@ -39,7 +40,7 @@ func (t Transition) Attempt() int {
 func (r *Record) Standing() Transition {
 	t := Transition{From: r.Stage, To: r.Stage, Release: r.Name(), Started: r.Target.Started}
 	if r.Failure != nil {
-		t.From, t.Outcome, t.Message, t.At = r.Failure.Stage, r.Failure.Reason, r.Failure.Message, r.Failure.At
+		t.From, t.Outcome, t.Failure, t.At = r.Failure.Stage, r.Failure.Reason, r.Failure, r.Failure.At
 	} else if !r.Finished.IsZero() {
 		t.Outcome, t.At = Succeeded, r.Finished
 	}

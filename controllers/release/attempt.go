@@ -53,10 +53,10 @@ func startRelease(v *view, r *record.Record, stamps revision.Stamps) decision {
 func newAttempt(v *view, r *record.Record) decision {
 	*r = record.Record{
 		Stage: r.Stage, Target: r.Target, Good: r.Good, Config: r.Config, SkipGates: r.SkipGates, Unverified: r.Unverified, Seen: r.Seen,
-		Provisional: r.Provisional, Owed: r.Owed, Failing: r.Failing,
+		Provisional: r.Provisional, Owed: r.Owed, Failing: r.Failing, LastFailure: r.LastFailure, Ungated: !record.IsAlwaysNeeded(&v.App.Spec),
 		Passed: record.Passed{PreDeploy: r.Passed.PreDeploy}, Job: record.Job{Name: r.LastPreDeploy}, LastPreDeploy: r.LastPreDeploy,
 	}
-	r.Target.Started, r.GateHashes = v.Now, gateHashes(v)
+	r.Target.Started, r.Target.RetriedBy, r.GateHashes = v.Now, "", gateHashes(v)
 	nameAttempt(v, r)
 	return moveTo(record.Waiting)
 }

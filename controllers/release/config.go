@@ -47,11 +47,11 @@ func followSecrets(v *view, stamps revision.Stamps, of revision.Revision) revisi
 }
 
 // followGoodCodesConfig is for a spec that has the good code, so that only config can differ. That
-// is a release of its own or, with onConfigChange: Restart, just a restart.
+// is a release of its own or, with onConfigChange: Restart, just a restart. That waits for a freeze as a release does.
 func followGoodCodesConfig(v *view, r *record.Record) decision {
 	config, isTarget := &r.Config, r.Target.Code == v.Want.Code
 	config.Good = config.Good.WithoutPending()
-	if v.App.Main().Rollout.OnConfigChange == appv1.ConfigChangeRestart {
+	if v.App.Main().Rollout.OnConfigChange == appv1.ConfigChangeRestart && v.App.Freeze == nil {
 		config.Good = restamp(v, config.Good, nil, v.Want.ConfigHashes)
 	}
 	from := config.Good
@@ -71,12 +71,18 @@ func followGoodCodesConfig(v *view, r *record.Record) decision {
 }
 
 // restampBothSides is for config that changes during a release of other code. The stage, the name and any failure stay.
+// In a freeze no pod restarts for it, and it becomes a part of a release that has no pods yet.
 func restampBothSides(v *view, r *record.Record) {
+	if v.App.Freeze != nil && (r.Stage.Traits().InStep || r.Stage.Traits().Promoted || r.Good == nil) {
+		return
+	}
 	before := r.Config.Target
 	if r.Config.Target = restamp(v, before, nil, v.Want.ConfigHashes); !r.Config.Target.SameAs(before) {
 		restartStep(r)
 	}
-	if r.Good != nil {
+	if v.App.Freeze != nil {
+		notePendingConfig(v, r)
+	} else if r.Good != nil {
 		r.Config.Good = restamp(v, r.Config.Good, nil, v.Signals.Config.Hashes(v.App, r.Good.Contents))
 	}
 }
@@ -161,6 +167,9 @@ func describeConfigRelease(v *view, r *record.Record) string {
 	if r.Good == nil || r.Good.Code != r.Target.Code || len(names) == 0 || r.Config.Target.SameAs(r.Config.Good) {
 		return ""
 	}
-	return ". This release is for a change of the data in " + strings.Join(names, " or ") +
-		", which the stable pods do not have yet; rollout.onConfigChange: Restart would just restart them"
+	sentence := ". This release is for a change of the data in " + strings.Join(names, " or ") + ", which the stable pods do not have yet"
+	if v.App.Freeze != nil {
+		return sentence
+	}
+	return sentence + "; rollout.onConfigChange: Restart would just restart them"
 }

@@ -7,6 +7,7 @@ import (
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	"nebula.io/appservice-operator/controllers/hold"
+	"nebula.io/appservice-operator/controllers/object"
 	"nebula.io/appservice-operator/controllers/record"
 	"nebula.io/appservice-operator/controllers/snapshot"
 	"nebula.io/appservice-operator/controllers/workload"
@@ -62,13 +63,25 @@ func (d decision) withCanary() decision {
 
 // fail moves to Failed, and records why.
 func fail(v *view, r *record.Record, reason, format string, args ...any) decision {
-	message := fmt.Sprintf("Revision %s (%s) failed: ", r.Name(), v.App.Spec.Image) + strings.TrimSpace(fmt.Sprintf(format, args...))
-	return failWith(r, record.Failure{Stage: r.Stage, Reason: reason, Message: message, At: v.Now})
+	return failWith(r, failureOf(v, r, reason, fmt.Sprintf(format, args...)))
+}
+
+func failureOf(v *view, r *record.Record, reason, why string) record.Failure {
+	message := fmt.Sprintf("Revision %s (%s) failed: %s", r.Name(), v.App.Spec.Image, strings.TrimSpace(why))
+	return record.Failure{Stage: r.Stage, Reason: reason, Message: message, At: v.Now}
+}
+
+// by names, for a message, whoever has given a command.
+func by(v *view, command string) string {
+	if who := v.App.Commander(command); who != "" {
+		return " (asked by " + who + ")"
+	}
+	return ""
 }
 
 func failWith(r *record.Record, failure record.Failure) decision {
 	r.Failure = &failure
-	return decision{to: record.Failed, reason: appv1.EventReleaseFailed, message: failure.Message, outcome: failure.Reason}
+	return decision{to: record.Failed, reason: appv1.EventReleaseFailed, message: failure.Cause(), outcome: failure.Reason}
 }
 
 // view is the Input, with what most stages look at. Nothing changes it.
@@ -89,12 +102,37 @@ func newView(in Input, held hold.Hold) *view {
 	}
 }
 
+// holdOf returns what holds a release.
+func (v *view) holdOf(r *record.Record) hold.Hold {
+	if v.Hold.Waivable && (r.SkipGates || isPromotedFully(v, r)) {
+		return hold.Hold{}
+	}
+	return v.Hold
+}
+
 // isAhead reports whether a time has yet to come.
 func (v *view) isAhead(at time.Time) bool { return v.Now.Before(at) }
 
-// targetCanary returns the canary Deployment, if it runs the target.
+// readyPods names those of a workload's current template. The workload may be nil.
+func (v *view) readyPods(w *workload.Workload) (names []string) {
+	if w == nil {
+		return nil
+	}
+	for _, pod := range v.Pods[w.UID].Pods {
+		if workload.IsReady(pod) {
+			names = append(names, pod.Name)
+		}
+	}
+	return names
+}
+
+// targetCanary returns the main process's canary, if it runs the target.
 func (v *view) targetCanary(r *record.Record) *workload.Workload {
-	live := v.Workload(workload.CanaryOf(v.App.AppService))
+	return v.runningTarget(r, workload.CanaryOf(v.App.AppService))
+}
+
+func (v *view) runningTarget(r *record.Record, ref object.Ref) *workload.Workload {
+	live := v.Workload(ref)
 	if live == nil || live.Revision() != r.Target.ID || live.Object.GetDeletionTimestamp() != nil {
 		return nil
 	}

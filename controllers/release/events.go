@@ -151,7 +151,8 @@ func retried(v *view, r *record.Record) decision {
 	}
 	if r.Seen.Retry = nonce; r.Stage == record.Failed {
 		d := newAttempt(v, r)
-		return d.saying(appv1.EventReleaseStarted, "Trying again, as revision %s", r.Name())
+		r.Target.RetriedBy = v.App.Commander(appv1.AnnotationRetry)
+		return d.saying(appv1.EventReleaseStarted, "Trying again, as revision %s%s", r.Name(), by(v, appv1.AnnotationRetry))
 	}
 	if r.Stage == record.PostDeploy && r.Job.Failed {
 		rerunPostDeploy(v, r)
@@ -168,11 +169,13 @@ func aborted(v *view, r *record.Record) decision {
 	if r.Provisional != nil && r.Good.ID == r.Target.ID {
 		dropProvisional(v, r)
 	}
-	switch {
-	case !r.Stage.Traits().Promoted:
-		return fail(v, r, appv1.ReasonReleaseAborted, "a person aborted it")
-	case canGoBack(r):
-		return fail(v, r, appv1.ReasonRolledBack, "a person aborted it")
+	failure := failureOf(v, r, appv1.ReasonReleaseAborted, "a person aborted it"+by(v, appv1.AnnotationAbort))
+	failure.Aborted, failure.By = true, v.App.Commander(appv1.AnnotationAbort)
+	if r.Stage.Traits().Promoted {
+		if !canGoBack(r) {
+			return stay()
+		}
+		failure.Reason = appv1.ReasonRolledBack
 	}
-	return stay()
+	return failWith(r, failure)
 }

@@ -1,12 +1,14 @@
 package release
 
 import (
+	"fmt"
 	"slices"
 
 	batchv1 "k8s.io/api/batch/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
+	"nebula.io/appservice-operator/controllers/diagnose"
 	"nebula.io/appservice-operator/controllers/object"
 	"nebula.io/appservice-operator/controllers/record"
 	"nebula.io/appservice-operator/controllers/resolve"
@@ -54,6 +56,14 @@ func runJob(v *view, r *record.Record) decision {
 
 func jobSucceeded(r *record.Record, next record.Stage) decision {
 	return moveTo(next).saying(appv1.EventHookSucceeded, "Job %s succeeded", r.Job.Name)
+}
+
+// hookFailed fails the release, whose stage's Job has.
+func hookFailed(v *view, r *record.Record, reason string) decision {
+	job := object.Get[*batchv1.Job](v.Children, r.Job.Name)
+	failure := failureOf(v, r, reason, fmt.Sprintf("its %s hook did not succeed; read: kubectl logs job/%s", HookNames[r.Stage.Traits().Hook], job.Name))
+	failure.Detail = diagnose.HowJobFailed(job, v.Pods[job.UID])
+	return failWith(r, failure)
 }
 
 // runningMigrations returns the preDeploy and postDeploy Jobs that have not ended, of any revision.
@@ -125,7 +135,7 @@ func runVerify(v *view, r *record.Record, back record.Stage) decision {
 		if owesVerify(v, r) && r.Good.ID == r.Target.ID {
 			dropProvisional(v, r)
 		}
-		return fail(v, r, appv1.ReasonVerifyFailed, "its verify hook did not succeed; read: kubectl logs job/%s", r.Job.Name)
+		return hookFailed(v, r, appv1.ReasonVerifyFailed)
 	}
 	d := runJob(v, r)
 	if d.job != nil {

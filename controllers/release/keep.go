@@ -48,7 +48,7 @@ func keep(v *view, r *record.Record, p Plan) object.Keep {
 	}
 	for _, w := range workload.All(v.Children) {
 		// A revision that was read from the running workloads cannot render a process that the spec has dropped.
-		if w.Revision() == p.Stable.ID && w.Process() != resolve.MainProcess && !v.App.Spec.Stopped {
+		if w.Revision() == p.Stable.ID && w.Process() != resolve.MainProcess && !w.IsCanary() && !v.App.Spec.Stopped {
 			kept.Add("it runs the serving revision", w.Ref)
 		}
 	}
@@ -77,6 +77,10 @@ func keepMigrations(v *view) object.Keep {
 
 // IsTransient reports whether a child serves a release, rather than the app as it is once released.
 func IsTransient(app resolve.App, ref object.Ref) bool {
-	return ref.Kind == "Job" || ref == workload.CanaryOf(app.AppService) ||
-		ref.Kind == "ConfigMap" && (ref.Name == app.RecordName() || ref.Name == app.ClassPinName() || ref.Name == app.RestoreRecordName() || strings.HasPrefix(ref.Name, app.RevisionName("")))
+	stored := []string{app.RecordName(), app.ClassPinName(), app.RestoreRecordName(), app.OutboxName()}
+	return ref.Kind == "Job" || ref.Kind == "ConfigMap" && (slices.Contains(stored, ref.Name) || strings.HasPrefix(ref.Name, app.RevisionName(""))) ||
+		slices.ContainsFunc(app.Processes, func(p resolve.Process) bool {
+			_, isOwn := app.Processes.Named(p.Name + "-" + appv1.TrackCanary)
+			return ref == workload.ProcessCanaryOf(app.AppService, p.Name) && !isOwn
+		})
 }

@@ -11,6 +11,7 @@ package release
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
@@ -113,6 +114,11 @@ func enter(v *view, r *record.Record, d decision) record.Transition {
 	t := record.Transition{
 		From: r.Stage, To: d.to, Release: r.Name(), Started: r.Target.Started, Reason: d.reason, Message: d.message, Outcome: d.outcome, At: v.Now,
 	}
+	if d.to == record.Failed && d.outcome != "" {
+		if t.Failure = r.Failure; len(v.App.Spec.Notify) > 0 {
+			r.LastFailure = &record.FailedRelease{Release: r.Name(), Image: v.App.Spec.Image, Failure: *r.Failure}
+		}
+	}
 	if r.Stage = d.to; !d.to.Traits().InStep {
 		r.Step.Pods = nil
 	}
@@ -157,10 +163,14 @@ func (result Result) Unwritten() Result {
 
 // ForHistory returns what the history is told.
 func (result Result) ForHistory(app resolve.App, snap snapshot.Snapshot) history.Release {
-	told := history.Release{Recorded: snap.IsRecorded(app), Pods: snap.Pods}
+	told := history.Release{Recorded: snap.IsRecorded(app), Pods: snap.Pods, Origin: result.Plan.Origin}
+	told.Last = history.Last(app, snap.History.Stored, snap.Workload(app.Main().Workload))
 	switch r, plan := result.Record, result.Plan; {
 	case r != nil:
 		told.Transitions, told.Target = append(slices.Clip(result.Transitions), r.Standing()), plan.Target
+		if told.RetriedBy = r.Target.RetriedBy; strings.HasPrefix(app.Annotations[appv1.AnnotationPromote], r.Name()+"/") {
+			told.Promotion = history.Promotion{By: app.Commander(appv1.AnnotationPromote), Full: strings.HasSuffix(app.Annotations[appv1.AnnotationPromote], appv1.PromoteFull)}
+		}
 		if r.Provisional == nil {
 			told.Good = plan.Good
 		}

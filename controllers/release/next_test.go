@@ -43,12 +43,12 @@ func TestAStepEndsOnlyWhenItsTimeIsUpAndItsChecksHavePassedSince(t *testing.T) {
 		"promoted":                   {1 * minute, 0, answer(0, 0), "new/1", 2, appv1.ReasonCanaryStarting},
 		"a stale promotion":          {1 * minute, 0, answer(0, 0), "old/1", 1, appv1.ReasonCanaryRunning},
 	} {
-		s := newScene(t, record.Canary, "rollout: {canary: {steps: [{weight: 10, hold: 5m}, {weight: 50}], checks: [{name: c, query: q, max: 1}]}}")
+		s := newScene(t, record.Canary, "rollout: {canary: {steps: [{weight: 10, hold: 5m}, {weight: 50}], checks: [{name: c, query: 'q{pod=~$pods}', max: 1}]}}")
 		all(begunAgo(test.began), annotated(appv1.AnnotationPromote, test.promote))(s)
-		if s.Signals.Answers = map[string]*promql.Answer{"q": test.answer}; test.stuck > 0 {
+		if s.Signals.Answers = map[string]*promql.Answer{`q{pod=~"(a)"}`: test.answer}; test.stuck > 0 {
 			s.Record.Step.StuckSince = now.Add(-test.stuck)
 		}
-		NewWithT(t).Expect(Reads(s.App, s.Snapshot, s.held).Queries).To(ConsistOf("q"))
+		NewWithT(t).Expect(Reads(s.App, s.Snapshot, s.held).Queries).To(ConsistOf(`q{pod=~"(a)"}`))
 		NewWithT(t).Expect(s.next()).To(And(HaveField("Record.Step.Index", test.step), HaveField("Plan.Wait.Reason", test.reason), HaveField("Plan.Stable.ID", "old")), name)
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
+	"nebula.io/appservice-operator/controllers/history"
 	"nebula.io/appservice-operator/controllers/hold"
 	"nebula.io/appservice-operator/controllers/object"
 	"nebula.io/appservice-operator/controllers/record"
@@ -22,6 +23,8 @@ type Plan struct {
 	Processes resolve.Processes
 	// Target is the revision that the spec asks for, under its release's name.
 	Target *revision.Revision
+	// Origin says what has started the Target's release.
+	Origin history.Origin
 	// Good is the revision to go back to, if there is one.
 	Good *revision.Revision
 	// Proven names the revision that has earned being good, or is empty. It is nil for an app with no record.
@@ -55,7 +58,7 @@ type Plan struct {
 	Keep  object.Keep
 }
 
-// Canary is the canary Deployment, which runs the target.
+// Canary is the main process's canary Deployment, which runs the target.
 type Canary struct {
 	Replicas int32
 	// Weight is its share of the gateway's traffic, if that is split.
@@ -63,6 +66,10 @@ type Canary struct {
 	// StableReplicas, if not 0, is the fewest pods that an autoscaler may leave the stable
 	// side, which must be able to take all the traffic back.
 	StableReplicas int32
+	// ByHeader is set once the route can give it the requests that have the header.
+	ByHeader bool
+	// Processes holds the replicas of each further process's canary, by the process's name.
+	Processes map[string]int32
 }
 
 // Exposure says which requests reach the canary's pods.
@@ -102,7 +109,7 @@ func Released(app resolve.App, target revision.Revision) Plan {
 // planWithoutGates is for an app that needs no record. Only its first start can be held.
 func planWithoutGates(v *view) Plan {
 	p := Released(v.App, v.Want)
-	p.Wait, p.Keep = waitOf(v.Hold), keepMigrations(v)
+	p.Wait, p.Keep, p.Origin = waitOf(v.Hold), keepMigrations(v), origin(v, p)
 	p.ScaledToZero = !v.stable.HasStarted() && (v.Hold.Level >= hold.NoAdvance || v.App.Spec.Stopped)
 	return p
 }
@@ -145,13 +152,21 @@ func plan(v *view, r *record.Record, d decision) (Plan, time.Time) {
 	if r.Stage == record.Failed {
 		p.StableBefore = stableFloor(v, r)
 	}
-	p.Exposure, p.Keep = exposure(v, r, p), keep(v, r, p)
+	p.Exposure, p.Keep, p.Origin = exposure(v, r, p), keep(v, r, p), origin(v, p)
 	return p, object.NextTime(v.Now, d.requeueAt...)
+}
+
+func origin(v *view, p Plan) history.Origin {
+	return history.OriginOf(v.App, history.Last(v.App, v.History.Stored, v.stable), *p.Target, v.Signals.Config, v.IsRecorded(v.App))
 }
 
 // planCanary sizes the canary for the step. Traffic follows only once its pods are there, and the route can lead to them.
 func planCanary(v *view, r *record.Record) (_ *Canary, routableAt time.Time) {
-	c, live, begun := &Canary{Replicas: canaryReplicas(v, r), StableReplicas: stableFloor(v, r)}, v.targetCanary(r), r.Step.Index
+	canaries := trials(v, r)
+	c, live, begun := &Canary{Replicas: canaries[0].replicas, StableReplicas: stableFloor(v, r), Processes: map[string]int32{}}, canaries[0].live, r.Step.Index
+	for _, t := range canaries[1:] {
+		c.Processes[t.process.Name] = t.replicas
+	}
 	if live == nil || live.Available == 0 {
 		return c, time.Time{}
 	}
@@ -161,6 +176,7 @@ func planCanary(v *view, r *record.Record) (_ *Canary, routableAt time.Time) {
 	if routableAt = v.network.RoutableAt(); begun > 0 && !v.isAhead(routableAt) {
 		c.Weight = v.steps[begun-1].Weight
 	}
+	c.ByHeader = v.App.Spec.Trial().Header != nil && !v.isAhead(routableAt) && !awaitsVerify(v, r)
 	return c, routableAt
 }
 

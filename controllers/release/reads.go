@@ -33,7 +33,14 @@ func Reads(app resolve.App, snap snapshot.Snapshot, held hold.Hold) snapshot.Rea
 		return reads
 	}
 	r := cmp.Or(snap.Record, &record.Record{})
-	reads.Queries, reads.TrustQueries, reads.Endpoints = queries(v, r), app.ChecksAreTrusted, endpointsToRead(v, r)
+	reads.Endpoints = endpointsToRead(v, r)
+	for _, q := range questions(v, r) {
+		if q.Trusted {
+			reads.TrustedQueries = append(reads.TrustedQueries, q.queries()...)
+		} else {
+			reads.Queries = append(reads.Queries, q.queries()...)
+		}
+	}
 	// A stale cache would start a hook twice, or make the app look new and so skip its canary.
 	reads.Uncached = []object.Ref{app.Main().Workload}
 	if task := r.Stage.Traits().Hook; task != "" && r.Job.Name == r.JobName(app, task) && !r.Job.Failed {
@@ -87,7 +94,7 @@ func endpointsToRead(v *view, r *record.Record) (services []string) {
 	orphans := len(v.steps) > 0 && v.network.MayHaveOrphans(r.Good != nil)
 	canaryServes := live != nil && live.Available > 0
 	add(v.App.ServiceName(), orphans)
-	add(v.App.TrackName(appv1.TrackCanary), canaryServes && r.UnderWay() && v.network.Splits() && v.network.RouteLacks(appv1.TrackCanary))
+	add(v.App.TrackName(appv1.TrackCanary), canaryServes && r.UnderWay() && v.network.RoutesToCanary() && v.network.RouteLacks(appv1.TrackCanary))
 	add(verifiedService(v.App, record.VerifyCanary), verifyIsDue(v, r) && r.Stage == record.Canary && canaryServes && r.Step.Began.IsZero())
 	add(verifiedService(v.App, record.VerifyStable), verifyIsDue(v, r) && r.Stage == record.Promoting && v.stable != nil && v.stable.RolledOut)
 	return services

@@ -102,9 +102,9 @@ func rollBack(v *view, r *record.Record, earlier *revision.Revision) decision {
 			r.Provisional = &record.Provisional{Shown: earlier.ID}
 		}
 	}
-	d := failWith(r, record.Failure{Stage: r.Standing().From, Reason: appv1.ReasonRolledBack, At: v.Now, Manual: true, App: v.App.UID, Message: fmt.Sprintf(
-		"Rolled back: the app runs revision %s (%s), not its spec, until the spec asks for other code or: kubectl appservice retry %s",
-		earlier.ID, earlier.Images(v.App)[resolve.MainProcess], v.App.Name)})
-	d.reason = appv1.ReasonRolledBack
-	return d
+	message := fmt.Sprintf("Rolled back: the app runs revision %s (%s), not its spec, until the spec asks for other code or: kubectl appservice retry %s",
+		earlier.ID, earlier.Images(v.App)[resolve.MainProcess], v.App.Name)
+	return failWith(r, record.Failure{
+		Stage: r.Standing().From, Reason: appv1.ReasonRolledBack, Message: message, At: v.Now, Manual: true, App: v.App.UID, By: v.App.Commander(appv1.AnnotationRollback),
+	}).saying(appv1.ReasonRolledBack, "%s%s", message, by(v, appv1.AnnotationRollback))
 }

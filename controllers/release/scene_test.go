@@ -2,6 +2,7 @@ package release
 
 import (
 	"cmp"
+	"errors"
 	"testing"
 	"time"
 
@@ -17,6 +18,7 @@ import (
 	"nebula.io/appservice-operator/controllers/hold"
 	"nebula.io/appservice-operator/controllers/object"
 	"nebula.io/appservice-operator/controllers/preserved"
+	"nebula.io/appservice-operator/controllers/promql"
 	"nebula.io/appservice-operator/controllers/record"
 	"nebula.io/appservice-operator/controllers/resolve"
 	"nebula.io/appservice-operator/controllers/revision"
@@ -70,8 +72,8 @@ func (s *scene) edit(image, spec string) {
 	s.t.Helper()
 	app := &appv1.AppService{ObjectMeta: metav1.ObjectMeta{Name: "web", Annotations: map[string]string{}}}
 	NewWithT(s.t).Expect(yaml.UnmarshalStrict([]byte("{image: '"+image+"', port: 80, "+spec+"}"), &app.Spec)).To(Succeed())
-	s.App = resolve.Resolve(app, nil)
-	NewWithT(s.t).Expect(s.App.Invalid).NotTo(HaveOccurred())
+	s.App = resolve.Resolve(app, nil).WithMetrics(promql.DefaultMetrics)
+	NewWithT(s.t).Expect(errors.Join(s.App.Invalid, s.App.BadChecks)).To(Succeed())
 	s.Want = revision.Of(s.App, preserved.Values{}, revision.Config{})
 }
 
@@ -139,7 +141,7 @@ func timedOut(s *scene) {
 
 func begunAgo(age time.Duration) func(*scene) {
 	return func(s *scene) {
-		s.Record.Step.Began, s.Record.Step.Pods = now.Add(-age), readyPods(newView(s.Input, s.held), s.Workload(workload.CanaryOf(s.App.AppService)))
+		s.Record.Step.Began, s.Record.Step.Pods = now.Add(-age), readyPodsOf(newView(s.Input, s.held), trials(newView(s.Input, s.held), s.Record))
 	}
 }
 

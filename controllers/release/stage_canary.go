@@ -12,40 +12,48 @@ import (
 	"nebula.io/appservice-operator/controllers/diagnose"
 	"nebula.io/appservice-operator/controllers/hold"
 	"nebula.io/appservice-operator/controllers/record"
-	"nebula.io/appservice-operator/controllers/resolve"
 	"nebula.io/appservice-operator/controllers/workload"
 )
 
 // maxLosses is how often a step may begin again because it has lost a pod.
 const maxLosses = 3
 
-// canary takes one step. The good revision runs, with the canary beside it. The stable
+// canary takes one step. The good revision runs, with the canaries beside it. The stable
 // pods' health plays no part: the target may be their fix.
 //
 //	the app is stopped, or not split by track    stay, with no canary
 //	no pods and no good revision are left        Promoting
-//	a container of the canary has restarted      Failed, with ReleaseAborted
+//	a container of a canary has restarted        Failed, with ReleaseAborted
 //	a pod is lost                                the step begins again; the third time, Failed
+//	a person promotes in full                    Promoting, once verify has passed; for blue/green, the step has no hold and no checks
 //	the pods are ready, and verify is due        VerifyCanary, which comes back here
-//	the pods are ready                           the step begins
-//	a check fails                                Failed
+//	the pods are ready                           the step begins, once the gateway knows of the header
+//	a check fails more often than it may         Failed
 //	no pods, or no answer, until the deadline    Failed
+//	too few requests for a check                 stay, with no deadline
 //	the hold is over, or a person promotes       the next step, once the checks have passed and nothing holds the app
 //	that was the last step                       Promoting or, for blue/green, Switching
 func canary(v *view, r *record.Record) decision {
 	if d, suspended := suspendCanary(v, r); suspended {
 		return d
 	}
-	live := v.targetCanary(r)
-	if why := cmp.Or(restartedContainer(v, r, live), noteLostPods(v, r, live)); why != "" {
+	canaries := trials(v, r)
+	if why := cmp.Or(restartedContainer(v, r, canaries), noteLostPods(v, r, canaries)); why != "" {
 		return abortCanary(v, r, why)
 	}
-	ready := podsAreReady(v, r, live)
-	if ready && r.Step.Began.IsZero() {
+	if isPromotedFully(v, r) && !awaitsVerify(v, r) && v.App.Spec.BlueGreen() == nil && v.holdOf(r).Level < hold.NoAdvance {
+		return promote(v, r)
+	}
+	late := slices.IndexFunc(canaries, func(t trial) bool { return !podsAreReady(v, r, t) })
+	if late < 0 && r.Step.Began.IsZero() {
 		if hidesCanary(v, r) && verifyIsDue(v, r) {
 			return startVerify(v, r, record.VerifyCanary).withCanary()
 		}
-		r.Step.Began, r.Step.StuckSince, r.Step.Pods = v.Now, time.Time{}, readyPods(v, live)
+		if at := v.network.RoutedAt(); v.App.Spec.Trial().Header != nil && r.Step.Index == 1 && v.isAhead(at) {
+			wait := waitFor(appv1.ReasonCanaryStarting, "%s: waiting for the gateway to learn of its header", subject(v, r)).until(at)
+			return untilDeadline(v, r, wait, "the route did not lead to it in time").withCanary()
+		}
+		r.Step.Began, r.Step.StuckSince, r.Step.Pods = v.Now, time.Time{}, readyPodsOf(v, canaries)
 	}
 	// Checks go on while pods come and go: a failing one need not wait for them.
 	verdict := judge(v, r)
@@ -53,11 +61,15 @@ func canary(v *view, r *record.Record) decision {
 	switch {
 	case verdict.failed != nil:
 		return abortForCheck(v, r, verdict.failed)
-	case !ready:
-		d = untilDeadline(v, r, waitFor(appv1.ReasonCanaryStarting, "%s: waiting for its pods", subject(v, r)),
-			"its pods were not ready in time. "+diagnose.Delay(live, v.Pods))
-	case verdict.unknown != nil:
-		d = awaitValue(v, r, verdict)
+	case late >= 0:
+		pods := "its pods"
+		if p := canaries[late].process; !p.IsMain() {
+			pods += " of process " + p.Name
+		}
+		d = untilDeadline(v, r, waitFor(appv1.ReasonCanaryStarting, "%s: waiting for %s", subject(v, r), pods),
+			pods+" were not ready in time. "+diagnose.Delay(canaries[late].live, v.Pods))
+	case verdict.isOpen():
+		d = awaitVerdict(v, r, verdict)
 	default:
 		d = holdStep(v, r, verdict)
 	}
@@ -71,9 +83,11 @@ func holdStep(v *view, r *record.Record, verdict verdict) decision {
 		r.Step.StuckSince = time.Time{}
 	}
 	var d decision
-	end := r.Step.Began
+	end, held := r.Step.Began, v.holdOf(r)
 	switch step := v.steps[r.Step.Index-1]; {
-	case v.App.Annotations[appv1.AnnotationPromote] == fmt.Sprintf("%s/%d", r.Name(), r.Step.Index):
+	case held.Waivable:
+		return decision{wait: &Wait{held.Reason, subject(v, r) + ". " + held.Message, held.Stalled}}
+	case isPromotedFully(v, r), v.App.Annotations[appv1.AnnotationPromote] == fmt.Sprintf("%s/%d", r.Name(), r.Step.Index):
 		d = waitFor(appv1.ReasonCanaryRunning, "%s: promoted, once its checks answer", subject(v, r))
 	case step.Hold == nil:
 		return waitFor(appv1.ReasonAwaitingPromotion, "%s; to go on: kubectl appservice promote %s", subject(v, r), v.App.Name)
@@ -82,7 +96,7 @@ func holdStep(v *view, r *record.Record, verdict verdict) decision {
 		d = waitFor(appv1.ReasonCanaryRunning, "%s, until %s", subject(v, r), end.UTC().Format(time.RFC3339)).until(end)
 	}
 	switch {
-	case v.isAhead(end) || !verdict.answeredSince(end) || v.Hold.Level >= hold.NoAdvance:
+	case v.isAhead(end) || !verdict.answeredSince(end) || held.Level >= hold.NoAdvance:
 		return d
 	case r.Step.Index < len(v.steps):
 		return enterStep(v, r, r.Step.Index+1)
@@ -90,7 +104,7 @@ func holdStep(v *view, r *record.Record, verdict verdict) decision {
 		r.Step.Switched = true
 		return moveTo(record.Switching).saying(appv1.EventTrafficSwitched, "All traffic goes to revision %s", r.Name())
 	}
-	return promote(r)
+	return promote(v, r)
 }
 
 // untilDeadline waits, and fails the release once the step has been stuck for the progress deadline.
@@ -108,26 +122,33 @@ func abortCanary(v *view, r *record.Record, why string) decision {
 	return fail(v, r, appv1.ReasonReleaseAborted, "%s, %s", place(v, r), why)
 }
 
-// podsAreReady reports whether the canary has the step's pods, and can be given its traffic. For the
+// podsAreReady reports whether a canary has the step's pods, and can be given its traffic. For the
 // step to begin, the pass must also see them all, and they must have the target's config.
-func podsAreReady(v *view, r *record.Record, live *workload.Workload) bool {
-	if live == nil || live.Wanted != canaryReplicas(v, r) || !live.RolledOut || v.isAhead(v.network.RoutableAt()) {
+func podsAreReady(v *view, r *record.Record, t trial) bool {
+	if t.live == nil || t.live.Wanted != t.replicas || !t.live.RolledOut || v.isAhead(v.network.RoutableAt()) {
 		return false
 	}
-	return !r.Step.Began.IsZero() || len(readyPods(v, live)) >= int(live.Wanted) &&
-		live.Template.Annotations[appv1.AnnotationConfigHash] == r.Config.Target[resolve.MainProcess].Annotation
+	return !r.Step.Began.IsZero() || len(v.readyPods(t.live)) >= int(t.replicas) &&
+		t.live.Template.Annotations[appv1.AnnotationConfigHash] == r.Config.Target[t.process.Name].Annotation
 }
 
-// restartedContainer names a container that has ended during the step, or returns "". One that
-// is ready between crashes would otherwise outlast any hold.
-func restartedContainer(v *view, r *record.Record, live *workload.Workload) string {
-	if live == nil || r.Step.Began.IsZero() {
-		return ""
-	}
-	for _, pod := range v.Pods[live.UID].Pods {
-		for _, container := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
-			if exit := container.LastTerminationState.Terminated; exit != nil && pod.DeletionTimestamp == nil && exit.FinishedAt.After(r.Step.Began) {
-				return fmt.Sprintf("container %s of pod %s ended with exit code %d (%s)", container.Name, pod.Name, exit.ExitCode, exit.Reason)
+// restartedContainer names a container that has ended during the step, or returns "". One that is ready between crashes would
+// otherwise outlast any hold. A worker takes work whether or not it is ready, so its crash counts from the release's start.
+func restartedContainer(v *view, r *record.Record, canaries []trial) string {
+	for _, t := range canaries {
+		since, of := r.Step.Began, ""
+		if !t.process.IsMain() {
+			// A pod's times are whole seconds.
+			since, of = r.Target.Started.Add(-time.Second), " of process "+t.process.Name
+		}
+		if t.live == nil || since.IsZero() {
+			continue
+		}
+		for _, pod := range v.Pods[t.live.UID].Pods {
+			for _, container := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
+				if exit := container.LastTerminationState.Terminated; exit != nil && pod.DeletionTimestamp == nil && exit.FinishedAt.After(since) {
+					return fmt.Sprintf("container %s of pod %s%s ended with exit code %d (%s)", container.Name, pod.Name, of, exit.ExitCode, exit.Reason)
+				}
 			}
 		}
 	}
@@ -136,15 +157,19 @@ func restartedContainer(v *view, r *record.Record, live *workload.Workload) stri
 
 // noteLostPods has the step begin again if one of its pods has gone or turned unready, and says
 // so if that keeps happening. Pods that are scaled away are no loss.
-func noteLostPods(v *view, r *record.Record, live *workload.Workload) string {
-	if r.Step.Began.IsZero() || live != nil && !live.Observed {
+func noteLostPods(v *view, r *record.Record, canaries []trial) string {
+	if r.Step.Began.IsZero() || slices.ContainsFunc(canaries, func(t trial) bool { return t.live != nil && !t.live.Observed }) {
 		return ""
 	}
-	now, needed := readyPods(v, live), len(r.Step.Pods)
-	if live != nil {
-		needed = min(needed, int(live.Wanted))
+	now, wanted := readyPodsOf(v, canaries), 0
+	for _, t := range canaries {
+		if t.live != nil {
+			wanted += int(t.live.Wanted)
+		} else {
+			wanted += len(r.Step.Pods)
+		}
 	}
-	if sets.New(r.Step.Pods...).Intersection(sets.New(now...)).Len() >= needed {
+	if sets.New(r.Step.Pods...).Intersection(sets.New(now...)).Len() >= min(len(r.Step.Pods), wanted) {
 		r.Step.Pods = now
 		return ""
 	}
@@ -159,14 +184,9 @@ func noteLostPods(v *view, r *record.Record, live *workload.Workload) string {
 	return fmt.Sprintf("its pods were evicted, deleted or turned unready %d times", r.Step.Losses)
 }
 
-func readyPods(v *view, live *workload.Workload) (names []string) {
-	if live == nil {
-		return nil
-	}
-	for _, pod := range v.Pods[live.UID].Pods {
-		if workload.IsReady(pod) {
-			names = append(names, pod.Name)
-		}
+func readyPodsOf(v *view, canaries []trial) (names []string) {
+	for _, t := range canaries {
+		names = append(names, v.readyPods(t.live)...)
 	}
 	return names
 }

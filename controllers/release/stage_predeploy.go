@@ -10,7 +10,7 @@ import (
 
 // preDeploy runs the preDeploy hook's Job. The good revision runs.
 //
-//	the app is stopped or held   stay; a Job that has begun goes on
+//	the app is stopped or held   stay; a Job that has begun goes on. A freeze holds only the stage after
 //	the Job has succeeded        Waiting
 //	the Job has failed           Failed, with HookFailed
 //	the hook is edited           Waiting, as a new attempt: see the event gateEdited
@@ -18,7 +18,7 @@ func preDeploy(v *view, r *record.Record) decision {
 	if !preDeployIsDue(v, r) {
 		return moveTo(record.Waiting)
 	}
-	if v.App.Spec.Stopped || v.Hold.Level >= hold.NoAdvance {
+	if v.App.Spec.Stopped || v.Hold.Level >= hold.NoAdvance && !v.Hold.Waivable {
 		return decision{wait: waitOf(v.Hold)}
 	}
 	if d, waits := awaitEarlierHook(v, r, appv1.TaskPreDeploy); waits {
@@ -29,7 +29,7 @@ func preDeploy(v *view, r *record.Record) decision {
 		r.Passed.PreDeploy = true
 		return jobSucceeded(r, record.Waiting)
 	case batchv1.JobFailed:
-		return fail(v, r, appv1.ReasonHookFailed, "its preDeploy hook did not succeed; read: kubectl logs job/%s", r.Job.Name)
+		return hookFailed(v, r, appv1.ReasonHookFailed)
 	}
 	return runJob(v, r)
 }

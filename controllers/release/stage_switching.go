@@ -24,7 +24,7 @@ func switching(v *view, r *record.Record) decision {
 	}
 	if v.App.Spec.BlueGreen() == nil {
 		// It has been replaced by a canary with the same single step, which needs no switch.
-		return promote(r)
+		return promote(v, r)
 	}
 	if live := v.targetCanary(r); live == nil || live.Available == 0 {
 		return fail(v, r, appv1.ReasonReleaseAborted, "its pods were lost as the traffic moved to them. %s", diagnose.Delay(live, v.Pods))
@@ -39,14 +39,16 @@ func switching(v *view, r *record.Record) decision {
 		return abortForCheck(v, r, verdict.failed)
 	case v.isAhead(switched):
 		d = waitFor(appv1.ReasonCanaryRunning, "Moving all traffic to the new pods").until(switched)
+	case v.App.BadChecks != nil && !isPromotedFully(v, r):
+		d = decision{wait: waitOf(v.Hold)}
 	case !verdict.answeredSince(switched.Add(checkTime)):
 		d = waitFor(appv1.ReasonCanaryRunning, "The new pods have all the traffic; the old ones stay until the checks have passed").until(switched.Add(checkTime))
 		d.checks = verdict.checks
-	case verdict.unknown != nil:
-		d = awaitValue(v, r, verdict)
+	case verdict.isOpen():
+		d = awaitVerdict(v, r, verdict)
 		d.checks = verdict.checks
 	default:
-		return promote(r)
+		return promote(v, r)
 	}
 	return d.withCanary()
 }

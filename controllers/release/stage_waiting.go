@@ -3,7 +3,6 @@ package release
 import (
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	"nebula.io/appservice-operator/controllers/hold"
-	"nebula.io/appservice-operator/controllers/object"
 	"nebula.io/appservice-operator/controllers/record"
 	"nebula.io/appservice-operator/controllers/snapshot"
 )
@@ -14,12 +13,12 @@ import (
 //	the code is known to be good      Promoting
 //	an earlier migration runs         stay
 //	the preDeploy hook is due         PreDeploy, which comes back here
-//	no canary is due                  Promoting
+//	no canary is due, or it is waived Promoting
 //	the canary cannot start yet       stay
 //	otherwise                         Canary, at its first step
 func waiting(v *view, r *record.Record) decision {
-	if v.App.Spec.Stopped || v.Hold.Level >= hold.NoAdvance {
-		return decision{wait: waitOf(v.Hold)}
+	if held := v.holdOf(r); v.App.Spec.Stopped || held.Level >= hold.NoAdvance {
+		return decision{wait: waitOf(held)}
 	}
 	if r.SkipGates {
 		return moveTo(record.Promoting)
@@ -31,6 +30,8 @@ func waiting(v *view, r *record.Record) decision {
 	case preDeployIsDue(v, r):
 		r.LastPreDeploy = r.JobName(v.App, appv1.TaskPreDeploy)
 		return startHook(v, r, record.PreDeploy)
+	case !canaryIsDue(v, r) && isPromotedFully(v, r):
+		return promote(v, r)
 	case !canaryIsDue(v, r):
 		return moveTo(record.Promoting)
 	case v.network.OrphansServe(r.Good != nil):
@@ -44,14 +45,4 @@ func waiting(v *view, r *record.Record) decision {
 
 func preDeployIsDue(v *view, r *record.Record) bool {
 	return v.App.Spec.PreDeploy() != nil && !r.Passed.PreDeploy
-}
-
-// canaryIsDue is false for a first install, and for a release that changes only additional
-// processes, in which a canary would try nothing new.
-func canaryIsDue(v *view, r *record.Record) bool {
-	if len(v.steps) == 0 || r.Good == nil {
-		return len(v.steps) > 0 && v.stable.HasStarted()
-	}
-	return len(v.Want.Templates)+len(r.Good.Templates) == 2 ||
-		object.Hash(v.Want.Stamped(r.Config.Target).Main()) != object.Hash(r.Good.Stamped(r.Config.Good).Main())
 }

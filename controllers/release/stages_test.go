@@ -14,8 +14,11 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	gatewayv1 "sigs.k8s.io/gateway-api/apis/v1"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
+	"nebula.io/appservice-operator/controllers/hold"
 	"nebula.io/appservice-operator/controllers/object"
 	"nebula.io/appservice-operator/controllers/promql"
 	"nebula.io/appservice-operator/controllers/record"
@@ -28,17 +31,21 @@ const (
 	postDeployHook   = "hooks: {postDeploy: {command: [tell]}}, "
 	twoSteps         = "rollout: {canary: {steps: [{weight: 10, hold: 5m}, {weight: 50}]}}, "
 	oneStep          = "rollout: {canary: {steps: [{weight: 10, hold: 5m}]}}, "
+	preview          = "rollout: {canary: {steps: [{weight: 0}, {weight: 50}]}}, "
+	headed           = "route: {parentRefs: [{name: g}]}, rollout: {canary: {header: {name: X, value: v}, steps: [{weight: 0}]}}, "
+	triedWorker      = "processes: [{name: worker, command: [work], replicas: 4}], rollout: {canary: {processes: [worker], steps: [{weight: 20}]}}, "
 	blueGreen        = "rollout: {blueGreen: {}}, "
-	checkedBlueGreen = "rollout: {blueGreen: {hold: 0s, checks: [{name: c, query: q, max: 1}]}}, "
+	checkedBlueGreen = "rollout: {blueGreen: {hold: 0s, checks: [{name: c, query: 'q{pod=~$pods}', max: 1}]}}, "
 	worker           = "processes: [{name: worker, command: [work], stopped: true}], "
 	external         = "autoscaling: {external: true}, "
 	autoRollback     = "rollout: {autoRollback: true}, "
 )
 
 var (
-	succeeds = jobEnds(batchv1.JobComplete)
-	fails    = jobEnds(batchv1.JobFailed)
-	aborts   = annotated(appv1.AnnotationAbort, "new")
+	succeeds      = jobEnds(batchv1.JobComplete)
+	fails         = jobEnds(batchv1.JobFailed)
+	aborts        = annotated(appv1.AnnotationAbort, "new")
+	promotedFully = annotated(appv1.AnnotationPromote, "new/full")
 )
 
 type row struct {
@@ -63,10 +70,24 @@ var stageRows = map[record.Stage][]row{
 		{"a first install", twoSteps, func(s *scene) { s.Record.Good, s.Children = nil, object.Set{} }, "Promoting; runs new"},
 		{"a first install's hook", preDeployHook, func(s *scene) { s.Record.Good, s.Children = nil, object.Set{} }, "PreDeploy; runs nothing, web-deploy-new; HookRunning"},
 		{"aborted", twoSteps, aborts, "Failed; runs old; ReleaseAborted"},
+		{"frozen", preDeployHook, frozen, "stays; runs old; Frozen"},
+		{"frozen, with no gate", "", frozen, "stays; runs old; Frozen"},
+		{"frozen, with nothing running", twoSteps, all(func(s *scene) { s.Record.Good, s.Children = nil, object.Set{} }, frozen), "Promoting; runs new"},
+		{"frozen, but known to be good", preDeployHook, all(frozen, func(s *scene) { s.Record.SkipGates = true }), "Promoting; runs new"},
+		{"frozen, and the good code is back", twoSteps, all(edited("web:1", twoSteps), frozen), "Promoting, Complete; runs old"},
+		{"frozen, and promoted in full", twoSteps, all(frozen, promotedFully), "Promoting; runs new"},
+		{"promoted in full, with a hook", preDeployHook + twoSteps, all(frozen, promotedFully), "PreDeploy; runs old, web-deploy-new; HookRunning"},
+		{"promoted in full, with verify", verifyHook + twoSteps, promotedFully, "Canary; runs old, hidden canary 1; CanaryStarting"},
+		{"promoted in full, but held", twoSteps, all(held, promotedFully), "stays; runs old"},
+		{"another revision is promoted in full", twoSteps, annotated(appv1.AnnotationPromote, "other/full"), "Canary; runs old, canary 1; CanaryStarting"},
+		{"only a worker with a canary has changed", triedWorker, onlyTheWorkerChanges(triedWorker), "Canary; runs old, canary 1, worker 1; CanaryStarting"},
+		{"only a worker with none has", worker + twoSteps, onlyTheWorkerChanges(worker + twoSteps), "Promoting; runs new"},
 	},
 	record.PreDeploy: {
 		{"running", preDeployHook, nil, "stays; runs old, web-deploy-new; HookRunning"},
 		{"held", preDeployHook, all(held, succeeds), "stays; runs old"},
+		{"succeeded in a freeze", preDeployHook, all(frozen, succeeds), "Waiting; runs old; Frozen"},
+		{"failed in a freeze", preDeployHook, all(frozen, fails), "Failed; runs old; HookFailed"},
 		{"succeeded", preDeployHook, succeeds, "Waiting, Promoting; runs new"},
 		{"succeeded, with a canary", preDeployHook + twoSteps, succeeds, "Waiting, Canary; runs old, canary 1; CanaryStarting"},
 		{"its Job is deleted, and the pod has yet to stop", preDeployHook, hookPodStops, "stays; runs old; HookRunning"},
@@ -92,6 +113,18 @@ var stageRows = map[record.Stage][]row{
 		{"the steps are edited", twoSteps, edited("web:2", oneStep), "Waiting, Canary; runs old, canary 1; CanaryRunning"},
 		{"new code", twoSteps, edited("web:3", twoSteps), "Waiting, Canary; runs old, canary 1; CanaryStarting"},
 		{"the good code", twoSteps, edited("web:1", twoSteps), "Promoting, Complete; runs old"},
+		{"the hold is over in a freeze", twoSteps, all(begunAgo(time.Hour), frozen), "stays; runs old, canary 1; Frozen"},
+		{"a container restarts in a freeze", twoSteps, all(begunAgo(time.Minute), frozen, restartsAContainer), "Failed; runs old; ReleaseAborted"},
+		{"promoted in full", twoSteps, all(frozen, promotedFully), "Promoting; runs new, canary 1"},
+		{"promoted in full before verify", verifyHook + twoSteps, promotedFully, "VerifyCanary; runs old, hidden canary 1, web-verify-new; HookRunning"},
+		{"a preview is promoted in full", checkedBlueGreen, all(hasAService, promotedFully), "Switching; runs old, only canary 4; CanaryRunning"},
+		{"weight 0", preview, nil, "stays; runs old, hidden canary 1; AwaitingPromotion"},
+		{"weight 0 is promoted", preview, annotated(appv1.AnnotationPromote, "new/1"), "Canary; runs old, canary 4; CanaryStarting"},
+		{"the route lacks the header", headed, hasARoute, "stays; runs old, hidden canary 1 by header; CanaryStarting"},
+		{"a worker's canary has yet to start", triedWorker, nil, "stays; runs old, canary 1, worker 1; CanaryStarting"},
+		{"it is ready", triedWorker, runsTheWorkersCanary, "stays; runs old, canary 1, worker 1; AwaitingPromotion"},
+		{"it crashes before the step begins", triedWorker, all(runsTheWorkersCanary, crashes("web-worker-canary")), "Failed; runs old; ReleaseAborted"},
+		{"it ends with the last step", triedWorker, all(runsTheWorkersCanary, annotated(appv1.AnnotationPromote, "new/1")), "Promoting; runs new, canary 1"},
 		{"aborted while held", twoSteps, all(held, aborts), "Failed; runs old; ReleaseAborted"},
 	},
 	record.VerifyCanary: {
@@ -197,7 +230,10 @@ func describe(result Result) string {
 		runs[0] = "nothing"
 	}
 	if plan.Canary != nil {
-		runs = append(runs, fmt.Sprint(map[Exposure]string{Hidden: "hidden ", All: "only "}[plan.Exposure], "canary ", plan.Canary.Replicas))
+		runs = append(runs, fmt.Sprint(map[Exposure]string{Hidden: "hidden ", All: "only "}[plan.Exposure], "canary ", plan.Canary.Replicas, map[bool]string{true: " by header"}[plan.Canary.ByHeader]))
+		for process, replicas := range plan.Canary.Processes {
+			runs = append(runs, fmt.Sprint(process, " ", replicas))
+		}
 	}
 	if plan.Job != nil {
 		runs = append(runs, plan.Job.Job)
@@ -214,9 +250,36 @@ func hasAService(s *scene) {
 	s.Children[object.LiveRef(service)] = service
 }
 
-func restartsAContainer(s *scene) {
+func hasARoute(s *scene) {
+	route := &gatewayv1.HTTPRoute{ObjectMeta: metav1.ObjectMeta{Name: "web"}}
+	s.Children[object.LiveRef(route)] = route
+}
+
+var restartsAContainer = crashes("web-canary")
+
+func crashes(deployment types.UID) func(*scene) {
 	exit := &corev1.ContainerStateTerminated{ExitCode: 1, FinishedAt: metav1.NewTime(now)}
-	s.Pods["web-canary"].Pods[0].Status.ContainerStatuses = []corev1.ContainerStatus{{LastTerminationState: corev1.ContainerState{Terminated: exit}}}
+	return func(s *scene) {
+		s.Pods[deployment].Pods[0].Status.ContainerStatuses = []corev1.ContainerStatus{{LastTerminationState: corev1.ContainerState{Terminated: exit}}}
+	}
+}
+
+func runsTheWorkersCanary(s *scene) {
+	s.run("web-worker-canary", "new", 1)
+	s.Pods["web-worker-canary"].Pods[0].Name = "w"
+}
+
+func onlyTheWorkerChanges(spec string) func(*scene) {
+	return func(s *scene) {
+		s.edit("web:1", strings.Replace(spec, "[work]", "[other]", 1))
+		s.Record.Target.Code = s.Want.Code
+	}
+}
+
+func frozen(s *scene) {
+	s.App.Annotations[appv1.AnnotationFrozenUntil] = now.Add(time.Hour).Format(time.RFC3339)
+	s.App = s.App.FrozenAt(now, "")
+	s.held = hold.OfRelease(s.App, s.Snapshot, s.Signals, s.Want, nil)
 }
 
 func losesAPod(earlierLosses int) func(*scene) {
@@ -232,7 +295,7 @@ func answered(values ...float64) func(*scene) {
 	for _, value := range values {
 		answer.Samples = append(answer.Samples, promql.Sample{Value: value})
 	}
-	return func(s *scene) { s.Signals.Answers = map[string]*promql.Answer{"q": answer} }
+	return func(s *scene) { s.Signals.Answers = map[string]*promql.Answer{`q{pod=~"(a|b|c|d)"}`: answer} }
 }
 
 // idle leaves the main Deployment as another manager has scaled it to zero.

@@ -15,14 +15,6 @@ import (
 
 // This file is what the stages at a canary's step share: Canary, VerifyCanary and Switching.
 
-const (
-	// maxWeightByPods bounds the canary at four times the stable pods. These never
-	// shrink, so a share of 100% would take endless pods.
-	maxWeightByPods = 80
-	// maxWeightByRoute needs only as many pods as stable has: they can take all the traffic.
-	maxWeightByRoute = 50
-)
-
 func enterStep(v *view, r *record.Record, index int) decision {
 	r.Step = record.Step{Index: index, Replicas: r.Step.Replicas}
 	return moveTo(record.Canary).saying(appv1.EventCanaryStep, "Revision %s is %s", r.Name(), strings.Replace(place(v, r), "canary ", "", 1))
@@ -30,10 +22,13 @@ func enterStep(v *view, r *record.Record, index int) decision {
 
 // restartStep has the step begin when its pods are next all ready.
 func restartStep(r *record.Record) {
-	r.Step.Began, r.Step.StuckSince, r.Step.Pods = time.Time{}, time.Time{}, nil
+	r.Step.Began, r.Step.StuckSince, r.Step.Pods, r.Step.Tolerated = time.Time{}, time.Time{}, nil, nil
 }
 
-func promote(r *record.Record) decision {
+func promote(v *view, r *record.Record) decision {
+	if isPromotedFully(v, r) {
+		return moveTo(record.Promoting).saying(appv1.EventPromoted, "Revision %s is promoted in full%s, and goes to all pods", r.Name(), by(v, appv1.AnnotationPromote))
+	}
 	return moveTo(record.Promoting).saying(appv1.EventPromoted, "Revision %s passed its last step, and goes to all pods", r.Name())
 }
 
@@ -79,38 +74,6 @@ func wayOutOfOverlap(v *view) string {
 		"and once its new pods are ready: kubectl delete replicaset -l '%s,!%s'", v.stable.Name, metav1.FormatLabelSelector(v.stable.Selector), appv1.LabelTrack)
 }
 
-// hidesCanary reports whether the canary's pods must get no user's request yet.
-func hidesCanary(v *view, r *record.Record) bool {
-	return v.App.Spec.BlueGreen() != nil || v.App.Spec.HasPreview() && verifyIsDue(v, r) && r.Step.Began.IsZero() && r.Step.Index <= 1
-}
-
-// canaryReplicas returns the fewest pods that are the step's share of all pods. It
-// follows the stable Deployment's count, and so any autoscaler.
-func canaryReplicas(v *view, r *record.Record) int32 {
-	step := v.steps[r.Step.Index-1]
-	stable, weight := int64(1), int64(min(step.Weight, maxWeightByPods))
-	if v.stable != nil {
-		stable = max(1, int64(v.stable.Wanted))
-	}
-	if v.App.Spec.BlueGreen() != nil {
-		return max(int32(stable), stableFloor(v, r))
-	}
-	if v.network.Splits() {
-		weight = min(weight, maxWeightByRoute)
-	}
-	replicas := (stable*weight + 99 - weight) / (100 - weight)
-	return int32(max(replicas, (int64(stableFloor(v, r))*int64(step.Weight)+99)/100))
-}
-
-// stableFloor returns the stable count from before the release, if an autoscaler would shrink that side
-// as it loses its traffic, and otherwise 0. Neither side may then go by the present count alone.
-func stableFloor(v *view, r *record.Record) int32 {
-	if v.App.Spec.Autoscaling.Enabled() && (v.network.Splits() || v.App.Spec.BlueGreen() != nil) {
-		return r.Step.Replicas
-	}
-	return 0
-}
-
 // subject begins a message about the current step, and place says within one where the release is.
 func subject(v *view, r *record.Record) string {
 	if v.App.Spec.BlueGreen() != nil {
@@ -118,7 +81,7 @@ func subject(v *view, r *record.Record) string {
 	}
 	text, canary := "Canary at "+step(v, r), canaryReplicas(v, r)
 	// With no route, the traffic follows the pods, and few of those cannot make every share.
-	if v.stable != nil && !v.network.Splits() {
+	if v.stable != nil && !v.network.Splits() && !hasNoWeight(v, r) {
 		if share := 100 * int64(canary) / (int64(canary) + int64(v.stable.Wanted)); share != int64(v.steps[r.Step.Index-1].Weight) {
 			text += fmt.Sprintf(" (really %d%%, its share of the pods)", share)
 		}

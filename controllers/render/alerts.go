@@ -43,7 +43,7 @@ func Alerts(matchers ...string) *monitoringv1ac.RuleGroupApplyConfiguration {
 	}
 	onPurpose := []string{appv1.ReasonPaused, appv1.ReasonStopped, appv1.ReasonRestoring}
 	ofRelease := []string{
-		appv1.ReasonCanaryRunning, appv1.ReasonAwaitingPromotion,
+		appv1.ReasonCanaryRunning, appv1.ReasonAwaitingPromotion, appv1.ReasonFrozen,
 		appv1.ReasonHookFailed, appv1.ReasonVerifyFailed, appv1.ReasonReleaseAborted, appv1.ReasonRolledBack,
 	}
 	// A release that holds is no fault, and one that has failed has its own alert. Neither may hide a process that is not ready.

@@ -53,7 +53,7 @@ func goldenCases(t *testing.T) map[string]goldenCase {
 	released := object.NewSet(
 		decode[appsv1.Deployment](t, `{metadata: {name: web}, spec: {replicas: 4, selector: {matchLabels: {app: web, app.nebula.io/track: stable}}}}`),
 		decode[corev1.Service](t, `{metadata: {name: web-stable}, spec: {ports: [{name: http, port: 80, targetPort: http}]}}`))
-	withCanary := object.NewSet(decode[appsv1.Deployment](t, `{metadata: {name: web-canary}, spec: {replicas: 1}}`))
+	withCanary := object.NewSet(decode[appsv1.Deployment](t, `{metadata: {name: web-canary}, spec: {replicas: 1, template: {metadata: {labels: {app.nebula.io/track: canary}}}}}`))
 	maps.Copy(withCanary, released)
 	adopted := object.NewSet(
 		decode[appsv1.Deployment](t, `{metadata: {name: web}, spec: {replicas: 7, selector: {matchLabels: {component: shop}},

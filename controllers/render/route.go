@@ -5,7 +5,6 @@ import (
 	gatewayv1ac "sigs.k8s.io/gateway-api/applyconfiguration/apis/v1"
 
 	"nebula.io/appservice-operator/controllers/object"
-	"nebula.io/appservice-operator/controllers/resolve"
 	"nebula.io/appservice-operator/controllers/traffic"
 )
 
@@ -15,13 +14,13 @@ func routes(in input) []object.Config {
 		return nil
 	}
 	spec := gatewayv1ac.HTTPRouteSpec()
-	for i, rule := range resolve.RouteRules(in.App.AppService) {
+	for _, rule := range in.Routing.Rules {
 		config := object.Convert[gatewayv1ac.HTTPRouteRuleApplyConfiguration](
 			gatewayv1.HTTPRouteRule{Matches: rule.Matches, Filters: rule.Filters, Timeouts: rule.Timeouts})
 		if rule.Name != "" {
 			config.WithName(gatewayv1.SectionName(rule.Name))
 		}
-		for _, to := range in.Routing.Backends[i] {
+		for _, to := range rule.Backends {
 			config.WithBackendRefs(backend(to))
 		}
 		spec.WithRules(config)

@@ -47,7 +47,7 @@ func canaryServices(in input) []object.Config {
 		InternalTrafficPolicy: main.InternalTrafficPolicy, PublishNotReadyAddresses: main.PublishNotReadyAddresses, IPFamilyPolicy: main.IPFamilyPolicy,
 	}
 	// A gateway may reach its backends through the nodes.
-	if in.Routing.Split && (main.Type == corev1.ServiceTypeNodePort || main.Type == corev1.ServiceTypeLoadBalancer && ptr.Deref(main.AllocateLoadBalancerNodePorts, true)) {
+	if (in.Routing.Split || in.App.Spec.Trial().Header != nil) && (main.Type == corev1.ServiceTypeNodePort || main.Type == corev1.ServiceTypeLoadBalancer && ptr.Deref(main.AllocateLoadBalancerNodePorts, true)) {
 		settings.Type, settings.ExternalTrafficPolicy = corev1.ServiceTypeNodePort, main.ExternalTrafficPolicy
 	}
 	if in.Routing.Canary.Monitored {

@@ -48,6 +48,14 @@ func RestoreRecord(app resolve.App, r restore.Record) []object.Config {
 	return []object.Config{stored(app, app.RestoreRecordName(), r.Data(), nil)}
 }
 
+// Outbox returns the ConfigMap that keeps the app's notifications, unless it has no data.
+func Outbox(app resolve.App, data map[string]string) []object.Config {
+	if data == nil {
+		return nil
+	}
+	return []object.Config{stored(app, app.OutboxName(), data, nil)}
+}
+
 // stored returns a ConfigMap in which the operator stores what it must remember.
 func stored(app resolve.App, name string, data map[string]string, binaryData map[string][]byte) *corev1ac.ConfigMapApplyConfiguration {
 	configMap := corev1ac.ConfigMap(name, app.Namespace).WithData(data).WithBinaryData(binaryData)

@@ -37,7 +37,8 @@ func workloads(in input) []object.Config {
 		if !inSpec {
 			marks = revision.StoredMarks(in.Kept, p)
 		}
-		object.Metadata(config).WithAnnotations(marks.Annotations(in.Kept.ConfigNamespace)).WithAnnotations(in.outcomes(p, config, running.ID))
+		object.Metadata(config).WithAnnotations(marks.Annotations(in.Kept.ConfigNamespace)).WithAnnotations(in.outcomes(p, config, running.ID)).
+			WithAnnotations(in.origin(p, running.ID))
 		if additional := slices.DeleteFunc(slices.Sorted(maps.Keys(running.Templates)), isMain); p.IsMain() && len(additional) > 0 {
 			object.Metadata(config).WithAnnotations(map[string]string{appv1.AnnotationProcesses: strings.Join(additional, ",")})
 		}
@@ -66,18 +67,37 @@ func (in input) outcomes(p resolve.Process, config object.Config, id string) map
 	return nil
 }
 
-// canaries runs the target beside the main process's stable pods, with the same labels but for the track.
-func canaries(in input) []object.Config {
-	p, plan, labels := in.main(), in.Plan.Canary, in.Kept.TrackLabels(in.main(), appv1.TrackCanary)
-	p.Workload = workload.CanaryOf(in.App.AppService)
-	if live := in.Kept.Workloads[p.Workload]; in.Plan.EndCanary && live != nil && live.Wanted > 0 {
-		plan = &release.Canary{}
+// origin returns the annotation by which the main Deployment's ReplicaSets say what has started them. Only a new revision changes it.
+func (in input) origin(p resolve.Process, id string) map[string]string {
+	origin := ptr.Deref(in.Kept.Workloads[p.Workload], workload.Preserved{}).Origin
+	if p.IsMain() && id == in.Plan.Target.ID && !history.IsStored(in.App, in.Plan.Proven != nil) {
+		origin = cmp.Or(in.Plan.Origin.Annotation(id), origin)
 	}
-	if plan == nil || in.Routing.Draining {
+	if origin == "" {
 		return nil
 	}
-	p.Replicas, p.Autoscaling = plan.Replicas, nil
-	return []object.Config{in.workload(p, &metav1.LabelSelector{MatchLabels: labels}, labels, in.Plan.Target.ID, in.Plan.Target.Main())}
+	return map[string]string{appv1.AnnotationOrigin: origin}
+}
+
+// canaries runs the target beside each process's stable pods, with the same labels but for the track.
+func canaries(in input) (configs []object.Config) {
+	plan := ptr.Deref(in.Plan.Canary, release.Canary{})
+	for _, p := range in.App.Processes {
+		replicas, labels, template := plan.Processes[p.Name], in.Kept.TrackLabels(p, appv1.TrackCanary), in.Plan.Target.Templates[p.Name]
+		p.Workload = workload.ProcessCanaryOf(in.App.AppService, p.Name)
+		// One that has ended is scaled to zero before it is pruned, since pruning can be held up.
+		live := in.Kept.Workloads[p.Workload]
+		ends := live != nil && live.IsCanary && live.Wanted > 0 && (in.Plan.EndCanary || in.Plan.Canary != nil)
+		if p.IsMain() {
+			replicas = plan.Replicas
+		}
+		if replicas == 0 && !ends || template == nil || p.CronJob != nil || p.IsMain() && in.Routing.Draining {
+			continue
+		}
+		p.Replicas, p.Autoscaling = replicas, nil
+		configs = append(configs, in.workload(p, &metav1.LabelSelector{MatchLabels: labels}, labels, in.Plan.Target.ID, template))
+	}
+	return configs
 }
 
 func isMain(process string) bool { return process == resolve.MainProcess }

@@ -6,7 +6,6 @@ import (
 	"reflect"
 	"slices"
 
-	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
@@ -33,6 +32,9 @@ func WithDefaults(app *appv1.AppService, defaults *appv1.ClassDefaults) *appv1.A
 	m.fillMonitoring()
 	m.fillBudget()
 	m.fillRollout()
+	if m.spec.Notify == nil || len(m.spec.Notify) > 0 {
+		m.spec.Notify = mergeLists(m.spec.Notify, m.class.Notify, func(name string) string { return name })
+	}
 	m.spec.ChildLabels = mergeMaps(m.spec.ChildLabels, m.class.ChildLabels)
 	m.spec.ChildAnnotations = mergeMaps(m.spec.ChildAnnotations, m.class.ChildAnnotations)
 	return &merged
@@ -203,10 +205,13 @@ func (m merger) fillRollout() {
 		return
 	}
 	own.Strategy = cmp.Or(own.Strategy, class.Strategy)
-	recreates := own.Strategy != nil && own.Strategy.Type == appsv1.RecreateDeploymentStrategyType
-	if own.Canary == nil && own.BlueGreen == nil && !recreates {
-		own.Canary, own.BlueGreen = class.Canary, class.BlueGreen
+	if own.BlueGreen != nil || recreates(own.Strategy) {
+		return
 	}
+	if own.Canary == nil {
+		own.BlueGreen = class.BlueGreen
+	}
+	own.Canary = m.fillCanary(class.Canary)
 }
 
 // fillUnlessGiven fills a field whose Go type cannot tell false, 0 or "" from a value that

@@ -5,6 +5,7 @@ package resolve
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -14,6 +15,7 @@ import (
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	"nebula.io/appservice-operator/controllers/object"
+	"nebula.io/appservice-operator/controllers/ownership"
 )
 
 // MainProcess is the name of the process that the top of the spec describes.
@@ -74,8 +76,16 @@ type App struct {
 	Invalid error
 	// Restoring is set while a restore keeps the app stopped.
 	Restoring bool
-	// ChecksAreTrusted is set if the queries of a canary or a preview are those that its class has.
-	ChecksAreTrusted bool
+	// Own is the AppService without its class's defaults, and ClassDefaults are those, or nil.
+	Own           *appv1.AppService
+	ClassDefaults *appv1.ClassDefaults
+
+	// Checks are those of a canary or a preview, and BadChecks joins a *FieldError for each that cannot
+	// be asked. That holds only releases. WithMetrics sets both.
+	Checks    []Check
+	BadChecks error
+	// Freeze is nil unless FrozenAt has found one.
+	Freeze *Freeze
 }
 
 // Resolve returns an app with its processes, and with the defaults of its class unless those are nil.
@@ -97,7 +107,7 @@ func Resolve(stored *appv1.AppService, defaults *appv1.ClassDefaults) App {
 			all[i].spreadOwnPods()
 		}
 	}
-	return App{AppService: app, Processes: all, Invalid: validate(app, all)}
+	return App{AppService: app, Processes: all, Invalid: validate(app, all), Own: stored, ClassDefaults: defaults}
 }
 
 // StoppedIf returns the app as if its spec said stopped, which is how a restore holds it.
@@ -110,6 +120,12 @@ func (app App) StoppedIf(stopped bool) App {
 		}
 	}
 	return app
+}
+
+// Commander returns who has given a command: the user that the client has named, or else the annotation's field manager.
+func (app App) Commander(annotation string) string {
+	const room = 256
+	return fmt.Sprintf("%.*s", room, cmp.Or(appv1.Signer(app.Annotations, annotation), ownership.LastManager(app, "metadata", "annotations", annotation)))
 }
 
 // Main returns the main process.

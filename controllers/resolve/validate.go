@@ -45,8 +45,10 @@ func validate(app *appv1.AppService, all Processes) error {
 			v.checkOwnKeys(i, app.Spec.Processes[i-1])
 		}
 	}
-	if len(all) > 1 {
+	if canary := app.Spec.Canary(); len(all) > 1 || canary != nil && app.Spec.HasPreview() {
 		v.checkNames()
+	}
+	if len(all) > 1 {
 		v.checkSelectors()
 	}
 	v.checkBudget()
@@ -54,6 +56,8 @@ func validate(app *appv1.AppService, all Processes) error {
 	v.checkMonitoring()
 	v.checkIngresses()
 	v.checkRoute()
+	v.checkCanary()
+	v.checkSelfHealing()
 	v.checkFilled()
 	return errors.Join(v.faults...)
 }
@@ -183,6 +187,9 @@ func (v *validator) checkNames() {
 	if len(app.Spec.Trial().Steps) > 0 {
 		taken[object.Ref{Kind: "Service", Name: app.TrackName(appv1.TrackStable)}] = "the canary"
 		taken[object.Ref{Kind: "Service", Name: app.TrackName(appv1.TrackCanary)}] = "the canary"
+	}
+	for _, process := range app.Spec.Trial().Processes {
+		taken[object.Ref{Kind: "Deployment", Name: app.ProcessCanaryName(process)}] = "the canary of process " + process
 	}
 	isPreview := func(s Service) bool { return s.Name == app.TrackName(appv1.TrackCanary) }
 	if app.Spec.HasPreview() && slices.ContainsFunc(v.all[0].Services, isPreview) {

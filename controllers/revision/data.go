@@ -26,6 +26,8 @@ type Data struct {
 	// Keys are sorted.
 	Keys    []string
 	Created time.Time
+	// Manager is the field manager that has last written the data.
+	Manager string
 	// Tag stands for a Secret's values in public. It is keyed with the Secret's UID, which is random,
 	// and which only those can read who can read the values too. So there is no key to keep, or to lose.
 	Tag string
@@ -42,7 +44,7 @@ const (
 
 // DataOf returns the Data of a ConfigMap or a Secret.
 func DataOf(config metav1.Object) *Data {
-	data := &Data{Created: config.GetCreationTimestamp().Time}
+	data := &Data{Created: config.GetCreationTimestamp().Time, Manager: ownership.LastManager(config, "data")}
 	switch config := config.(type) {
 	case *corev1.Secret:
 		data.Digest, data.Keys = object.Digest(config.Data), slices.Sorted(maps.Keys(config.Data))

@@ -53,6 +53,9 @@ func (n Network) Splits() bool {
 	return n.App.RoutesToMainService() && (n.App.Spec.Canary() != nil && n.IsTracked() || n.App.Spec.BlueGreen() != nil)
 }
 
+// RoutesToCanary reports whether a release has the route lead to the canary's Service, by weights or by a header.
+func (n Network) RoutesToCanary() bool { return n.Splits() || n.App.Spec.Trial().Header != nil }
+
 // IsTracked reports whether the main workload's selector keeps its pods apart from a canary's.
 func (n Network) IsTracked() bool {
 	stable := n.Workload(n.App.Main().Workload)
@@ -65,18 +68,31 @@ func (n Network) Route() *gatewayv1.HTTPRoute {
 }
 
 // RouteLacks reports whether there is a route, and it does not lead to a track's Service.
-func (n Network) RouteLacks(track string) bool { return n.Route() != nil && n.RouteWeight(track) == 0 }
+func (n Network) RouteLacks(track string) bool {
+	weight, alone := n.routeTo(track)
+	return n.Route() != nil && weight == 0 && !alone
+}
 
-// RouteWeight returns the weight that the live route gives a track's Service.
+// RouteWeight returns the share of the ordinary requests that the live route gives a track's Service.
 func (n Network) RouteWeight(track string) int32 {
+	weight, _ := n.routeTo(track)
+	return weight
+}
+
+// routeTo returns the weight of a track's Service beside another, and whether a rule, such as a header's, leads to it alone.
+func (n Network) routeTo(track string) (weight int32, alone bool) {
 	for _, rule := range ptr.Deref(n.Route(), gatewayv1.HTTPRoute{}).Spec.Rules {
 		for _, ref := range rule.BackendRefs {
-			if string(ref.Name) == n.App.TrackName(track) {
-				return ptr.Deref(ref.Weight, 1)
+			switch own := ptr.Deref(ref.Weight, 1); {
+			case string(ref.Name) != n.App.TrackName(track):
+			case len(rule.BackendRefs) == 1 && own == 1:
+				alone = true
+			default:
+				weight = max(weight, own)
 			}
 		}
 	}
-	return 0
+	return weight, alone
 }
 
 // ReachableAt returns from when every node and gateway knows of a Service's endpoints.
@@ -89,7 +105,7 @@ func (n Network) ReachableAt(service string) time.Time {
 
 // RoutableAt returns from when the route can lead to the canary's Service with no failed request.
 func (n Network) RoutableAt() time.Time {
-	if !n.Splits() || !n.RouteLacks(appv1.TrackCanary) {
+	if !n.RoutesToCanary() || !n.RouteLacks(appv1.TrackCanary) {
 		return time.Time{}
 	}
 	return n.ReachableAt(n.App.TrackName(appv1.TrackCanary))
@@ -98,7 +114,7 @@ func (n Network) RoutableAt() time.Time {
 // RoutedAt returns from when every gateway knows that the route leads to the canary's Service, if it is to.
 func (n Network) RoutedAt() time.Time {
 	switch {
-	case !n.Splits() || n.Route() == nil:
+	case !n.RoutesToCanary() || n.Route() == nil:
 		return time.Time{}
 	case n.RouteLacks(appv1.TrackCanary):
 		return n.Now.Add(Poll)

@@ -89,8 +89,8 @@ type Reads struct {
 	Endpoints []string
 	// Queries are for Prometheus. Each should give one value or, with Pods, one for each of those.
 	Queries, Pods []string
-	// TrustQueries lets them read the series of any namespace.
-	TrustQueries bool
+	// TrustedQueries may read the series of any namespace.
+	TrustedQueries []string
 }
 
 // Signals are the answers to Reads.

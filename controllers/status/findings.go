@@ -126,7 +126,10 @@ func (o Observation) warnings(root Cause) []*appv1ac.WarningApplyConfiguration {
 	for _, risk := range advice.Risks(o.App.AppService) {
 		all = append(all, finding{Ref: app, reason: appv1.WarningRiskySpec, message: risk})
 	}
-	if w := o.ClassWarning; w != nil {
+	if freeze := o.App.Freeze; freeze != nil && freeze.Fault != nil && root.Reason != appv1.ReasonFrozen {
+		all = append(all, finding{Ref: app, reason: appv1.WarningInvalidFreeze, message: freeze.String()})
+	}
+	for _, w := range o.Warnings {
 		all = append(all, finding{Ref: object.Ref{Kind: w.Kind, Name: w.Name}, reason: w.Reason, message: w.Message})
 	}
 	// No stage says that this hook has failed, so a worse fault would hide it.

@@ -127,6 +127,7 @@ func TestWhatHoldsACanaryIsNamed(t *testing.T) {
 	for pod, want := range map[string]string{initRuns: "Init container wait", unschedulable("3 node(s) didn't have free ports"): "spec.rollout.canary"} {
 		o := withPods(t, pod)
 		canary := &appsv1.Deployment{ObjectMeta: metav1.ObjectMeta{Name: "web-canary", UID: "canary"}}
+		canary.Spec.Template.Labels = map[string]string{appv1.LabelTrack: appv1.TrackCanary}
 		o.Children[object.LiveRef(canary)], o.Pods = canary, workload.Pods{"canary": o.Pods[""]}
 		o.Plan.Wait = &release.Wait{Reason: appv1.ReasonCanaryStarting, Message: "Waiting for the canary"}
 		NewWithT(t).Expect(rootCause(o).Message).To(ContainSubstring(want))

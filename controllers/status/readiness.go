@@ -21,6 +21,7 @@ var readinessChecks = []func(Observation) *Cause{
 	notStopped,
 	configPresent,
 	claimsKept,
+	checksValid,
 	releaseNotHeld,
 	workloadsRolledOut,
 	childrenWell,

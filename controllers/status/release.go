@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -15,7 +16,17 @@ import (
 	"nebula.io/appservice-operator/controllers/object"
 	"nebula.io/appservice-operator/controllers/record"
 	"nebula.io/appservice-operator/controllers/release"
+	"nebula.io/appservice-operator/controllers/workload"
 )
+
+// checksValid fails before a release needs the checks, so that a fault shows with the edit that brings it.
+func checksValid(o Observation) *Cause {
+	if o.App.BadChecks == nil || o.Record != nil && o.Record.Stage == record.Failed {
+		return nil
+	}
+	return &Cause{Phase: appv1.PhaseDegraded, Reason: appv1.ReasonInvalidSpec, Stalled: true,
+		Message: "No release can start or go on: " + strings.ReplaceAll(o.App.BadChecks.Error(), "\n", "; ")}
+}
 
 // releaseNotHeld fails while a hook, a canary or a dependency holds the release back. If the pods that it
 // waits for are failing, their fault becomes the reason. If they are only slow, the message says so.
@@ -27,11 +38,13 @@ func releaseNotHeld(o Observation) *Cause {
 	cause := diagnose.Progressing(wait.Reason, wait.Message)
 	var deeper *Cause
 	var awaited []*corev1.Pod
-	switch job, canary := o.hookJob(), o.canary(); {
+	switch job := o.hookJob(); {
 	case wait.Reason == appv1.ReasonWaitingForDependency:
 		cause.Phase = appv1.PhasePending
 	case job != nil && (wait.Reason == appv1.ReasonHookFailed || wait.Reason == appv1.ReasonVerifyFailed):
-		cause.Message += ". " + diagnose.HowJobFailed(job, o.Pods[job.UID])
+		if how := diagnose.HowJobFailed(job, o.Pods[job.UID]); !strings.Contains(cause.Message, how) {
+			cause.Message += ". " + how
+		}
 	case wait.Reason == appv1.ReasonHookRunning:
 		for _, job := range object.All[*batchv1.Job](o.Children) {
 			// A hook's pod need never be ready.
@@ -40,8 +53,12 @@ func releaseNotHeld(o Observation) *Cause {
 		if job != nil {
 			deeper = diagnose.Fault(nil, o.Pods[job.UID])
 		}
-	case canary != nil && wait.Reason == appv1.ReasonCanaryStarting:
-		deeper, awaited = diagnose.Fault(canary, o.Pods[canary.UID]), o.Pods[canary.UID].Pods
+	case wait.Reason == appv1.ReasonCanaryStarting:
+		for _, w := range workload.All(o.Children) {
+			if w.IsCanary() {
+				deeper, awaited = cmp.Or(deeper, diagnose.Fault(w, o.Pods[w.UID])), append(awaited, o.Pods[w.UID].Pods...)
+			}
+		}
 	}
 	// A long hold must not hide that the pods with most of the traffic are failing.
 	if stable := o.main(); deeper == nil && stable != nil {
@@ -89,12 +106,26 @@ func (o Observation) release() *appv1ac.ReleaseStatusApplyConfiguration {
 		block.WithStep(int32(r.Step.Index))
 	}
 	if o.Plan.Canary != nil && !o.Routing.Draining {
-		block.WithTraffic(o.traffic())
+		block.WithTraffic(o.traffic() + o.furtherTraffic())
 	}
 	for _, check := range o.Plan.Checks {
 		block.WithChecks(appv1ac.CheckStatus().WithName(check.Name).WithResult(check.Result).WithValue(Truncate(check.Value)))
 	}
 	return block
+}
+
+// furtherTraffic says what the canary gets besides its share.
+func (o Observation) furtherTraffic() (text string) {
+	if o.Routing.ByHeader {
+		header := o.App.Spec.Trial().Header
+		text = fmt.Sprintf("; all requests with the header %s: %s", header.Name, truncateTo(header.Value, 100))
+	}
+	for _, p := range o.App.Processes {
+		if replicas := o.Plan.Canary.Processes[p.Name]; replicas > 0 {
+			text += fmt.Sprintf("; %d of the pods of process %s", replicas, p.Name)
+		}
+	}
+	return text
 }
 
 func (o Observation) traffic() string {

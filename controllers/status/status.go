@@ -34,9 +34,10 @@ const MaxMessage = 1024
 type Observation struct {
 	// App has the processes that run.
 	App resolve.App
-	// Class is the revision of its class that the App has, and ClassWarning what is wrong with that class.
-	Class        *appv1.ClassPin
-	ClassWarning *appv1.Warning
+	// Class is the revision of its class that the App has.
+	Class *appv1.ClassPin
+	// Warnings say what is wrong with that class, and with the app's notifications.
+	Warnings []appv1.Warning
 	// Children are the live children, as the pass's applies left them.
 	Children object.Set
 	snapshot.Dependents
@@ -116,6 +117,9 @@ func Compute(o Observation) Computed {
 	}
 	if o.Class != nil {
 		status.WithClass(appv1ac.ClassPin().WithName(o.Class.Name).WithRevision(o.Class.Revision))
+	}
+	if freeze := o.App.Freeze; freeze != nil && freeze.Fault == nil {
+		status.WithFrozenUntil(metav1.NewTime(freeze.Until))
 	}
 	if url := o.url(); url != "" {
 		status.WithURL(url)
@@ -215,6 +219,9 @@ func nextChange(o Observation) time.Time {
 				times = append(times, o.Now.Add(min(o.Now.Sub(pod.CreationTimestamp.Time), 5*time.Minute)))
 			}
 		}
+	}
+	if o.App.Freeze != nil {
+		times = append(times, o.App.Freeze.Until)
 	}
 	if overdue := o.backupStatus().OverdueAfter; overdue != nil {
 		times = append(times, overdue.Time)

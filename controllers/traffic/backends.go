@@ -46,20 +46,33 @@ func (t planner) ingressBackends(routing Routing) map[backendKey]Backend {
 	return all
 }
 
-// routeBackends gives the canary's Service a weight beside the main one. That stays the stable side's, as policies name it.
-func (t planner) routeBackends(routing Routing) (rules [][]Backend) {
-	canary, weight := t.App.TrackName(appv1.TrackCanary), routing.Weight
-	for _, rule := range resolve.RouteRules(t.App.AppService) {
+// Rule is a rule of the route, and where it leads now.
+type Rule struct {
+	appv1.RouteRule
+	Backends []Backend
+}
+
+// routeRules gives the canary's Service a weight beside the main one. That stays the stable side's, as policies name it.
+// The header's rules come last, so that a rule of the spec wins a tie with one of them.
+func (t planner) routeRules(routing Routing) (rules []Rule) {
+	canary, own := t.App.TrackName(appv1.TrackCanary), resolve.RouteRules(t.App.AppService)
+	all := own
+	if routing.ByHeader {
+		all = slices.Concat(own, resolve.HeaderRules(t.App.AppService))
+	}
+	for i, rule := range all {
 		var backends []Backend
-		switch to := t.backend(routing, rule.Backend); {
+		switch to, weight := t.backend(routing, rule.Backend), routing.Weight; {
 		case rule.Redirects():
+		case to.Service == t.App.ServiceName() && i >= len(own):
+			backends = []Backend{{canary, to.Port, 1}}
 		case weight == 0 || to.Service != t.App.ServiceName():
 			// Some gateways refuse a whole route over one backend with no pods, whatever its weight.
 			backends = []Backend{to}
 		default:
 			backends = []Backend{{to.Service, to.Port, 100 - weight}, {canary, to.Port, weight}}
 		}
-		rules = append(rules, backends)
+		rules = append(rules, Rule{rule, backends})
 	}
 	return rules
 }

@@ -34,7 +34,7 @@ func (t planner) drain(canaryServes bool) (canaryDrains bool, keep object.Keep, 
 	}
 	for _, track := range []string{appv1.TrackStable, appv1.TrackCanary} {
 		// Only a route from before the upgrade leads to the stable track's.
-		if (track == appv1.TrackStable || !t.Splits()) && mayBeUsed(t.usedUntil(track)) {
+		if (track == appv1.TrackStable || !t.RoutesToCanary()) && mayBeUsed(t.usedUntil(track)) {
 			keep.Add("a gateway may still use it", object.Ref{Kind: "Service", Name: t.App.TrackName(track)})
 		}
 	}

@@ -29,11 +29,7 @@ func (t planner) service(p resolve.Process, service resolve.Service, side side) 
 	// The revision that listens on the ports comes before the busiest one. A headless
 	// Service also gives each pod its name in DNS, which none must lose.
 	if !isHeadless(service.ClusterIP) && (!p.IsMain() || t.plan.Exposure != release.All) {
-		var canary *workload.Workload
-		if p.IsMain() {
-			canary = t.canary()
-		}
-		selector = labels.Merge(selector, t.listeners(ports, t.Workload(p.Workload), canary))
+		selector = labels.Merge(selector, t.listeners(ports, t.Workload(p.Workload), t.Workload(workload.ProcessCanaryOf(t.App.AppService, p.Name))))
 	}
 	return Service{Selector: selector, Ports: ports}
 }
@@ -83,7 +79,7 @@ func (t planner) canaryService(main resolve.Service, serving []corev1.ServicePor
 	for i, port := range serving {
 		ports[i].NodePort, ports[i].TargetPort = 0, t.canaryTarget(main, counterpart(port, serving, main.Ports))
 	}
-	if !t.App.Spec.HasPreview() && t.Splits() && len(t.App.Spec.Route.Rules) == 0 {
+	if t.App.Spec.Verify() == nil && t.App.Spec.BlueGreen() == nil && t.RoutesToCanary() && len(t.App.Spec.Route.Rules) == 0 {
 		// Such a route leads to the first port, whatever its name.
 		ports[0].TargetPort = t.canaryTarget(main, main.Ports[0])
 	}

@@ -29,12 +29,14 @@ type Routing struct {
 	PinsRevision, KeepOldPods bool
 	// Replace are the Services that turn headless, or back, which no apply can do.
 	Replace []object.Ref
-	// Backends holds those of each rule of the route. Destinations holds what each backend of an Ingress leads to.
-	Backends     [][]Backend
+	// Rules are the route's. Destinations holds what each backend of an Ingress leads to.
+	Rules        []Rule
 	Destinations map[backendKey]Backend
 	// Split is set if the route gives the canary a Weight, and CanaryIsHidden if no user's request reaches it.
 	Split, CanaryIsHidden bool
 	Weight                int32
+	// ByHeader is set if the route gives the canary the requests that have its header.
+	ByHeader bool
 	// AllowedPorts holds the ports of each entry of network.allowFrom. Peers holds the
 	// selectors of the pods of each app that the network rules name, and of this one.
 	AllowedPorts [][]networkingv1.NetworkPolicyPort
@@ -99,7 +101,8 @@ func Plan(app resolve.App, plan release.Plan, snap snapshot.Snapshot, in snapsho
 	}
 	var drainedAt time.Time
 	routing.Draining, routing.Keep, drainedAt = t.drain(routing.Weight > 0 || side.lingers)
-	routing.Backends = t.routeBackends(routing)
+	routing.ByHeader = plan.Canary != nil && plan.Canary.ByHeader
+	routing.Rules = t.routeRules(routing)
 	routing.Destinations, routing.AllowedPorts, routing.Peers = t.ingressBackends(routing), t.allowedPorts(), t.peers(in.Apps)
 	routing.FollowsPods, routing.RequeueAt = t.followsPods(routing), object.NextTime(snap.Now, drainedAt, weightUntil)
 	return routing

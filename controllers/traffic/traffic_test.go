@@ -80,7 +80,7 @@ func TestAServiceKeepsThePortsOfTheRevisionThatServes(t *testing.T) {
 
 func backendsOf(routing Routing) string {
 	var got []string
-	for _, to := range routing.Backends[0] {
+	for _, to := range routing.Rules[0].Backends {
 		got = append(got, fmt.Sprintf("%s:%d", to.Service, to.Weight))
 	}
 	return strings.Join(got, " ")

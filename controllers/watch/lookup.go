@@ -73,7 +73,7 @@ func (l *Lookup) Of(children object.Set) workload.Pods {
 	pods, untracked := workload.Pods{}, []types.UID{}
 	for _, w := range workload.All(children) {
 		// A Service selects adopted pods by a label that only the pods have.
-		selectedByRevision := w.Track() == "" && (spec.BlueGreen() != nil || spec.Verify() != nil)
+		selectedByRevision := w.Track() == "" && (spec.HasPreview() || spec.Verify() != nil)
 		switch {
 		case w.Selector == nil, ownership.Applied(w.Object, appv1.FieldManager, "") == nil:
 			// Someone's copy of a workload has our label too, but we never applied it.
@@ -100,7 +100,7 @@ func (l *Lookup) Of(children object.Set) workload.Pods {
 }
 
 // needsPods is true of a canary too, whose pods its checks name.
-func needsPods(w *workload.Workload) bool { return !w.RolledOut || w.Track() == appv1.TrackCanary }
+func needsPods(w *workload.Workload) bool { return !w.RolledOut || w.IsCanary() }
 
 // Jobs returns all that have the app's label. Those of its CronJobs are not its own children.
 func (l *Lookup) Jobs() []*batchv1.Job {

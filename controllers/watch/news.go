@@ -64,7 +64,7 @@ func podIsNews(before, after *corev1.Pod, above *workload.Workload, now time.Tim
 		return above.RolledOut
 	}
 	// No rollout takes a canary's pods away.
-	return workload.IsActive(after) || above.Track() == appv1.TrackCanary && above.Wanted > 0
+	return workload.IsActive(after) || above.IsCanary() && above.Wanted > 0
 }
 
 func isTroubled(pod *corev1.Pod, now time.Time) bool {

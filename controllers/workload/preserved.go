@@ -25,6 +25,9 @@ type Preserved struct {
 	RestartMark string
 	// ConfigBaseline, ConfigHash and ConfigMark are its annotations of those names, and TemplateConfigHash its pod template's.
 	ConfigBaseline, ConfigHash, ConfigMark, TemplateConfigHash string
+	// Origin is its annotation of that name.
+	Origin   string
+	IsCanary bool
 	// Revision is the one that it has been given, and Rollout how far a Deployment's has come.
 	Revision string
 	Rollout  Rollout
@@ -43,7 +46,7 @@ func (w *Workload) Preserved(now time.Time) *Preserved {
 		Selector: w.Selector, Wanted: w.Wanted, Replicas: w.Replicas, RestartMark: w.Template.Annotations[appv1.AnnotationRestart],
 		ConfigBaseline: annotations[appv1.AnnotationConfigBaseline], ConfigHash: annotations[appv1.AnnotationConfigHash],
 		ConfigMark: annotations[appv1.AnnotationConfigMark], TemplateConfigHash: w.Template.Annotations[appv1.AnnotationConfigHash],
-		Revision: w.Revision(), Rollout: w.Rollout(), gated: w.Gated, now: now,
+		Origin: annotations[appv1.AnnotationOrigin], IsCanary: w.IsCanary(), Revision: w.Revision(), Rollout: w.Rollout(), gated: w.Gated, now: now,
 		applied: ownership.Applied(w.Object, appv1.FieldManager, ""), hasReplicaSet: annotations[RevisionAnnotation] != "",
 	}
 	if set, ok := w.Object.(*appsv1.StatefulSet); ok {

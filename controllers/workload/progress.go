@@ -1,7 +1,5 @@
 package workload
 
-import appv1 "nebula.io/appservice-operator/apis/app/v1"
-
 // standing is what a workload's status says, besides how many pods it has.
 type standing struct {
 	rolledOut, hasPods, serves, noNodes, gaveUp bool
@@ -13,7 +11,7 @@ func (w *Workload) standing() standing {
 	return standing{
 		rolledOut: w.RolledOut, noNodes: w.NoNodes, gaveUp: w.GaveUp, partition: w.Partition, refusal: w.Refusal, templateRefusal: w.TemplateRefusal,
 		// A stop waits for the last pod to go, and those who depend on an app for its first to serve. A canary's first is no such event.
-		hasPods: w.Replicas > 0 || w.Wanted > 0, serves: w.Serves() || w.Track() == appv1.TrackCanary,
+		hasPods: w.Replicas > 0 || w.Wanted > 0, serves: w.Serves() || w.IsCanary(),
 	}
 }
 

@@ -161,6 +161,18 @@ func CanaryOf(app *appv1.AppService) object.Ref {
 	return object.Ref{Kind: deploymentDriver{}.Kind().Kind, Name: app.TrackName(appv1.TrackCanary)}
 }
 
+// ProcessCanaryOf names the workload that tries a new revision beside one of an app's processes.
+func ProcessCanaryOf(app *appv1.AppService, process string) object.Ref {
+	ref := CanaryOf(app)
+	if process != resolve.MainProcess {
+		ref.Name = app.ProcessCanaryName(process)
+	}
+	return ref
+}
+
+// IsCanary reports whether it tries a new revision beside a process.
+func (w *Workload) IsCanary() bool { return w.Track() == appv1.TrackCanary }
+
 // Runs reports whether it should have pods, now or on a schedule.
 func (w *Workload) Runs() bool { return w.Wanted > 0 || w.Scheduled }
 
@@ -190,7 +202,7 @@ func (w *Workload) Revision() string { return w.Object.GetAnnotations()[appv1.An
 // HasStarted reports whether it exists and has been allowed pods.
 func (w *Workload) HasStarted() bool { return w != nil && w.Revision() != NotStarted }
 
-// Process returns the name of the process that it runs. A canary is the main process's.
+// Process returns the name of the process that it runs, or is the canary of.
 func (w *Workload) Process() string {
 	return cmp.Or(w.Object.GetLabels()[appv1.LabelProcess], resolve.MainProcess)
 }

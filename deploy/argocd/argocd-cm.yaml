@@ -29,7 +29,7 @@ data:
       health = "Healthy"
     elseif status.phase == "Paused" then
       health = conditions.Available.reason == "DeploymentUnavailable" and "Degraded" or "Healthy"
-    elseif conditions.Ready.reason == "AwaitingPromotion" then
+    elseif conditions.Ready.reason == "AwaitingPromotion" or conditions.Ready.reason == "Frozen" then
       health = "Suspended"
     end
     return {status = health, message = status.message}
@@ -38,6 +38,11 @@ data:
     local status = obj.status or {}
     if status.phase == nil or status.observedGeneration ~= obj.metadata.generation then
       return {status = "Progressing", message = "Waiting for the operator to see the spec"}
+    end
+    for _, condition in ipairs(status.conditions or {}) do
+      if condition.type == "Ready" and condition.reason == "Frozen" then
+        return {status = "Suspended", message = status.message}
+      end
     end
     local health = {Ready = "Healthy", Paused = "Healthy", Halted = "Degraded", Invalid = "Degraded"}
     return {status = health[status.phase] or "Progressing", message = status.message}
@@ -49,8 +54,10 @@ data:
       local release = status.observedGeneration == obj.metadata.generation and status.release or {}
       local back = release.goodRevision ~= nil
       local abortable = {Waiting = true, Hook = true, Canary = true, Verify = back, Promoting = back}
+      local gated = {Waiting = true, Hook = true, Verify = true, Canary = true}
       return {
         promote = {disabled = release.stage ~= "Canary"},
+        ["promote-full"] = {disabled = not gated[release.stage or ""]},
         abort = {disabled = not abortable[release.stage or ""]},
         retry = {disabled = release.stage ~= "Failed" and release.stage ~= "PostDeploy"},
         restart = {disabled = obj.spec.paused == true or (obj.spec.cronJob ~= nil and #(obj.spec.processes or {}) == 0)},
@@ -65,6 +72,17 @@ data:
           end
           obj.metadata.annotations = obj.metadata.annotations or {}
           obj.metadata.annotations["app.nebula.io/promote"] = release.revision .. "/" .. (release.step or 0)
+          return obj
+      - name: promote-full
+        action.lua: |
+          local status = obj.status or {}
+          local release = status.observedGeneration == obj.metadata.generation and status.release or {}
+          local gated = {Waiting = true, Hook = true, Verify = true, Canary = true}
+          if not gated[release.stage or ""] then
+            error("there is nothing to promote: no release of the current spec has a step or a freeze ahead", 0)
+          end
+          obj.metadata.annotations = obj.metadata.annotations or {}
+          obj.metadata.annotations["app.nebula.io/promote"] = release.revision .. "/full"
           return obj
       - name: abort
         action.lua: |

@@ -90,6 +90,24 @@ prometheus:
     # Sends the operator's own ServiceAccount token instead, as kube-rbac-proxy expects. That
     # token carries all of the operator's rights, so the url must be https.
     serviceAccount: false
+  # The queries that a check can name as its `metric`, with $app, $namespace and $pods as in a check's own. They may read any series.
+  # `requests` counts what the pods have served, for `minRequests`. These two read OpenTelemetry's http.server.request.duration,
+  # with the labels `namespace` and `pod`.
+  metrics:
+    error-rate:
+      query: >-
+        (sum(rate(http_server_request_duration_seconds_count{namespace=$namespace, pod=~$pods, http_response_status_code=~"5.."}[2m])) or vector(0))
+        / sum(rate(http_server_request_duration_seconds_count{namespace=$namespace, pod=~$pods}[2m]))
+      requests: sum(http_server_request_duration_seconds_count{namespace=$namespace, pod=~$pods})
+    latency-p99:
+      query: histogram_quantile(0.99, sum by (le) (rate(http_server_request_duration_seconds_bucket{namespace=$namespace, pod=~$pods}[2m])))
+      requests: sum(http_server_request_duration_seconds_count{namespace=$namespace, pod=~$pods})
+
+notifications:
+  # A Secret in the operator's namespace, with the destinations that an app's `notify` can name:
+  # destinations: [{name: team-shop, format: Slack or CloudEvents, url: ..., namespaces: [shop]}]
+  secretName: ""
+  key: notifications.yaml
 
 selfHealing:
   # Lets the operator relabel pods, which an AppService's selfHealing needs.

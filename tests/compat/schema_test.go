@@ -73,7 +73,8 @@ func breaks(path string, then, now *props) []string {
 		"a field became required":      !subset(now.Required, then.Required),
 		"a rule is new or changed": slices.ContainsFunc(now.XValidations, func(rule apiextensionsv1.ValidationRule) bool {
 			return !slices.ContainsFunc(then.XValidations, func(old apiextensionsv1.ValidationRule) bool { return sameOrLooser(old.Rule, rule.Rule) }) &&
-				!guardedByNewField(rule.Rule, then) && !movedUp(rule.Rule, then)
+				!guardedByNewField(rule.Rule, then) && !movedUp(rule.Rule, then) &&
+				!slices.ContainsFunc(then.Required, func(field string) bool { return sameOrLooser("has(self."+field+")", rule.Rule) })
 		}),
 	} {
 		if broken {

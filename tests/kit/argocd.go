@@ -195,7 +195,7 @@ func (a *ArgoCD) healthFault(app *appv1.AppService) string {
 	case Is(app, appv1.ConditionStalled) || app.Status.Phase == appv1.PhaseDegraded:
 		want = "Degraded"
 	case reason == appv1.ReasonRestoring:
-	case reason == appv1.ReasonAwaitingPromotion:
+	case reason == appv1.ReasonAwaitingPromotion, reason == appv1.ReasonFrozen:
 		want = "Suspended"
 	case reason == appv1.ReasonPaused && Condition(app, appv1.ConditionAvailable).Reason == appv1.ReasonDeploymentUnavailable:
 		want = "Degraded"

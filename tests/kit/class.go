@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/onsi/gomega"
+	"k8s.io/apimachinery/pkg/api/meta"
 	kstatus "sigs.k8s.io/cli-utils/pkg/kstatus/status"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -52,6 +53,9 @@ func (s *Space) AwaitClass(phase appv1.ClassPhase, checks ...gomega.OmegaMatcher
 		appv1.ClassPaused: {kstatus.InProgressStatus, "Healthy"}, appv1.ClassHalted: {kstatus.FailedStatus, "Degraded"},
 		appv1.ClassInvalid: {kstatus.FailedStatus, "Degraded"},
 	}[phase]
+	if ready := meta.FindStatusCondition(class.Status.Conditions, appv1.ConditionReady); ready.Reason == appv1.ReasonFrozen {
+		want.health = "Suspended"
+	}
 	health, _, err := argo.Health(class)
 	s.Expect(health, err).To(gomega.Equal(want.health))
 	s.Expect(Kstatus(class)).To(gomega.Equal(want.kstatus))

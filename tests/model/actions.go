@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strconv"
+	"strings"
 
 	"pgregory.net/rapid"
 
@@ -45,24 +46,26 @@ var actions = map[string]struct {
 	"port": {3, edit(func(s *Spec, c int) {
 		s.Port, s.PortName = pick[int32](c, 8080, 80), pick(c/2, s.PortName, "", "http", "web")
 	})},
-	"file":     {2, edit(func(s *Spec, c int) { s.File = pick(c, "a", "b", "") })},
-	"storage":  {1, edit(func(s *Spec, _ int) { s.Storage = !s.Storage })},
-	"scale":    {1, edit(func(s *Spec, c int) { s.Replicas = pick[int32](c, 1, 2, 3) })},
-	"stop":     {2, edit(func(s *Spec, _ int) { s.Stopped = !s.Stopped })},
-	"rotate":   {3, (*Run).rotate},
-	"promote":  {3, (*Run).promote},
-	"abort":    {3, (*Run).abort},
-	"retry":    {1, (*Run).retry},
-	"quota":    {2, (*Run).quota},
-	"outgrow":  {2, (*Run).outgrow},
-	"delete":   {3, (*Run).deleteChild},
-	"evict":    {2, (*Run).evict},
-	"restart":  {1, (*Run).restart},
-	"idle":     {4, edit(func(s *Spec, _ int) { s.Replicas = 2 - min(2, 2*s.Replicas) })},
-	"restore":  {4, (*Run).restore},
-	"scale up": {2, (*Run).scaleUp},
-	"outage":   {3, (*Run).outage},
-	"wait":     {3, func(r *Run, _ int) string { r.world.Wait(); return "" }},
+	"file":          {2, edit(func(s *Spec, c int) { s.File = pick(c, "a", "b", "") })},
+	"storage":       {1, edit(func(s *Spec, _ int) { s.Storage = !s.Storage })},
+	"scale":         {1, edit(func(s *Spec, c int) { s.Replicas = pick[int32](c, 1, 2, 3) })},
+	"stop":          {2, edit(func(s *Spec, _ int) { s.Stopped = !s.Stopped })},
+	"rotate":        {3, (*Run).rotate},
+	"promote":       {3, (*Run).promote},
+	"abort":         {3, (*Run).abort},
+	"retry":         {1, (*Run).retry},
+	"quota":         {2, (*Run).quota},
+	"outgrow":       {2, (*Run).outgrow},
+	"delete":        {3, (*Run).deleteChild},
+	"evict":         {2, (*Run).evict},
+	"restart":       {1, (*Run).restart},
+	"idle":          {4, edit(func(s *Spec, _ int) { s.Replicas = 2 - min(2, 2*s.Replicas) })},
+	"restore":       {4, (*Run).restore},
+	"scale up":      {2, (*Run).scaleUp},
+	"outage":        {3, (*Run).outage},
+	"freeze":        {5, (*Run).freeze},
+	"promote fully": {3, (*Run).promoteFully},
+	"wait":          {3, func(r *Run, _ int) string { r.world.Wait(); return "" }},
 }
 
 // Sequences draws sequences of a dozen actions on average. Another salt gives other ones from the same seed.
@@ -70,6 +73,7 @@ func Sequences(gates Gates, salt uint64) *rapid.Generator[[]Action] {
 	pointless := map[string]bool{
 		"worker": !gates.Worker, "class": !gates.Class, "rollback": !gates.Rollback, "forget": !gates.Recorded(),
 		"idle": !gates.Idle, "restore": !gates.Restore, "scale up": !gates.Restore, "outage": !gates.Outage,
+		"freeze": !gates.Freeze, "promote fully": !gates.Freeze,
 	}
 	var names []string
 	for _, name := range slices.Sorted(maps.Keys(actions)) {
@@ -116,6 +120,31 @@ func (r *Run) promote(int) string {
 	step := fmt.Sprintf("%s/%d", release.Revision, release.Step)
 	r.world.Annotate(appv1.AnnotationPromote, step)
 	return step
+}
+
+func (r *Run) promoteFully(int) string {
+	release := r.world.Snapshot().App.Status.Release
+	if release == nil {
+		return "nothing"
+	}
+	r.waived.Insert(r.named[strings.Split(release.Revision, "-")[0]])
+	r.world.Annotate(appv1.AnnotationPromote, release.Revision+"/"+appv1.PromoteFull)
+	return release.Revision
+}
+
+// freeze begins a freeze that outlasts the sequence, or ends it.
+func (r *Run) freeze(int) string {
+	if r.frozen = !r.frozen; !r.frozen {
+		r.world.Annotate(appv1.AnnotationFrozenUntil, "2000-01-01T00:00:00Z")
+		return "ends"
+	}
+	now := r.world.Snapshot()
+	r.world.Annotate(appv1.AnnotationFrozenUntil, "2999-01-01T00:00:00Z")
+	// What is on its way to all the pods goes on.
+	if stored := storedRecord(now); stored != nil && (stored.Stage.Traits().Promoted || stored.Step.Switched) {
+		r.waived.Insert(r.named[stored.Target.ID], r.spec.code())
+	}
+	return "begins"
 }
 
 func (r *Run) abort(int) string {

@@ -24,12 +24,15 @@ import (
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	"nebula.io/appservice-operator/controllers/kinds"
 	"nebula.io/appservice-operator/controllers/object"
+	"nebula.io/appservice-operator/controllers/outbox"
 	"nebula.io/appservice-operator/controllers/workload"
 )
 
 // cluster simulates the API server and Kubernetes' controllers for one namespace.
 // The operator is the only writer of its children's specs, so an apply replaces them.
 type cluster struct {
+	// told are the messages that the destination has had.
+	told     []outbox.Message
 	now      time.Time
 	app      *appv1.AppService
 	class    *appv1.AppServiceClass

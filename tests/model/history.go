@@ -17,6 +17,7 @@ import (
 
 // learnGates notes what has passed a gate, before a Snapshot is checked.
 func (r *Run) learnGates(now Snapshot) {
+	r.learnFailure(now)
 	// The class's rollout decides when its edit becomes the app's.
 	if defaults := pinOf(now).Revision.Defaults(); defaults != nil && defaults.Env[0].Value != r.spec.Zone {
 		r.spec.Zone = defaults.Env[0].Value
@@ -97,7 +98,7 @@ func (r *Run) learnProcesses(now Snapshot) {
 			r.crashedNow = ""
 		}
 		switch {
-		case w.Track() == appv1.TrackCanary || !w.Observed:
+		case w.IsCanary() || !w.Observed:
 		case slices.ContainsFunc(now.Pods, crashes) && code == r.spec.code():
 			r.crashedNow = code
 		case w.RunsWell() && (!r.spec.Verify || r.wasGood.Has(code)):

@@ -53,6 +53,11 @@ var invariants = []struct {
 	{AfterPass, "Ready is true only when it is", (*Run).readyIsTrue},
 	{AfterPass, "every Service port leads to a port that its pods declare", (*Run).portsLeadToPods},
 	{AfterPass, "with blue/green, the Service leads to one version", (*Run).oneVersionServes},
+	{Anytime, "under a freeze, no new code starts and no step ends", (*Run).freezeHolds},
+	{AfterPass, "at weight 0, no ordinary request reaches the canary, and no worker runs it", (*Run).previewIsHidden},
+	{Anytime, "a worker that crashes in the canary gets no further", (*Run).crashingWorkerStaysOut},
+	{AtRest, "at a step, the header leads to the canary", (*Run).headerLeadsToCanary},
+	{AtRest, "each failure is told, whenever the operator dies", (*Run).failuresAreTold},
 	{AtRest, "the Service leads to pods", (*Run).serviceLeadsToPods},
 	{AtRest, "a stopped app or process reaches zero pods", (*Run).stoppedHasNoPods},
 	{AtRest, "an abort ends the release", (*Run).abortIsObeyed},
@@ -113,7 +118,7 @@ func (r *Run) hookComesFirst(now Snapshot) string {
 func (r *Run) canaryComesFirst(now Snapshot) string {
 	return anyPod(now, func(pod *corev1.Pod) bool {
 		code := codeOf(&pod.Spec)
-		return (r.spec.Canary || r.spec.BlueGreen) && r.good != "" && !isCanary(pod) && !r.served.Has(code) && !r.canaried.Has(code)
+		return (r.spec.Canary || r.spec.BlueGreen) && r.good != "" && !isCanary(pod) && !r.served.Has(code) && !r.canaried.Has(code) && !r.waived.Has(code)
 	})
 }
 
@@ -128,7 +133,7 @@ func (r *Run) oneHookAtATime(now Snapshot) string {
 func (r *Run) badCanaryStaysOut(now Snapshot) string {
 	return anyPod(now, func(pod *corev1.Pod) bool {
 		unverified := r.spec.Verify && (r.spec.Canary || r.spec.BlueGreen) && !r.passed[appv1.TaskVerify].Has(codeOf(&pod.Spec))
-		return (unverified || r.spec.Check && misbehaves(&pod.Spec)) && r.good != "" && !isCanary(pod) && !r.served.Has(codeOf(&pod.Spec))
+		return (unverified || r.spec.Check && misbehaves(&pod.Spec) && !r.waived.Has(codeOf(&pod.Spec))) && r.good != "" && !isCanary(pod) && !r.served.Has(codeOf(&pod.Spec))
 	})
 }
 
@@ -167,9 +172,9 @@ func (r *Run) rollbackIsObeyed(now Snapshot) string {
 	return anyPod(now, func(pod *corev1.Pod) bool { return workload.IsReady(pod) && codeOf(&pod.Spec) != r.named[to] })
 }
 
-// classIsCurrent leaves out a class whose rollout has halted at the app.
+// classIsCurrent leaves out a class whose rollout has halted at the app, or waits for its freeze.
 func (r *Run) classIsCurrent(now Snapshot) string {
-	if isReady(now.App) && r.spec.Zone != r.classZone && pinOf(now).Failure.Revision == "" {
+	if isReady(now.App) && r.spec.Zone != r.classZone && !r.frozen && pinOf(now).Failure.Revision == "" {
 		return "the app has zone " + r.spec.Zone
 	}
 	return ""
@@ -315,7 +320,11 @@ func (r *Run) routeLeadsToPods(now Snapshot) string {
 	if route == nil || !serves || r.cannotRepair() {
 		return ""
 	}
-	for _, backend := range route.Spec.Rules[0].BackendRefs {
+	var backends []gatewayv1.HTTPBackendRef
+	for _, rule := range route.Spec.Rules {
+		backends = append(backends, rule.BackendRefs...)
+	}
+	for _, backend := range backends {
 		if backend.Weight != nil && *backend.Weight == 0 {
 			continue
 		}

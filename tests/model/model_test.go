@@ -52,6 +52,12 @@ func TestRandomSequencesBreakNoInvariant(t *testing.T) {
 		{"restore", Gates{Worker: true, Hook: true, Canary: true, Restore: true}},
 		{"class", Gates{Class: true, Hook: true, Canary: true}},
 		{"platform", Gates{Class: true, Worker: true, Hook: true, Verify: true, PostDeploy: true, Canary: true, Check: true, AutoRollback: true, Rollback: true}},
+		{"preview", Gates{Canary: true, Preview: true, Notify: true}},
+		{"header", Gates{Canary: true, Preview: true, Route: true, Verify: true, Check: true, Compare: true}},
+		{"workers-in-canary", Gates{Canary: true, Preview: true, Worker: true, WorkerCanary: true, Notify: true}},
+		{"frozen-plain", Gates{Freeze: true}},
+		{"frozen", Gates{Freeze: true, Hook: true, Canary: true, Check: true, Rollback: true, Notify: true}},
+		{"frozen-class", Gates{Freeze: true, Class: true, BlueGreen: true, Notify: true}},
 	} {
 		t.Run(app.name, func(t *testing.T) {
 			t.Parallel()

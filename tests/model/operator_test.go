@@ -19,6 +19,7 @@ import (
 	"nebula.io/appservice-operator/controllers/class"
 	"nebula.io/appservice-operator/controllers/history"
 	"nebula.io/appservice-operator/controllers/object"
+	"nebula.io/appservice-operator/controllers/outbox"
 	"nebula.io/appservice-operator/controllers/promql"
 	"nebula.io/appservice-operator/controllers/resolve"
 	"nebula.io/appservice-operator/controllers/restore"
@@ -42,9 +43,14 @@ type operator struct {
 
 // reconcile makes a pass, and reports whether that has written status.
 func (o *operator) reconcile() bool {
-	out := appservice.Pass{Observer: o, Applier: o, Classes: o, Memory: o.memory}.Run(context.Background(), o.app, maps.Clone(o.children))
+	out := appservice.Pass{Observer: o, Applier: o, Classes: o, Notifier: o, Metrics: promql.DefaultMetrics, Memory: o.memory}.Run(context.Background(), o.app, maps.Clone(o.children))
 	if o.memory, o.next = out.Memory, out.RequeueAt; o.dead || out.Status == nil {
 		return false
+	}
+	for _, pending := range out.Notifications {
+		if !o.IsDone("", pending.Message) {
+			o.told, o.version = append(o.told, pending.Message), o.version+1
+		}
 	}
 	app := *o.app
 	app.Status = *object.Convert[appv1.AppServiceStatus](out.Status)
@@ -54,6 +60,14 @@ func (o *operator) reconcile() bool {
 	}
 	o.app = &app
 	return true
+}
+
+func (o *operator) Time() time.Time { return o.now }
+
+func (o *operator) Fault(string, string) string { return "" }
+
+func (o *operator) IsDone(_ string, m outbox.Message) bool {
+	return slices.ContainsFunc(o.told, func(told outbox.Message) bool { return told.ID == m.ID })
 }
 
 func (o *operator) Snapshot(ctx context.Context, app resolve.App, children object.Set) snapshot.Snapshot {
@@ -82,10 +96,18 @@ func (o *operator) Gather(_ context.Context, reads snapshot.Reads) snapshot.Sign
 	for _, service := range reads.Endpoints {
 		in.Endpoints[service] = o.endpointsSince[service]
 	}
-	for _, query := range reads.Queries {
+	for _, query := range slices.Concat(reads.Queries, reads.TrustedQueries) {
 		errors := promql.Sample{}
 		if slices.ContainsFunc(o.pods, func(pod *corev1.Pod) bool { return strings.Contains(query, pod.Name) && misbehaves(&pod.Spec) }) {
 			errors.Value = 1
+		}
+		if strings.HasPrefix(query, "sum(") {
+			// It counts the requests.
+			errors.Value = 100
+		}
+		if len(reads.TrustedQueries) > 0 && errors.Value == 1 {
+			// A failure that is tolerated needs a further answer.
+			in.RequeueAt = o.now.Add(10 * time.Second)
 		}
 		in.Answers[query] = &promql.Answer{At: o.now, Samples: []promql.Sample{errors}}
 	}
@@ -113,7 +135,7 @@ func (o *operator) Assign(_ context.Context, app *appv1.AppService, pin class.Pi
 	return class.Next(app, pin, code, decision.State, len(decision.Turns) > 0), nil, nil
 }
 
-func (o *operator) State(string) class.State { return class.StateOf(o.class) }
+func (o *operator) State(string) class.State { return class.StateOf(o.class, o.now) }
 
 func (o *operator) Apply(_ context.Context, desired []object.Config, _ ...object.Ref) (results object.Results) {
 	for _, config := range desired {

@@ -50,6 +50,14 @@ type Run struct {
 	// secretIsReleased is set if the Secret's last edit is a release, or came together with one.
 	secretIsReleased bool
 
+	// frozen is set during a freeze, and waived holds the code that need not wait for that, nor pass a canary.
+	frozen bool
+	waived sets.Set[string]
+	// untried holds the code that the spec has had while its worker was to have no pods.
+	untried sets.Set[string]
+	// failures holds the message of each failure that a record has held.
+	failures sets.Set[string]
+
 	// previous is the Snapshot before the one being checked.
 	previous Snapshot
 	// good is the code to go back to, or "" while the operator cannot know any.
@@ -72,6 +80,7 @@ func NewRun(world World, gates Gates) *Run {
 		deleted: map[object.Ref]bool{}, named: map[string]string{}, ranWell: map[string]string{}, given: map[string]int{}, wasGood: sets.New[string](),
 		passed:   map[string]sets.Set[string]{appv1.TaskPreDeploy: {}, appv1.TaskVerify: {}, appv1.TaskPostDeploy: {}},
 		canaried: sets.New[string](), served: sets.New[string](), proven: sets.New[string](),
+		waived: sets.New[string](), untried: sets.New[string](), failures: sets.New[string](),
 	}
 }
 
@@ -106,6 +115,9 @@ func (r *Run) install() {
 func (r *Run) recover() error {
 	if r.refused != "" {
 		r.take(Action{Name: "quota", Steps: -1})
+	}
+	if r.frozen {
+		r.take(Action{Name: "freeze", Steps: -1})
 	}
 	if r.classZone == "crash" || r.spec.Zone == "crash" {
 		r.take(Action{Name: "class", Steps: -1})
@@ -147,7 +159,9 @@ func (r *Run) apply(spec Spec) {
 		r.beginRelease()
 	}
 	r.disturbed = r.disturbed || spec.Stopped != r.spec.Stopped || spec.Replicas != r.spec.Replicas
-	r.spec = spec
+	if r.spec = spec; spec.workers() == 0 {
+		r.untried.Insert(spec.code())
+	}
 	r.world.Apply(spec.AppServiceSpec(r.world.Timing()))
 }
 

@@ -45,11 +45,17 @@ type Gates struct {
 	Verify, PostDeploy, Check bool
 	// Worker gives the app a second process, and Class a class. With Rollback, people use that command.
 	Worker, Class, Rollback bool
+	// Preview gives the canary a first step of weight 0 and, with a Route, a header. With WorkerCanary the worker has a canary too.
+	Preview, WorkerCanary bool
+	// Compare has the check go by the stable pods' value, and tolerate a failure.
+	Compare bool
+	// With Freeze, people freeze the app and promote in full. Notify gives it a destination.
+	Freeze, Notify bool
 }
 
 // Recorded reports whether the app has a release record.
 func (g Gates) Recorded() bool {
-	return g.Hook || g.Verify || g.PostDeploy || g.Canary || g.BlueGreen || g.AutoRollback
+	return g.Hook || g.Verify || g.PostDeploy || g.Canary || g.BlueGreen || g.AutoRollback || g.Notify
 }
 
 // judges reports whether anything can tell that an image misbehaves.
@@ -132,6 +138,20 @@ func (s Spec) AppServiceSpec(timing Timing) appv1.AppServiceSpec {
 	}
 	if s.Check {
 		spec.Rollout.Canary.Checks = []appv1.Check{{Name: "errors", Query: "errors{pod=~$pods}", Max: new(0.5)}}
+	}
+	if s.Compare {
+		spec.Rollout.Canary.Checks = []appv1.Check{{Name: "errors", Metric: "error-rate", MaxIncreasePercent: new(20.0), MinRequests: 10, FailureLimit: 1}}
+	}
+	if s.Preview {
+		if spec.Rollout.Canary.Steps[0].Weight = 0; s.Route {
+			spec.Rollout.Canary.Header = &appv1.CanaryHeader{Name: "X-Canary", Value: "always"}
+		}
+	}
+	if s.WorkerCanary {
+		spec.Rollout.Canary.Processes = []string{workerName}
+	}
+	if s.Notify {
+		spec.Notify = []string{"team"}
 	}
 	if s.BlueGreen {
 		spec.Rollout.BlueGreen = &appv1.BlueGreen{}

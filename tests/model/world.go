@@ -6,6 +6,7 @@ import (
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	"nebula.io/appservice-operator/controllers/object"
+	"nebula.io/appservice-operator/controllers/outbox"
 )
 
 // World is a namespace and an operator, simulated or real. While time passes in it,
@@ -56,6 +57,8 @@ type Snapshot struct {
 	// OtherPods are those of Jobs and those that are being deleted, and Restores the Jobs of those. Only a NodeWorld has them.
 	OtherPods []*corev1.Pod
 	Restores  []*batchv1.Job
+	// Told are the messages that the app's destination has had.
+	Told []outbox.Message
 }
 
 // QuotaResources names, for each kind that a quota may refuse, its resource in a ResourceQuota.

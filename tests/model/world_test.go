@@ -53,7 +53,7 @@ func (s *simulation) Timing() Timing { return Timing{Hold: time.Hour, Deadline: 
 func (s *simulation) Snapshot() Snapshot {
 	pods := slices.DeleteFunc(slices.Clone(s.pods), func(pod *corev1.Pod) bool { return workload.ControllerOf(pod).Kind == "Job" })
 	others := slices.DeleteFunc(s.allPods(), func(pod *corev1.Pod) bool { return slices.Contains(pods, pod) })
-	return Snapshot{App: s.app, Children: maps.Clone(s.children), Pods: pods, OtherPods: others, Restores: s.restores}
+	return Snapshot{App: s.app, Children: maps.Clone(s.children), Pods: pods, OtherPods: others, Restores: s.restores, Told: s.told}
 }
 
 func (s *simulation) Apply(spec appv1.AppServiceSpec) {

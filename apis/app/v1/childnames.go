@@ -45,6 +45,9 @@ func (a *AppService) RecordName() string { return a.Name + "-release" }
 // ClassPinName returns the name of the ConfigMap that pins the app to a revision of its class.
 func (a *AppService) ClassPinName() string { return a.Name + "-class" }
 
+// OutboxName returns the name of the ConfigMap that keeps the app's notifications until they are delivered.
+func (a *AppService) OutboxName() string { return a.Name + ".notifications" }
+
 // RestoreRecordName returns the name of the ConfigMap that exists from a restore's start until one has succeeded.
 func (a *AppService) RestoreRecordName() string { return a.Name + ".restore" }
 
@@ -53,6 +56,11 @@ func (a *AppService) RevisionName(revision string) string { return a.Name + "-re
 
 // TrackName returns the name of a track's own Service, and of the canary's Deployment.
 func (a *AppService) TrackName(track string) string { return a.derivedName(track, 63) }
+
+// ProcessCanaryName returns the name of the Deployment of a further process's canary.
+func (a *AppService) ProcessCanaryName(process string) string {
+	return a.derivedName(process+"-"+TrackCanary, 63)
+}
 
 // JobName returns the name of the app's Job with a suffix.
 func (a *AppService) JobName(suffix string) string { return a.derivedName(suffix, 63) }

@@ -119,6 +119,14 @@ type ClassDefaults struct {
 	// reach only Deployments that have no ReadWriteOnce claim.
 	// +optional
 	Rollout *Rollout `json:"rollout,omitempty"`
+
+	// notify is added to each app's destinations, unless the app gives an empty list.
+	// +optional
+	// +listType=set
+	// +kubebuilder:validation:MaxItems=16
+	// +kubebuilder:validation:items:MinLength=1
+	// +kubebuilder:validation:items:MaxLength=63
+	Notify []string `json:"notify,omitempty"`
 }
 
 // ClassPod is the fields of an app's pod that a class can fill.

@@ -13,7 +13,7 @@ type AppServiceClassStatus struct {
 	// +kubebuilder:default=-1
 	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
 
-	// phase sums up the conditions in a word: Ready, Progressing, Paused, Halted or Invalid.
+	// phase sums up the conditions in a word: Ready, Progressing, Paused (also in a freeze), Halted or Invalid.
 	// +optional
 	Phase ClassPhase `json:"phase,omitempty"`
 
@@ -76,7 +76,7 @@ type ClassProgress struct {
 	// +optional
 	Failed int32 `json:"failed,omitempty"`
 
-	// skipped counts those that are passed over for now, because they are broken, stopped or paused.
+	// skipped counts those that are passed over for now, because they are broken, stopped, paused or frozen.
 	// +optional
 	Skipped int32 `json:"skipped,omitempty"`
 

@@ -220,6 +220,10 @@ func (a *AppService) IsMainService(backend Backend) bool {
 // RoutesToMainService reports whether the app has a route that leads any request to its main Service.
 func (a *AppService) RoutesToMainService() bool {
 	route := a.Spec.Route
-	return route.Enabled() && (len(route.Rules) == 0 ||
-		slices.ContainsFunc(route.Rules, func(rule RouteRule) bool { return !rule.Redirects() && a.IsMainService(rule.Backend) }))
+	return route.Enabled() && (len(route.Rules) == 0 || slices.ContainsFunc(route.Rules, a.LeadsToMainService))
+}
+
+// LeadsToMainService reports whether a rule of the route does.
+func (a *AppService) LeadsToMainService(rule RouteRule) bool {
+	return !rule.Redirects() && a.IsMainService(rule.Backend)
 }

@@ -72,6 +72,8 @@ const (
 	AnnotationConfigNamespace = "app.nebula.io/config-namespace"
 	// AnnotationOutcomes is on the main Deployment: which of its ReplicaSets' revisions have rolled out.
 	AnnotationOutcomes = "app.nebula.io/outcomes"
+	// AnnotationOrigin is on the Deployment of an app whose history is its ReplicaSets: what has started its last rollout.
+	AnnotationOrigin = "app.nebula.io/origin"
 	// AnnotationKeepsOldPods is on a Deployment that stops no old pod until its Services have moved to the new ones.
 	AnnotationKeepsOldPods = "app.nebula.io/keeps-old-pods"
 	// AnnotationResumed is on a CronJob that has missed a run while it was stopped: when it was resumed.
@@ -152,6 +154,8 @@ const (
 	ReasonCanaryStarting           = "CanaryStarting"
 	ReasonCanaryRunning            = "CanaryRunning"
 	ReasonAwaitingPromotion        = "AwaitingPromotion"
+	ReasonAwaitingTraffic          = "AwaitingTraffic"
+	ReasonFrozen                   = "Frozen"
 	ReasonCheckUnknown             = "CheckUnknown"
 	ReasonSelectorOverlap          = "SelectorOverlap"
 	ReasonReleaseAborted           = "ReleaseAborted"
@@ -178,7 +182,7 @@ const (
 )
 
 // ReasonHalted is the reason of a class whose rollout has broken an app. A class's
-// other reasons are RolledOut, RollingOut, Paused and InvalidSpec.
+// other reasons are RolledOut, RollingOut, Paused, Frozen and InvalidSpec.
 const ReasonHalted = "Halted"
 
 // Reasons for what holds a pod.
@@ -216,12 +220,14 @@ const (
 	WarningBackupFailing     = "BackupFailing"
 	WarningPolicyLacksCanary = "PolicyLacksCanary"
 	WarningFieldImmutable    = "FieldImmutable"
+	WarningInvalidFreeze     = "InvalidFreeze"
+	WarningNotNotified       = "NotNotified"
 	WarningRunFailed         = EventRunFailed
 	WarningRiskySpec         = EventRiskySpec
 )
 
 // Reasons of Events. An app that turns Degraded also gets a warning with the
-// Ready condition's reason.
+// Ready condition's reason, unless that is of a failed release, which has its own.
 const (
 	EventDriftRepaired   = "DriftRepaired"
 	EventPodIsolated     = "PodIsolated"

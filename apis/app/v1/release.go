@@ -4,7 +4,6 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 )
 
@@ -122,85 +121,6 @@ type Dependency struct {
 	Name string `json:"name"`
 }
 
-// Canary tries a new pod template on a share of the traffic first.
-//
-// +kubebuilder:validation:XValidation:rule="!has(self.checks) || has(self.steps)",message="checks are made during steps: give at least one",fieldPath=".steps"
-type Canary struct {
-	// steps are taken in order. After the last, all pods get the new template.
-	// +optional
-	// +listType=atomic
-	// +kubebuilder:validation:MinItems=1
-	// +kubebuilder:validation:MaxItems=100
-	// +kubebuilder:validation:XValidation:rule="self.map(step, step.weight).isSorted()",message="weights must not fall from one step to the next: put them in rising order"
-	Steps []CanaryStep `json:"steps,omitempty"`
-
-	// checks must all pass for a step to end. One that fails aborts the release.
-	// +optional
-	// +listType=map
-	// +listMapKey=name
-	// +kubebuilder:validation:MaxItems=32
-	Checks []Check `json:"checks,omitempty"`
-}
-
-// BlueGreen starts a full set of new pods beside the old, and then moves all traffic at once.
-type BlueGreen struct {
-	// hold is how long the new pods are ready, and checked, before they get the
-	// traffic, such as 0s. With none, they wait for `kubectl appservice promote`.
-	// +optional
-	Hold *metav1.Duration `json:"hold,omitempty"`
-
-	// checks are judged in the preview, where one may have no data, and must all pass once the
-	// new pods have had the traffic for 30 seconds. One that fails aborts the release.
-	// +optional
-	// +listType=map
-	// +listMapKey=name
-	// +kubebuilder:validation:MaxItems=32
-	Checks []Check `json:"checks,omitempty"`
-}
-
-// CanaryStep is one share of the traffic.
-type CanaryStep struct {
-	// weight is the canary's share of the pods in percent, rounded up to a whole
-	// pod, and at most 80, or 50 with a route. With a route it is the exact share
-	// of the gateway's traffic.
-	// +required
-	// +kubebuilder:validation:Minimum=1
-	// +kubebuilder:validation:Maximum=100
-	Weight int32 `json:"weight"`
-
-	// hold is how long the step lasts once its pods are ready, such as 5m. With
-	// none, it lasts until `kubectl appservice promote`.
-	// +optional
-	Hold *metav1.Duration `json:"hold,omitempty"`
-}
-
-// Check is a PromQL query with bounds. It is sent to the operator's own Prometheus.
-//
-// +kubebuilder:validation:XValidation:rule="has(self.min) || has(self.max)",message="a check needs a bound: give min, max or both"
-// +kubebuilder:validation:XValidation:rule="!has(self.min) || !has(self.max) || self.min <= self.max",message="min is over max: swap them"
-type Check struct {
-	// name stands for the check in status.
-	// +required
-	// +kubebuilder:validation:MinLength=1
-	// +kubebuilder:validation:MaxLength=63
-	Name string `json:"name"`
-
-	// query is PromQL, in which $app and $namespace stand for the app's names and
-	// $pods for a regular expression of the pods that are judged.
-	// +required
-	// +kubebuilder:validation:MinLength=1
-	// +kubebuilder:validation:MaxLength=16384
-	Query string `json:"query"`
-
-	// min is the lowest value that passes.
-	// +optional
-	Min *float64 `json:"min,omitempty"`
-
-	// max is the highest value that passes.
-	// +optional
-	Max *float64 `json:"max,omitempty"`
-}
-
 // ReleaseStatus is how far the current pod template has come.
 type ReleaseStatus struct {
 	// revision names this release in the promote and abort annotations: a hash of
@@ -295,34 +215,4 @@ func (s *AppServiceSpec) PreDelete() *Task {
 		return nil
 	}
 	return s.Hooks.PreDelete
-}
-
-// BlueGreen returns the blue/green settings, or nil.
-func (s *AppServiceSpec) BlueGreen() *BlueGreen { return ptr.Deref(s.Rollout, Rollout{}).BlueGreen }
-
-// HasPreview reports whether a release's new pods get a Service of their own, to be tried through before they get traffic.
-func (s *AppServiceSpec) HasPreview() bool {
-	return s.BlueGreen() != nil || s.Canary() != nil && s.Verify() != nil
-}
-
-// RollbackWindow returns how many earlier good revisions the spec can return to without gates.
-func (s *AppServiceSpec) RollbackWindow() int32 {
-	return ptr.Deref(s.Rollout, Rollout{}).RollbackWindow
-}
-
-// Trial returns the steps and checks by which new pods are tried beside the old: the
-// canary's, or for blue/green a single step. It is empty for an app with neither.
-func (s *AppServiceSpec) Trial() Canary {
-	if blueGreen := s.BlueGreen(); blueGreen != nil {
-		return Canary{Steps: []CanaryStep{{Weight: 100, Hold: blueGreen.Hold}}, Checks: blueGreen.Checks}
-	}
-	return ptr.Deref(s.Canary(), Canary{})
-}
-
-// Canary returns the canary, or nil if it has no steps.
-func (s *AppServiceSpec) Canary() *Canary {
-	if s.Rollout == nil || s.Rollout.Canary == nil || len(s.Rollout.Canary.Steps) == 0 {
-		return nil
-	}
-	return s.Rollout.Canary
 }

@@ -226,6 +226,15 @@ type AppServiceSpec struct {
 	// +optional
 	Rollout *Rollout `json:"rollout,omitempty"`
 
+	// notify names the destinations that are told of releases, outages and failed backups.
+	// Whoever installs the operator defines them.
+	// +optional
+	// +listType=set
+	// +kubebuilder:validation:MaxItems=16
+	// +kubebuilder:validation:items:MinLength=1
+	// +kubebuilder:validation:items:MaxLength=63
+	Notify []string `json:"notify,omitempty"`
+
 	// monitoring has prometheus-operator scrape the app, and alert on it.
 	// +optional
 	Monitoring *Monitoring `json:"monitoring,omitempty"`

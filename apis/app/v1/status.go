@@ -77,8 +77,12 @@ type AppServiceStatus struct {
 	// +optional
 	Class *ClassPin `json:"class,omitempty"`
 
+	// frozenUntil is when the freeze of the app, or of its class, ends.
+	// +optional
+	FrozenUntil *metav1.Time `json:"frozenUntil,omitempty"`
+
 	// release is how far the current pod template has come, in an app with a
-	// preDeploy hook, a canary or autoRollback.
+	// hook, a canary, blueGreen, autoRollback, notify or a freeze.
 	// +optional
 	Release *ReleaseStatus `json:"release,omitempty"`
 

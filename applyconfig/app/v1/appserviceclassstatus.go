@@ -16,7 +16,7 @@ type AppServiceClassStatusApplyConfiguration struct {
 	// observedGeneration is the metadata.generation that this status describes,
 	// or -1 before the operator has seen the class.
 	ObservedGeneration *int64 `json:"observedGeneration,omitempty"`
-	// phase sums up the conditions in a word: Ready, Progressing, Paused, Halted or Invalid.
+	// phase sums up the conditions in a word: Ready, Progressing, Paused (also in a freeze), Halted or Invalid.
 	Phase                           *appv1.ClassPhase `json:"phase,omitempty"`
 	ClassProgressApplyConfiguration `json:""`
 	// goodRevision is the last revision that was rolled out to the end. New apps get it.

@@ -92,6 +92,9 @@ type AppServiceSpecApplyConfiguration struct {
 	Hooks *HooksApplyConfiguration `json:"hooks,omitempty"`
 	// rollout says how a new pod template replaces the old.
 	Rollout *RolloutApplyConfiguration `json:"rollout,omitempty"`
+	// notify names the destinations that are told of releases, outages and failed backups.
+	// Whoever installs the operator defines them.
+	Notify []string `json:"notify,omitempty"`
 	// monitoring has prometheus-operator scrape the app, and alert on it.
 	Monitoring *MonitoringApplyConfiguration `json:"monitoring,omitempty"`
 	// selfHealing replaces a pod that is ready but fails a check of the app's business.
@@ -628,6 +631,16 @@ func (b *AppServiceSpecApplyConfiguration) WithHooks(value *HooksApplyConfigurat
 // If called multiple times, the Rollout field is set to the value of the last call.
 func (b *AppServiceSpecApplyConfiguration) WithRollout(value *RolloutApplyConfiguration) *AppServiceSpecApplyConfiguration {
 	b.Rollout = value
+	return b
+}
+
+// WithNotify adds the given value to the Notify field in the declarative configuration
+// and returns the receiver, so that objects can be build by chaining "With" function invocations.
+// If called multiple times, values provided by each call will be appended to the Notify field.
+func (b *AppServiceSpecApplyConfiguration) WithNotify(values ...string) *AppServiceSpecApplyConfiguration {
+	for i := range values {
+		b.Notify = append(b.Notify, values[i])
+	}
 	return b
 }
 

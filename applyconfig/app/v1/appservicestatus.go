@@ -3,7 +3,8 @@
 package v1
 
 import (
-	metav1 "k8s.io/client-go/applyconfigurations/meta/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	applyconfigurationsmetav1 "k8s.io/client-go/applyconfigurations/meta/v1"
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
 )
 
@@ -50,8 +51,10 @@ type AppServiceStatusApplyConfiguration struct {
 	ProcessSummary *string `json:"processSummary,omitempty"`
 	// class is the revision of spec.appServiceClassName that the app has.
 	Class *ClassPinApplyConfiguration `json:"class,omitempty"`
+	// frozenUntil is when the freeze of the app, or of its class, ends.
+	FrozenUntil *metav1.Time `json:"frozenUntil,omitempty"`
 	// release is how far the current pod template has come, in an app with a
-	// preDeploy hook, a canary or autoRollback.
+	// hook, a canary, blueGreen, autoRollback, notify or a freeze.
 	Release *ReleaseStatusApplyConfiguration `json:"release,omitempty"`
 	// autoscaling is the HorizontalPodAutoscaler's view, while the operator keeps
 	// one.
@@ -68,7 +71,7 @@ type AppServiceStatusApplyConfiguration struct {
 	// balancer with no address yet. A Ready app can have them.
 	Warnings []WarningApplyConfiguration `json:"warnings,omitempty"`
 	// conditions are Ready, Available, Reconciling and Stalled.
-	Conditions []metav1.ConditionApplyConfiguration `json:"conditions,omitempty"`
+	Conditions []applyconfigurationsmetav1.ConditionApplyConfiguration `json:"conditions,omitempty"`
 }
 
 // AppServiceStatusApplyConfiguration constructs a declarative configuration of the AppServiceStatus type for use with
@@ -202,6 +205,14 @@ func (b *AppServiceStatusApplyConfiguration) WithClass(value *ClassPinApplyConfi
 	return b
 }
 
+// WithFrozenUntil sets the FrozenUntil field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the FrozenUntil field is set to the value of the last call.
+func (b *AppServiceStatusApplyConfiguration) WithFrozenUntil(value metav1.Time) *AppServiceStatusApplyConfiguration {
+	b.FrozenUntil = &value
+	return b
+}
+
 // WithRelease sets the Release field in the declarative configuration to the given value
 // and returns the receiver, so that objects can be built by chaining "With" function invocations.
 // If called multiple times, the Release field is set to the value of the last call.
@@ -271,7 +282,7 @@ func (b *AppServiceStatusApplyConfiguration) WithWarnings(values ...*WarningAppl
 // WithConditions adds the given value to the Conditions field in the declarative configuration
 // and returns the receiver, so that objects can be build by chaining "With" function invocations.
 // If called multiple times, values provided by each call will be appended to the Conditions field.
-func (b *AppServiceStatusApplyConfiguration) WithConditions(values ...*metav1.ConditionApplyConfiguration) *AppServiceStatusApplyConfiguration {
+func (b *AppServiceStatusApplyConfiguration) WithConditions(values ...*applyconfigurationsmetav1.ConditionApplyConfiguration) *AppServiceStatusApplyConfiguration {
 	for i := range values {
 		if values[i] == nil {
 			panic("nil value passed to WithConditions")

@@ -11,6 +11,10 @@ type CanaryApplyConfiguration struct {
 	Steps []CanaryStepApplyConfiguration `json:"steps,omitempty"`
 	// checks must all pass for a step to end. One that fails aborts the release.
 	Checks []CheckApplyConfiguration `json:"checks,omitempty"`
+	// header sends the route's requests that have it to the canary, at every step. Any client can send it.
+	Header *CanaryHeaderApplyConfiguration `json:"header,omitempty"`
+	// processes get a canary too, from the first step whose weight is over 0. A crash of one aborts the release.
+	Processes []string `json:"processes,omitempty"`
 }
 
 // CanaryApplyConfiguration constructs a declarative configuration of the Canary type for use with
@@ -41,6 +45,24 @@ func (b *CanaryApplyConfiguration) WithChecks(values ...*CheckApplyConfiguration
 			panic("nil value passed to WithChecks")
 		}
 		b.Checks = append(b.Checks, *values[i])
+	}
+	return b
+}
+
+// WithHeader sets the Header field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the Header field is set to the value of the last call.
+func (b *CanaryApplyConfiguration) WithHeader(value *CanaryHeaderApplyConfiguration) *CanaryApplyConfiguration {
+	b.Header = value
+	return b
+}
+
+// WithProcesses adds the given value to the Processes field in the declarative configuration
+// and returns the receiver, so that objects can be build by chaining "With" function invocations.
+// If called multiple times, values provided by each call will be appended to the Processes field.
+func (b *CanaryApplyConfiguration) WithProcesses(values ...string) *CanaryApplyConfiguration {
+	for i := range values {
+		b.Processes = append(b.Processes, values[i])
 	}
 	return b
 }

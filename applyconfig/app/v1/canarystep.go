@@ -13,7 +13,8 @@ import (
 type CanaryStepApplyConfiguration struct {
 	// weight is the canary's share of the pods in percent, rounded up to a whole
 	// pod, and at most 80, or 50 with a route. With a route it is the exact share
-	// of the gateway's traffic.
+	// of the gateway's traffic. At 0, one pod runs, and is reached only by the
+	// header or through the Service <app>-canary.
 	Weight *int32 `json:"weight,omitempty"`
 	// hold is how long the step lasts once its pods are ready, such as 5m. With
 	// none, it lasts until `kubectl appservice promote`.

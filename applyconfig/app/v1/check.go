@@ -5,10 +5,12 @@ package v1
 // CheckApplyConfiguration represents a declarative configuration of the Check type for use
 // with apply.
 //
-// Check is a PromQL query with bounds. It is sent to the operator's own Prometheus.
+// Check is a number from the operator's own Prometheus, with bounds.
 type CheckApplyConfiguration struct {
 	// name stands for the check in status.
 	Name *string `json:"name,omitempty"`
+	// metric names a query that the operator has, such as error-rate or latency-p99. It is for a release's checks.
+	Metric *string `json:"metric,omitempty"`
 	// query is PromQL, in which $app and $namespace stand for the app's names and
 	// $pods for a regular expression of the pods that are judged.
 	Query *string `json:"query,omitempty"`
@@ -16,6 +18,14 @@ type CheckApplyConfiguration struct {
 	Min *float64 `json:"min,omitempty"`
 	// max is the highest value that passes.
 	Max *float64 `json:"max,omitempty"`
+	// maxIncreasePercent is how much higher the canary's value may be than that of the stable pods.
+	MaxIncreasePercent *float64 `json:"maxIncreasePercent,omitempty"`
+	// ignoreBelow is a value under which no increase counts.
+	IgnoreBelow *float64 `json:"ignoreBelow,omitempty"`
+	// minRequests is how many requests the canary must have served before the metric is judged. The step waits for them.
+	MinRequests *int32 `json:"minRequests,omitempty"`
+	// failureLimit is how many failed answers in a row a release tolerates; by default none.
+	FailureLimit *int32 `json:"failureLimit,omitempty"`
 }
 
 // CheckApplyConfiguration constructs a declarative configuration of the Check type for use with
@@ -29,6 +39,14 @@ func Check() *CheckApplyConfiguration {
 // If called multiple times, the Name field is set to the value of the last call.
 func (b *CheckApplyConfiguration) WithName(value string) *CheckApplyConfiguration {
 	b.Name = &value
+	return b
+}
+
+// WithMetric sets the Metric field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the Metric field is set to the value of the last call.
+func (b *CheckApplyConfiguration) WithMetric(value string) *CheckApplyConfiguration {
+	b.Metric = &value
 	return b
 }
 
@@ -53,5 +71,37 @@ func (b *CheckApplyConfiguration) WithMin(value float64) *CheckApplyConfiguratio
 // If called multiple times, the Max field is set to the value of the last call.
 func (b *CheckApplyConfiguration) WithMax(value float64) *CheckApplyConfiguration {
 	b.Max = &value
+	return b
+}
+
+// WithMaxIncreasePercent sets the MaxIncreasePercent field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the MaxIncreasePercent field is set to the value of the last call.
+func (b *CheckApplyConfiguration) WithMaxIncreasePercent(value float64) *CheckApplyConfiguration {
+	b.MaxIncreasePercent = &value
+	return b
+}
+
+// WithIgnoreBelow sets the IgnoreBelow field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the IgnoreBelow field is set to the value of the last call.
+func (b *CheckApplyConfiguration) WithIgnoreBelow(value float64) *CheckApplyConfiguration {
+	b.IgnoreBelow = &value
+	return b
+}
+
+// WithMinRequests sets the MinRequests field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the MinRequests field is set to the value of the last call.
+func (b *CheckApplyConfiguration) WithMinRequests(value int32) *CheckApplyConfiguration {
+	b.MinRequests = &value
+	return b
+}
+
+// WithFailureLimit sets the FailureLimit field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the FailureLimit field is set to the value of the last call.
+func (b *CheckApplyConfiguration) WithFailureLimit(value int32) *CheckApplyConfiguration {
+	b.FailureLimit = &value
 	return b
 }

@@ -38,6 +38,8 @@ type ClassDefaultsApplyConfiguration struct {
 	// rollout says how each app replaces its pods. Its strategy, canary and blueGreen
 	// reach only Deployments that have no ReadWriteOnce claim.
 	Rollout *RolloutApplyConfiguration `json:"rollout,omitempty"`
+	// notify is added to each app's destinations, unless the app gives an empty list.
+	Notify []string `json:"notify,omitempty"`
 }
 
 // ClassDefaultsApplyConfiguration constructs a declarative configuration of the ClassDefaults type for use with
@@ -161,5 +163,15 @@ func (b *ClassDefaultsApplyConfiguration) WithDisruptionBudget(value *Disruption
 // If called multiple times, the Rollout field is set to the value of the last call.
 func (b *ClassDefaultsApplyConfiguration) WithRollout(value *RolloutApplyConfiguration) *ClassDefaultsApplyConfiguration {
 	b.Rollout = value
+	return b
+}
+
+// WithNotify adds the given value to the Notify field in the declarative configuration
+// and returns the receiver, so that objects can be build by chaining "With" function invocations.
+// If called multiple times, values provided by each call will be appended to the Notify field.
+func (b *ClassDefaultsApplyConfiguration) WithNotify(values ...string) *ClassDefaultsApplyConfiguration {
+	for i := range values {
+		b.Notify = append(b.Notify, values[i])
+	}
 	return b
 }

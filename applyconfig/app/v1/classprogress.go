@@ -21,7 +21,7 @@ type ClassProgressApplyConfiguration struct {
 	Waiting *int32 `json:"waiting,omitempty"`
 	// failed counts those that were Ready and failed under the revision.
 	Failed *int32 `json:"failed,omitempty"`
-	// skipped counts those that are passed over for now, because they are broken, stopped or paused.
+	// skipped counts those that are passed over for now, because they are broken, stopped, paused or frozen.
 	Skipped *int32 `json:"skipped,omitempty"`
 	// failedApps names the first 20 of the failed apps.
 	FailedApps []ClassAppApplyConfiguration `json:"failedApps,omitempty"`

@@ -29,6 +29,7 @@ import (
 	"nebula.io/appservice-operator/controllers/class"
 	"nebula.io/appservice-operator/controllers/metrics"
 	"nebula.io/appservice-operator/controllers/object"
+	"nebula.io/appservice-operator/controllers/resolve"
 	"nebula.io/appservice-operator/controllers/ssa"
 	"nebula.io/appservice-operator/controllers/status"
 	"nebula.io/appservice-operator/controllers/watch"
@@ -166,10 +167,17 @@ func (f *Fleet) Reconcile(ctx context.Context, request reconcile.Request) (recon
 		}
 		r.mu.Unlock()
 	}
-	if err != nil || !looksAgain {
-		return reconcile.Result{}, err
+	var times []time.Time
+	if looksAgain {
+		times = append(times, decision.Now.Add(turnTimeout))
 	}
-	return reconcile.Result{RequeueAfter: turnTimeout}, nil
+	if freeze := resolve.FreezeOf(decision.FrozenUntil, decision.Now); freeze != nil {
+		times = append(times, freeze.Until)
+	}
+	if next := object.NextTime(decision.Now, times...); err == nil && !next.IsZero() {
+		return reconcile.Result{RequeueAfter: max(time.Until(next), time.Millisecond)}, nil
+	}
+	return reconcile.Result{}, err
 }
 
 // applyStatus stores the status only if the class is still at the version that was decided on. If it is not, an event starts the next pass.
@@ -328,10 +336,11 @@ func (f *Fleet) sizeOf(name string) int64 {
 	return 0
 }
 
-// isOutdated reports whether the last decision, if there was one, is about another spec.
+// isOutdated reports whether the last decision, if there was one, is about another spec or another freeze.
 func (r *rollout) isOutdated(latest *appv1.AppServiceClass) bool {
 	if r.class == nil || latest == nil {
 		return r.offered == nil || r.class != latest
 	}
-	return r.class.UID != latest.UID || r.class.Generation != latest.Generation
+	return r.class.UID != latest.UID || r.class.Generation != latest.Generation ||
+		r.class.Annotations[appv1.AnnotationFrozenUntil] != latest.Annotations[appv1.AnnotationFrozenUntil]
 }

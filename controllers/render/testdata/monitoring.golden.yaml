@@ -177,10 +177,10 @@ spec:
         summary: AppService {{ $labels.namespace }}/{{ $labels.name }} has not been
           ready for 15 minutes
       expr: max by (namespace, name) (appservice_ready{namespace="shop", name="web",
-        reason!~"Paused|Stopped|Restoring|CanaryRunning|AwaitingPromotion|HookFailed|VerifyFailed|ReleaseAborted|RolledBack"})
+        reason!~"Paused|Stopped|Restoring|CanaryRunning|AwaitingPromotion|Frozen|HookFailed|VerifyFailed|ReleaseAborted|RolledBack"})
         == 0 or max by (namespace, name) (appservice_process_ready{namespace="shop",
         name="web", reason!~"RolledOut|Stopped|DeploymentPending"}) == 0 and max by
-        (namespace, name) (appservice_ready{namespace="shop", name="web", reason=~"CanaryRunning|AwaitingPromotion|HookFailed|VerifyFailed|ReleaseAborted|RolledBack"})
+        (namespace, name) (appservice_ready{namespace="shop", name="web", reason=~"CanaryRunning|AwaitingPromotion|Frozen|HookFailed|VerifyFailed|ReleaseAborted|RolledBack"})
       for: 15m
       labels:
         severity: warning

@@ -22,9 +22,9 @@ groups:
       runbook: docs/troubleshooting.md#appservicenotready
       summary: AppService {{ $labels.namespace }}/{{ $labels.name }} has not been
         ready for 15 minutes
-    expr: max by (namespace, name) (appservice_ready{reason!~"Paused|Stopped|Restoring|CanaryRunning|AwaitingPromotion|HookFailed|VerifyFailed|ReleaseAborted|RolledBack"})
+    expr: max by (namespace, name) (appservice_ready{reason!~"Paused|Stopped|Restoring|CanaryRunning|AwaitingPromotion|Frozen|HookFailed|VerifyFailed|ReleaseAborted|RolledBack"})
       == 0 or max by (namespace, name) (appservice_process_ready{reason!~"RolledOut|Stopped|DeploymentPending"})
-      == 0 and max by (namespace, name) (appservice_ready{reason=~"CanaryRunning|AwaitingPromotion|HookFailed|VerifyFailed|ReleaseAborted|RolledBack"})
+      == 0 and max by (namespace, name) (appservice_ready{reason=~"CanaryRunning|AwaitingPromotion|Frozen|HookFailed|VerifyFailed|ReleaseAborted|RolledBack"})
     for: 15m
     labels:
       severity: warning

@@ -481,6 +481,16 @@ spec:
                         - Isolated
                         type: string
                     type: object
+                  notify:
+                    description: notify is added to each app's destinations, unless
+                      the app gives an empty list.
+                    items:
+                      maxLength: 63
+                      minLength: 1
+                      type: string
+                    maxItems: 16
+                    type: array
+                    x-kubernetes-list-type: set
                   pod:
                     description: pod fills the pod around the main container.
                     nullable: true
@@ -1340,10 +1350,29 @@ spec:
                               aborts the release.
                             items:
                               properties:
+                                failureLimit:
+                                  format: int32
+                                  maximum: 1000
+                                  minimum: 0
+                                  type: integer
+                                ignoreBelow:
+                                  type: number
                                 max:
                                   type: number
+                                maxIncreasePercent:
+                                  minimum: 0
+                                  type: number
+                                metric:
+                                  maxLength: 63
+                                  minLength: 1
+                                  type: string
                                 min:
                                   type: number
+                                minRequests:
+                                  format: int32
+                                  maximum: 2147483647
+                                  minimum: 0
+                                  type: integer
                                 name:
                                   maxLength: 63
                                   minLength: 1
@@ -1354,15 +1383,28 @@ spec:
                                   type: string
                               required:
                               - name
-                              - query
                               type: object
                               x-kubernetes-validations:
                               - message: 'a check needs a bound: give min, max or
-                                  both'
-                                rule: has(self.min) || has(self.max)
+                                  both, or maxIncreasePercent'
+                                rule: has(self.min) || has(self.max) || has(self.maxIncreasePercent)
                               - message: 'min is over max: swap them'
                                 rule: '!has(self.min) || !has(self.max) || self.min
                                   <= self.max'
+                              - message: 'a check needs something to measure: give
+                                  a metric, such as error-rate, or a query'
+                                rule: has(self.query) || has(self.metric)
+                              - fieldPath: .metric
+                                message: give metric or query, not both
+                                rule: '!has(self.metric) || !has(self.query)'
+                              - fieldPath: .minRequests
+                                message: 'only a metric knows how to count requests:
+                                  give one in place of the query'
+                                rule: '!has(self.minRequests) || has(self.metric)'
+                              - fieldPath: .ignoreBelow
+                                message: 'is an exception to maxIncreasePercent: give
+                                  that too, or use max'
+                                rule: '!has(self.ignoreBelow) || has(self.maxIncreasePercent)'
                             maxItems: 32
                             type: array
                             x-kubernetes-list-map-keys:
@@ -1385,12 +1427,44 @@ spec:
                               that fails aborts the release.
                             items:
                               properties:
+                                failureLimit:
+                                  description: failureLimit is how many failed answers
+                                    in a row a release tolerates; by default none.
+                                  format: int32
+                                  maximum: 1000
+                                  minimum: 0
+                                  type: integer
+                                ignoreBelow:
+                                  description: ignoreBelow is a value under which
+                                    no increase counts.
+                                  type: number
                                 max:
                                   description: max is the highest value that passes.
                                   type: number
+                                maxIncreasePercent:
+                                  description: maxIncreasePercent is how much higher
+                                    the canary's value may be than that of the stable
+                                    pods.
+                                  minimum: 0
+                                  type: number
+                                metric:
+                                  description: metric names a query that the operator
+                                    has, such as error-rate or latency-p99. It is
+                                    for a release's checks.
+                                  maxLength: 63
+                                  minLength: 1
+                                  type: string
                                 min:
                                   description: min is the lowest value that passes.
                                   type: number
+                                minRequests:
+                                  description: minRequests is how many requests the
+                                    canary must have served before the metric is judged.
+                                    The step waits for them.
+                                  format: int32
+                                  maximum: 2147483647
+                                  minimum: 0
+                                  type: integer
                                 name:
                                   description: name stands for the check in status.
                                   maxLength: 63
@@ -1406,20 +1480,64 @@ spec:
                                   type: string
                               required:
                               - name
-                              - query
                               type: object
                               x-kubernetes-validations:
                               - message: 'a check needs a bound: give min, max or
-                                  both'
-                                rule: has(self.min) || has(self.max)
+                                  both, or maxIncreasePercent'
+                                rule: has(self.min) || has(self.max) || has(self.maxIncreasePercent)
                               - message: 'min is over max: swap them'
                                 rule: '!has(self.min) || !has(self.max) || self.min
                                   <= self.max'
+                              - message: 'a check needs something to measure: give
+                                  a metric, such as error-rate, or a query'
+                                rule: has(self.query) || has(self.metric)
+                              - fieldPath: .metric
+                                message: give metric or query, not both
+                                rule: '!has(self.metric) || !has(self.query)'
+                              - fieldPath: .minRequests
+                                message: 'only a metric knows how to count requests:
+                                  give one in place of the query'
+                                rule: '!has(self.minRequests) || has(self.metric)'
+                              - fieldPath: .ignoreBelow
+                                message: 'is an exception to maxIncreasePercent: give
+                                  that too, or use max'
+                                rule: '!has(self.ignoreBelow) || has(self.maxIncreasePercent)'
                             maxItems: 32
                             type: array
                             x-kubernetes-list-map-keys:
                             - name
                             x-kubernetes-list-type: map
+                          header:
+                            description: header sends the route's requests that have
+                              it to the canary, at every step. Any client can send
+                              it.
+                            properties:
+                              name:
+                                description: name is the header's, such as X-Canary.
+                                  Its case does not matter.
+                                maxLength: 256
+                                pattern: ^(?<an_HTTP_header_name>[-A-Za-z0-9!#$%&'*+.^_|~]+)$
+                                type: string
+                              value:
+                                description: value must match exactly.
+                                maxLength: 4096
+                                pattern: ^(?<printable_ASCII_with_single_spaces_inside>[!-~]+(
+                                  [!-~]+)*)$
+                                type: string
+                            required:
+                            - name
+                            - value
+                            type: object
+                          processes:
+                            description: processes get a canary too, from the first
+                              step whose weight is over 0. A crash of one aborts the
+                              release.
+                            items:
+                              maxLength: 63
+                              type: string
+                            maxItems: 64
+                            type: array
+                            x-kubernetes-list-type: set
                           steps:
                             description: steps are taken in order. After the last,
                               all pods get the new template.
@@ -1436,10 +1554,12 @@ spec:
                                   description: weight is the canary's share of the
                                     pods in percent, rounded up to a whole pod, and
                                     at most 80, or 50 with a route. With a route it
-                                    is the exact share of the gateway's traffic.
+                                    is the exact share of the gateway's traffic. At
+                                    0, one pod runs, and is reached only by the header
+                                    or through the Service <app>-canary.
                                   format: int32
                                   maximum: 100
-                                  minimum: 1
+                                  minimum: 0
                                   type: integer
                               required:
                               - weight
@@ -2223,6 +2343,14 @@ spec:
                         - Isolated
                         type: string
                     type: object
+                  notify:
+                    items:
+                      maxLength: 63
+                      minLength: 1
+                      type: string
+                    maxItems: 16
+                    type: array
+                    x-kubernetes-list-type: set
                   pod:
                     nullable: true
                     properties:
@@ -3044,10 +3172,29 @@ spec:
                           checks:
                             items:
                               properties:
+                                failureLimit:
+                                  format: int32
+                                  maximum: 1000
+                                  minimum: 0
+                                  type: integer
+                                ignoreBelow:
+                                  type: number
                                 max:
                                   type: number
+                                maxIncreasePercent:
+                                  minimum: 0
+                                  type: number
+                                metric:
+                                  maxLength: 63
+                                  minLength: 1
+                                  type: string
                                 min:
                                   type: number
+                                minRequests:
+                                  format: int32
+                                  maximum: 2147483647
+                                  minimum: 0
+                                  type: integer
                                 name:
                                   maxLength: 63
                                   minLength: 1
@@ -3058,15 +3205,28 @@ spec:
                                   type: string
                               required:
                               - name
-                              - query
                               type: object
                               x-kubernetes-validations:
                               - message: 'a check needs a bound: give min, max or
-                                  both'
-                                rule: has(self.min) || has(self.max)
+                                  both, or maxIncreasePercent'
+                                rule: has(self.min) || has(self.max) || has(self.maxIncreasePercent)
                               - message: 'min is over max: swap them'
                                 rule: '!has(self.min) || !has(self.max) || self.min
                                   <= self.max'
+                              - message: 'a check needs something to measure: give
+                                  a metric, such as error-rate, or a query'
+                                rule: has(self.query) || has(self.metric)
+                              - fieldPath: .metric
+                                message: give metric or query, not both
+                                rule: '!has(self.metric) || !has(self.query)'
+                              - fieldPath: .minRequests
+                                message: 'only a metric knows how to count requests:
+                                  give one in place of the query'
+                                rule: '!has(self.minRequests) || has(self.metric)'
+                              - fieldPath: .ignoreBelow
+                                message: 'is an exception to maxIncreasePercent: give
+                                  that too, or use max'
+                                rule: '!has(self.ignoreBelow) || has(self.maxIncreasePercent)'
                             maxItems: 32
                             type: array
                             x-kubernetes-list-map-keys:
@@ -3082,10 +3242,29 @@ spec:
                           checks:
                             items:
                               properties:
+                                failureLimit:
+                                  format: int32
+                                  maximum: 1000
+                                  minimum: 0
+                                  type: integer
+                                ignoreBelow:
+                                  type: number
                                 max:
                                   type: number
+                                maxIncreasePercent:
+                                  minimum: 0
+                                  type: number
+                                metric:
+                                  maxLength: 63
+                                  minLength: 1
+                                  type: string
                                 min:
                                   type: number
+                                minRequests:
+                                  format: int32
+                                  maximum: 2147483647
+                                  minimum: 0
+                                  type: integer
                                 name:
                                   maxLength: 63
                                   minLength: 1
@@ -3096,20 +3275,55 @@ spec:
                                   type: string
                               required:
                               - name
-                              - query
                               type: object
                               x-kubernetes-validations:
                               - message: 'a check needs a bound: give min, max or
-                                  both'
-                                rule: has(self.min) || has(self.max)
+                                  both, or maxIncreasePercent'
+                                rule: has(self.min) || has(self.max) || has(self.maxIncreasePercent)
                               - message: 'min is over max: swap them'
                                 rule: '!has(self.min) || !has(self.max) || self.min
                                   <= self.max'
+                              - message: 'a check needs something to measure: give
+                                  a metric, such as error-rate, or a query'
+                                rule: has(self.query) || has(self.metric)
+                              - fieldPath: .metric
+                                message: give metric or query, not both
+                                rule: '!has(self.metric) || !has(self.query)'
+                              - fieldPath: .minRequests
+                                message: 'only a metric knows how to count requests:
+                                  give one in place of the query'
+                                rule: '!has(self.minRequests) || has(self.metric)'
+                              - fieldPath: .ignoreBelow
+                                message: 'is an exception to maxIncreasePercent: give
+                                  that too, or use max'
+                                rule: '!has(self.ignoreBelow) || has(self.maxIncreasePercent)'
                             maxItems: 32
                             type: array
                             x-kubernetes-list-map-keys:
                             - name
                             x-kubernetes-list-type: map
+                          header:
+                            properties:
+                              name:
+                                maxLength: 256
+                                pattern: ^(?<an_HTTP_header_name>[-A-Za-z0-9!#$%&'*+.^_|~]+)$
+                                type: string
+                              value:
+                                maxLength: 4096
+                                pattern: ^(?<printable_ASCII_with_single_spaces_inside>[!-~]+(
+                                  [!-~]+)*)$
+                                type: string
+                            required:
+                            - name
+                            - value
+                            type: object
+                          processes:
+                            items:
+                              maxLength: 63
+                              type: string
+                            maxItems: 64
+                            type: array
+                            x-kubernetes-list-type: set
                           steps:
                             items:
                               properties:
@@ -3120,7 +3334,7 @@ spec:
                                 weight:
                                   format: int32
                                   maximum: 100
-                                  minimum: 1
+                                  minimum: 0
                                   type: integer
                               required:
                               - weight
@@ -3370,7 +3584,7 @@ spec:
                 type: integer
               phase:
                 description: 'phase sums up the conditions in a word: Ready, Progressing,
-                  Paused, Halted or Invalid.'
+                  Paused (also in a freeze), Halted or Invalid.'
                 type: string
               revision:
                 description: revision is a hash of the defaults that the counts are
@@ -3468,7 +3682,7 @@ spec:
                 x-kubernetes-list-type: map
               skipped:
                 description: skipped counts those that are passed over for now, because
-                  they are broken, stopped or paused.
+                  they are broken, stopped, paused or frozen.
                 format: int32
                 type: integer
               skippedApps:

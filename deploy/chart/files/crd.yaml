@@ -3361,6 +3361,17 @@ spec:
                     - Isolated
                     type: string
                 type: object
+              notify:
+                description: notify names the destinations that are told of releases,
+                  outages and failed backups. Whoever installs the operator defines
+                  them.
+                items:
+                  maxLength: 63
+                  minLength: 1
+                  type: string
+                maxItems: 16
+                type: array
+                x-kubernetes-list-type: set
               paused:
                 description: paused makes the operator leave the children alone. Status
                   still follows them.
@@ -10132,10 +10143,29 @@ spec:
                           the traffic for 30 seconds. One that fails aborts the release.
                         items:
                           properties:
+                            failureLimit:
+                              format: int32
+                              maximum: 1000
+                              minimum: 0
+                              type: integer
+                            ignoreBelow:
+                              type: number
                             max:
                               type: number
+                            maxIncreasePercent:
+                              minimum: 0
+                              type: number
+                            metric:
+                              maxLength: 63
+                              minLength: 1
+                              type: string
                             min:
                               type: number
+                            minRequests:
+                              format: int32
+                              maximum: 2147483647
+                              minimum: 0
+                              type: integer
                             name:
                               maxLength: 63
                               minLength: 1
@@ -10146,14 +10176,28 @@ spec:
                               type: string
                           required:
                           - name
-                          - query
                           type: object
                           x-kubernetes-validations:
-                          - message: 'a check needs a bound: give min, max or both'
-                            rule: has(self.min) || has(self.max)
+                          - message: 'a check needs a bound: give min, max or both,
+                              or maxIncreasePercent'
+                            rule: has(self.min) || has(self.max) || has(self.maxIncreasePercent)
                           - message: 'min is over max: swap them'
                             rule: '!has(self.min) || !has(self.max) || self.min <=
                               self.max'
+                          - message: 'a check needs something to measure: give a metric,
+                              such as error-rate, or a query'
+                            rule: has(self.query) || has(self.metric)
+                          - fieldPath: .metric
+                            message: give metric or query, not both
+                            rule: '!has(self.metric) || !has(self.query)'
+                          - fieldPath: .minRequests
+                            message: 'only a metric knows how to count requests: give
+                              one in place of the query'
+                            rule: '!has(self.minRequests) || has(self.metric)'
+                          - fieldPath: .ignoreBelow
+                            message: 'is an exception to maxIncreasePercent: give
+                              that too, or use max'
+                            rule: '!has(self.ignoreBelow) || has(self.maxIncreasePercent)'
                         maxItems: 32
                         type: array
                         x-kubernetes-list-map-keys:
@@ -10176,10 +10220,29 @@ spec:
                           fails aborts the release.
                         items:
                           properties:
+                            failureLimit:
+                              format: int32
+                              maximum: 1000
+                              minimum: 0
+                              type: integer
+                            ignoreBelow:
+                              type: number
                             max:
                               type: number
+                            maxIncreasePercent:
+                              minimum: 0
+                              type: number
+                            metric:
+                              maxLength: 63
+                              minLength: 1
+                              type: string
                             min:
                               type: number
+                            minRequests:
+                              format: int32
+                              maximum: 2147483647
+                              minimum: 0
+                              type: integer
                             name:
                               maxLength: 63
                               minLength: 1
@@ -10190,19 +10253,62 @@ spec:
                               type: string
                           required:
                           - name
-                          - query
                           type: object
                           x-kubernetes-validations:
-                          - message: 'a check needs a bound: give min, max or both'
-                            rule: has(self.min) || has(self.max)
+                          - message: 'a check needs a bound: give min, max or both,
+                              or maxIncreasePercent'
+                            rule: has(self.min) || has(self.max) || has(self.maxIncreasePercent)
                           - message: 'min is over max: swap them'
                             rule: '!has(self.min) || !has(self.max) || self.min <=
                               self.max'
+                          - message: 'a check needs something to measure: give a metric,
+                              such as error-rate, or a query'
+                            rule: has(self.query) || has(self.metric)
+                          - fieldPath: .metric
+                            message: give metric or query, not both
+                            rule: '!has(self.metric) || !has(self.query)'
+                          - fieldPath: .minRequests
+                            message: 'only a metric knows how to count requests: give
+                              one in place of the query'
+                            rule: '!has(self.minRequests) || has(self.metric)'
+                          - fieldPath: .ignoreBelow
+                            message: 'is an exception to maxIncreasePercent: give
+                              that too, or use max'
+                            rule: '!has(self.ignoreBelow) || has(self.maxIncreasePercent)'
                         maxItems: 32
                         type: array
                         x-kubernetes-list-map-keys:
                         - name
                         x-kubernetes-list-type: map
+                      header:
+                        description: header sends the route's requests that have it
+                          to the canary, at every step. Any client can send it.
+                        properties:
+                          name:
+                            description: name is the header's, such as X-Canary. Its
+                              case does not matter.
+                            maxLength: 256
+                            pattern: ^(?<an_HTTP_header_name>[-A-Za-z0-9!#$%&'*+.^_|~]+)$
+                            type: string
+                          value:
+                            description: value must match exactly.
+                            maxLength: 4096
+                            pattern: ^(?<printable_ASCII_with_single_spaces_inside>[!-~]+(
+                              [!-~]+)*)$
+                            type: string
+                        required:
+                        - name
+                        - value
+                        type: object
+                      processes:
+                        description: processes get a canary too, from the first step
+                          whose weight is over 0. A crash of one aborts the release.
+                        items:
+                          maxLength: 63
+                          type: string
+                        maxItems: 64
+                        type: array
+                        x-kubernetes-list-type: set
                       steps:
                         description: steps are taken in order. After the last, all
                           pods get the new template.
@@ -10219,10 +10325,12 @@ spec:
                               description: weight is the canary's share of the pods
                                 in percent, rounded up to a whole pod, and at most
                                 80, or 50 with a route. With a route it is the exact
-                                share of the gateway's traffic.
+                                share of the gateway's traffic. At 0, one pod runs,
+                                and is reached only by the header or through the Service
+                                <app>-canary.
                               format: int32
                               maximum: 100
-                              minimum: 1
+                              minimum: 0
                               type: integer
                           required:
                           - weight
@@ -10963,12 +11071,43 @@ spec:
                       pod.
                     items:
                       properties:
+                        failureLimit:
+                          description: failureLimit is how many failed answers in
+                            a row a release tolerates; by default none.
+                          format: int32
+                          maximum: 1000
+                          minimum: 0
+                          type: integer
+                        ignoreBelow:
+                          description: ignoreBelow is a value under which no increase
+                            counts.
+                          type: number
                         max:
                           description: max is the highest value that passes.
                           type: number
+                        maxIncreasePercent:
+                          description: maxIncreasePercent is how much higher the canary's
+                            value may be than that of the stable pods.
+                          minimum: 0
+                          type: number
+                        metric:
+                          description: metric names a query that the operator has,
+                            such as error-rate or latency-p99. It is for a release's
+                            checks.
+                          maxLength: 63
+                          minLength: 1
+                          type: string
                         min:
                           description: min is the lowest value that passes.
                           type: number
+                        minRequests:
+                          description: minRequests is how many requests the canary
+                            must have served before the metric is judged. The step
+                            waits for them.
+                          format: int32
+                          maximum: 2147483647
+                          minimum: 0
+                          type: integer
                         name:
                           description: name stands for the check in status.
                           maxLength: 63
@@ -10983,13 +11122,27 @@ spec:
                           type: string
                       required:
                       - name
-                      - query
                       type: object
                       x-kubernetes-validations:
-                      - message: 'a check needs a bound: give min, max or both'
-                        rule: has(self.min) || has(self.max)
+                      - message: 'a check needs a bound: give min, max or both, or
+                          maxIncreasePercent'
+                        rule: has(self.min) || has(self.max) || has(self.maxIncreasePercent)
                       - message: 'min is over max: swap them'
                         rule: '!has(self.min) || !has(self.max) || self.min <= self.max'
+                      - message: 'a check needs something to measure: give a metric,
+                          such as error-rate, or a query'
+                        rule: has(self.query) || has(self.metric)
+                      - fieldPath: .metric
+                        message: give metric or query, not both
+                        rule: '!has(self.metric) || !has(self.query)'
+                      - fieldPath: .minRequests
+                        message: 'only a metric knows how to count requests: give
+                          one in place of the query'
+                        rule: '!has(self.minRequests) || has(self.metric)'
+                      - fieldPath: .ignoreBelow
+                        message: 'is an exception to maxIncreasePercent: give that
+                          too, or use max'
+                        rule: '!has(self.ignoreBelow) || has(self.maxIncreasePercent)'
                     maxItems: 32
                     minItems: 1
                     type: array
@@ -11949,6 +12102,11 @@ spec:
                 description: currentImage is the image that was last fully rolled
                   out.
                 type: string
+              frozenUntil:
+                description: frozenUntil is when the freeze of the app, or of its
+                  class, ends.
+                format: date-time
+                type: string
               message:
                 description: 'message is the Ready condition''s message: the root
                   cause, when not ready.'
@@ -12039,7 +12197,8 @@ spec:
                 type: integer
               release:
                 description: release is how far the current pod template has come,
-                  in an app with a preDeploy hook, a canary or autoRollback.
+                  in an app with a hook, a canary, blueGreen, autoRollback, notify
+                  or a freeze.
                 properties:
                   checks:
                     description: checks are the last answers at this step.

@@ -64,6 +64,14 @@ webhook-certificate:
   secret:
     secretName: {{ include "appservice-operator.webhookSecret" .root }}
 {{- end }}
+{{- with .root.Values.notifications }}
+{{- if .secretName }}
+notifications:
+  secret:
+    secretName: {{ quote .secretName }}
+    items: [{key: {{ .key | default "notifications.yaml" | quote }}, path: notifications.yaml}]
+{{- end }}
+{{- end }}
 {{- range $file := list "ca" "token" }}
 {{- $from := get $.root.Values.prometheus $file }}
 {{- if or $from.secretName $from.configMapName }}
@@ -89,6 +97,9 @@ The flags for the values under `prometheus`.
 - --check-interval={{ .checkInterval }}
 {{- if .allNamespaces }}
 - --prometheus-all-namespaces
+{{- end }}
+{{- with .metrics }}
+- {{ printf "--prometheus-metrics=%s" (toJson .) | quote }}
 {{- end }}
 {{- range $name, $value := .headers }}
 - {{ printf "--prometheus-header=%s: %s" $name $value | quote }}

@@ -88,6 +88,9 @@ spec:
             {{- if .Values.prometheus.url }}
             {{- include "appservice-operator.prometheusArgs" .Values.prometheus | nindent 12 }}
             {{- end }}
+            {{- if (.Values.notifications).secretName }}
+            - --notifications-file=/etc/notifications/notifications.yaml
+            {{- end }}
             {{- range .Values.extraArgs }}
             - {{ quote . }}
             {{- end }}

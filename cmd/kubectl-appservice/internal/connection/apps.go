@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/labels"
@@ -27,10 +28,10 @@ func (s *Session) App(ctx context.Context, name string) (resolve.App, error) {
 	return s.Resolved(ctx, stored)
 }
 
-// Resolved returns a stored app with the defaults that its class pin holds.
+// Resolved returns a stored app with the defaults that its class pin holds, and with any freeze.
 func (s *Session) Resolved(ctx context.Context, stored *appv1.AppService) (resolve.App, error) {
 	pin, err := preview.ReadClassPin(ctx, s, stored)
-	return resolve.Resolve(stored, pin.Revision.Defaults()), err
+	return pin.Resolve(stored, time.Now()), err
 }
 
 // StoredApp returns an AppService as it is stored.

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -15,6 +16,7 @@ import (
 	"nebula.io/appservice-operator/cmd/kubectl-appservice/internal/manifest"
 	"nebula.io/appservice-operator/cmd/kubectl-appservice/internal/schema"
 	"nebula.io/appservice-operator/controllers/class"
+	"nebula.io/appservice-operator/controllers/resolve"
 )
 
 // Flags are the -f, -R and -k flags.
@@ -112,15 +114,24 @@ func (w *Written) add(ctx context.Context, object manifest.Object) error {
 	}
 	if object.Kind == appv1.Kind {
 		app, err := schema.Admit(ctx, object.JSON)
-		w.Apps = append(w.Apps, App{object, app})
-		return err
+		if w.Apps = append(w.Apps, App{object, app}); err != nil {
+			return err
+		}
+		return errors.Join(checkFreeze(app.Annotations), resolve.ValidateQueries("spec", app.Spec.Rollout))
 	}
 	admitted, err := schema.AdmitClass(ctx, object.JSON)
 	if err != nil {
 		return err
 	}
 	w.Classes = append(w.Classes, Class{object, admitted})
-	return class.Validate(admitted)
+	return errors.Join(checkFreeze(admitted.Annotations), class.Validate(admitted))
+}
+
+func checkFreeze(annotations map[string]string) error {
+	if freeze := resolve.FreezeOf(annotations[appv1.AnnotationFrozenUntil], time.Now()); freeze != nil && freeze.Fault != nil {
+		return freeze.Fault
+	}
+	return nil
 }
 
 // checkOtherKind returns an error for an object that is not of our kinds but was meant

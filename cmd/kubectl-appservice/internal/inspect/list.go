@@ -24,6 +24,7 @@ type row struct {
 	// Image is the spec's, and Serving the one that was last fully rolled out, as in `kubectl get`.
 	Image   string `json:"image"`
 	Serving string `json:"serving,omitempty"`
+	Class   string `json:"class,omitempty"`
 	// Since is when the app last became ready, or ceased to be.
 	Since   time.Time `json:"since"`
 	Reason  string    `json:"reason,omitempty"`
@@ -74,7 +75,7 @@ func rowsOf(apps []*appv1.AppService) []row {
 	for i, app := range apps {
 		r := row{
 			Namespace: app.Namespace, Name: app.Name, Phase: app.Status.Phase, Replicas: app.Status.ReplicaSummary,
-			Image: app.Spec.Image, Serving: app.Status.CurrentImage, Since: app.CreationTimestamp.UTC(),
+			Image: app.Spec.Image, Serving: app.Status.CurrentImage, Class: app.Spec.AppServiceClassName, Since: app.CreationTimestamp.UTC(),
 		}
 		ready := meta.FindStatusCondition(app.Status.Conditions, appv1.ConditionReady)
 		if ready != nil {
@@ -87,6 +88,8 @@ func rowsOf(apps []*appv1.AppService) []row {
 			r.Reason, r.Message = ready.Reason, ready.Message
 		case len(app.Status.Warnings) > 0:
 			r.Reason, r.Message = app.Status.Warnings[0].Reason, app.Status.Warnings[0].Message
+		case app.Status.FrozenUntil != nil:
+			r.Reason, r.Message = appv1.ReasonFrozen, "until "+app.Status.FrozenUntil.UTC().Format(time.RFC3339)
 		}
 		rows[i] = r
 	}
@@ -104,6 +107,13 @@ func printRows(p *connection.Plugin, rows []row, withNamespace bool) error {
 	for _, r := range rows {
 		cause := strings.TrimPrefix(r.Reason+": "+terminal.Shorten(r.Message), ": ")
 		table = append(table, []string{r.Namespace, r.Name, string(r.Phase), r.Replicas, r.Image, r.Serving, age(r.Since), cause})
+	}
+	if slices.ContainsFunc(rows, func(r row) bool { return r.Class != "" }) {
+		const column = 6
+		table[0] = slices.Insert(table[0], column, "CLASS")
+		for i, r := range rows {
+			table[i+1] = slices.Insert(table[i+1], column, r.Class)
+		}
 	}
 	if !withNamespace {
 		for i := range table {

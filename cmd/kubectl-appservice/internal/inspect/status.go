@@ -29,14 +29,16 @@ const refreshEvery = 2 * time.Second
 func statusCommand(p *connection.Plugin) *cobra.Command {
 	var output terminal.Format
 	var watch bool
-	command := p.AppCommand(&cobra.Command{
-		Use:     "status NAME",
-		Short:   "Show an app's children and pods, the root cause, and what to do next",
-		Example: "  kubectl appservice status shop\n  kubectl appservice status shop --watch",
-	}, func(ctx context.Context, s *connection.Session, app resolve.App) error {
+	// show prints a report, given as a value and as text, and with --watch again whenever it changes.
+	show := func(ctx context.Context, s *connection.Session, about client.Object, read func(context.Context) (any, string, error)) error {
 		var shown string
-		err := follow.Until(ctx, s, app.AppService, refreshEvery, func(ctx context.Context, _ client.Object) (bool, error) {
-			text, err := describe(ctx, p, s, app.Name, output)
+		err := follow.Until(ctx, s, about, refreshEvery, func(ctx context.Context, _ client.Object) (bool, error) {
+			value, text, err := read(ctx)
+			if err == nil && output != "" {
+				var encoded strings.Builder
+				err = output.Print(&encoded, value)
+				text = encoded.String()
+			}
 			if err == nil && text != shown {
 				if shown != "" && output != "json" {
 					_, _ = fmt.Fprintln(p.Out, "---")
@@ -50,23 +52,32 @@ func statusCommand(p *connection.Plugin) *cobra.Command {
 			return nil //nolint:nilerr // Ctrl-C is how a watch ends
 		}
 		return err
+	}
+	command := p.AppCommand(&cobra.Command{
+		Use:     "status (NAME | appserviceclass/NAME)",
+		Short:   "Show an app's children and pods, or a class's rollout, with the root cause and what to do next",
+		Example: "  kubectl appservice status shop\n  kubectl appservice status shop --watch\n  kubectl appservice status appserviceclass/standard",
+	}, func(ctx context.Context, s *connection.Session, app resolve.App) error {
+		return show(ctx, s, app.AppService, func(ctx context.Context) (any, string, error) {
+			r, err := readReport(ctx, s, app.Name)
+			if err != nil {
+				return nil, "", err
+			}
+			return r, formatReport(p, r), nil
+		})
 	})
 	output.AddFlag(command)
 	command.Flags().BoolVarP(&watch, "watch", "w", false, "Print again whenever something changes, until Ctrl-C.")
-	return command
-}
-
-func describe(ctx context.Context, p *connection.Plugin, s *connection.Session, name string, output terminal.Format) (string, error) {
-	r, err := readReport(ctx, s, name)
-	if err != nil {
-		return "", err
-	}
-	if output != "" {
-		var text strings.Builder
-		err := output.Print(&text, r)
-		return text.String(), err
-	}
-	return formatReport(p, r), nil
+	return p.OrClass(command, func(ctx context.Context, s *connection.Session, class *appv1.AppServiceClass) error {
+		return show(ctx, s, class, func(ctx context.Context) (any, string, error) {
+			latest, err := s.Class(ctx, class.Name)
+			if err != nil {
+				return nil, "", err
+			}
+			r := ReportClass(latest)
+			return r, formatClass(p, r), nil
+		})
+	})
 }
 
 func formatReport(p *connection.Plugin, r *report) string {
@@ -153,7 +164,7 @@ func printRelease(p *connection.Plugin, text *strings.Builder, r *report) {
 		fmt.Fprintf(text, "  %s step %d: weight %d, %s\n", marker, i+1, step.Weight, hold)
 	}
 	if release.Traffic != "" {
-		fmt.Fprintf(text, "  traffic: %s\n", release.Traffic)
+		fmt.Fprintf(text, "  traffic: %s\n", terminal.Plain(release.Traffic))
 	}
 	for _, check := range release.Checks {
 		fmt.Fprintf(text, "  check %s: %s, %s\n", terminal.Plain(check.Name), check.Result, terminal.Plain(check.Value))

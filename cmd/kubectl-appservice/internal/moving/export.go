@@ -94,12 +94,12 @@ func withoutOperatorOnlyFeatures(p *connection.Plugin, app resolve.App, inPlace 
 	spec := &reduced.Spec
 	alerts := spec.Monitoring.Enabled() && spec.Monitoring.Alerts
 	if record.IsNeeded(app) || spec.PreDelete() != nil || spec.SelfHealing.Enabled() || alerts {
-		p.Remark("Hooks, canaries, rollback, self-healing and alerts need the operator, and are left out. The pod template is %s.",
+		p.Remark("Hooks, canaries, rollback, notifications, self-healing and alerts need the operator, and are left out. The pod template is %s.",
 			map[bool]string{true: "the one that runs", false: "the spec's"}[inPlace])
 	}
 	// With no AppService above it, a VerticalPodAutoscaler must target the workload.
 	spec.Hooks, spec.SelfHealing, spec.DeletionPolicy = nil, nil, appv1.DeletionOrphan
-	if spec.Rollout != nil {
+	if spec.Notify = nil; spec.Rollout != nil {
 		spec.Rollout.Canary, spec.Rollout.BlueGreen = nil, nil
 	}
 	if alerts {

@@ -6,6 +6,8 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"slices"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -42,10 +44,14 @@ func (d *diff) class(ctx context.Context, file files.Class) error {
 	for _, app := range apps {
 		if app.Spec.AppServiceClassName == edited.Name {
 			pin := class.ReadPin(app, pins[client.ObjectKey{Namespace: app.Namespace, Name: app.ClassPinName()}])
-			total.add(resolve.Resolve(app, pin.Revision.Defaults()), resolve.Resolve(app, cmp.Or(edited.Spec.Defaults, &appv1.ClassDefaults{})))
+			after := resolve.Resolve(app, cmp.Or(edited.Spec.Defaults, &appv1.ClassDefaults{})).FrozenAt(time.Now(), edited.Annotations[appv1.AnnotationFrozenUntil])
+			total.add(resolve.Resolve(app, pin.Revision.Defaults()), after)
 		}
 	}
 	d.Remark("%s: %d of %d apps would change, and %d would restart", edited.Name, total.changed, total.apps, total.restarted)
+	if total.changed > 0 {
+		d.Remark("%s: %d would run a migration, %d would wait for a person, and %d for a freeze", edited.Name, total.migrated, total.awaitPerson, total.frozen)
+	}
 	for _, fault := range total.faults {
 		d.Remark("%s: %s", edited.Name, fault)
 	}
@@ -68,8 +74,9 @@ func (c asIfApplied) Get(ctx context.Context, key client.ObjectKey, into client.
 
 // impact is what a class's defaults would do to its apps.
 type impact struct {
-	apps, changed, restarted int
-	faults                   []string
+	apps, changed, restarted      int
+	migrated, awaitPerson, frozen int
+	faults                        []string
 }
 
 func (i *impact) add(before, after resolve.App) {
@@ -81,8 +88,20 @@ func (i *impact) add(before, after resolve.App) {
 		i.faults = append(i.faults, fmt.Sprintf("%s/%s would fail: %s", after.Namespace, after.Name, terminal.Plain(after.Invalid.Error())))
 		return
 	}
-	if !maps.Equal(runningTemplates(before), runningTemplates(after)) {
+	if after.Freeze != nil {
+		i.frozen++
+	}
+	old, next := runningTemplates(before), runningTemplates(after)
+	if !maps.Equal(old, next) {
 		i.restarted++
+	}
+	if after.Spec.PreDeploy() != nil && revision.CodeOf(before.AppService) != revision.CodeOf(after.AppService) {
+		i.migrated++
+	}
+	trial := after.Spec.Trial()
+	isTried := slices.ContainsFunc(append([]string{resolve.MainProcess}, trial.Processes...), func(process string) bool { return old[process] != next[process] })
+	if isTried && slices.ContainsFunc(trial.Steps, func(step appv1.CanaryStep) bool { return step.Hold == nil }) {
+		i.awaitPerson++
 	}
 }
 

@@ -99,7 +99,7 @@ func (d *diff) user(ctx context.Context, stored *appv1.AppService) error {
 	}
 	var unchanged object.Results
 	for _, w := range workload.All(children) {
-		if w.Ref != workload.CanaryOf(stored) {
+		if !w.IsCanary() {
 			unchanged = append(unchanged, object.Result{Ref: w.Ref, Before: w.Object, Live: w.Object})
 		}
 	}

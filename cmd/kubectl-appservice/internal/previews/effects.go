@@ -39,8 +39,14 @@ func readEffects(ctx context.Context, s *connection.Session, app resolve.App, ch
 	}
 	effects := []string{effectOnPods(changes, reconfigured)}
 	in, next, err := preview.Next(ctx, s, app, digests)
-	if err != nil || len(next.Plan.Ahead) == 0 || in.Record != nil && in.Record.Name() == next.Record.Name() {
+	if err != nil || next.Record == nil || in.Record != nil && in.Record.Name() == next.Record.Name() {
 		return effects, err
+	}
+	if app.Freeze != nil && !next.Record.SkipGates {
+		effects = append(effects, "the release would wait. "+app.Freeze.String())
+	}
+	if len(next.Plan.Ahead) == 0 {
+		return effects, nil
 	}
 	var gates []string
 	for _, stage := range next.Plan.Ahead {
@@ -64,7 +70,15 @@ func describeGate(app resolve.App, stage record.Stage) string {
 	case app.Spec.BlueGreen() != nil:
 		return "a blue/green switch"
 	}
-	return "a canary at " + terminal.ListOf(app.Spec.Trial().Steps, func(step appv1.CanaryStep) string { return fmt.Sprintf("%d%%", step.Weight) })
+	canary := app.Spec.Trial()
+	text := "a canary at " + terminal.ListOf(canary.Steps, func(step appv1.CanaryStep) string { return fmt.Sprintf("%d%%", step.Weight) })
+	if canary.Header != nil {
+		text += ", which also gets the requests with the header " + canary.Header.Name
+	}
+	if len(canary.Processes) > 0 {
+		text += ", with pods of " + strings.Join(canary.Processes, ", ")
+	}
+	return text
 }
 
 // The effects that a change can have on a process. Each takes the names of the processes.

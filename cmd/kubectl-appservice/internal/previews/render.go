@@ -18,6 +18,7 @@ import (
 	"nebula.io/appservice-operator/controllers/advice"
 	"nebula.io/appservice-operator/controllers/object"
 	"nebula.io/appservice-operator/controllers/preview"
+	"nebula.io/appservice-operator/controllers/promql"
 	"nebula.io/appservice-operator/controllers/resolve"
 )
 
@@ -72,6 +73,10 @@ func renderAll(p *connection.Plugin, input files.Written) ([]object.Config, erro
 		app := resolve.Resolve(file.App, nil)
 		if app.Invalid != nil {
 			return nil, fmt.Errorf("%s: %w", file.Object, app.Invalid)
+		}
+		// The installer may have named more.
+		if unknown := app.WithMetrics(promql.DefaultMetrics).BadChecks; unknown != nil {
+			p.Remark("Warning: %s: with the chart's default metrics: %v", file.Object, unknown)
 		}
 		own, _ := preview.Render(app, nil, peers)
 		children = append(children, own...)

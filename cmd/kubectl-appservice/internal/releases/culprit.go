@@ -14,10 +14,10 @@ import (
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	"nebula.io/appservice-operator/cmd/kubectl-appservice/internal/connection"
-	"nebula.io/appservice-operator/cmd/kubectl-appservice/internal/inspect"
 	"nebula.io/appservice-operator/cmd/kubectl-appservice/internal/terminal"
 	"nebula.io/appservice-operator/controllers/object"
 	"nebula.io/appservice-operator/controllers/resolve"
+	"nebula.io/appservice-operator/controllers/status"
 	"nebula.io/appservice-operator/controllers/workload"
 )
 
@@ -104,7 +104,7 @@ func (f *follower) suspects(ctx context.Context, ready *metav1.Condition) ([]cor
 			return nil, err
 		}
 		all = append(all, pods...)
-		if w := workload.Of(child); w != nil && inspect.IsAboutProcess(ready, w.Process()) || w == nil && strings.Contains(ready.Message, ref.Name) {
+		if w := workload.Of(child); w != nil && status.IsAboutProcess(ready, w.Process()) || w == nil && strings.Contains(ready.Message, ref.Name) {
 			named = append(named, pods...)
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"strings"
-	"sync"
 	"time"
 
 	"k8s.io/utils/ptr"
@@ -20,6 +19,7 @@ import (
 	"nebula.io/appservice-operator/controllers/resolve"
 	"nebula.io/appservice-operator/controllers/revision"
 	"nebula.io/appservice-operator/controllers/snapshot"
+	"nebula.io/appservice-operator/controllers/status"
 )
 
 const (
@@ -33,11 +33,8 @@ const (
 
 // follower waits for one app.
 type follower struct {
-	*connection.Plugin
+	waiter
 	session *connection.Session
-	options waitOptions
-	began   time.Time
-	output  *sync.Mutex
 
 	// first is the app as it was when the wait began, and app as it was last read, with its class's defaults.
 	first, app *appv1.AppService
@@ -49,12 +46,8 @@ type follower struct {
 }
 
 func (f *follower) run(ctx context.Context) (code connection.ExitError, err error) {
-	limited := ctx
-	if f.options.timeout > 0 {
-		var cancel context.CancelFunc
-		limited, cancel = context.WithTimeout(ctx, f.options.timeout)
-		defer cancel()
-	}
+	limited, cancel := f.withTimeout(ctx)
+	defer cancel()
 	err = follow.Until(limited, f.session, f.first, follow.Poll, func(ctx context.Context, changed client.Object) (done bool, err error) {
 		if f.isNews(changed) || !time.Now().Before(f.nextLook) {
 			code, done, err = f.look(ctx)
@@ -102,7 +95,7 @@ func (f *follower) look(ctx context.Context) (code connection.ExitError, done bo
 		return 0, false, err
 	}
 	verdict := judge(resolved.AppService, f.options.failFast)
-	if f.app, f.verdict = resolved.AppService, verdict; verdict != stalled {
+	if f.app, f.verdict = resolved.AppService, verdict; verdict != stalled && verdict != frozen {
 		f.stalledSince = time.Time{}
 	} else if f.stalledSince.IsZero() {
 		f.stalledSince = time.Now()
@@ -110,7 +103,7 @@ func (f *follower) look(ctx context.Context) (code connection.ExitError, done bo
 	if verdict != succeeded {
 		f.noteCulprit(ctx)
 	}
-	if verdict == underWay || verdict == stalled && time.Since(f.stalledSince) < stallGrace {
+	if verdict == underWay || time.Since(f.stalledSince) < stallGrace || verdict == frozen && f.outlasts(resolved.Freeze) {
 		f.showStage(app)
 		f.nextLook = time.Now().Add(lookEvery)
 		return 0, false, nil
@@ -127,6 +120,9 @@ func (f *follower) look(ctx context.Context) (code connection.ExitError, done bo
 		}
 		f.progress(f.Colourize(terminal.Green, "Done") + ": " + strings.Join(strings.Fields(summary), " "))
 		return 0, true, nil
+	case frozen:
+		f.conclude(terminal.Yellow, "is frozen")
+		return errNeedsPerson, true, nil
 	case needsPerson:
 		f.conclude(terminal.Yellow, "waits for a person")
 		return errNeedsPerson, true, nil
@@ -213,7 +209,7 @@ func (f *follower) conclude(colour int, outcome string) {
 		if f.culprit.explains(ready) {
 			text.WriteString(f.culprit.String())
 		}
-		if next := inspect.NextStep(f.app, ready); next != "" {
+		if next := status.NextStep(f.app, ready); next != "" {
 			fmt.Fprintf(&text, "Next:  %s\n", next)
 		}
 		if inspect.HidesFailedRelease(f.app, ready) {
@@ -221,10 +217,4 @@ func (f *follower) conclude(colour int, outcome string) {
 		}
 	}
 	f.print(text.String())
-}
-
-func (f *follower) print(text string) {
-	f.output.Lock()
-	defer f.output.Unlock()
-	_, _ = fmt.Fprint(f.Out, text)
 }

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/util/duration"
 
 	"nebula.io/appservice-operator/cmd/kubectl-appservice/internal/connection"
 	"nebula.io/appservice-operator/cmd/kubectl-appservice/internal/terminal"
@@ -74,6 +75,8 @@ type historyRow struct {
 }
 
 func (h *past) row(entry history.Entry) historyRow {
+	// These only tell the operator what starts the next release.
+	entry.Sources, entry.SeenCause, entry.CauseIsSpareUntil = nil, "", time.Time{}
 	return historyRow{Entry: entry, Serving: entry.Revision == h.serving, Spec: entry.Revision == h.spec}
 }
 
@@ -114,7 +117,7 @@ func historyCommand(p *connection.Plugin) *cobra.Command {
 }
 
 func printHistory(p *connection.Plugin, rows ...historyRow) error {
-	table := [][]string{{"REVISION", "STARTED", "OUTCOME", "NOW", "IMAGES", "CHANGE-CAUSE"}}
+	table := [][]string{{"REVISION", "STARTED", "OUTCOME", "NOW", "IMAGES", "CHANGE-CAUSE", "TRIGGER", "BY", "ENDED"}}
 	for _, row := range rows {
 		var now []string
 		if row.Serving {
@@ -131,9 +134,47 @@ func printHistory(p *connection.Plugin, rows ...historyRow) error {
 		}
 		table = append(table, []string{
 			row.Revision, row.Started.UTC().Format(time.RFC3339), cmp.Or(row.Outcome, "-"), strings.Join(now, ","), strings.Join(images, ","), terminal.Shorten(row.ChangeCause),
+			strings.Join(row.Triggers, ","), row.By, describeEnd(row.Entry),
 		})
 	}
-	return p.PrintTable(table)
+	if err := p.PrintTable(table); err != nil {
+		return err
+	}
+	separator := "\n"
+	for _, row := range rows {
+		if row.Message != "" {
+			_, _ = fmt.Fprintf(p.Out, "%s%s: %s\n", separator, row.Revision, terminal.Plain(row.Message))
+			separator = ""
+		}
+	}
+	return nil
+}
+
+var endings = map[string]string{
+	history.AbortedByHand: "aborted by", history.RolledBackByHand: "rolled back by",
+	history.AbortedAutomatically: "aborted by itself", history.RolledBackAutomatically: "rolled back by itself",
+}
+
+// describeEnd says when a release has ended and how, and who has steered it.
+func describeEnd(entry history.Entry) string {
+	var parts []string
+	if !entry.Finished.IsZero() {
+		parts = append(parts, "after "+duration.HumanDuration(entry.Finished.Sub(entry.Started)))
+	}
+	if entry.RetriedBy != "" {
+		parts = append(parts, "retried by "+entry.RetriedBy)
+	}
+	if promotion := entry.Promotion; promotion.Full {
+		parts = append(parts, "promoted in full by "+cmp.Or(promotion.By, "hand"))
+	} else if promotion.By != "" {
+		parts = append(parts, "promoted by "+promotion.By)
+	}
+	if how := endings[entry.Ending]; strings.HasSuffix(how, " by") {
+		parts = append(parts, how+" "+cmp.Or(entry.EndedBy, "hand"))
+	} else if how != "" {
+		parts = append(parts, how)
+	}
+	return strings.Join(parts, ", ")
 }
 
 func printRevision(p *connection.Plugin, h *past, revision string, output terminal.Format) error {
@@ -148,9 +189,6 @@ func printRevision(p *connection.Plugin, h *past, revision string, output termin
 	}
 	if err := printHistory(p, row); err != nil {
 		return err
-	}
-	if entry.Message != "" {
-		_, _ = fmt.Fprintln(p.Out, "\n"+terminal.Plain(entry.Message))
 	}
 	before := &history.Entry{Revision: "nothing"}
 	if i := slices.IndexFunc(h.entries, func(e history.Entry) bool { return e.Revision == entry.Revision }); i+1 < len(h.entries) {

@@ -92,7 +92,7 @@ func askForRollback(ctx context.Context, s *connection.Session, app resolve.App,
 	}
 	// The operator considers each value once, so one that it has refused must first be taken back.
 	if h.record != nil && h.record.Seen.Rollback == command && !h.record.IsRolledBackByHand() {
-		if err := annotate(ctx, s, app, appv1.AnnotationRollback, ""); err != nil {
+		if err := annotate(ctx, s, app.AppService, appv1.AnnotationRollback, ""); err != nil {
 			return nil, err
 		}
 		return askForRollback(ctx, s, app, entry.Revision)
@@ -110,7 +110,7 @@ func askForRollback(ctx context.Context, s *connection.Session, app resolve.App,
 			return nil, fmt.Errorf("%s. Nothing was changed. The good revisions are: %s", t.Message, terminal.ListOf(h.candidates(), describeEntry))
 		}
 	}
-	return entry, annotate(ctx, s, app, appv1.AnnotationRollback, command)
+	return entry, annotate(ctx, s, app.AppService, appv1.AnnotationRollback, command)
 }
 
 // onceSeen returns the app once its status describes its spec and its commands.
@@ -137,7 +137,9 @@ func (h *past) candidates() []history.Entry {
 func (h *past) defaultTarget() (*history.Entry, error) {
 	name := h.app.Name
 	others := slices.DeleteFunc(h.candidates(), func(entry history.Entry) bool { return h.SameCode(entry.Revision, h.serving) })
-	if h.record != nil && h.serving != "" && h.serving != h.spec {
+	// What a freeze holds has not begun, so it is the serving revision that the user means to undo.
+	isFrozen := h.app.Freeze != nil && h.record != nil && h.record.Stage == record.Waiting
+	if h.record != nil && h.serving != "" && h.serving != h.spec && !isFrozen {
 		state := fmt.Sprintf("the release of %s is under way, and `kubectl appservice abort %[1]s` ends it", name)
 		if h.record.IsRolledBackByHand() {
 			state = name + " is already rolled back"
@@ -239,7 +241,7 @@ func rollbackWaitsFor(ctx context.Context, s *connection.Session, name, to strin
 		return "", connection.FinalError{Err: fmt.Errorf("the operator refused the rollback, or a later change has ended it; see: kubectl events --for appservice/%s", name)}
 	}
 	for _, w := range workload.All(children) {
-		if w.Ref == workload.CanaryOf(app.AppService) {
+		if w.IsCanary() {
 			return "the canary to end", nil
 		}
 		if w.Revision() != to || !w.RolledOut && w.Partition == 0 {

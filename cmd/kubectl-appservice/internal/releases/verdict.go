@@ -21,6 +21,8 @@ const (
 	failed
 	stalled
 	needsPerson
+	// frozen ends the wait if it lasts, and the freeze will outlast the timeout.
+	frozen
 )
 
 var (
@@ -51,6 +53,8 @@ func judge(app *appv1.AppService, failFast bool) verdict {
 		return underWay
 	case ready.Status == metav1.ConditionTrue:
 		return succeeded
+	case ready.Reason == appv1.ReasonFrozen:
+		return frozen
 	case slices.Contains(personReasons, ready.Reason):
 		return needsPerson
 	case failFast && slices.Contains(failFastReasons, ready.Reason):

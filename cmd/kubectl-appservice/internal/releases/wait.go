@@ -17,6 +17,7 @@ import (
 	"nebula.io/appservice-operator/cmd/kubectl-appservice/internal/connection"
 	"nebula.io/appservice-operator/cmd/kubectl-appservice/internal/files"
 	"nebula.io/appservice-operator/cmd/kubectl-appservice/internal/manifest"
+	"nebula.io/appservice-operator/controllers/resolve"
 )
 
 // The exit codes of `wait`.
@@ -37,11 +38,11 @@ func waitCommand(p *connection.Plugin) *cobra.Command {
 	var input files.Flags
 	var selector string
 	command := &cobra.Command{
-		Use:   "wait NAME... | -f FILE | -k DIR | -l SELECTOR",
+		Use:   "wait (NAME | appserviceclass/NAME)... | -f FILE | -k DIR | -l SELECTOR",
 		Short: "Follow a release to its end, and exit with how it went",
-		Long: "Follow the current spec of each app, and print each stage as it passes.\n" +
+		Long: "Follow the current spec of each app, or the rollout of a class, and print each stage as it passes.\n" +
 			"It exits with 0 once all are Ready, 1 as soon as one has failed for good, 2 on --timeout,\n" +
-			"and 3 when one waits for a person: it needs promoting, or is paused or stopped.",
+			"and 3 when one waits for a person: it needs promoting, is paused or stopped, or is frozen past the timeout.",
 		Example: "  kubectl apply -f shop.yaml && kubectl appservice wait -f shop.yaml\n  kubectl appservice wait shop db --timeout 5m --fail-fast",
 		ValidArgsFunction: func(command *cobra.Command, _ []string, prefix string) ([]string, cobra.ShellCompDirective) {
 			return p.CompleteApp(command, nil, prefix)
@@ -50,19 +51,15 @@ func waitCommand(p *connection.Plugin) *cobra.Command {
 			if o.timeout < 0 || o.tail < 0 {
 				return errors.New("--timeout and --tail cannot be negative")
 			}
-			names, err := connection.AppNames(args)
-			if err != nil {
-				return err
-			}
 			s, err := p.Connect()
 			if err != nil {
 				return err
 			}
-			apps, err := chooseApps(command.Context(), p, s, names, input, selector)
+			apps, classes, err := choose(command.Context(), p, s, args, input, selector)
 			if err != nil {
 				return err
 			}
-			return await(command.Context(), p, s, o, apps...)
+			return await(command.Context(), p, s, o, apps, classes)
 		},
 	}
 	command.Flags().DurationVar(&o.timeout, "timeout", 30*time.Minute, "Give up after this long, with exit code 2; 0 means never.")
@@ -73,52 +70,92 @@ func waitCommand(p *connection.Plugin) *cobra.Command {
 	return command
 }
 
-func chooseApps(ctx context.Context, p *connection.Plugin, s *connection.Session, names []string, input files.Flags, selector string) ([]*appv1.AppService, error) {
+// choose returns the apps to wait for, and the names of the classes.
+func choose(ctx context.Context, p *connection.Plugin, s *connection.Session, args []string, input files.Flags, selector string) (apps []*appv1.AppService, classes []string, err error) {
 	var keys []client.ObjectKey
-	switch byName, byFile, byLabel := len(names) > 0, input.Given(), selector != ""; {
+	switch byName, byFile, byLabel := len(args) > 0, input.Given(), selector != ""; {
 	case byLabel && !byName && !byFile:
-		apps, err := s.ListApps(ctx, selector)
-		if err == nil && len(apps) == 0 {
+		if apps, err = s.ListApps(ctx, selector); err == nil && len(apps) == 0 {
 			err = fmt.Errorf("no AppService in namespace %s matches %s", s.Namespace, selector)
 		}
-		return apps, err
+		return apps, nil, err
 	case byFile && !byName && !byLabel:
 		written, err := files.Read(ctx, p, input, func(manifest.Object) bool { return true })
-		if err == nil && len(written.Apps) == 0 {
-			err = errors.New("the input has no AppService; for a class, run: kubectl wait --for=condition=Ready appserviceclass/NAME")
+		if err == nil && len(written.Apps)+len(written.Classes) == 0 {
+			err = errors.New("the input has no AppService and no class")
 		}
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		for _, file := range written.Apps {
 			keys = append(keys, client.ObjectKey{Namespace: cmp.Or(file.App.Namespace, s.Namespace), Name: file.App.Name})
 		}
+		for _, file := range written.Classes {
+			classes = append(classes, file.Class.Name)
+		}
 	case byName && !byFile && !byLabel:
+		classes, args = connection.ClassNames(args)
+		names, err := connection.AppNames(args)
+		if err != nil {
+			return nil, nil, err
+		}
 		for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
 			keys = append(keys, client.ObjectKey{Namespace: s.Namespace, Name: name})
 		}
 	default:
-		return nil, errors.New("give the AppServices in one way: by name, with -f or with -l")
+		return nil, nil, errors.New("give the AppServices in one way: by name, with -f or with -l")
 	}
-	var apps []*appv1.AppService
 	for _, key := range keys {
 		app, err := s.In(key.Namespace).StoredApp(ctx, key.Name)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		apps = append(apps, app)
 	}
-	return apps, nil
+	return apps, classes, nil
 }
 
-// await follows apps side by side. The first failure ends it; a timeout or a wait for a person does not.
-func await(ctx context.Context, p *connection.Plugin, s *connection.Session, o waitOptions, apps ...*appv1.AppService) error {
+// waiter is what the followers of one command share.
+type waiter struct {
+	*connection.Plugin
+	options waitOptions
+	began   time.Time
+	output  *sync.Mutex
+}
+
+func (w waiter) withTimeout(ctx context.Context) (context.Context, context.CancelFunc) {
+	if w.options.timeout == 0 {
+		return context.WithCancel(ctx)
+	}
+	return context.WithTimeout(ctx, w.options.timeout)
+}
+
+// outlasts reports whether the wait will go on after a freeze has ended. That is nil if it has.
+func (w waiter) outlasts(freeze *resolve.Freeze) bool {
+	return freeze == nil || freeze.Fault == nil && (w.options.timeout == 0 || freeze.Until.Before(w.began.Add(w.options.timeout)))
+}
+
+func (w waiter) print(text string) {
+	w.output.Lock()
+	defer w.output.Unlock()
+	_, _ = fmt.Fprint(w.Out, text)
+}
+
+// await follows apps and classes side by side. The first failure ends it; a timeout or a wait for a person does not.
+func await(ctx context.Context, p *connection.Plugin, s *connection.Session, o waitOptions, apps []*appv1.AppService, classes []string) error {
 	group, shared := errgroup.WithContext(ctx)
-	began, output, codes := time.Now(), &sync.Mutex{}, make([]connection.ExitError, len(apps))
-	for i, app := range apps {
-		f := &follower{Plugin: p, session: s.In(app.Namespace), options: o, began: began, output: output, first: app, app: app}
+	w := waiter{Plugin: p, options: o, began: time.Now(), output: &sync.Mutex{}}
+	var followers []func(context.Context) (connection.ExitError, error)
+	for _, app := range apps {
+		followers = append(followers, (&follower{waiter: w, session: s.In(app.Namespace), first: app, app: app}).run)
+	}
+	for _, name := range classes {
+		followers = append(followers, (&classFollower{waiter: w, session: s, name: name}).run)
+	}
+	codes := make([]connection.ExitError, len(followers))
+	for i, run := range followers {
 		group.Go(func() (err error) {
-			if codes[i], err = f.run(shared); err == nil && codes[i] == errReleaseFailed {
+			if codes[i], err = run(shared); err == nil && codes[i] == errReleaseFailed {
 				return errReleaseFailed
 			}
 			return err
