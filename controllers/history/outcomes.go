@@ -51,6 +51,21 @@ func (all outcomes) current(live workload.Rollout) string {
 	return InProgress
 }
 
+// LastSucceeded names the last revision that is known to have rolled out, in an app whose record does not say, or returns "".
+func LastSucceeded(stored []Entry, main *workload.Workload) string {
+	if i := slices.IndexFunc(stored, Entry.WasGood); i >= 0 {
+		return stored[i].Revision
+	} else if main == nil {
+		return ""
+	}
+	for _, o := range slices.Backward(parseOutcomes(main.Rollout().Outcomes)) {
+		if o.result == Succeeded {
+			return o.revision
+		}
+	}
+	return ""
+}
+
 // NextRollout is what a Deployment is about to be given.
 type NextRollout struct {
 	Revision string

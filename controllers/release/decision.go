@@ -6,6 +6,7 @@ import (
 	"time"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
+	"nebula.io/appservice-operator/controllers/history"
 	"nebula.io/appservice-operator/controllers/hold"
 	"nebula.io/appservice-operator/controllers/object"
 	"nebula.io/appservice-operator/controllers/record"
@@ -102,9 +103,9 @@ func newView(in Input, held hold.Hold) *view {
 	}
 }
 
-// holdOf returns what holds a release.
+// holdOf returns what holds a release. A freeze that has begun during a bad rollout has a record with no good revision.
 func (v *view) holdOf(r *record.Record) hold.Hold {
-	if v.Hold.Waivable && (r.SkipGates || isPromotedFully(v, r)) {
+	if v.Hold.Waivable && (r.SkipGates || isPromotedFully(v, r) || r.Good == nil && r.Target.ID == history.LastSucceeded(v.History.Stored, v.stable)) {
 		return hold.Hold{}
 	}
 	return v.Hold

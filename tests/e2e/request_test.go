@@ -28,6 +28,8 @@ var httpClient = &http.Client{Timeout: 5 * time.Second, Transport: &http.Transpo
 // target is a way to reach an app. Its host is only a header: no name is ever looked up.
 type target struct {
 	address, host, path string
+	// canary, unless it is empty, is the value of the header X-Canary.
+	canary string
 }
 
 // viaService reaches the first port of a Service, through kube-proxy.
@@ -67,7 +69,9 @@ func (t target) send(ctx context.Context, method string) answer {
 	if err != nil {
 		return noAnswer(err)
 	}
-	request.Host = t.host
+	if request.Host = t.host; t.canary != "" {
+		request.Header.Set("X-Canary", t.canary)
+	}
 	response, err := httpClient.Do(request)
 	// A pod that is gone takes no connection, while one that is slow does.
 	if os.IsTimeout(err) && !connected.Load() {

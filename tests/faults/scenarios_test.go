@@ -40,7 +40,7 @@ func scenarios() []scenario {
 	hook, canary, rollback := scenario{name: "hook"}, scenario{name: "canary"}, scenario{name: "rollback"}
 	hook.setUp, hook.act = release(", port: 80, hooks: {preDeploy: {command: [migrate]}}")
 	canary.setUp, canary.act = release(`, port: 80, route: {parentRefs: [{name: public}]}, rollout: {canary: {
-		steps: [{weight: 10, hold: 0s}, {weight: 50, hold: 1s}], checks: [{name: c, query: 'e{n=$namespace}', max: 1}]}}`)
+		steps: [{weight: 10, hold: 0s}, {weight: 50, hold: 1s}], checks: [{name: c, query: 'e{n=$namespace, pod=~$pods}', max: 1}]}}`)
 	const rollsBack = ", port: 80, rollout: {autoRollback: true%s}, configFiles: [{path: /a, content: %s}]"
 	rollback.setUp = becomes("image: web:1"+fmt.Sprintf(rollsBack, "", "old"), appv1.ReasonRolledOut)
 	// The deadline outlasts a stale cache, or the operator could not know the cause that it records.

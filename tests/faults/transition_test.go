@@ -56,7 +56,7 @@ func randomSpec(dice *rand.Rand) string {
 var (
 	configHash = regexp.MustCompile(`(?m)^( +annotations:\n +app.nebula.io/config-hash: [*.]+\n( +labels:))|^ +app.nebula.io/config-hash: [*.]+\n`)
 	firstHash  = regexp.MustCompile(`(config-baseline:) .+`)
-	outcomes   = regexp.MustCompile(`(?m)^    app.nebula.io/outcomes: .*\n`)
+	outcomes   = regexp.MustCompile(`(?m)^    app.nebula.io/(outcomes|origin): .*\n(      .*\n)*`)
 	replicas   = regexp.MustCompile(`(?m)^  replicas: \d+\n`)
 )
 

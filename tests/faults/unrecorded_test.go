@@ -18,7 +18,7 @@ func TestAFailureThatCannotBeRecordedYetIsNotForgotten(t *testing.T) {
 	t.Parallel()
 	for name, test := range map[string]struct{ rollout, image, reason, cause string }{
 		"a rollback": {"autoRollback: true, progressDeadlineSeconds: 6", "web:typo", appv1.ReasonRolledBack, "did not roll out in time"},
-		"a canary":   {"canary: {steps: [{weight: 50}], checks: [{name: c, query: 'e{n=$namespace}', min: 1}]}", "web:2", appv1.ReasonReleaseAborted, "check c was 0"},
+		"a canary":   {"canary: {steps: [{weight: 50}], checks: [{name: c, query: 'e{n=$namespace, pod=~$pods}', min: 1}]}", "web:2", appv1.ReasonReleaseAborted, "check c was 0"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

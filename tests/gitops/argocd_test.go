@@ -2,6 +2,7 @@ package gitops
 
 import (
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -84,6 +85,8 @@ func TestArgoCDHealth(t *testing.T) {
 		"waits for another app":   {observed(appv1.PhasePending, appv1.ReasonWaitingForDependency, appv1.ConditionReconciling), "Progressing", cause},
 		"a timed canary step":     {observed(appv1.PhaseProgressing, appv1.ReasonCanaryRunning, appv1.ConditionReconciling), "Progressing", cause},
 		"waits for a person":      {observed(appv1.PhaseProgressing, appv1.ReasonAwaitingPromotion, appv1.ConditionReconciling), "Suspended", cause},
+		"frozen":                  {observed(appv1.PhaseProgressing, appv1.ReasonFrozen, appv1.ConditionReconciling), "Suspended", cause},
+		"waits for requests":      {observed(appv1.PhaseProgressing, appv1.ReasonAwaitingTraffic, appv1.ConditionReconciling), "Progressing", cause},
 		"waits for a node":        {observed(appv1.PhaseProgressing, appv1.ReasonUnschedulable, appv1.ConditionReconciling), "Progressing", cause},
 		"waits for a volume":      {observed(appv1.PhaseProgressing, appv1.ReasonVolumeFailed, appv1.ConditionReconciling), "Progressing", cause},
 		"waits for a Secret":      {observed(appv1.PhaseProgressing, appv1.ReasonConfigMissing, appv1.ConditionReconciling), "Progressing", cause},
@@ -123,11 +126,11 @@ func TestArgoCDOffersAndRunsAnActionOnlyWhereThePluginWould(t *testing.T) {
 		"no status":               {created(), nil},
 		"no release":              {observed(appv1.PhaseReady, appv1.ReasonRolledOut), nil},
 		"status of an older spec": {edited, nil},
-		"waiting":                 {releasing(appv1.StageWaiting, ""), []string{"abort"}},
-		"hook":                    {releasing(appv1.StageHook, ""), []string{"abort"}},
-		"canary":                  {releasing(appv1.StageCanary, "old"), []string{"promote", "abort"}},
-		"verify":                  {releasing(appv1.StageVerify, "old"), []string{"abort"}},
-		"first verify":            {releasing(appv1.StageVerify, ""), nil},
+		"waiting":                 {releasing(appv1.StageWaiting, ""), []string{"promote-full", "abort"}},
+		"hook":                    {releasing(appv1.StageHook, ""), []string{"promote-full", "abort"}},
+		"canary":                  {releasing(appv1.StageCanary, "old"), []string{"promote", "promote-full", "abort"}},
+		"verify":                  {releasing(appv1.StageVerify, "old"), []string{"promote-full", "abort"}},
+		"first verify":            {releasing(appv1.StageVerify, ""), []string{"promote-full"}},
 		"promoting":               {releasing(appv1.StagePromoting, "old"), []string{"abort"}},
 		"first rollout":           {releasing(appv1.StagePromoting, ""), nil},
 		"postDeploy":              {releasing(appv1.StagePostDeploy, "new"), []string{"retry"}},
@@ -135,7 +138,7 @@ func TestArgoCDOffersAndRunsAnActionOnlyWhereThePluginWould(t *testing.T) {
 		"complete":                {releasing(appv1.StageComplete, "new"), nil},
 	} {
 		t.Run(name, func(t *testing.T) {
-			g, want := NewWithT(t), map[string]bool{"promote": false, "abort": false, "retry": false, "restart": true}
+			g, want := NewWithT(t), map[string]bool{"promote": false, "promote-full": false, "abort": false, "retry": false, "restart": true}
 			for _, action := range c.allowed {
 				want[action] = true
 			}
@@ -144,7 +147,7 @@ func TestArgoCDOffersAndRunsAnActionOnlyWhereThePluginWould(t *testing.T) {
 				if annotations, err := argo.Act(action, c.app); allowed {
 					g.Expect(annotations, err).To(HaveLen(1), action)
 				} else {
-					g.Expect(err).To(MatchError(ContainSubstring("there is nothing to " + action)))
+					g.Expect(err).To(MatchError(ContainSubstring("there is nothing to " + strings.TrimSuffix(action, "-full"))))
 				}
 			}
 		})
@@ -180,10 +183,11 @@ func TestAnArgoCDActionSetsItsCommandAndKeepsOtherAnnotations(t *testing.T) {
 		annotation string
 		value      OmegaMatcher
 	}{
-		"promote": {appv1.StageCanary, appv1.AnnotationPromote, Equal("new/2")},
-		"abort":   {appv1.StageCanary, appv1.AnnotationAbort, Equal("new")},
-		"retry":   {appv1.StageFailed, appv1.AnnotationRetry, aTime},
-		"restart": {appv1.StageComplete, appv1.AnnotationRestart, aTime},
+		"promote":      {appv1.StageCanary, appv1.AnnotationPromote, Equal("new/2")},
+		"promote-full": {appv1.StageWaiting, appv1.AnnotationPromote, Equal("new/full")},
+		"abort":        {appv1.StageCanary, appv1.AnnotationAbort, Equal("new")},
+		"retry":        {appv1.StageFailed, appv1.AnnotationRetry, aTime},
+		"restart":      {appv1.StageComplete, appv1.AnnotationRestart, aTime},
 	} {
 		t.Run(action, func(t *testing.T) {
 			app := releasing(c.stage, "old")

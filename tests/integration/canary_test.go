@@ -243,10 +243,10 @@ func TestChecksAgainstARealPrometheus(t *testing.T) {
 	s.App("web", canaried("web:bad-again", canary))
 	kit.Until(s, "web", hasCause(appv1.ReasonReleaseAborted, "check errors was 1"))
 	s.App("web", canaried("web:3", strings.Replace(canary, "max(", "max((", 1)))
-	kit.Until(s, "web", hasCause(appv1.ReasonCheckUnknown, "the query is not valid PromQL"))
+	kit.Until(s, "web", hasCause(appv1.ReasonInvalidSpec, "checks[errors].query: is not valid PromQL"))
 
 	// Only a class's query reads the series that are not the namespace's own.
-	const foreign = "steps: [{weight: 10, hold: 1s}], checks: [{name: up, query: 'max(up)', max: 0}]"
+	const foreign = "steps: [{weight: 10, hold: 1s}], checks: [{name: up, query: 'max(up or errors{pod=~$pods} > 0)', max: 0}]"
 	s.App("web", canaried("web:4", foreign))
 	kit.Until(s, "web", hasCause(appv1.ReasonCheckUnknown, "check up gives: no series"))
 	s.Class("defaults: {rollout: {canary: {" + foreign + "}}}")

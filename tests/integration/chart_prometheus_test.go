@@ -9,6 +9,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 
+	"nebula.io/appservice-operator/controllers/promql"
 	"nebula.io/appservice-operator/tests/cluster"
 )
 
@@ -36,6 +37,20 @@ func TestChartPointsTheOperatorAtPrometheus(t *testing.T) {
 	pod = render("prometheus.ca.secretName=tls,prometheus.token.serviceAccount=true")
 	g.Expect(sourceOfFlag(pod, "--prometheus-ca-file=")).To(Equal("Secret tls, key ca.crt"))
 	g.Expect(pod.Containers[0].Args).To(ContainElement("--prometheus-token-file=/var/run/secrets/kubernetes.io/serviceaccount/token"))
+}
+
+func TestChartGivesTheOperatorItsMetricsAndDestinations(t *testing.T) {
+	g := NewWithT(t)
+	pod := chartObjects[appsv1.Deployment](t, "Deployment", cluster.Release, "--set=prometheus.url=http://p,notifications.secretName=hooks",
+		`--set-json=prometheus.metrics.orders={"query": "sum(orders{pod=~$pods})"}`)[0].Spec.Template.Spec
+	g.Expect(sourceOfFlag(pod, "--notifications-file=")).To(Equal("Secret hooks, key notifications.yaml"))
+	var metrics promql.Metrics
+	for _, arg := range pod.Containers[0].Args {
+		if value, found := strings.CutPrefix(arg, "--prometheus-metrics="); found {
+			g.Expect(metrics.Set(value)).To(Succeed())
+		}
+	}
+	g.Expect(metrics.Names()).To(Equal([]string{"error-rate", "latency-p99", "orders"}))
 }
 
 // sourceOfFlag follows a flag's file through the mounts to the object that it comes from.

@@ -261,7 +261,7 @@ func TestAQueryThatATeamPutsIntoItsPinIsNotTheClasss(t *testing.T) {
 		}
 		kit.Value("0")(w, r)
 	})
-	s.Class("defaults: {rollout: {canary: {steps: [{weight: 10, hold: 1h}], checks: [{name: a, query: 'max(own{team=$namespace})', max: 1}]}}}")
+	s.Class("defaults: {rollout: {canary: {steps: [{weight: 10, hold: 1h}], checks: [{name: a, query: 'max(own{team=$namespace, pod=~$pods})', max: 1}]}}}")
 	s.ReadyApp("web", s.OfClass("image: 'web:1', port: 80"))
 	s.App("web", s.OfClass("image: 'web:2', port: 80"))
 	s.Await("web", appv1.ReasonCanaryRunning)

@@ -11,7 +11,9 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"net/http/httptest"
 	"os"
+	"path/filepath"
 	"testing"
 
 	"github.com/go-logr/logr"
@@ -29,6 +31,7 @@ var (
 	history    *kit.History
 	operator   *cluster.Operator
 	prometheus = kit.NewFakePrometheus()
+	receiver   = &kit.Receiver{}
 
 	applyCache = flag.Bool("apply-cache", true, "the operator's --apply-cache")
 )
@@ -57,6 +60,11 @@ func run(m *testing.M) (err error) {
 	if history, err = env.RecordHistory(ctx); err != nil {
 		return err
 	}
+	endpoint := httptest.NewServer(receiver)
+	defer endpoint.Close()
+	if err := os.WriteFile(destinationsFile(), []byte(kit.Destinations(endpoint.URL)), 0o600); err != nil {
+		return err
+	}
 	if err := startOperator(ctx); err != nil {
 		return err
 	}
@@ -67,10 +75,13 @@ func run(m *testing.M) (err error) {
 	return errors.Join(err, auditErr, kit.CheckWrites(requests), history.Check(), operator.Stop())
 }
 
+func destinationsFile() string { return filepath.Join(env.Dir, "destinations.yaml") }
+
 func startOperator(ctx context.Context, args ...string) error {
 	args = append([]string{
 		fmt.Sprintf("--apply-cache=%t", *applyCache),
 		"--prometheus-url=" + prometheus.URL, "--prometheus-timeout=3s", "--check-interval=500ms", "--self-healing",
+		"--notifications-file=" + destinationsFile(),
 	}, args...)
 	started, err := env.StartOperator(ctx, cluster.OperatorOptions{Args: args})
 	if err == nil {

@@ -250,9 +250,9 @@ func (r *Run) abortIsObeyed(now Snapshot) string {
 	if release == nil || now.App.Annotations[appv1.AnnotationAbort] != release.Revision || hasFailed(now.App) || r.spec.Class && pinOf(now).Revision.ID == "" {
 		return ""
 	}
-	// A revision that is going to all pods can be aborted only in favour of another.
+	// A revision that is going to all pods can be aborted only in favour of another. A record that a freeze has begun midway knows none.
 	goesToAll := release.Stage == appv1.StagePromoting || release.Stage == appv1.StageVerify && release.Step == 0
-	if release.Stage == appv1.StageComplete || release.Stage == appv1.StagePostDeploy || goesToAll && (r.good == "" || r.good == r.spec.code()) {
+	if release.Stage == appv1.StageComplete || release.Stage == appv1.StagePostDeploy || goesToAll && (r.good == "" || r.good == r.spec.code() || !r.spec.Recorded() && release.GoodRevision == "") {
 		return ""
 	}
 	return "its stage is " + string(release.Stage)

@@ -6,6 +6,12 @@ import (
 	"net/http"
 	"sync/atomic"
 	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+	"go.opentelemetry.io/contrib/instrumentation/net/http/otelhttp"
+	otelprometheus "go.opentelemetry.io/otel/exporters/prometheus"
+	"go.opentelemetry.io/otel/sdk/metric"
 )
 
 const (
@@ -15,24 +21,36 @@ const (
 
 type welcome struct {
 	name           string
+	delay          time.Duration
 	broken         atomic.Bool
 	served, failed atomic.Int64
 }
 
-func (a *welcome) handler() http.Handler {
+func (a *welcome) handler() (http.Handler, error) {
+	registry := prometheus.NewRegistry()
+	exporter, err := otelprometheus.New(otelprometheus.WithRegisterer(registry))
+	if err != nil {
+		return nil, err
+	}
+	// Both series are there from the start, or a pod with no errors would have no error rate.
+	for code, count := range map[string]*atomic.Int64{"200": &a.served, "500": &a.failed} {
+		options := prometheus.CounterOpts{Name: "welcome_requests_total", Help: "Greetings.", ConstLabels: prometheus.Labels{"code": code}}
+		registry.MustRegister(prometheus.NewCounterFunc(options, func() float64 { return float64(count.Load()) }))
+	}
 	mux := http.NewServeMux()
-	mux.HandleFunc("/", a.greet)
+	mux.Handle("/", otelhttp.NewHandler(http.HandlerFunc(a.greet), "greet", otelhttp.WithMeterProvider(metric.NewMeterProvider(metric.WithReader(exporter)))))
 	mux.HandleFunc("GET /burn", a.burn)
-	mux.HandleFunc("GET /metrics", a.metrics)
+	mux.Handle("GET /metrics", promhttp.HandlerFor(registry, promhttp.HandlerOpts{}))
 	mux.HandleFunc("GET /healthz", func(http.ResponseWriter, *http.Request) {})
 	mux.HandleFunc("POST /break", func(http.ResponseWriter, *http.Request) {
 		a.broken.Store(true)
 		log.Print("broken from now on")
 	})
-	return mux
+	return mux, nil
 }
 
 func (a *welcome) greet(w http.ResponseWriter, _ *http.Request) {
+	time.Sleep(a.delay)
 	if a.broken.Load() {
 		a.failed.Add(1)
 		http.Error(w, fmt.Sprintf("Broken! (%s)", version), http.StatusInternalServerError)
@@ -58,13 +76,4 @@ func (a *welcome) burn(w http.ResponseWriter, r *http.Request) {
 		}
 	}
 	a.greet(w, r)
-}
-
-// metrics shows both series from the start, or a pod with no errors would have no error rate.
-func (a *welcome) metrics(w http.ResponseWriter, _ *http.Request) {
-	w.Header().Set("Content-Type", "text/plain; version=0.0.4")
-	_, _ = fmt.Fprintf(w, `# TYPE welcome_requests_total counter
-welcome_requests_total{code="200"} %d
-welcome_requests_total{code="500"} %d
-`, a.served.Load(), a.failed.Load())
 }

@@ -1,8 +1,8 @@
 // Command welcome greets $NAME on port 8088. It is the workload of the tests on a real node.
 //
-// With $BROKEN set to true it is ready, but answers 500. Any path greets, except:
+// With $BROKEN set to true it is ready, but answers 500. $DELAY, such as 100ms, slows its greetings. Any path greets, except:
 //
-//	GET /metrics         counts the greetings by status code
+//	GET /metrics         counts the greetings by status code, and has OpenTelemetry's metrics of them
 //	GET /healthz         answers 200, even when broken
 //	POST /break          makes this one process answer 500 until it ends
 //	GET /burn?for=250ms  keeps a core busy for up to 2s, then greets
@@ -32,10 +32,18 @@ func serve() error {
 	terminated, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, os.Interrupt)
 	defer stop()
 
-	app := &welcome{name: cmp.Or(os.Getenv("NAME"), "stranger")}
+	delay, err := time.ParseDuration(cmp.Or(os.Getenv("DELAY"), "0"))
+	if err != nil {
+		return err
+	}
+	app := &welcome{name: cmp.Or(os.Getenv("NAME"), "stranger"), delay: delay}
 	app.broken.Store(os.Getenv("BROKEN") == "true")
 	log.Printf("%s greets %s", version, app.name)
-	server := &http.Server{Addr: ":8088", Handler: app.handler(), ReadHeaderTimeout: 10 * time.Second}
+	handler, err := app.handler()
+	if err != nil {
+		return err
+	}
+	server := &http.Server{Addr: ":8088", Handler: handler, ReadHeaderTimeout: 10 * time.Second}
 	failed := make(chan error, 1)
 	go func() { failed <- server.ListenAndServe() }()
 
