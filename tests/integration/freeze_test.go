@@ -52,7 +52,7 @@ func TestUnderAFreezeChangesWaitAndThenGoAheadByThemselves(t *testing.T) {
 			for _, name := range []string{"image", "gated", "config", "restarts"} {
 				s.Expect(s.Await(name, appv1.ReasonFrozen).Status.FrozenUntil).NotTo(BeNil())
 			}
-			s.AwaitClass(appv1.ClassPaused, Updated(0), HaveField("Message", MatchRegexp("[Ff]rozen")))
+			s.AwaitClass(appv1.ClassPaused, kit.Updated(0), HaveField("Message", MatchRegexp("[Ff]rozen")))
 			s.Expect(waitFor(s, "image")).To(exitsWith(3, "is frozen\nCause: Frozen: Releases are frozen (by class .* )?until .*promote image --full"))
 
 			s.Plugin("rollback", "back")
@@ -64,7 +64,7 @@ func TestUnderAFreezeChangesWaitAndThenGoAheadByThemselves(t *testing.T) {
 			s.Expect(jobsCreated(s)).To(Equal(1))
 
 			freeze("3s")
-			s.AwaitClass(appv1.ClassReady, Updated(4))
+			s.AwaitClass(appv1.ClassReady, kit.Updated(4))
 			for name, image := range map[string]string{"image": "web:2", "gated": "web:2", "config": "web:1", "restarts": "web:1"} {
 				s.Expect(s.Await(name, appv1.ReasonRolledOut).Status).To(And(HaveField("CurrentImage", image), HaveField("FrozenUntil", BeNil())))
 				s.Expect(zoneOf(s, name)).To(Equal("b"))

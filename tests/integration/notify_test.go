@@ -38,11 +38,12 @@ func TestATeamIsToldOfEachTurnOfARelease(t *testing.T) {
 	s.Expect(s.Plugin("status", "web")).To(ContainSubstring("Cause: %s: %s\nNext:  %s", failure.Reason, failure.Cause, failure.Next))
 
 	s.App("web", spec("web:3"))
-	s.Plugin("promote", "web", "--full")
+	told(s, outbox.Waiting, 2)
+	s.Plugin("promote", "web")
 	s.Expect(told(s, outbox.Succeeded, 2).Image).To(Equal("web:3"))
 	s.Plugin("rollback", "web")
 	told(s, outbox.RolledBack, 1)
-	s.Expect(receiver.In(s)).To(HaveLen(8), "three starts, and the five above")
+	s.Expect(receiver.In(s)).To(HaveLen(9), "three starts, and the six above")
 	s.Expect(operator.Logs() + s.Kubectl("get", "appservices,configmaps,events", "-o", "yaml")).NotTo(ContainSubstring(kit.Credential))
 
 	s.App("web", canaried("web:3", ""))

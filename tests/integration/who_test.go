@@ -88,7 +88,7 @@ func TestTheDiffOfAClassCountsMigrationsPeopleAndFreezes(t *testing.T) {
 	s.App("migrates", s.OfClass(hooked("web:1", "migrate:1")))
 	s.App("timed", s.OfClass(canaried("web:1", "steps: [{weight: 10, hold: 1m}]")))
 	s.App("manual", s.OfClass(canaried("web:1", "steps: [{weight: 10}]")))
-	s.AwaitClass(appv1.ClassReady, Updated(4))
+	s.AwaitClass(appv1.ClassReady, kit.Updated(4))
 	s.Plugin("freeze", "plain", "--for", "1h")
 	s.Expect(s.TryPlugin(s.ClassManifest("defaults: {"+zone("b")+"}"), "diff", "-f", "-")).To(
 		exitsWith(1, "1 would run a migration, 1 would wait for a person, and 1 for a freeze"))
