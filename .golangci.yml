@@ -82,22 +82,24 @@ linters:
             - {pkg: nebula.io/appservice-operator/controllers/render, desc: a later layer}
             - {pkg: nebula.io/appservice-operator/controllers/status, desc: a later layer}
             - {pkg: nebula.io/appservice-operator/controllers/healing, desc: a later layer}
+            - {pkg: nebula.io/appservice-operator/controllers/outbox, desc: a later layer}
         below-watch:
           list-mode: lax
-          files: ["**/controllers/{object,ownership,promql,shard,metrics,internal/fairqueue,internal/intern,internal/reuse,ssa,resolve,class,advice,workload,kinds,diagnose,preserved,revision,record,history,restore,snapshot,hold,release,traffic,render,status,healing}/*.go", "!$test"]
+          files: ["**/controllers/{object,ownership,promql,shard,metrics,internal/fairqueue,internal/intern,internal/reuse,ssa,resolve,class,advice,workload,kinds,diagnose,preserved,revision,record,history,restore,snapshot,hold,release,traffic,render,status,healing,outbox}/*.go", "!$test"]
           deny:
             - {pkg: nebula.io/appservice-operator/controllers/watch, desc: a later layer}
             - {pkg: nebula.io/appservice-operator/controllers/observe, desc: a later layer}
+            - {pkg: nebula.io/appservice-operator/controllers/notify, desc: a later layer}
             - {pkg: nebula.io/appservice-operator/controllers/internal/adoption, desc: a later layer}
         below-preview:
           list-mode: lax
-          files: ["**/controllers/{object,ownership,promql,shard,metrics,internal/fairqueue,internal/intern,internal/reuse,ssa,resolve,class,advice,workload,kinds,diagnose,preserved,revision,record,history,restore,snapshot,hold,release,traffic,render,status,healing,watch,observe,internal/adoption}/*.go", "!$test"]
+          files: ["**/controllers/{object,ownership,promql,shard,metrics,internal/fairqueue,internal/intern,internal/reuse,ssa,resolve,class,advice,workload,kinds,diagnose,preserved,revision,record,history,restore,snapshot,hold,release,traffic,render,status,healing,outbox,watch,observe,notify,internal/adoption}/*.go", "!$test"]
           deny:
             - {pkg: nebula.io/appservice-operator/controllers/preview, desc: a later layer}
             - {pkg: nebula.io/appservice-operator/controllers/admission, desc: a later layer}
         below-appservice:
           list-mode: lax
-          files: ["**/controllers/{object,ownership,promql,shard,metrics,internal/fairqueue,internal/intern,internal/reuse,ssa,resolve,class,advice,workload,kinds,diagnose,preserved,revision,record,history,restore,snapshot,hold,release,traffic,render,status,healing,watch,observe,internal/adoption,preview,admission}/*.go", "!$test"]
+          files: ["**/controllers/{object,ownership,promql,shard,metrics,internal/fairqueue,internal/intern,internal/reuse,ssa,resolve,class,advice,workload,kinds,diagnose,preserved,revision,record,history,restore,snapshot,hold,release,traffic,render,status,healing,outbox,watch,observe,notify,internal/adoption,preview,admission}/*.go", "!$test"]
           deny:
             - {pkg: nebula.io/appservice-operator/controllers/appservice, desc: a later layer}
             - {pkg: nebula.io/appservice-operator/controllers/internal/fleet, desc: a later layer}
@@ -120,7 +122,7 @@ linters:
             - {pkg: nebula.io/appservice-operator/controllers/metrics, desc: ssa knows nothing of AppServices}
         pure:
           list-mode: lax
-          files: ["**/controllers/{resolve,class,advice,workload,kinds,diagnose,preserved,revision,record,history,restore,snapshot,hold,release,traffic,render,status,healing}/*.go", "!$test"]
+          files: ["**/controllers/{resolve,class,advice,workload,kinds,diagnose,preserved,revision,record,history,restore,snapshot,hold,release,traffic,render,status,healing,outbox}/*.go", "!$test"]
           deny:
             - {pkg: nebula.io/appservice-operator/controllers/ssa, desc: only observe reads and only ssa writes}
             - {pkg: k8s.io/client-go/kubernetes$, desc: only observe reads and only ssa writes}

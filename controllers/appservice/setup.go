@@ -175,10 +175,7 @@ func (r *Reconciler) setUp(ctx context.Context, mgr manager.Manager, stores *wat
 	if sources.Poller, err = promql.NewPoller(options.Prometheus); err != nil {
 		return err
 	}
-	r.sender, err = notify.NewSender(notify.Options{File: options.NotificationsFile, Timing: notify.DefaultTiming, Log: mgr.GetLogger(), Count: r.reporter.metrics.Notified})
-	if err != nil {
-		return err
-	}
+	r.sender = notify.NewSender(notify.Options{File: options.NotificationsFile, Timing: notify.DefaultTiming, Log: mgr.GetLogger(), Count: r.reporter.metrics.Notified})
 	if err := errors.Join(c.Watch(sources.Poller), c.Watch(r.sender)); err != nil {
 		return err
 	}

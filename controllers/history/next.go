@@ -47,7 +47,8 @@ type Change struct {
 
 // Next returns the history as it should be. stored are the Summaries of what it is.
 func Next(app resolve.App, children object.Set, stored []Entry, release Release, now time.Time) Change {
-	if !IsStored(app, release.Recorded) {
+	// A ReplicaSet cannot say what a person has done, so the entries go on until the last such one has aged out.
+	if !IsStored(app, release.Recorded) && !slices.ContainsFunc(stored, Entry.wasSteered) {
 		return Change{}
 	}
 	change := Change{Keep: object.Keep{}}
@@ -70,6 +71,8 @@ func Next(app resolve.App, children object.Set, stored []Entry, release Release,
 	}
 	return change
 }
+
+func (e Entry) wasSteered() bool { return e.Promotion.Full || e.EndedBy != "" }
 
 // explained returns the current release's entry with who has done what, and why.
 func (e Entry) explained(app resolve.App, children object.Set, release Release, now time.Time) Entry {

@@ -26,6 +26,9 @@ const (
 	byClass = "class"
 )
 
+// withClass is the source that is the spec with its class's defaults, and without its images.
+const withClass = "pods"
+
 // Origin says what has started a release. Users' clusters store it. It is empty for a release from before it was kept.
 type Origin struct {
 	// Triggers are what had changed since the release before, and By is the field manager that had written it.
@@ -87,8 +90,10 @@ func OriginOf(app resolve.App, last *Entry, target revision.Revision, config rev
 		return origin
 	case last.Sources == nil && last.Images[resolve.MainProcess] == app.Spec.Image:
 		return origin
+	case last.Images[resolve.MainProcess] != app.Spec.Image:
+		add(byImage, ownership.LastManager(app, "spec", "image"))
 	case differs(byImage):
-		add(byImage, ownership.LastManager(app, "spec"))
+		add(byImage, ownership.LastManager(app, "spec", "processes"))
 	}
 	if last.Sources == nil {
 		return origin
@@ -101,9 +106,12 @@ func OriginOf(app resolve.App, last *Entry, target revision.Revision, config rev
 			add(source, config.Data[ref].Manager)
 		}
 	}
-	if differs(byClass) && app.ClassDefaults != nil {
+	switch {
+	case !differs(byClass) || !differs(withClass):
+		// The app may override what its class has changed.
+	case app.ClassDefaults != nil:
 		add(byClass+" "+app.Spec.AppServiceClassName, "")
-	} else if differs(byClass) && !differs(bySpec) {
+	case !differs(bySpec):
 		add(bySpec, ownership.LastManager(app, "spec"))
 	}
 	return origin
@@ -111,15 +119,11 @@ func OriginOf(app resolve.App, last *Entry, target revision.Revision, config rev
 
 // codeSources divides the code into the images, the rest of the app's own spec, and what its class gives to any pod.
 func codeSources(app resolve.App, target revision.Revision) map[string]string {
-	own := *app.Own
-	own.Spec.Image, own.Spec.Processes = "", slices.Clone(own.Spec.Processes)
-	for i := range own.Spec.Processes {
-		own.Spec.Processes[i].Image = ""
-	}
 	images := target.Images(app)
 	// A process that is added or removed is no new image.
 	maps.DeleteFunc(images, func(process, image string) bool { return process != resolve.MainProcess && image == app.Spec.Image })
-	sources := map[string]string{byImage: object.Hash(images), bySpec: revision.CodeOf(&own)}
+	sources := map[string]string{byImage: object.Hash(images), bySpec: codeWithoutImages(*app.Own)}
+	sources[withClass] = codeWithoutImages(*app.AppService)
 	if app.ClassDefaults != nil {
 		blank := &appv1.AppService{ObjectMeta: metav1.ObjectMeta{Name: app.Name}}
 		if code := revision.CodeOf(resolve.WithDefaults(blank, app.ClassDefaults)); code != revision.CodeOf(blank) {
@@ -127,6 +131,14 @@ func codeSources(app resolve.App, target revision.Revision) map[string]string {
 		}
 	}
 	return sources
+}
+
+func codeWithoutImages(app appv1.AppService) string {
+	app.Spec.Image, app.Spec.Processes = "", slices.Clone(app.Spec.Processes)
+	for i := range app.Spec.Processes {
+		app.Spec.Processes[i].Image = ""
+	}
+	return revision.CodeOf(&app)
 }
 
 // configSources leaves out what only restarts the pods. A Secret is known by its Tag, which confirms no guess at its values.

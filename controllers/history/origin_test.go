@@ -19,7 +19,7 @@ import (
 
 func TestAnOriginNamesWhatHasChanged(t *testing.T) {
 	const (
-		refs = "appServiceClassName: c, envFrom: [{configMapRef: {name: a}}, {configMapRef: {name: b}}, {secretRef: {name: s}}], "
+		refs = "appServiceClassName: c, env: [{name: OWN, value: own}], envFrom: [{configMapRef: {name: a}}, {configMapRef: {name: b}}, {secretRef: {name: s}}], "
 		zone = "env: [{name: ZONE, value: z}]"
 	)
 	// Of changed, each config object that it names has other data.
@@ -35,7 +35,7 @@ func TestAnOriginNamesWhatHasChanged(t *testing.T) {
 		}
 		target := revision.Of(app, preserved.Values{}, config)
 		target.ID += changed
-		return &Entry{Revision: target.ID, Origin: OriginOf(app, last, target, config, recorded)}
+		return &Entry{Revision: target.ID, Images: target.Images(app), Origin: OriginOf(app, last, target, config, recorded)}
 	}
 	for _, test := range []struct {
 		spec, defaults, changed string
@@ -54,6 +54,7 @@ func TestAnOriginNamesWhatHasChanged(t *testing.T) {
 		{"image: b", "", "s", true, "image"},
 		{"image: a", zone, "", true, "class c"},
 		{"image: b", zone, "", false, "image, class c"},
+		{"image: b", "env: [{name: OWN, value: class}]", "", true, "image"},
 	} {
 		first := originOf(nil, "image: a", "", "", test.recorded)
 		next := originOf(first, test.spec, test.defaults, test.changed, test.recorded)
@@ -70,6 +71,8 @@ func TestAChangeCauseCountsOnlyForTheReleaseThatItWasGivenFor(t *testing.T) {
 		"image one end image two end":             "one two",
 		"image one end two image end":             "one two",
 		"image one end two config end":            "one two",
+		"image end hour two image end":            "- two",
+		"image one hour two image end":            "one two",
 		"image end one":                           "one",
 		"image one two end":                       "two",
 		"image one end docs-only hour config end": "one -",
@@ -83,11 +86,11 @@ func TestAChangeCauseCountsOnlyForTheReleaseThatItWasGivenFor(t *testing.T) {
 			var entry Entry
 			if len(entries) > 0 {
 				last = new(entries[len(entries)-1])
-				entry = Entry{Revision: last.Revision, Outcome: last.Outcome, Origin: last.Origin}
+				entry = Entry{Revision: last.Revision, Started: last.Started, Outcome: last.Outcome, Origin: last.Origin}
 			}
 			switch word {
 			case "image", "config":
-				entry = Entry{Revision: entry.Revision + "+", Outcome: InProgress, Origin: Origin{Triggers: []string{word}}}
+				entry = Entry{Revision: entry.Revision + "+", Started: now, Outcome: InProgress, Origin: Origin{Triggers: []string{word}}}
 				entries = append(entries, entry)
 			case "end":
 				entry.Outcome = Succeeded

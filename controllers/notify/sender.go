@@ -61,6 +61,7 @@ type Sender struct {
 
 	mu           sync.Mutex
 	text         []byte
+	fileIsBad    bool
 	destinations []destination
 	queues       map[string]*queue
 	// run starts a queue's work. It is nil until the Sender has started.
@@ -83,31 +84,32 @@ type queue struct {
 }
 
 // NewSender reads the destinations. The controller must watch the Sender as a source.
-func NewSender(options Options) (*Sender, error) {
+func NewSender(options Options) *Sender {
 	s := &Sender{Options: options, done: utilcache.NewExpiring(), queues: map[string]*queue{}}
-	return s, s.load()
+	s.load()
+	return s
 }
 
-// load keeps the destinations that it has if the file is bad, and says so once for each text.
-func (s *Sender) load() error {
+// load keeps the destinations that it has if the file is bad, and says so once for each text. That must not stop the operator.
+func (s *Sender) load() {
 	if s.File == "" {
-		return nil
+		return
 	}
 	text, err := os.ReadFile(s.File)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.text != nil && bytes.Equal(text, s.text) {
-		return nil
+		return
 	}
 	var parsed []destination
 	if s.text = append([]byte{}, text...); err == nil {
 		parsed, err = parseDestinations(text)
 	}
-	if err != nil {
-		return fmt.Errorf("--notifications-file: %w", err)
+	if s.fileIsBad = err != nil; s.fileIsBad {
+		s.Log.Error(fmt.Errorf("--notifications-file: %w", err), "The destinations stay as they were")
+		return
 	}
 	s.destinations = parsed
-	return nil
 }
 
 // Start implements source.Source. The controller calls it before its first pass, once it is the leader.
@@ -116,11 +118,7 @@ func (s *Sender) Start(ctx context.Context, passes workqueue.TypedRateLimitingIn
 	defer s.mu.Unlock()
 	s.run = func(q *queue) { s.work(ctx, q, passes) }
 	if s.File != "" {
-		go wait.UntilWithContext(ctx, func(context.Context) {
-			if err := s.load(); err != nil {
-				s.Log.Error(err, "The destinations stay as they were")
-			}
-		}, s.Timing.Reload)
+		go wait.UntilWithContext(ctx, func(context.Context) { s.load() }, s.Timing.Reload)
 	}
 	return nil
 }
@@ -142,6 +140,9 @@ func (s *Sender) Fault(namespace, name string) string {
 			return fmt.Sprintf("The last message to %s was not delivered, as %s; tell whoever runs the operator", name, q.fault)
 		}
 		return ""
+	}
+	if s.fileIsBad {
+		return fmt.Sprintf("The operator cannot read its destinations, and so has none named %q; tell whoever runs it, whose log has the cause", name)
 	}
 	var known []string
 	for _, d := range s.destinations {

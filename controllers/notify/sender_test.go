@@ -74,12 +74,10 @@ func start(t *testing.T, destinations string) *rig {
 	r.SetDefaultEventuallyTimeout(patience)
 	file := filepath.Join(t.TempDir(), "destinations")
 	r.Expect(os.WriteFile(file, []byte("destinations: ["+destinations+"]"), 0o600)).To(Succeed())
-	var err error
-	r.Sender, err = NewSender(Options{
+	r.Sender = NewSender(Options{
 		File: file, Timing: Timing{FirstRetry: time.Millisecond, MaxRetry: 10 * time.Millisecond, Reload: 10 * time.Millisecond}, Count: func(string, string) {},
 		Log: funcr.New(func(_, line string) { _, _ = fmt.Fprintln(r.log, line) }, funcr.Options{}),
 	})
-	r.Expect(err).NotTo(HaveOccurred())
 	r.Expect(r.Start(t.Context(), r.passes)).To(Succeed())
 	return r
 }
@@ -170,6 +168,12 @@ func TestADestinationIsOnlyForItsNamespacesAndFollowsTheFile(t *testing.T) {
 	r.Expect(r.Fault("team", "b")).To(BeEmpty())
 	replace("destinations: [" + named("a", receiver.URL) + "]")
 	r.Eventually(func() string { return r.Fault("team", "a") }).Should(BeEmpty())
+}
+
+func TestABadFileAtTheStartStopsOnlyTheMessages(t *testing.T) {
+	r := start(t, "{name: a, format: Teams}")
+	r.Eventually(r.log).Should(gbytes.Say(`destinations\[0\].format`))
+	r.Expect(r.Fault("team", "a")).To(ContainSubstring("The operator cannot read its destinations"))
 }
 
 func TestAFileOfDestinationsIsReadAsPeopleSaveItAndNoErrorHasAURL(t *testing.T) {

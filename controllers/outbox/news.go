@@ -23,6 +23,8 @@ const (
 	patience = 10 * time.Second
 	// restartPatience is for an outage with no fault, as when the only pod is replaced.
 	restartPatience = 30 * time.Second
+	// trafficPatience is for a step that lacks requests, which it waits for with no deadline.
+	trafficPatience = 10 * time.Minute
 )
 
 // Input is the state of an app at the end of a pass.
@@ -92,7 +94,10 @@ func (n *news) condition(conditionType string) metav1.Condition {
 
 // hasLasted reports whether a condition has been as it is for a time, and otherwise asks for a pass once it has.
 func (n *news) hasLasted(condition metav1.Condition, wait time.Duration) bool {
-	at := condition.LastTransitionTime.Add(wait)
+	return n.hasCome(condition.LastTransitionTime.Add(wait))
+}
+
+func (n *news) hasCome(at time.Time) bool {
 	n.requeueAt = object.NextTime(n.Now, n.requeueAt, at)
 	return !n.Now.Before(at)
 }
@@ -111,10 +116,12 @@ func (n *news) nextStep(ready metav1.Condition) string {
 // about begins a message about an attempt, and reports whether that is one of a class's many, which are not told one by one.
 func (n *news) about(release, summary string) (_ Details, isOfClass bool) {
 	entry := ptr.Deref(history.Find(n.History, record.Transition{Release: release}.Revision()), history.Entry{})
+	// The first release with an origin has nothing to compare its sources with.
+	isOfClass = entry.IsOfClass() || len(entry.Triggers) == 0 && n.Pin.Previous.ID != ""
 	return Details{
 		Summary: summary, Release: release, Image: cmp.Or(entry.Images[resolve.MainProcess], n.App.Spec.Image),
 		Triggers: entry.Triggers, By: cmp.Or(entry.RetriedBy, entry.By), ChangeCause: entry.ChangeCause,
-	}, entry.IsOfClass() && entry.RetriedBy == ""
+	}, isOfClass && entry.RetriedBy == ""
 }
 
 // success tells of the end of a release whose start was told.
@@ -134,7 +141,7 @@ func (n *news) overtakenSuccess() {
 
 func (n *news) failures() {
 	for _, failed := range n.Failures {
-		if failed == nil {
+		if failed == nil || n.Now.Sub(failed.Failure.At) > Lifetime {
 			continue
 		}
 		failure, t, summary := failed.Failure, Failed, "has a failed release"
@@ -182,10 +189,11 @@ func (n *news) progress() {
 	if isHeld := r.Stage == record.Waiting && (reason == appv1.ReasonFrozen || reason == appv1.ReasonInvalidSpec); !isOfClass && !isHeld {
 		n.tell(Started, details, r.Target.ID, r.Target.Started.UTC())
 	}
+	waits := reason == appv1.ReasonAwaitingPromotion || reason == appv1.ReasonAwaitingTraffic && n.hasCome(r.Step.Began.Add(trafficPatience))
 	switch details = n.withCause(details); {
-	case reason == appv1.ReasonAwaitingPromotion && isOfClass:
+	case waits && isOfClass:
 		details.Class, details.Summary = n.Pin.Class, "waits for a person in the rollout of class "+n.Pin.Class+", as its other apps may"
-	case reason == appv1.ReasonAwaitingPromotion:
+	case waits:
 		details.Summary = "waits for a person"
 	case reason == appv1.ReasonFrozen && !isOfClass:
 		details.Summary = "has a release that waits for a freeze"
@@ -222,8 +230,10 @@ func (n *news) outage() {
 	}
 	switch since := n.outbox.DownSince; {
 	case since.IsZero() && available.Reason == appv1.ReasonDeploymentUnavailable && n.hasLasted(available, wait):
-		n.outbox.DownSince, details.Summary = available.LastTransitionTime.UTC(), "is down"
-		n.tell(Down, n.withCause(details), n.outbox.DownSince.Unix())
+		// The condition is as old as a stop that came before the outage.
+		began := slices.MaxFunc([]time.Time{available.LastTransitionTime.Time, n.Now.Add(-restartPatience)}, time.Time.Compare)
+		n.outbox.DownSince, details.Summary = began.UTC(), "is down"
+		n.tell(Down, n.withCause(details), available.LastTransitionTime.Unix())
 	case !since.IsZero() && available.Status == metav1.ConditionTrue && n.hasLasted(available, patience):
 		n.outbox.DownSince, details.Summary = time.Time{}, "is back, after "+available.LastTransitionTime.Sub(since).Round(time.Second).String()
 		n.tell(Back, details, since.Unix())

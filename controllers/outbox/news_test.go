@@ -64,6 +64,12 @@ var happenings = map[string]func(*story){
 		s.start("class c")
 		s.Pin, s.Class.Target.ID = class.Pin{Class: "c", Revision: class.Revision{ID: "b"}, WasReady: true}, "b"
 	},
+	// The release before is from an operator that kept no origin.
+	"unknown":   func(s *story) { s.start() },
+	"moving":    func(s *story) { s.Pin.Previous.ID = "a" },
+	"starve":    func(s *story) { s.Record.Step.Began = s.Now; s.shows(appv1.ReasonAwaitingTraffic, false) },
+	"forget":    func(s *story) { s.outbox = Outbox{} },
+	"hour":      func(s *story) { s.Now = s.Now.Add(time.Hour) },
 	"halt":      func(s *story) { s.Pin.Failure = class.Failure{Revision: "b", Reason: appv1.ReasonCrashLoopBackOff} },
 	"undo":      func(s *story) { s.Pin = class.Pin{Class: "c"} },
 	"frozen":    func(s *story) { s.start("image"); s.Record.Stage = record.Waiting; s.shows(appv1.ReasonFrozen, false) },
@@ -127,6 +133,11 @@ func TestWhatIsToldOnce(t *testing.T) {
 		"class wait step":                   "waiting",
 		"class abort halt minute undo":      "halted",
 		"class deadline halt minute":        "halted",
+		"unknown finish":                    "started succeeded",
+		"unknown+moving finish":             "",
+		"start starve minute":               "started",
+		"start starve hour hour":            "started waiting",
+		"start abort day forget":            "",
 		"start abort day":                   "",
 	} {
 		NewWithT(t).Expect(strings.Join(newStory("a").play(words), " ")).To(Equal(want), words)
@@ -142,6 +153,12 @@ func TestAFailureHasTheCauseAndTheNextStepOfStatus(t *testing.T) {
 			Reason: appv1.ReasonReleaseAborted, Cause: cause, Next: "fix or revert the spec, or: kubectl appservice retry shop",
 		}), words)
 	}
+}
+
+func TestAnOutageDoesNotCountTheStopBeforeIt(t *testing.T) {
+	s := newStory("a")
+	s.play("stop hour down up minute")
+	NewWithT(t).Expect(s.outbox.Pending[1].Summary).To(Equal("is back, after 31s"))
 }
 
 func TestOnlyTheNewsOfAClassHasTheSameIDInEachApp(t *testing.T) {

@@ -66,7 +66,7 @@ func read(query string) (r reading) {
 				return reading{fault: fmt.Errorf("$pods is a regular expression: write %s=~$pods", matcher.Name)}
 			}
 			r.byPods = r.byPods || isPositive && hasPods
-			r.byCanary = r.byCanary || isPositive && strings.Contains(matcher.Value, appv1.TrackCanary)
+			r.byCanary = r.byCanary || isPositive && (matcher.Value == appv1.TrackCanary || strings.Contains(matcher.Value, "-"+appv1.TrackCanary))
 		}
 	}
 	return r

@@ -29,6 +29,7 @@ func TestAQueryIsRefusedBeforeItIsAsked(t *testing.T) {
 		`e{pod=$pods}`:                                                    "write pod=~$pods",
 		`e{app=$app, namespace=$namespace}`:                               "cannot tell the canary's pods from others",
 		`e{pod!~$pods}`:                                                   "cannot tell",
+		`e{app="canary-shop"}`:                                            "cannot tell",
 		`e{track!="canary"}`:                                              "cannot tell",
 		"e # {pod=~$pods}":                                                "cannot tell",
 		`vector(0)`:                                                       "cannot tell",

@@ -157,6 +157,8 @@ type Step struct {
 	// Index counts from 1. The step began when its pods were first all ready.
 	Index int       `json:"index"`
 	Began time.Time `json:"began,omitzero"`
+	// HadBegun is set for a step that has to begin again.
+	HadBegun bool `json:"hadBegun,omitempty"`
 	// StuckSince is since when the canary has lacked ready pods or an answer.
 	StuckSince time.Time `json:"stuckSince,omitzero"`
 	// Pods names the canary's ready pods, and Losses counts how often the step has begun again because it lost one.

@@ -36,6 +36,10 @@ func questions(v *view, r *record.Record) (all []question) {
 			stable = append(stable, v.readyPods(v.Workload(p.Workload))...)
 		}
 	}
+	// Workers serve no request to compare with.
+	if len(v.readyPods(v.stable)) == 0 {
+		stable = nil
+	}
 	expand := func(query string, pods []string, isNeeded bool) string {
 		if !isNeeded || len(pods) == 0 || len(canary) == 0 || r.Step.Began.IsZero() {
 			return ""
@@ -118,7 +122,9 @@ func examine(v *view, r *record.Record, q question) finding {
 			found.Value = "for its requests: " + whyNot
 			return found
 		} else if count < float64(q.MinRequests) {
-			found.Value, found.noData = fmt.Sprintf("%.0f of %d requests", count, q.MinRequests), true
+			if found.Value, found.noData = fmt.Sprintf("%.0f of %d requests", count, q.MinRequests), true; served.HasNoData() {
+				found.Value += ", and no series yet: if the canary does get requests, have Prometheus scrape its pods"
+			}
 			return found
 		}
 	}

@@ -78,7 +78,9 @@ func TestWhatAChecksAnswersDecide(t *testing.T) {
 }
 
 func TestAFixForStablePodsThatAreDownHasNothingToBeComparedWith(t *testing.T) {
-	s := atStep(t, 10, "maxIncreasePercent: 20")
+	s := newScene(t, record.Canary, strings.Replace(triedWorker, "20}]", "20, hold: 5m}], checks: [{name: c, metric: latency-p99, maxIncreasePercent: 20}]", 1))
+	s.run("web-worker", "old", 4)
+	all(runsTheWorkersCanary, begunAgo(time.Hour))(s)
 	for _, pod := range s.Pods["web"].Pods {
 		pod.Status.Conditions = nil
 	}

@@ -71,16 +71,17 @@ func followGoodCodesConfig(v *view, r *record.Record) decision {
 }
 
 // restampBothSides is for config that changes during a release of other code. The stage, the name and any failure stay.
-// In a freeze no pod restarts for it, and it becomes a part of a release that has no pods yet.
+// In a freeze no pod restarts for a ConfigMap, whose edit becomes a part of a release that has no pods yet.
 func restampBothSides(v *view, r *record.Record) {
-	if v.App.Freeze != nil && (r.Stage.Traits().InStep || r.Stage.Traits().Promoted || r.Good == nil) {
+	waits := v.App.Freeze != nil && r.Config.Target.HasSecretsOf(v.Want.ConfigHashes)
+	if waits && (r.Stage != record.Waiting && r.Stage != record.PreDeploy || r.Good == nil) {
 		return
 	}
 	before := r.Config.Target
 	if r.Config.Target = restamp(v, before, nil, v.Want.ConfigHashes); !r.Config.Target.SameAs(before) {
 		restartStep(r)
 	}
-	if v.App.Freeze != nil {
+	if waits {
 		notePendingConfig(v, r)
 	} else if r.Good != nil {
 		r.Config.Good = restamp(v, r.Config.Good, nil, v.Signals.Config.Hashes(v.App, r.Good.Contents))

@@ -103,12 +103,24 @@ func newView(in Input, held hold.Hold) *view {
 	}
 }
 
-// holdOf returns what holds a release. A freeze that has begun during a bad rollout has a record with no good revision.
+// holdOf returns what holds a release.
 func (v *view) holdOf(r *record.Record) hold.Hold {
-	if v.Hold.Waivable && (r.SkipGates || isPromotedFully(v, r) || r.Good == nil && r.Target.ID == history.LastSucceeded(v.History.Stored, v.stable)) {
+	if v.Hold.Waivable && passesFreeze(v, r) {
 		return hold.Hold{}
 	}
 	return v.Hold
+}
+
+// passesFreeze is true of a way back, of what a person has let through, and of a release of Secrets alone.
+func passesFreeze(v *view, r *record.Record) bool {
+	switch {
+	case r.SkipGates || isPromotedFully(v, r):
+		return true
+	case r.Good == nil:
+		// A freeze that has begun during a bad rollout has a record with no good revision.
+		return r.Target.ID == history.LastSucceeded(v.History.Stored, v.stable)
+	}
+	return r.Good.Code == r.Target.Code && r.Config.Target.HasConfigMapsOf(r.Config.Good)
 }
 
 // isAhead reports whether a time has yet to come.

@@ -185,10 +185,13 @@ func exposure(v *view, r *record.Record, p Plan) Exposure {
 	switch {
 	case v.App.Spec.BlueGreen() != nil && r.Step.Switched && p.Canary != nil && live != nil && live.Available > 0:
 		return All
-	case hidesCanary(v, r) && (r.Stage.Traits().InStep || exists), v.App.Spec.HasPreview() && exists && live == nil:
+	case hidesCanary(v, r) && (r.Stage.Traits().InStep || exists):
 		return Hidden
 	case v.network.Splits() && (r.Stage.Traits().InStep || exists && !r.Stage.Traits().Promoted):
 		return Routed
+	case exists && p.Canary == nil && v.network.HidesCanary():
+		// One that is on its way out stays hidden, whatever the spec says by now.
+		return Hidden
 	}
 	return Weighted
 }

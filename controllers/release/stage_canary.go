@@ -25,6 +25,7 @@ const maxLosses = 3
 //	no pods and no good revision are left        Promoting
 //	a container of a canary has restarted        Failed, with ReleaseAborted
 //	a pod is lost                                the step begins again; the third time, Failed
+//	a freeze comes before the step has begun     the step before, or Waiting
 //	a person promotes in full                    Promoting, once verify has passed; for blue/green, the step has no hold and no checks
 //	the pods are ready, and verify is due        VerifyCanary, which comes back here
 //	the pods are ready                           the step begins, once the gateway knows of the header
@@ -40,6 +41,9 @@ func canary(v *view, r *record.Record) decision {
 	canaries := trials(v, r)
 	if why := cmp.Or(restartedContainer(v, r, canaries), noteLostPods(v, r, canaries)); why != "" {
 		return abortCanary(v, r, why)
+	}
+	if v.holdOf(r).Waivable && r.Step.Began.IsZero() && !r.Step.HadBegun {
+		return stepBack(v, r)
 	}
 	if isPromotedFully(v, r) && !awaitsVerify(v, r) && v.App.Spec.BlueGreen() == nil && v.holdOf(r).Level < hold.NoAdvance {
 		return promote(v, r)

@@ -22,6 +22,7 @@ import (
 	"nebula.io/appservice-operator/controllers/object"
 	"nebula.io/appservice-operator/controllers/promql"
 	"nebula.io/appservice-operator/controllers/record"
+	"nebula.io/appservice-operator/controllers/revision"
 )
 
 // The gates, as parts of a spec.
@@ -114,6 +115,9 @@ var stageRows = map[record.Stage][]row{
 		{"new code", twoSteps, edited("web:3", twoSteps), "Waiting, Canary; runs old, canary 1; CanaryStarting"},
 		{"the good code", twoSteps, edited("web:1", twoSteps), "Promoting, Complete; runs old"},
 		{"the hold is over in a freeze", twoSteps, all(begunAgo(time.Hour), frozen), "stays; runs old, canary 1; Frozen"},
+		{"the first step has yet to begin in a freeze", triedWorker, frozen, "Waiting; runs old; Frozen"},
+		{"so has the second", twoSteps, all(atSecondStep, frozen), "Canary; runs old, canary 1; Frozen"},
+		{"a step begins again in a freeze", twoSteps, all(begunAgo(time.Minute), func(s *scene) { restartStep(s.Record) }, frozen), "stays; runs old, canary 1; Frozen"},
 		{"a container restarts in a freeze", twoSteps, all(begunAgo(time.Minute), frozen, restartsAContainer), "Failed; runs old; ReleaseAborted"},
 		{"promoted in full", twoSteps, all(frozen, promotedFully), "Promoting; runs new, canary 1"},
 		{"promoted in full before verify", verifyHook + twoSteps, promotedFully, "VerifyCanary; runs old, hidden canary 1, web-verify-new; HookRunning"},
@@ -131,6 +135,7 @@ var stageRows = map[record.Stage][]row{
 		{"running", verifyHook + twoSteps, nil, "stays; runs old, hidden canary 1, web-verify-new; HookRunning"},
 		{"stopped", verifyHook + twoSteps, stopped, "stays; runs old"},
 		{"succeeded", verifyHook + twoSteps, succeeds, "Canary; runs old, canary 1; CanaryRunning"},
+		{"succeeded in a freeze", verifyHook + twoSteps, all(frozen, succeeds), "Canary, Waiting; runs old; Frozen"},
 		{"removed", verifyHook + twoSteps, edited("web:2", twoSteps), "Canary; runs old, canary 1; CanaryRunning"},
 		{"failed", verifyHook + twoSteps, fails, "Failed; runs old; VerifyFailed"},
 	},
@@ -243,6 +248,27 @@ func describe(result Result) string {
 		text += "; " + plan.Wait.Reason
 	}
 	return text
+}
+
+func atSecondStep(s *scene) { s.Record.Step.Index = 2 }
+
+func TestACanaryThatUsersCouldNotReachStaysHiddenAsItGoes(t *testing.T) {
+	for name, alter := range map[string]func(*scene){
+		"its whole commit is reverted": edited("web:1", ""),
+		"a freeze ends it":             all(edited("web:2", twoSteps), frozen),
+	} {
+		s := newScene(t, record.Canary, preview)
+		all(hasAService, alter)(s)
+		NewWithT(t).Expect(s.next().Plan).To(And(HaveField("EndCanary", true), HaveField("Exposure", Hidden)), name)
+	}
+}
+
+// What is noted as pending never restarts the good pods, and a failed release would never bring it to them.
+func TestAConfigMapsEditAfterAFailedReleaseIsLeftForTheEndOfAFreeze(t *testing.T) {
+	s := newScene(t, record.Failed, twoSteps)
+	s.Record.Config.Target, s.Want.ConfigHashes = revision.Stamps{"main": {Hash: "old"}}, map[string]string{"main": "new"}
+	frozen(s)
+	NewWithT(t).Expect(s.next().Record.Config.Target).To(Equal(s.Record.Config.Target))
 }
 
 func hasAService(s *scene) {

@@ -22,7 +22,19 @@ func enterStep(v *view, r *record.Record, index int) decision {
 
 // restartStep has the step begin when its pods are next all ready.
 func restartStep(r *record.Record) {
+	r.Step.HadBegun = r.Step.HadBegun || !r.Step.Began.IsZero()
 	r.Step.Began, r.Step.StuckSince, r.Step.Pods, r.Step.Tolerated = time.Time{}, time.Time{}, nil, nil
+}
+
+// stepBack leaves a step that a freeze keeps from beginning. The one before has its checks running while it waits.
+func stepBack(v *view, r *record.Record) decision {
+	if r.Step.Index == 1 {
+		r.Step = record.Step{}
+		return moveTo(record.Waiting)
+	}
+	d := enterStep(v, r, r.Step.Index-1)
+	r.Step.HadBegun = true
+	return d
 }
 
 func promote(v *view, r *record.Record) decision {

@@ -78,6 +78,9 @@ func (v *validator) checkCanary() {
 		return
 	}
 	const field = "rollout.canary.processes"
+	if len(canary.Processes) > 0 && !slices.ContainsFunc(canary.Steps, func(step appv1.CanaryStep) bool { return step.Weight > 0 }) {
+		v.refuse(0, field, "a worker takes real work, so it has no canary at weight 0: add a step such as {weight: 10}")
+	}
 	for _, name := range canary.Processes {
 		switch p, found := v.all.Named(name); {
 		case !found:

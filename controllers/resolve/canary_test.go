@@ -80,8 +80,9 @@ func TestACanaryThatCannotWorkIsRefusedWithItsFix(t *testing.T) {
 		strings.Replace(tried("worker"), "name: lone", "name: worker-canary", 1):          "already belongs to the canary of process worker",
 		tried("worker, api"): "<nil>",
 		tried("wroker"):      "the app has no process wroker: name one of spec.processes, [worker, api, mail, lone]",
-		tried("main"):        "remove main",
-		tried("mail"):        "spec.rollout.canary.processes: process mail runs on a schedule",
+		strings.Replace(tried("worker"), "weight: 1", "weight: 0", 1): "spec.rollout.canary.processes: a worker takes real work",
+		tried("main"): "remove main",
+		tried("mail"): "spec.rollout.canary.processes: process mail runs on a schedule",
 		checked("metric: known, maxIncreasePercent: 1"):                   "<nil>",
 		checked("metric: unknown, max: 1"):                                `spec.rollout.canary.checks[c].metric: the operator has no metric "unknown": give one of [by-track, known]`,
 		checked("metric: known, max: 1, minRequests: 1"):                  "checks[c].minRequests: metric known cannot count requests",
@@ -93,6 +94,12 @@ func TestACanaryThatCannotWorkIsRefusedWithItsFix(t *testing.T) {
 		app := Resolve(shop(t, spec), nil).WithMetrics(metrics)
 		NewWithT(t).Expect(fmt.Sprint(cmp.Or(app.Invalid, app.BadChecks))).To(ContainSubstring(want), spec)
 	}
+}
+
+// A class's pin, which a team may edit, has not passed the API server's validation.
+func TestOnlyTheOperatorsOwnQueryIsTrustedForAMetric(t *testing.T) {
+	app := Resolve(shop(t, "rollout: {canary: {steps: [{weight: 1}], checks: [{name: c, metric: known, query: revenue, max: 1}]}}"), nil)
+	NewWithT(t).Expect(app.WithMetrics(promql.Metrics{"known": {Query: "e{pod=~$pods}"}}).Checks).To(ConsistOf(HaveField("Query", "e{pod=~$pods}")))
 }
 
 func TestAnAppGetsWhatItCanHaveOfItsClasssCanaryAndDestinations(t *testing.T) {

@@ -26,7 +26,8 @@ func (app App) WithMetrics(metrics promql.Metrics) App {
 	for _, given := range app.Spec.Trial().Checks {
 		metric, known := metrics[given.Metric]
 		check, fault := Check{Check: given, Requests: metric.Requests, Trusted: known}, queryFault(given)
-		check.Query = cmp.Or(given.Query, metric.Query)
+		// The metric's comes first: a class's pin may have both, as no API server validates it.
+		check.Query = cmp.Or(metric.Query, given.Query)
 		switch {
 		case given.Metric == "":
 		case !known:

@@ -28,6 +28,21 @@ func (s Stamps) Set(process string, stamp Stamp) {
 	}
 }
 
+// HasConfigMapsOf reports whether the two differ in nothing but Secrets.
+func (s Stamps) HasConfigMapsOf(other Stamps) bool {
+	return maps.EqualFunc(s, other, func(a, b Stamp) bool { return withSecretsOf(a.Hash, b.Hash) == b.Hash })
+}
+
+// HasSecretsOf reports whether the pods have the Secrets of those hashes that are known.
+func (s Stamps) HasSecretsOf(hashes map[string]string) bool {
+	for process, hash := range hashes {
+		if own := s[process].Hash; hash != "" && withSecretsOf(own, hash) != own {
+			return false
+		}
+	}
+	return true
+}
+
 // SameAs reports whether pods would keep running if they went from one to the other.
 func (s Stamps) SameAs(other Stamps) bool {
 	for _, stamps := range []Stamps{s, other} {

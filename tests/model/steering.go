@@ -25,7 +25,7 @@ func storedRecord(now Snapshot) *record.Record {
 	return stored
 }
 
-// freezeHolds leaves out an app's first start, and a Deployment that is made anew with nothing to say what it ran.
+// freezeHolds leaves out an app's first start, a release of the Secret alone, and a Deployment that is made anew with nothing to say what it ran.
 func (r *Run) freezeHolds(now Snapshot) string {
 	if !r.frozen || r.previous.App == nil {
 		return ""
@@ -38,8 +38,12 @@ func (r *Run) freezeHolds(now Snapshot) string {
 		}
 	}
 	was, is := storedRecord(r.previous), storedRecord(now)
-	if was != nil && is != nil && is.Step.Index > 0 && (is.Name() != was.Name() || is.Step.Index > was.Step.Index) && !r.waived.Has(r.spec.code()) {
+	switch {
+	case was == nil || is == nil || is.Step.Index == 0 || r.waived.Has(r.spec.code()) || is.Good != nil && is.Good.Code == is.Target.Code:
+	case is.Name() != was.Name() || is.Step.Index > was.Step.Index:
 		return fmt.Sprintf("release %s has come to step %d", is.Name(), is.Step.Index)
+	case is.Step.Index == was.Step.Index && was.Step.Began.IsZero() && !is.Step.Began.IsZero() && !is.Step.HadBegun:
+		return fmt.Sprintf("step %d of release %s has begun", is.Step.Index, is.Name())
 	}
 	return ""
 }

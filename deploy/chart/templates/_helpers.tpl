@@ -70,6 +70,7 @@ notifications:
   secret:
     secretName: {{ quote .secretName }}
     items: [{key: {{ .key | default "notifications.yaml" | quote }}, path: notifications.yaml}]
+    optional: true
 {{- end }}
 {{- end }}
 {{- range $file := list "ca" "token" }}
