@@ -5,6 +5,7 @@
 package history
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 	"time"
@@ -134,7 +135,16 @@ func (e Entry) AsRevision() *revision.Revision {
 type Log struct{ Stored, FromReplicaSets []Entry }
 
 // All returns an entry for each revision, newest first. For one that is in both sources, the stored one wins.
-func (l Log) All() []Entry { return merge(l.Stored, l.FromReplicaSets) }
+func (l Log) All() []Entry {
+	all := merge(l.Stored, l.FromReplicaSets)
+	for i, entry := range all {
+		// The entry that a rollback stores for an earlier revision does not know what had started that.
+		if earlier := Find(l.FromReplicaSets, entry.Revision); earlier != nil && entry.Sources == nil {
+			all[i].Origin, all[i].ChangeCause = earlier.Origin, cmp.Or(entry.ChangeCause, earlier.ChangeCause)
+		}
+	}
+	return all
+}
 
 // SameCode reports whether two revisions have the same pod templates. It looks in each
 // source by itself, as a ReplicaSet's code can be compared only with another's.

@@ -118,3 +118,8 @@ func TestReplicaSetsGiveAnEntryForEachRevision(t *testing.T) {
 	g.Expect(entries).To(HaveExactElements(HaveField("Revision", "used again"), HaveField("Revision", "restarted"), HaveField("Revision", "hash1")))
 	g.Expect(entries[0].AsRevision().Main().Labels).To(BeEmpty())
 }
+
+func TestARollbackKeepsWhatAReplicaSetKnowsOfItsOrigin(t *testing.T) {
+	past := Log{Stored: []Entry{{Revision: "a", Outcome: Succeeded}}, FromReplicaSets: []Entry{{Revision: "a", ChangeCause: "why", Origin: Origin{By: "ci"}}}}
+	NewWithT(t).Expect(past.All()).To(ConsistOf(And(HaveField("Outcome", Succeeded), HaveField("By", "ci"), HaveField("ChangeCause", "why"))))
+}

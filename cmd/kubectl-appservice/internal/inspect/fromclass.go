@@ -50,6 +50,8 @@ func flatten(path string, document any, values map[string]string) {
 				}
 			} else if topology, found := fields["topologyKey"]; found {
 				key = fmt.Sprint(topology)
+			} else if path == "spec.notify" {
+				key = fmt.Sprint(item)
 			}
 			flatten(path+"["+key+"]", item, values)
 		}
