@@ -16,7 +16,7 @@ const (
 
 // withChangeCause returns the entry with the app's change-cause if that was given for its release. The annotation
 // stays on the app, so each value counts once: for the release that it comes with, or that has just begun and is
-// under way, or that an edit of the spec has just started with none. Otherwise it counts for a release that follows soon.
+// under way, or that an edit of the spec has just brought out with none. Otherwise it counts for a release that follows soon.
 func (e Entry) withChangeCause(given string, last *Entry, now time.Time) Entry {
 	given = shortened(given)
 	seen := object.ShortHash([]byte(given))
@@ -28,7 +28,7 @@ func (e Entry) withChangeCause(given string, last *Entry, now time.Time) Entry {
 		}
 	case !isNew:
 		e.ChangeCause, e.CauseIsSpareUntil = last.ChangeCause, last.CauseIsSpareUntil
-	case now.Before(e.Started.Add(causeLead)) && (e.Outcome == InProgress || last.ChangeCause == "" && e.isOfSpec()):
+	case now.Before(e.Started.Add(causeLead)) && (e.Outcome == InProgress || e.Outcome == Succeeded && last.ChangeCause == "" && e.isOfSpec()):
 		e.ChangeCause = given
 	default:
 		e.ChangeCause, e.CauseIsSpareUntil = last.ChangeCause, now.Add(causeLead)

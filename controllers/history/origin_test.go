@@ -64,7 +64,7 @@ func TestAnOriginNamesWhatHasChanged(t *testing.T) {
 }
 
 func TestAChangeCauseCountsOnlyForTheReleaseThatItWasGivenFor(t *testing.T) {
-	// Each word is a pass: a new image or config, the release's end, an hour's wait, or else a change-cause.
+	// Each word is a pass: a new image or config, the release's end or failure, an hour's wait, or else a change-cause.
 	for passes, want := range map[string]string{
 		"image one end config end":                "one -",
 		"image one end image end":                 "one -",
@@ -73,6 +73,7 @@ func TestAChangeCauseCountsOnlyForTheReleaseThatItWasGivenFor(t *testing.T) {
 		"image one end two config end":            "one two",
 		"image end hour two image end":            "- two",
 		"image one hour two image end":            "one two",
+		"image fail fix image end":                "- fix",
 		"image end one":                           "one",
 		"image one two end":                       "two",
 		"image one end docs-only hour config end": "one -",
@@ -94,6 +95,8 @@ func TestAChangeCauseCountsOnlyForTheReleaseThatItWasGivenFor(t *testing.T) {
 				entries = append(entries, entry)
 			case "end":
 				entry.Outcome = Succeeded
+			case "fail":
+				entry.Outcome = appv1.ReasonHookFailed
 			case "hour":
 				now = now.Add(time.Hour)
 			default:

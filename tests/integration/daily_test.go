@@ -166,7 +166,7 @@ func TestRollbackCommandRefusesWhatCannotWork(t *testing.T) {
 	s.ReadyApp("web", "image: shop:2"+hook)
 	s.Kubectl("annotate", "appservice", "web", appv1.AnnotationChangeCause+"=Add coupons")
 	s.Eventually(func() string { return s.Plugin("history", "web") }).Should(MatchRegexp(
-		`^REVISION .*\n.* Succeeded +serving,spec +shop:2 +Add coupons\n.* HookFailed +shop:crash\n.* Succeeded +shop:1\n$`))
+		`^REVISION .*\n.* Succeeded +serving,spec +shop:2 +Add coupons .*\n.* HookFailed +shop:crash .*\n.* Succeeded +shop:1 .*\n\n.* did not succeed.*\n$`))
 	s.Expect(s.Plugin("history", "web", "--limit=1")).NotTo(ContainSubstring("shop:1"))
 	of := revisions(s)
 	s.Expect(s.Plugin("history", "web", "--revision", of["shop:2"])).To(MatchRegexp(`\n-.* image: shop:crash\n\+.* image: shop:2\n`))
@@ -193,7 +193,7 @@ func TestRollbackCommandGoesByReplicaSetsInAPlainApp(t *testing.T) {
 	for _, image := range []string{"shop:1", "shop:2", "shop:3"} {
 		s.ReadyApp("web", "image: "+image)
 	}
-	s.Expect(s.Plugin("history", "web")).To(MatchRegexp(`\n.* Succeeded +serving,spec +shop:3\n.* Succeeded +shop:2\n.* Succeeded +shop:1\n$`))
+	s.Expect(s.Plugin("history", "web")).To(MatchRegexp(`\n.* Succeeded +serving,spec +shop:3 .*\n.* Succeeded +shop:2 .*\n.* Succeeded +shop:1 .*\n$`))
 	s.Expect(rollBack(s)).To(HaveField("Code", 0))
 	s.Expect(s.Pods()).To(runs("shop:2"))
 	s.Expect(waitFor(s, "web")).To(exitsWith(1, "Cause: RolledBack"))
@@ -210,7 +210,7 @@ func TestHistoryAndRollbackFindADeploymentOfAnotherName(t *testing.T) {
 	for _, image := range []string{"shop:1", "shop:2"} {
 		s.ReadyApp("web", "workloadName: legacy, image: "+image)
 	}
-	s.Expect(s.Plugin("history", "web")).To(MatchRegexp(`\n.* Succeeded +serving,spec +shop:2\n.* Succeeded +shop:1\n$`))
+	s.Expect(s.Plugin("history", "web")).To(MatchRegexp(`\n.* Succeeded +serving,spec +shop:2 .*\n.* Succeeded +shop:1 .*\n$`))
 	s.Expect(rollBack(s)).To(HaveField("Code", 0))
 	awaitImages(s, "shop:1")
 }

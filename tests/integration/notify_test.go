@@ -46,7 +46,7 @@ func TestATeamIsToldOfEachTurnOfARelease(t *testing.T) {
 	s.Expect(receiver.In(s)).To(HaveLen(9), "three starts, and the six above")
 	s.Expect(operator.Logs() + s.Kubectl("get", "appservices,configmaps,events", "-o", "yaml")).NotTo(ContainSubstring(kit.Credential))
 
-	s.App("web", canaried("web:3", ""))
+	s.App("web", canaried("web:3", "steps: [{weight: 50}]"))
 	kit.Gone[*corev1.ConfigMap](s, "web.notifications")
 }
 

@@ -56,7 +56,7 @@ var refusedSpecs = map[string][2]string{
 	`image: a, disruptionBudget: {maxUnavailable: abc}`:                                                    {"spec.disruptionBudget.maxUnavailable", "percentage"},
 	`image: a, storage: [{name: a, size: 0}]`:                                                              {"spec.storage[0].size", "over 0"},
 	`image: a, rollout: {strategy: {rollingUpdate: {maxSurge: 0, maxUnavailable: 0%}}}`:                    {"spec.rollout.strategy", "raise one"},
-	`image: a, rollout: {canary: {steps: [{weight: 0}]}}`:                                                  {"steps[0].weight", "greater than or equal to 1"},
+	`image: a, rollout: {canary: {steps: [{weight: -1}]}}`:                                                 {"steps[0].weight", "greater than or equal to 0"},
 	`image: a, rollout: {canary: {steps: [{weight: 101}]}}`:                                                {"steps[0].weight", "less than or equal to 100"},
 	`image: a, rollout: {canary: {steps: [{weight: 50}, {weight: 10}]}}`:                                   {"spec.rollout.canary.steps", "rising order"},
 	`image: a, rollout: {canary: {steps: [{weight: 1, hold: 1d}]}}`:                                        {"steps[0].hold", "such_as_90s"},
