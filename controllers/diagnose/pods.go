@@ -54,7 +54,9 @@ func scheduled(pod *corev1.Pod) *Cause {
 	if gates := pod.Spec.SchedulingGates; len(gates) > 0 {
 		return Progressing(appv1.ReasonSchedulingGated, fmt.Sprintf("Pod %s waits until its scheduling gate %s is removed", pod.Name, gates[0].Name))
 	}
-	if c := workload.PodCondition(pod, corev1.PodScheduled); c.Reason == corev1.PodReasonUnschedulable || c.Reason == corev1.PodReasonSchedulerError {
+	// The scheduler reports by name, so a StatefulSet's pod that runs can have the error of the one before it.
+	c := workload.PodCondition(pod, corev1.PodScheduled)
+	if c.Reason == corev1.PodReasonUnschedulable || c.Reason == corev1.PodReasonSchedulerError && len(pod.Status.ContainerStatuses) == 0 {
 		return Degraded(appv1.ReasonUnschedulable, fmt.Sprintf("Pod %s cannot be scheduled: %s", pod.Name, c.Message))
 	}
 	return nil

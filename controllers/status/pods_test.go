@@ -78,8 +78,10 @@ func TestWhateverHoldsAPodIsNamed(t *testing.T) {
 		phase           appv1.Phase
 		reason, message string
 	}{
-		"scheduling gate":  {[]string{"spec: {schedulingGates: [{name: example.com/queue}]}"}, "Progressing", "SchedulingGated", "example.com/queue"},
-		"scheduler error":  {[]string{"status: {conditions: [{type: PodScheduled, reason: SchedulerError, message: binding failed}]}"}, "Degraded", "Unschedulable", "binding failed"},
+		"scheduling gate": {[]string{"spec: {schedulingGates: [{name: example.com/queue}]}"}, "Progressing", "SchedulingGated", "example.com/queue"},
+		"scheduler error": {[]string{"status: {conditions: [{type: PodScheduled, reason: SchedulerError, message: binding failed}]}"}, "Degraded", "Unschedulable", "binding failed"},
+		"a namesake's scheduler error": {[]string{"status: {conditions: [{type: PodScheduled, reason: SchedulerError, message: not found}], containerStatuses: [{name: web, started: false, state: {running: {}}}]}"},
+			"Progressing", "PodsNotReady", "startup probe"},
 		"no scheduler":     {[]string{"spec: {schedulerName: other}, status: {phase: Pending}"}, "Progressing", "PodsNotReady", "scheduler other"},
 		"silent kubelet":   {[]string{"spec: {nodeName: n1}, status: {phase: Pending}"}, "Progressing", "PodsNotReady", "node n1"},
 		"no sandbox yet":   {[]string{noSandbox("", "")}, "Progressing", "PodsNotReady", "volumes"},
