@@ -98,6 +98,8 @@ type Entry struct {
 	Contents *revision.Contents `json:"-"`
 	// FromReplicaSet is set if it was read from one.
 	FromReplicaSet bool `json:"-"`
+	// isInstall is set if it was read from a workload that is as it was created.
+	isInstall bool
 }
 
 // Good reports whether the revision can be brought back, and is not known to have failed or to have been left unfinished.

@@ -57,6 +57,7 @@ func Last(app resolve.App, stored []Entry, main *workload.Workload) *Entry {
 	}
 	annotations := main.Object.GetAnnotations()
 	last := &Entry{Revision: main.Revision(), Origin: originIn(annotations), ChangeCause: shortened(annotations[appv1.AnnotationChangeCause])}
+	last.isInstall = main.Object.GetGeneration() == 1
 	for _, container := range main.Template.Spec.Containers {
 		if container.Name == app.MainContainerName() {
 			last.Images = map[string]string{resolve.MainProcess: container.Image}
@@ -68,6 +69,10 @@ func Last(app resolve.App, stored []Entry, main *workload.Workload) *Entry {
 // OriginOf returns the origin of the target's release, given the Last one.
 func OriginOf(app resolve.App, last *Entry, target revision.Revision, config revision.Config, recorded bool) Origin {
 	sources := configSources(app, config, recorded)
+	// A crash can come between the first workload and the first entry.
+	if last != nil && last.Revision == target.ID && last.isInstall && last.Sources == nil && IsStored(app, recorded) {
+		last = nil
+	}
 	if last != nil && last.Revision == target.ID {
 		origin := last.Origin
 		// Config that the pods get during a release is not what starts the next.
