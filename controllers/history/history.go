@@ -98,7 +98,7 @@ type Entry struct {
 	Contents *revision.Contents `json:"-"`
 	// FromReplicaSet is set if it was read from one.
 	FromReplicaSet bool `json:"-"`
-	// isInstall is set if it was read from a workload that is as it was created.
+	// isInstall is set if it was read from a workload that has had no other template.
 	isInstall bool
 }
 

@@ -57,7 +57,7 @@ func Last(app resolve.App, stored []Entry, main *workload.Workload) *Entry {
 	}
 	annotations := main.Object.GetAnnotations()
 	last := &Entry{Revision: main.Revision(), Origin: originIn(annotations), ChangeCause: shortened(annotations[appv1.AnnotationChangeCause])}
-	last.isInstall = main.Object.GetGeneration() == 1
+	last.isInstall = main.Object.GetGeneration() == 1 || annotations[workload.RevisionAnnotation] == "1"
 	for _, container := range main.Template.Spec.Containers {
 		if container.Name == app.MainContainerName() {
 			last.Images = map[string]string{resolve.MainProcess: container.Image}
