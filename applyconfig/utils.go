@@ -58,6 +58,10 @@ func ForKind(kind schema.GroupVersionKind) interface{} {
 		return &appv1.ClassFailureApplyConfiguration{}
 	case v1.SchemeGroupVersion.WithKind("ClassIngress"):
 		return &appv1.ClassIngressApplyConfiguration{}
+	case v1.SchemeGroupVersion.WithKind("ClassOption"):
+		return &appv1.ClassOptionApplyConfiguration{}
+	case v1.SchemeGroupVersion.WithKind("ClassParameter"):
+		return &appv1.ClassParameterApplyConfiguration{}
 	case v1.SchemeGroupVersion.WithKind("ClassPin"):
 		return &appv1.ClassPinApplyConfiguration{}
 	case v1.SchemeGroupVersion.WithKind("ClassPod"):
@@ -72,6 +76,8 @@ func ForKind(kind schema.GroupVersionKind) interface{} {
 		return &appv1.ClassShardApplyConfiguration{}
 	case v1.SchemeGroupVersion.WithKind("ClassWave"):
 		return &appv1.ClassWaveApplyConfiguration{}
+	case v1.SchemeGroupVersion.WithKind("CompanionStatus"):
+		return &appv1.CompanionStatusApplyConfiguration{}
 	case v1.SchemeGroupVersion.WithKind("ConfigFile"):
 		return &appv1.ConfigFileApplyConfiguration{}
 	case v1.SchemeGroupVersion.WithKind("Container"):
@@ -88,6 +94,8 @@ func ForKind(kind schema.GroupVersionKind) interface{} {
 		return &appv1.ExtraServiceApplyConfiguration{}
 	case v1.SchemeGroupVersion.WithKind("FailingPod"):
 		return &appv1.FailingPodApplyConfiguration{}
+	case v1.SchemeGroupVersion.WithKind("GeneratedSecret"):
+		return &appv1.GeneratedSecretApplyConfiguration{}
 	case v1.SchemeGroupVersion.WithKind("Hooks"):
 		return &appv1.HooksApplyConfiguration{}
 	case v1.SchemeGroupVersion.WithKind("Ingress"):
@@ -108,6 +116,12 @@ func ForKind(kind schema.GroupVersionKind) interface{} {
 		return &appv1.PodApplyConfiguration{}
 	case v1.SchemeGroupVersion.WithKind("Process"):
 		return &appv1.ProcessApplyConfiguration{}
+	case v1.SchemeGroupVersion.WithKind("ProcessContainer"):
+		return &appv1.ProcessContainerApplyConfiguration{}
+	case v1.SchemeGroupVersion.WithKind("ProcessDefaults"):
+		return &appv1.ProcessDefaultsApplyConfiguration{}
+	case v1.SchemeGroupVersion.WithKind("ProcessHook"):
+		return &appv1.ProcessHookApplyConfiguration{}
 	case v1.SchemeGroupVersion.WithKind("ProcessPod"):
 		return &appv1.ProcessPodApplyConfiguration{}
 	case v1.SchemeGroupVersion.WithKind("ProcessRollout"):

@@ -2374,6 +2374,18 @@ var schemaYAML = typed.YAMLObject(`types:
     elementRelationship: atomic
 - name: io.k8s.apimachinery.pkg.apis.meta.v1.Time
   scalar: untyped
+- name: io.k8s.apimachinery.pkg.runtime.RawExtension
+  map:
+    elementType:
+      scalar: untyped
+      list:
+        elementType:
+          namedType: __untyped_atomic_
+        elementRelationship: atomic
+      map:
+        elementType:
+          namedType: __untyped_deduced_
+        elementRelationship: separable
 - name: io.k8s.apimachinery.pkg.types.UID
   scalar: string
 - name: io.k8s.apimachinery.pkg.util.intstr.IntOrString
@@ -2805,9 +2817,34 @@ var schemaYAML = typed.YAMLObject(`types:
 - name: io.nebula.appservice-operator.apis.app.v1.AppServiceClassSpec
   map:
     fields:
+    - name: companions
+      type:
+        list:
+          elementType:
+            namedType: __untyped_atomic_
+          elementRelationship: atomic
     - name: defaults
       type:
         namedType: io.nebula.appservice-operator.apis.app.v1.ClassDefaults
+    - name: options
+      type:
+        list:
+          elementType:
+            namedType: io.nebula.appservice-operator.apis.app.v1.ClassOption
+          elementRelationship: associative
+          keys:
+          - name
+    - name: parameters
+      type:
+        list:
+          elementType:
+            namedType: io.nebula.appservice-operator.apis.app.v1.ClassParameter
+          elementRelationship: associative
+          keys:
+          - name
+    - name: processDefaults
+      type:
+        namedType: io.nebula.appservice-operator.apis.app.v1.ProcessDefaults
     - name: rollout
       type:
         namedType: io.nebula.appservice-operator.apis.app.v1.ClassRollout
@@ -2843,6 +2880,9 @@ var schemaYAML = typed.YAMLObject(`types:
     - name: goodDefaults
       type:
         namedType: io.nebula.appservice-operator.apis.app.v1.ClassDefaults
+    - name: goodExtras
+      type:
+        namedType: __untyped_atomic_
     - name: goodRevision
       type:
         scalar: string
@@ -2916,6 +2956,16 @@ var schemaYAML = typed.YAMLObject(`types:
         map:
           elementType:
             scalar: string
+    - name: classOptions
+      type:
+        map:
+          elementType:
+            scalar: boolean
+    - name: classParameters
+      type:
+        map:
+          elementType:
+            scalar: string
     - name: command
       type:
         list:
@@ -2985,6 +3035,14 @@ var schemaYAML = typed.YAMLObject(`types:
         list:
           elementType:
             namedType: io.nebula.appservice-operator.apis.app.v1.ExtraService
+          elementRelationship: associative
+          keys:
+          - name
+    - name: generatedSecrets
+      type:
+        list:
+          elementType:
+            namedType: io.nebula.appservice-operator.apis.app.v1.GeneratedSecret
           elementRelationship: associative
           keys:
           - name
@@ -3171,6 +3229,12 @@ var schemaYAML = typed.YAMLObject(`types:
     - name: class
       type:
         namedType: io.nebula.appservice-operator.apis.app.v1.ClassPin
+    - name: companions
+      type:
+        list:
+          elementType:
+            namedType: io.nebula.appservice-operator.apis.app.v1.CompanionStatus
+          elementRelationship: atomic
     - name: conditions
       type:
         list:
@@ -3451,6 +3515,18 @@ var schemaYAML = typed.YAMLObject(`types:
 - name: io.nebula.appservice-operator.apis.app.v1.ClassDefaults
   map:
     fields:
+    - name: args
+      type:
+        list:
+          elementType:
+            scalar: string
+          elementRelationship: atomic
+    - name: autoscaling
+      type:
+        namedType: io.nebula.appservice-operator.apis.app.v1.Autoscaling
+    - name: backup
+      type:
+        namedType: io.nebula.appservice-operator.apis.app.v1.Backup
     - name: childAnnotations
       type:
         map:
@@ -3461,6 +3537,37 @@ var schemaYAML = typed.YAMLObject(`types:
         map:
           elementType:
             scalar: string
+    - name: command
+      type:
+        list:
+          elementType:
+            scalar: string
+          elementRelationship: atomic
+    - name: configFiles
+      type:
+        list:
+          elementType:
+            namedType: io.nebula.appservice-operator.apis.app.v1.ConfigFile
+          elementRelationship: associative
+          keys:
+          - path
+    - name: containerName
+      type:
+        scalar: string
+    - name: cronJob
+      type:
+        namedType: io.nebula.appservice-operator.apis.app.v1.CronJob
+    - name: daemonSet
+      type:
+        namedType: io.nebula.appservice-operator.apis.app.v1.DaemonSet
+    - name: dependsOn
+      type:
+        list:
+          elementType:
+            namedType: io.nebula.appservice-operator.apis.app.v1.Dependency
+          elementRelationship: associative
+          keys:
+          - name
     - name: disruptionBudget
       type:
         namedType: io.nebula.appservice-operator.apis.app.v1.DisruptionBudget
@@ -3472,12 +3579,43 @@ var schemaYAML = typed.YAMLObject(`types:
           elementRelationship: associative
           keys:
           - name
+    - name: envFrom
+      type:
+        list:
+          elementType:
+            namedType: io.k8s.api.core.v1.EnvFromSource
+          elementRelationship: atomic
+    - name: extraServices
+      type:
+        list:
+          elementType:
+            namedType: io.nebula.appservice-operator.apis.app.v1.ExtraService
+          elementRelationship: associative
+          keys:
+          - name
+    - name: generatedSecrets
+      type:
+        list:
+          elementType:
+            namedType: io.nebula.appservice-operator.apis.app.v1.GeneratedSecret
+          elementRelationship: associative
+          keys:
+          - name
+    - name: hooks
+      type:
+        namedType: io.nebula.appservice-operator.apis.app.v1.Hooks
     - name: imagePullPolicy
       type:
         namedType: io.k8s.api.core.v1.PullPolicy
     - name: ingress
       type:
         namedType: io.nebula.appservice-operator.apis.app.v1.ClassIngress
+    - name: lifecycle
+      type:
+        namedType: io.k8s.api.core.v1.Lifecycle
+    - name: livenessProbe
+      type:
+        namedType: io.k8s.api.core.v1.Probe
     - name: monitoring
       type:
         namedType: io.nebula.appservice-operator.apis.app.v1.Monitoring
@@ -3493,9 +3631,53 @@ var schemaYAML = typed.YAMLObject(`types:
     - name: pod
       type:
         namedType: io.nebula.appservice-operator.apis.app.v1.ClassPod
+    - name: port
+      type:
+        scalar: numeric
+    - name: ports
+      type:
+        list:
+          elementType:
+            namedType: io.k8s.api.core.v1.ContainerPort
+          elementRelationship: associative
+          keys:
+          - containerPort
+          - protocol
+    - name: processes
+      type:
+        list:
+          elementType:
+            namedType: io.nebula.appservice-operator.apis.app.v1.Process
+          elementRelationship: associative
+          keys:
+          - name
+    - name: readinessProbe
+      type:
+        namedType: io.k8s.api.core.v1.Probe
+    - name: replicas
+      type:
+        scalar: numeric
+    - name: resizePolicy
+      type:
+        list:
+          elementType:
+            namedType: io.k8s.api.core.v1.ContainerResizePolicy
+          elementRelationship: atomic
     - name: resources
       type:
         namedType: io.k8s.api.core.v1.ResourceRequirements
+    - name: restartOnConfigChange
+      type:
+        scalar: boolean
+    - name: restartPolicy
+      type:
+        namedType: io.k8s.api.core.v1.ContainerRestartPolicy
+    - name: restartPolicyRules
+      type:
+        list:
+          elementType:
+            namedType: io.k8s.api.core.v1.ContainerRestartRule
+          elementRelationship: atomic
     - name: rollout
       type:
         namedType: io.nebula.appservice-operator.apis.app.v1.Rollout
@@ -3505,6 +3687,66 @@ var schemaYAML = typed.YAMLObject(`types:
     - name: securityContext
       type:
         namedType: io.k8s.api.core.v1.SecurityContext
+    - name: selfHealing
+      type:
+        namedType: io.nebula.appservice-operator.apis.app.v1.SelfHealing
+    - name: service
+      type:
+        namedType: io.nebula.appservice-operator.apis.app.v1.Service
+    - name: serviceAccount
+      type:
+        namedType: io.nebula.appservice-operator.apis.app.v1.ServiceAccount
+    - name: startupProbe
+      type:
+        namedType: io.k8s.api.core.v1.Probe
+    - name: statefulSet
+      type:
+        namedType: io.nebula.appservice-operator.apis.app.v1.StatefulSet
+    - name: stdin
+      type:
+        scalar: boolean
+    - name: stdinOnce
+      type:
+        scalar: boolean
+    - name: storage
+      type:
+        list:
+          elementType:
+            namedType: io.nebula.appservice-operator.apis.app.v1.Storage
+          elementRelationship: associative
+          keys:
+          - name
+    - name: terminationMessagePath
+      type:
+        scalar: string
+    - name: terminationMessagePolicy
+      type:
+        namedType: io.k8s.api.core.v1.TerminationMessagePolicy
+    - name: tty
+      type:
+        scalar: boolean
+    - name: verticalAutoscaling
+      type:
+        namedType: io.nebula.appservice-operator.apis.app.v1.VerticalAutoscaling
+    - name: volumeDevices
+      type:
+        list:
+          elementType:
+            namedType: io.k8s.api.core.v1.VolumeDevice
+          elementRelationship: associative
+          keys:
+          - devicePath
+    - name: volumeMounts
+      type:
+        list:
+          elementType:
+            namedType: io.k8s.api.core.v1.VolumeMount
+          elementRelationship: associative
+          keys:
+          - mountPath
+    - name: workingDir
+      type:
+        scalar: string
 - name: io.nebula.appservice-operator.apis.app.v1.ClassFailure
   map:
     fields:
@@ -3537,12 +3779,54 @@ var schemaYAML = typed.YAMLObject(`types:
     - name: className
       type:
         scalar: string
+    - name: hosts
+      type:
+        list:
+          elementType:
+            scalar: string
+          elementRelationship: atomic
     - name: labels
       type:
         map:
           elementType:
             scalar: string
     - name: tlsSecretName
+      type:
+        scalar: string
+- name: io.nebula.appservice-operator.apis.app.v1.ClassOption
+  map:
+    fields:
+    - name: companions
+      type:
+        list:
+          elementType:
+            namedType: __untyped_atomic_
+          elementRelationship: atomic
+    - name: default
+      type:
+        scalar: boolean
+    - name: defaults
+      type:
+        namedType: __untyped_atomic_
+    - name: description
+      type:
+        scalar: string
+    - name: name
+      type:
+        scalar: string
+    - name: processDefaults
+      type:
+        namedType: __untyped_atomic_
+- name: io.nebula.appservice-operator.apis.app.v1.ClassParameter
+  map:
+    fields:
+    - name: default
+      type:
+        scalar: string
+    - name: description
+      type:
+        scalar: string
+    - name: name
       type:
         scalar: string
 - name: io.nebula.appservice-operator.apis.app.v1.ClassPhase
@@ -3570,9 +3854,57 @@ var schemaYAML = typed.YAMLObject(`types:
     - name: automountServiceAccountToken
       type:
         scalar: boolean
+    - name: dnsConfig
+      type:
+        namedType: io.k8s.api.core.v1.PodDNSConfig
+    - name: dnsPolicy
+      type:
+        namedType: io.k8s.api.core.v1.DNSPolicy
     - name: enableServiceLinks
       type:
         scalar: boolean
+    - name: evictionResponders
+      type:
+        list:
+          elementType:
+            namedType: io.k8s.api.core.v1.EvictionResponder
+          elementRelationship: associative
+          keys:
+          - name
+    - name: extraContainers
+      type:
+        list:
+          elementType:
+            namedType: io.k8s.api.core.v1.Container
+          elementRelationship: associative
+          keys:
+          - name
+    - name: hostAliases
+      type:
+        list:
+          elementType:
+            namedType: io.k8s.api.core.v1.HostAlias
+          elementRelationship: associative
+          keys:
+          - ip
+    - name: hostIPC
+      type:
+        scalar: boolean
+    - name: hostNetwork
+      type:
+        scalar: boolean
+    - name: hostPID
+      type:
+        scalar: boolean
+    - name: hostUsers
+      type:
+        scalar: boolean
+    - name: hostname
+      type:
+        scalar: string
+    - name: hostnameOverride
+      type:
+        scalar: string
     - name: imagePullSecrets
       type:
         list:
@@ -3581,29 +3913,92 @@ var schemaYAML = typed.YAMLObject(`types:
           elementRelationship: associative
           keys:
           - name
+    - name: initContainers
+      type:
+        list:
+          elementType:
+            namedType: io.k8s.api.core.v1.Container
+          elementRelationship: associative
+          keys:
+          - name
     - name: labels
       type:
         map:
           elementType:
             scalar: string
+    - name: nodeName
+      type:
+        scalar: string
     - name: nodeSelector
       type:
         map:
           elementType:
             scalar: string
           elementRelationship: atomic
+    - name: os
+      type:
+        namedType: io.k8s.api.core.v1.PodOS
+    - name: overhead
+      type:
+        namedType: io.k8s.api.core.v1.ResourceList
+    - name: preemptionPolicy
+      type:
+        namedType: io.k8s.api.core.v1.PreemptionPolicy
+    - name: priority
+      type:
+        scalar: numeric
     - name: priorityClassName
       type:
         scalar: string
+    - name: readinessGates
+      type:
+        list:
+          elementType:
+            namedType: io.k8s.api.core.v1.PodReadinessGate
+          elementRelationship: atomic
+    - name: resourceClaims
+      type:
+        list:
+          elementType:
+            namedType: io.k8s.api.core.v1.PodResourceClaim
+          elementRelationship: associative
+          keys:
+          - name
+    - name: resources
+      type:
+        namedType: io.k8s.api.core.v1.ResourceRequirements
     - name: runtimeClassName
       type:
         scalar: string
     - name: schedulerName
       type:
         scalar: string
+    - name: schedulingGates
+      type:
+        list:
+          elementType:
+            namedType: io.k8s.api.core.v1.PodSchedulingGate
+          elementRelationship: associative
+          keys:
+          - name
+    - name: schedulingGroup
+      type:
+        namedType: io.k8s.api.core.v1.PodSchedulingGroup
     - name: securityContext
       type:
         namedType: io.k8s.api.core.v1.PodSecurityContext
+    - name: serviceAccountName
+      type:
+        scalar: string
+    - name: setHostnameAsFQDN
+      type:
+        scalar: boolean
+    - name: shareProcessNamespace
+      type:
+        scalar: boolean
+    - name: subdomain
+      type:
+        scalar: string
     - name: terminationGracePeriodSeconds
       type:
         scalar: numeric
@@ -3622,6 +4017,14 @@ var schemaYAML = typed.YAMLObject(`types:
           keys:
           - topologyKey
           - whenUnsatisfiable
+    - name: volumes
+      type:
+        list:
+          elementType:
+            namedType: io.k8s.api.core.v1.Volume
+          elementRelationship: associative
+          keys:
+          - name
 - name: io.nebula.appservice-operator.apis.app.v1.ClassRollout
   map:
     fields:
@@ -3645,6 +4048,12 @@ var schemaYAML = typed.YAMLObject(`types:
         map:
           elementType:
             scalar: string
+    - name: hostnames
+      type:
+        list:
+          elementType:
+            scalar: string
+          elementRelationship: atomic
     - name: labels
       type:
         map:
@@ -3719,11 +4128,32 @@ var schemaYAML = typed.YAMLObject(`types:
     - name: selector
       type:
         namedType: io.k8s.apimachinery.pkg.apis.meta.v1.LabelSelector
+- name: io.nebula.appservice-operator.apis.app.v1.CompanionStatus
+  map:
+    fields:
+    - name: kind
+      type:
+        scalar: string
+    - name: message
+      type:
+        scalar: string
+    - name: name
+      type:
+        scalar: string
+    - name: ready
+      type:
+        scalar: boolean
 - name: io.nebula.appservice-operator.apis.app.v1.ConfigChangePolicy
   scalar: string
 - name: io.nebula.appservice-operator.apis.app.v1.ConfigFile
   map:
     fields:
+    - name: containers
+      type:
+        list:
+          elementType:
+            scalar: string
+          elementRelationship: associative
     - name: content
       type:
         scalar: string
@@ -3907,6 +4337,20 @@ var schemaYAML = typed.YAMLObject(`types:
     - name: since
       type:
         namedType: io.k8s.apimachinery.pkg.apis.meta.v1.Time
+- name: io.nebula.appservice-operator.apis.app.v1.GeneratedSecret
+  map:
+    fields:
+    - name: env
+      type:
+        scalar: string
+    - name: length
+      type:
+        scalar: numeric
+    - name: name
+      type:
+        scalar: string
+- name: io.nebula.appservice-operator.apis.app.v1.HookPhase
+  scalar: string
 - name: io.nebula.appservice-operator.apis.app.v1.Hooks
   map:
     fields:
@@ -4057,6 +4501,12 @@ var schemaYAML = typed.YAMLObject(`types:
     - name: envFrom
       type:
         scalar: boolean
+    - name: fields
+      type:
+        list:
+          elementType:
+            scalar: string
+          elementRelationship: associative
     - name: mounts
       type:
         list:
@@ -4326,6 +4776,9 @@ var schemaYAML = typed.YAMLObject(`types:
           elementType:
             scalar: string
           elementRelationship: atomic
+    - name: containerIndex
+      type:
+        scalar: numeric
     - name: containerName
       type:
         scalar: string
@@ -4349,9 +4802,15 @@ var schemaYAML = typed.YAMLObject(`types:
           elementType:
             namedType: io.k8s.api.core.v1.EnvFromSource
           elementRelationship: atomic
+    - name: hook
+      type:
+        namedType: io.nebula.appservice-operator.apis.app.v1.ProcessHook
     - name: image
       type:
         scalar: string
+    - name: imagePullPolicy
+      type:
+        namedType: io.k8s.api.core.v1.PullPolicy
     - name: lifecycle
       type:
         namedType: io.k8s.api.core.v1.Lifecycle
@@ -4385,12 +4844,21 @@ var schemaYAML = typed.YAMLObject(`types:
     - name: replicas
       type:
         scalar: numeric
+    - name: resizePolicy
+      type:
+        list:
+          elementType:
+            namedType: io.k8s.api.core.v1.ContainerResizePolicy
+          elementRelationship: atomic
     - name: resources
       type:
         namedType: io.k8s.api.core.v1.ResourceRequirements
     - name: rollout
       type:
         namedType: io.nebula.appservice-operator.apis.app.v1.ProcessRollout
+    - name: securityContext
+      type:
+        namedType: io.k8s.api.core.v1.SecurityContext
     - name: selectorLabels
       type:
         map:
@@ -4403,9 +4871,32 @@ var schemaYAML = typed.YAMLObject(`types:
     - name: startupProbe
       type:
         namedType: io.k8s.api.core.v1.Probe
+    - name: stdin
+      type:
+        scalar: boolean
+    - name: stdinOnce
+      type:
+        scalar: boolean
     - name: stopped
       type:
         scalar: boolean
+    - name: terminationMessagePath
+      type:
+        scalar: string
+    - name: terminationMessagePolicy
+      type:
+        namedType: io.k8s.api.core.v1.TerminationMessagePolicy
+    - name: tty
+      type:
+        scalar: boolean
+    - name: volumeDevices
+      type:
+        list:
+          elementType:
+            namedType: io.k8s.api.core.v1.VolumeDevice
+          elementRelationship: associative
+          keys:
+          - devicePath
     - name: volumeMounts
       type:
         list:
@@ -4414,9 +4905,151 @@ var schemaYAML = typed.YAMLObject(`types:
           elementRelationship: associative
           keys:
           - mountPath
+    - name: workingDir
+      type:
+        scalar: string
     - name: workloadName
       type:
         scalar: string
+- name: io.nebula.appservice-operator.apis.app.v1.ProcessDefaults
+  map:
+    fields:
+    - name: autoscaling
+      type:
+        namedType: io.nebula.appservice-operator.apis.app.v1.Autoscaling
+    - name: childAnnotations
+      type:
+        map:
+          elementType:
+            scalar: string
+    - name: childLabels
+      type:
+        map:
+          elementType:
+            scalar: string
+    - name: containerName
+      type:
+        scalar: string
+    - name: cronJob
+      type:
+        namedType: io.nebula.appservice-operator.apis.app.v1.CronJob
+    - name: disruptionBudget
+      type:
+        namedType: io.nebula.appservice-operator.apis.app.v1.DisruptionBudget
+    - name: env
+      type:
+        list:
+          elementType:
+            namedType: io.k8s.api.core.v1.EnvVar
+          elementRelationship: associative
+          keys:
+          - name
+    - name: envFrom
+      type:
+        list:
+          elementType:
+            namedType: io.k8s.api.core.v1.EnvFromSource
+          elementRelationship: atomic
+    - name: imagePullPolicy
+      type:
+        namedType: io.k8s.api.core.v1.PullPolicy
+    - name: lifecycle
+      type:
+        namedType: io.k8s.api.core.v1.Lifecycle
+    - name: livenessProbe
+      type:
+        namedType: io.k8s.api.core.v1.Probe
+    - name: omit
+      type:
+        namedType: io.nebula.appservice-operator.apis.app.v1.Omit
+    - name: pod
+      type:
+        namedType: io.nebula.appservice-operator.apis.app.v1.ProcessPod
+    - name: port
+      type:
+        scalar: numeric
+    - name: ports
+      type:
+        list:
+          elementType:
+            namedType: io.k8s.api.core.v1.ContainerPort
+          elementRelationship: associative
+          keys:
+          - containerPort
+          - protocol
+    - name: readinessProbe
+      type:
+        namedType: io.k8s.api.core.v1.Probe
+    - name: replicas
+      type:
+        scalar: numeric
+    - name: resizePolicy
+      type:
+        list:
+          elementType:
+            namedType: io.k8s.api.core.v1.ContainerResizePolicy
+          elementRelationship: atomic
+    - name: resources
+      type:
+        namedType: io.k8s.api.core.v1.ResourceRequirements
+    - name: rollout
+      type:
+        namedType: io.nebula.appservice-operator.apis.app.v1.ProcessRollout
+    - name: securityContext
+      type:
+        namedType: io.k8s.api.core.v1.SecurityContext
+    - name: service
+      type:
+        namedType: io.nebula.appservice-operator.apis.app.v1.Service
+    - name: startupProbe
+      type:
+        namedType: io.k8s.api.core.v1.Probe
+    - name: stdin
+      type:
+        scalar: boolean
+    - name: stdinOnce
+      type:
+        scalar: boolean
+    - name: terminationMessagePath
+      type:
+        scalar: string
+    - name: terminationMessagePolicy
+      type:
+        namedType: io.k8s.api.core.v1.TerminationMessagePolicy
+    - name: tty
+      type:
+        scalar: boolean
+    - name: volumeDevices
+      type:
+        list:
+          elementType:
+            namedType: io.k8s.api.core.v1.VolumeDevice
+          elementRelationship: associative
+          keys:
+          - devicePath
+    - name: volumeMounts
+      type:
+        list:
+          elementType:
+            namedType: io.k8s.api.core.v1.VolumeMount
+          elementRelationship: associative
+          keys:
+          - mountPath
+    - name: workingDir
+      type:
+        scalar: string
+- name: io.nebula.appservice-operator.apis.app.v1.ProcessHook
+  map:
+    fields:
+    - name: backoffLimit
+      type:
+        scalar: numeric
+    - name: phase
+      type:
+        namedType: io.nebula.appservice-operator.apis.app.v1.HookPhase
+    - name: timeoutSeconds
+      type:
+        scalar: numeric
 - name: io.nebula.appservice-operator.apis.app.v1.ProcessPod
   map:
     fields:
@@ -4428,18 +5061,152 @@ var schemaYAML = typed.YAMLObject(`types:
         map:
           elementType:
             scalar: string
+    - name: automountServiceAccountToken
+      type:
+        scalar: boolean
+    - name: dnsConfig
+      type:
+        namedType: io.k8s.api.core.v1.PodDNSConfig
+    - name: dnsPolicy
+      type:
+        namedType: io.k8s.api.core.v1.DNSPolicy
+    - name: enableServiceLinks
+      type:
+        scalar: boolean
+    - name: evictionResponders
+      type:
+        list:
+          elementType:
+            namedType: io.k8s.api.core.v1.EvictionResponder
+          elementRelationship: associative
+          keys:
+          - name
+    - name: extraContainers
+      type:
+        list:
+          elementType:
+            namedType: io.k8s.api.core.v1.Container
+          elementRelationship: associative
+          keys:
+          - name
+    - name: hostAliases
+      type:
+        list:
+          elementType:
+            namedType: io.k8s.api.core.v1.HostAlias
+          elementRelationship: associative
+          keys:
+          - ip
+    - name: hostIPC
+      type:
+        scalar: boolean
+    - name: hostNetwork
+      type:
+        scalar: boolean
+    - name: hostPID
+      type:
+        scalar: boolean
+    - name: hostUsers
+      type:
+        scalar: boolean
+    - name: hostname
+      type:
+        scalar: string
+    - name: hostnameOverride
+      type:
+        scalar: string
+    - name: imagePullSecrets
+      type:
+        list:
+          elementType:
+            namedType: io.k8s.api.core.v1.LocalObjectReference
+          elementRelationship: associative
+          keys:
+          - name
+    - name: initContainers
+      type:
+        list:
+          elementType:
+            namedType: io.k8s.api.core.v1.Container
+          elementRelationship: associative
+          keys:
+          - name
     - name: labels
       type:
         map:
           elementType:
             scalar: string
+    - name: nodeName
+      type:
+        scalar: string
     - name: nodeSelector
       type:
         map:
           elementType:
             scalar: string
           elementRelationship: atomic
+    - name: os
+      type:
+        namedType: io.k8s.api.core.v1.PodOS
+    - name: overhead
+      type:
+        namedType: io.k8s.api.core.v1.ResourceList
+    - name: preemptionPolicy
+      type:
+        namedType: io.k8s.api.core.v1.PreemptionPolicy
+    - name: priority
+      type:
+        scalar: numeric
     - name: priorityClassName
+      type:
+        scalar: string
+    - name: readinessGates
+      type:
+        list:
+          elementType:
+            namedType: io.k8s.api.core.v1.PodReadinessGate
+          elementRelationship: atomic
+    - name: resourceClaims
+      type:
+        list:
+          elementType:
+            namedType: io.k8s.api.core.v1.PodResourceClaim
+          elementRelationship: associative
+          keys:
+          - name
+    - name: resources
+      type:
+        namedType: io.k8s.api.core.v1.ResourceRequirements
+    - name: runtimeClassName
+      type:
+        scalar: string
+    - name: schedulerName
+      type:
+        scalar: string
+    - name: schedulingGates
+      type:
+        list:
+          elementType:
+            namedType: io.k8s.api.core.v1.PodSchedulingGate
+          elementRelationship: associative
+          keys:
+          - name
+    - name: schedulingGroup
+      type:
+        namedType: io.k8s.api.core.v1.PodSchedulingGroup
+    - name: securityContext
+      type:
+        namedType: io.k8s.api.core.v1.PodSecurityContext
+    - name: serviceAccountName
+      type:
+        scalar: string
+    - name: setHostnameAsFQDN
+      type:
+        scalar: boolean
+    - name: shareProcessNamespace
+      type:
+        scalar: boolean
+    - name: subdomain
       type:
         scalar: string
     - name: terminationGracePeriodSeconds
@@ -4460,6 +5227,14 @@ var schemaYAML = typed.YAMLObject(`types:
           keys:
           - topologyKey
           - whenUnsatisfiable
+    - name: volumes
+      type:
+        list:
+          elementType:
+            namedType: io.k8s.api.core.v1.Volume
+          elementRelationship: associative
+          keys:
+          - name
 - name: io.nebula.appservice-operator.apis.app.v1.ProcessRollout
   map:
     fields:

@@ -109,7 +109,7 @@ func OfRelease(app resolve.App, snap snapshot.Snapshot, in snapshot.Signals, wan
 			Message: "This revision cannot be recorded, and so is not released: " + why + "; move large values of env into a ConfigMap"}
 	}
 	// Missing config does not hold a first start that has no hook left to fail, since pods wait for it by themselves.
-	hookIsDue := app.Spec.PreDeploy() != nil && (!r.Passed.PreDeploy || r.Target.Code != want.Code)
+	hookIsDue := app.Spec.HasHook(appv1.HookPreDeploy) && (!r.Passed.PreDeploy || r.Target.Code != want.Code)
 	if (!isFirst || hookIsDue) && lacksConfig(app, in) {
 		return Hold{Level: NoAdvance}
 	}

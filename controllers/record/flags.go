@@ -41,7 +41,7 @@ func decodeFlags(app resolve.App, text []byte) *Record {
 	}
 	r := &Record{
 		Target: Target{ID: f.Target, Code: f.Code, Attempt: f.Attempt, Started: f.Started}, Config: ptr.Deref(f.Config, Config{}),
-		Passed: Passed{f.HookDone, f.Verified}, SkipGates: f.Returning,
+		Passed: Passed{PreDeploy: f.HookDone, Verify: f.Verified}, SkipGates: f.Returning,
 		Job: Job{cmp.Or(f.LaterJob, f.Job), f.LaterHash, f.PostDeployFailed}, LastPreDeploy: f.Job,
 		Step:    Step{Index: f.Step, Began: f.StepBegan, StuckSince: f.StuckSince, Losses: f.Losses, Replicas: f.Replicas, Switched: f.Switched},
 		Failure: f.Failure, Finished: f.Finished, Unverified: f.Unverified,

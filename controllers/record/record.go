@@ -3,6 +3,7 @@ package record
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
@@ -120,6 +121,8 @@ type Provisional struct {
 type OwedHook struct {
 	Attempt int `json:"attempt"`
 	Job     Job `json:"job"`
+	// Jobs are those of Passed.
+	Jobs map[string]string `json:"jobs,omitempty"`
 }
 
 // Failing lists the processes that have failed on the stable pods' revision, and not run it well since.
@@ -141,6 +144,8 @@ func (c Config) IsZero() bool { return len(c.Target)+len(c.Good) == 0 }
 type Passed struct {
 	PreDeploy bool `json:"preDeploy,omitempty"`
 	Verify    bool `json:"verify,omitempty"`
+	// Jobs holds, by the hook's name, the Job of each that has succeeded with more of its phase to come. It outlasts a new attempt too.
+	Jobs map[string]string `json:"jobs,omitempty"`
 }
 
 // Job is a hook's Job.
@@ -231,12 +236,25 @@ func (r *Record) Name() string {
 	return r.Target.ID
 }
 
-// JobName returns the name of this attempt's Job of a hook, given by its task label.
-func (r *Record) JobName(app resolve.App, task string) string {
-	if task == appv1.TaskPreDeploy {
-		task = "deploy"
+// JobName returns the name of this attempt's Job of a hook, given by its name.
+func (r *Record) JobName(app resolve.App, hook string) string {
+	if hook == appv1.TaskPreDeploy {
+		hook = "deploy"
 	}
-	return app.JobName(task + "-" + r.Name())
+	return app.JobName(hook + "-" + r.Name())
+}
+
+// DueHooks returns those of the app's hooks with a task label that have yet to succeed, in order.
+func (r *Record) DueHooks(app resolve.App, task string) []resolve.Hook {
+	return slices.DeleteFunc(app.HooksOf(task), func(hook resolve.Hook) bool { return r.Passed.Jobs[hook.Name] != "" })
+}
+
+// DueJob returns the name of this attempt's Job of the first of those.
+func (r *Record) DueJob(app resolve.App, task string) string {
+	if due := r.DueHooks(app, task); len(due) > 0 {
+		return r.JobName(app, due[0].Name)
+	}
+	return r.JobName(app, task)
 }
 
 // UnderWay reports whether there is a release that has neither failed nor finished.
@@ -262,6 +280,6 @@ func IsNeeded(app resolve.App) bool {
 
 // IsAlwaysNeeded reports whether a spec has a gate, can go back, or has its releases told.
 func IsAlwaysNeeded(spec *appv1.AppServiceSpec) bool {
-	return spec.PreDeploy() != nil || spec.Verify() != nil || spec.PostDeploy() != nil || spec.Canary() != nil || spec.BlueGreen() != nil ||
+	return spec.HasHook(appv1.HookPreDeploy) || spec.Verify() != nil || spec.HasHook(appv1.HookPostDeploy) || spec.Canary() != nil || spec.BlueGreen() != nil ||
 		spec.Rollout != nil && spec.Rollout.AutoRollback || len(spec.Notify) > 0
 }

@@ -57,7 +57,7 @@ func TestEachKeyOfVersion2HasItsPlace(t *testing.T) {
 	want := &Record{
 		Stage: Failed, Target: Target{ID: "b", Code: "bc", Attempt: 3, Started: minute(1)}, Good: &revision.Revision{ID: "a", Code: "ac", Contents: contents("web:1")},
 		Config: Config{Target: revision.Stamps{"main": {Hash: "h"}}, Good: revision.Stamps{"main": {Hash: "g", Pending: "h"}}},
-		Passed: Passed{true, true}, SkipGates: true, Job: Job{"later", "lh", true}, LastPreDeploy: "pre",
+		Passed: Passed{PreDeploy: true, Verify: true}, SkipGates: true, Job: Job{"later", "lh", true}, LastPreDeploy: "pre",
 		Step:     Step{Index: 2, Began: minute(2), StuckSince: minute(3), Pods: []string{"p", "q"}, Losses: 1, Replicas: 4, Switched: true},
 		Failure:  &Failure{Stage: Waiting, Reason: appv1.ReasonRolledBack, Message: "why", At: minute(5), Manual: true},
 		Finished: minute(4), Unverified: "u", GateHashes: GateHashes{"hh", "sh"}, Seen: Seen{"r", "b/a"},

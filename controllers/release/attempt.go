@@ -2,6 +2,7 @@ package release
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -22,10 +23,10 @@ func startRelease(v *view, r *record.Record, stamps revision.Stamps) decision {
 		id = object.Hash([]any{id, r.Config.Good})
 	}
 	if r.Stage == record.PostDeploy {
-		r.Owed = &record.OwedHook{}
+		r.Owed = &record.OwedHook{Jobs: r.Passed.Jobs}
 		// Until the hook has begun, the record's Job is an earlier hook's.
-		if r.Job.Name == r.JobName(v.App, appv1.TaskPostDeploy) {
-			r.Owed = &record.OwedHook{Attempt: r.Target.Attempt, Job: r.Job}
+		if r.Job.Name == r.DueJob(v.App, appv1.TaskPostDeploy) {
+			r.Owed.Attempt, r.Owed.Job = r.Target.Attempt, r.Job
 		}
 		owedHookEnded(v, r)
 	}
@@ -54,7 +55,7 @@ func newAttempt(v *view, r *record.Record) decision {
 	*r = record.Record{
 		Stage: r.Stage, Target: r.Target, Good: r.Good, Config: r.Config, SkipGates: r.SkipGates, Unverified: r.Unverified, Seen: r.Seen,
 		Provisional: r.Provisional, Owed: r.Owed, Failing: r.Failing, LastFailure: r.LastFailure, Ungated: !record.IsAlwaysNeeded(&v.App.Spec),
-		Passed: record.Passed{PreDeploy: r.Passed.PreDeploy}, Job: record.Job{Name: r.LastPreDeploy}, LastPreDeploy: r.LastPreDeploy,
+		Passed: record.Passed{PreDeploy: r.Passed.PreDeploy, Jobs: r.Passed.Jobs}, Job: record.Job{Name: r.LastPreDeploy}, LastPreDeploy: r.LastPreDeploy,
 	}
 	r.Target.Started, r.Target.RetriedBy, r.GateHashes = v.Now, "", gateHashes(v)
 	nameAttempt(v, r)
@@ -65,9 +66,13 @@ func newAttempt(v *view, r *record.Record) decision {
 func nameAttempt(v *view, r *record.Record) {
 	promoted, _, _ := strings.Cut(v.App.Annotations[appv1.AnnotationPromote], "/")
 	rolledBack, _, _ := strings.Cut(r.Seen.Rollback, "/")
+	hooks := slices.Collect(maps.Keys(HookNames))
+	for _, p := range v.App.Hooks {
+		hooks = append(hooks, p.Name)
+	}
 	isTaken := func() bool {
-		for task := range HookNames {
-			if job := r.JobName(v.App, task); job == r.LastPreDeploy || v.Children[object.Ref{Kind: "Job", Name: job}] != nil {
+		for _, hook := range hooks {
+			if job := r.JobName(v.App, hook); job == r.LastPreDeploy || v.Children[object.Ref{Kind: "Job", Name: job}] != nil {
 				return true
 			}
 		}
@@ -80,7 +85,13 @@ func nameAttempt(v *view, r *record.Record) {
 }
 
 func gateHashes(v *view) record.GateHashes {
-	return record.GateHashes{PreDeploy: object.Hash(v.App.Spec.PreDeploy()), Steps: object.Hash(v.steps)}
+	hashes := record.GateHashes{PreDeploy: object.Hash(v.App.Spec.PreDeploy()), Steps: object.Hash(v.steps)}
+	for _, hook := range v.App.HooksOf(appv1.TaskPreDeploy) {
+		if !hook.Process.IsMain() {
+			hashes.PreDeploy = object.ShortHash([]byte(hashes.PreDeploy + hook.Hash()))
+		}
+	}
+	return hashes
 }
 
 // isInWindow reports whether the target's code is an earlier good revision's, within rollout.rollbackWindow.

@@ -64,7 +64,12 @@ func owedHookEnded(v *view, r *record.Record) decision {
 		return stay()
 	}
 	if job := object.Get[*batchv1.Job](v.Children, r.Owed.Job.Name); workload.JobEndedAs(job, batchv1.JobComplete) {
-		r.Owed = nil
+		hook := cmp.Or(job.Labels[appv1.LabelProcess], appv1.TaskPostDeploy)
+		r.Owed = new(*r.Owed)
+		r.Owed.Jobs = object.Merge(r.Owed.Jobs, map[string]string{hook: job.Name})
+		if left := (&record.Record{Passed: record.Passed{Jobs: r.Owed.Jobs}}); len(left.DueHooks(v.App, appv1.TaskPostDeploy)) == 0 {
+			r.Owed = nil
+		}
 	} else if workload.JobEndedAs(job, batchv1.JobFailed) {
 		r.Owed = new(*r.Owed)
 		r.Owed.Job.Failed = true

@@ -70,7 +70,7 @@ func keepOvertaken(v *view, r *record.Record) {
 		takeRunning(v, r)
 		r.Provisional = &record.Provisional{Shown: shown, Unverified: unverified}
 	}
-	if v.App.Spec.PostDeploy() != nil && !r.SkipGates {
+	if v.App.Spec.HasHook(appv1.HookPostDeploy) && !r.SkipGates {
 		r.Owed = &record.OwedHook{}
 	}
 }

@@ -19,6 +19,8 @@ import (
 type Hook struct {
 	// Task is a value of appv1.LabelTask.
 	Job, Task string
+	// Index is its place among the hooks with that label.
+	Index int
 	// Service leads to the pods that a verify hook tests. It is empty for an app with no Service.
 	Service string
 }
@@ -29,7 +31,7 @@ var HookNames = map[string]string{appv1.TaskPreDeploy: "preDeploy", appv1.TaskVe
 // startHook moves to a stage that runs a hook, and names its Job.
 func startHook(v *view, r *record.Record, stage record.Stage) decision {
 	task := stage.Traits().Hook
-	r.Job = record.Job{Name: r.JobName(v.App, task)}
+	r.Job = record.Job{Name: r.DueJob(v.App, task)}
 	return moveTo(stage).saying(appv1.EventHookStarted, "Running the %s hook as Job %s", HookNames[task], r.Job.Name)
 }
 
@@ -50,8 +52,17 @@ func runJob(v *view, r *record.Record) decision {
 		}
 	}
 	d := waitFor(appv1.ReasonHookRunning, "Waiting for the %s hook, Job %s", HookNames[task], r.Job.Name)
-	d.job = &Hook{Job: r.Job.Name, Task: task}
+	d.job = &Hook{Job: r.Job.Name, Task: task, Index: slices.IndexFunc(v.App.HooksOf(task), func(h resolve.Hook) bool { return r.Passed.Jobs[h.Name] == "" })}
 	return d
+}
+
+// passHook notes that the stage's Job has succeeded, if its hook is not the phase's last.
+func passHook(v *view, r *record.Record) (isLast bool) {
+	due := r.DueHooks(v.App, r.Stage.Traits().Hook)
+	if len(due) > 1 {
+		r.Passed.Jobs = object.Merge(r.Passed.Jobs, map[string]string{due[0].Name: r.Job.Name})
+	}
+	return len(due) == 1
 }
 
 func jobSucceeded(r *record.Record, next record.Stage) decision {
@@ -80,7 +91,7 @@ func isMigration(task string) bool {
 // awaitEarlierHook keeps a hook from running beside itself, and one migration beside another. It goes by the pods
 // too, which take their time to stop once their Job is deleted or has run out of time.
 func awaitEarlierHook(v *view, r *record.Record, task string) (_ decision, waits bool) {
-	own := object.Get[*batchv1.Job](v.Children, r.JobName(v.App, task))
+	own := object.Get[*batchv1.Job](v.Children, r.DueJob(v.App, task))
 	for _, job := range runningMigrations(v) {
 		if job != own && isMigration(task) {
 			return waitFor(appv1.ReasonHookRunning, "Waiting for Job %s, of an earlier revision, to end", job.Name), true

@@ -2,6 +2,7 @@ package release
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -25,9 +26,10 @@ func keep(v *view, r *record.Record, p Plan) object.Keep {
 		kept.Add("it is the release record", record.RefOf(v.App))
 	}
 	var lastFailed *batchv1.Job
+	passed := slices.Collect(maps.Values(r.Passed.Jobs))
 	for _, job := range object.All[*batchv1.Job](v.Children) {
 		end := workload.JobEnd(job)
-		if end != nil && (job.Name == r.Job.Name || job.Name == r.LastPreDeploy) {
+		if end != nil && (job.Name == r.Job.Name || job.Name == r.LastPreDeploy || slices.Contains(passed, job.Name)) {
 			kept.Add("it has the last hook's log", object.LiveRef(job))
 		}
 		if end != nil && end.Type == batchv1.JobFailed && HookNames[job.Labels[appv1.LabelTask]] != "" &&

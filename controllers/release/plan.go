@@ -228,6 +228,6 @@ func gatesAhead(v *view, r *record.Record) (gates []record.Stage) {
 	add(record.PreDeploy, !promoted && preDeployIsDue(v, r))
 	add(record.VerifyStable, verifyIsDue(v, r))
 	add(record.Canary, !promoted && canaryIsDue(v, r))
-	add(record.PostDeploy, v.App.Spec.PostDeploy() != nil)
+	add(record.PostDeploy, v.App.Spec.HasHook(appv1.HookPostDeploy))
 	return gates
 }

@@ -43,7 +43,7 @@ func Reads(app resolve.App, snap snapshot.Snapshot, held hold.Hold) snapshot.Rea
 	}
 	// A stale cache would start a hook twice, or make the app look new and so skip its canary.
 	reads.Uncached = []object.Ref{app.Main().Workload}
-	if task := r.Stage.Traits().Hook; task != "" && r.Job.Name == r.JobName(app, task) && !r.Job.Failed {
+	if task := r.Stage.Traits().Hook; task != "" && r.Job.Name == r.DueJob(app, task) && !r.Job.Failed {
 		reads.Uncached = append(reads.Uncached, object.Ref{Kind: "Job", Name: r.Job.Name})
 	}
 	reads.Uncached = slices.DeleteFunc(reads.Uncached, func(ref object.Ref) bool { return snap.Children[ref] != nil })

@@ -28,8 +28,8 @@ func recordLost(v *view, r *record.Record) decision {
 	}
 	last := v.History.Stored[0]
 	recalled := record.Record{Target: record.Target{ID: last.Revision, Code: last.Code, Attempt: max(1, last.Attempt), Started: last.Started}}
-	if job := recalled.JobName(v.App, appv1.TaskPostDeploy); r.Good != nil && r.Good.ID == last.Revision && v.Children[object.Ref{Kind: "Job", Name: job}] != nil {
-		r.Owed = &record.OwedHook{Attempt: recalled.Target.Attempt, Job: record.Job{Name: job, Hash: object.Hash(v.App.Spec.PostDeploy())}}
+	if owed := recallPostDeploy(v, &recalled); owed != nil && r.Good != nil && r.Good.ID == last.Revision {
+		r.Owed = owed
 		return owedHookEnded(v, r)
 	}
 	if r.Good == nil && len(last.Failing) > 0 {
@@ -81,4 +81,18 @@ func commandedAttempt(v *view, id string) int {
 		}
 	}
 	return 0
+}
+
+// recallPostDeploy returns where an attempt's postDeploy hooks stand by their Jobs, or nil if it has none.
+func recallPostDeploy(v *view, attempt *record.Record) (owed *record.OwedHook) {
+	passed := map[string]string{}
+	for _, hook := range v.App.HooksOf(appv1.TaskPostDeploy) {
+		job := attempt.JobName(v.App, hook.Name)
+		if v.Children[object.Ref{Kind: "Job", Name: job}] != nil {
+			owed = &record.OwedHook{Attempt: attempt.Target.Attempt, Job: record.Job{Name: job, Hash: hook.Hash()}, Jobs: object.Merge(passed)}
+		}
+		// A hook starts only once those before it have succeeded.
+		passed[hook.Name] = job
+	}
+	return owed
 }

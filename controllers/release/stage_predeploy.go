@@ -8,10 +8,10 @@ import (
 	"nebula.io/appservice-operator/controllers/record"
 )
 
-// preDeploy runs the preDeploy hook's Job. The good revision runs.
+// preDeploy runs the Job of the first preDeploy hook that is due. The good revision runs.
 //
 //	the app is stopped or held   stay; a Job that has begun goes on. A freeze holds only the stage after
-//	the Job has succeeded        Waiting
+//	the Job has succeeded        Waiting, which comes back for the next
 //	the Job has failed           Failed, with HookFailed
 //	the hook is edited           Waiting, as a new attempt: see the event gateEdited
 func preDeploy(v *view, r *record.Record) decision {
@@ -26,7 +26,7 @@ func preDeploy(v *view, r *record.Record) decision {
 	}
 	switch jobOutcome(v, r) {
 	case batchv1.JobComplete:
-		r.Passed.PreDeploy = true
+		r.Passed.PreDeploy = passHook(v, r)
 		return jobSucceeded(r, record.Waiting)
 	case batchv1.JobFailed:
 		return hookFailed(v, r, appv1.ReasonHookFailed)

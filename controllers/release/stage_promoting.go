@@ -69,8 +69,11 @@ func finish(v *view, r *record.Record) decision {
 	r.Good, r.Config.Good = running(v, r)
 	r.Provisional, r.Owed, r.Unverified, r.Finished = nil, nil, "", v.Now
 	d := decision{to: record.Complete, outcome: record.Succeeded}
-	if v.App.Spec.PostDeploy() != nil && (!r.SkipGates || owed != nil) {
+	if v.App.Spec.HasHook(appv1.HookPostDeploy) && (!r.SkipGates || owed != nil) {
 		d.to = record.PostDeploy
+	}
+	if owed != nil && len(owed.Jobs) > 0 {
+		r.Passed.Jobs = owed.Jobs
 	}
 	if owed != nil && owed.Job.Name != "" {
 		// The good revision is back, and its hook stands where it was left.

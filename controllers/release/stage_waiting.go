@@ -28,7 +28,7 @@ func waiting(v *view, r *record.Record) decision {
 	}
 	switch {
 	case preDeployIsDue(v, r):
-		r.LastPreDeploy = r.JobName(v.App, appv1.TaskPreDeploy)
+		r.LastPreDeploy = r.DueJob(v.App, appv1.TaskPreDeploy)
 		return startHook(v, r, record.PreDeploy)
 	case !canaryIsDue(v, r) && isPromotedFully(v, r):
 		return promote(v, r)
@@ -44,5 +44,5 @@ func waiting(v *view, r *record.Record) decision {
 }
 
 func preDeployIsDue(v *view, r *record.Record) bool {
-	return v.App.Spec.PreDeploy() != nil && !r.Passed.PreDeploy
+	return !r.Passed.PreDeploy && len(r.DueHooks(v.App, appv1.TaskPreDeploy)) > 0
 }

@@ -81,7 +81,7 @@ func (in input) cronJob(purpose string, task *appv1.Task) *batchv1ac.CronJobAppl
 		WithConcurrencyPolicy(batchv1.ForbidConcurrent).
 		WithJobTemplate(batchv1ac.JobTemplateSpec().
 			WithLabels(map[string]string{appv1.LabelName: in.App.Name, appv1.LabelTask: purpose, appv1.LabelVeleroExclude: "true"}).
-			WithSpec(in.taskSpec(pod, purpose, task, appv1.BackupTimeout))))
+			WithSpec(in.taskSpec(in.main(), pod, purpose, task, appv1.BackupTimeout))))
 }
 
 // neverBeside has the scheduler hold a CronJob's pod back while one of some others exists, and those while it does.

@@ -35,7 +35,7 @@ var renderers = []func(input) []object.Config{
 	goodPrerequisites,
 	workloads,
 	networkPolicies, mainServices, canaryServices, autoscalers, disruptionBudgets, ingresses, routes,
-	hookJobs, backups, verticalAutoscalers, serviceMonitors, prometheusRules,
+	hookJobs, backups, verticalAutoscalers, serviceMonitors, processMonitors, prometheusRules,
 	canaries, extraServices,
 }
 

@@ -29,6 +29,9 @@ func (in input) services(main bool) []object.Config {
 			if p.IsMain() && service.Main && in.App.Spec.Monitoring.Enabled() {
 				config.WithLabels(map[string]string{appv1.LabelMonitored: in.App.Name})
 			}
+			if service.Scraped {
+				config.WithLabels(map[string]string{appv1.LabelProcessMonitored: in.App.Name})
+			}
 			configs = append(configs, ofProcess(p, config))
 		}
 	}

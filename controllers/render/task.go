@@ -36,14 +36,11 @@ func hookJobs(in input) []object.Config {
 	if hook == nil {
 		return nil
 	}
-	task := in.App.Spec.PreDeploy()
-	switch hook.Task {
-	case appv1.TaskVerify:
-		task = in.verifyTask(hook.Service)
-	case appv1.TaskPostDeploy:
-		task = in.App.Spec.PostDeploy()
+	of := in.App.HooksOf(hook.Task)[hook.Index]
+	if hook.Task == appv1.TaskVerify {
+		of.Task = in.verifyTask(hook.Service)
 	}
-	return []object.Config{in.hookJob(hook.Job, hook.Task, task)}
+	return []object.Config{ofProcess(of.Process, in.hookJob(hook.Job, of.Process, hook.Task, of.Task))}
 }
 
 // verifyTask returns the verify hook with the address of the pods to test, before its own env so that this can refer to it.
@@ -61,16 +58,16 @@ func (in input) verifyTask(service string) *appv1.Task {
 // PreDeleteJob returns the preDelete hook's Job. It has no owner, or a foreground
 // deletion of the app would delete it at once.
 func PreDeleteJob(app resolve.App, kept preserved.Values, name string) object.Config {
-	job := input{App: app, Kept: kept}.hookJob(name, appv1.TaskPreDelete, app.Spec.PreDelete())
+	job := input{App: app, Kept: kept}.hookJob(name, app.Main(), appv1.TaskPreDelete, app.Spec.PreDelete())
 	job.Spec.WithTTLSecondsAfterFinished(int32(preDeleteTTL.Seconds()))
 	mark(app, job)
 	job.OwnerReferences = nil
 	return job
 }
 
-func (in input) hookJob(name, purpose string, task *appv1.Task) *batchv1ac.JobApplyConfiguration {
-	spec := in.taskSpec(revision.PodSpec(in.main()), purpose, task, appv1.HookTimeout)
-	if in.main().TiedToNode {
+func (in input) hookJob(name string, p resolve.Process, purpose string, task *appv1.Task) *batchv1ac.JobApplyConfiguration {
+	spec := in.taskSpec(p, revision.PodSpec(p), purpose, task, appv1.HookTimeout)
+	if p.TiedToNode {
 		// Preferred, as there may be no pod to join, and a Job cannot be changed when one comes.
 		podAffinity(spec.Template.Spec).WithPreferredDuringSchedulingIgnoredDuringExecution(
 			corev1ac.WeightedPodAffinityTerm().WithWeight(100).WithPodAffinityTerm(in.besideTheApp()))
@@ -84,28 +81,37 @@ func (in input) hookJob(name, purpose string, task *appv1.Task) *batchv1ac.JobAp
 
 // taskSpec returns the Job of a hook, a backup or a restore. No one need be watching those, so
 // they outlast a disruption, and leave their log when they run out of time.
-func (in input) taskSpec(pod *corev1ac.PodSpecApplyConfiguration, purpose string, task *appv1.Task, timeout time.Duration) *batchv1ac.JobSpecApplyConfiguration {
-	spec := in.jobSpec(pod, purpose, task)
+func (in input) taskSpec(p resolve.Process, pod *corev1ac.PodSpecApplyConfiguration, purpose string, task *appv1.Task, timeout time.Duration) *batchv1ac.JobSpecApplyConfiguration {
+	spec := in.jobSpec(p, pod, purpose, task)
 	limitTime(spec, task.Timeout(timeout))
 	ignoreDisruptions(spec)
 	return spec
 }
 
-// jobSpec returns a Job that runs a task in the app's own pod.
-func (in input) jobSpec(pod *corev1ac.PodSpecApplyConfiguration, purpose string, task *appv1.Task) *batchv1ac.JobSpecApplyConfiguration {
+// jobSpec returns a Job that runs a task in the pod of a process.
+func (in input) jobSpec(p resolve.Process, pod *corev1ac.PodSpecApplyConfiguration, purpose string, task *appv1.Task) *batchv1ac.JobSpecApplyConfiguration {
 	pod.WithRestartPolicy(corev1.RestartPolicyNever)
-	// An ordinary sidecar would keep the Job from ever ending.
-	main := max(0, slices.IndexFunc(pod.Containers, func(c corev1ac.ContainerApplyConfiguration) bool { return *c.Name == in.main().ContainerName }))
-	sidecars := slices.Concat(pod.Containers[:main], pod.Containers[main+1:])
-	pod.Containers = pod.Containers[main : main+1]
-	in.mountFirstPodsClaims(pod)
+	main := max(0, slices.IndexFunc(pod.Containers, func(c corev1ac.ContainerApplyConfiguration) bool { return *c.Name == p.ContainerName }))
+	overrideWith(&pod.Containers[main], task)
+	var sidecars []corev1ac.ContainerApplyConfiguration
+	if p.Entry.Hook == nil {
+		// An ordinary sidecar would keep the Job from ever ending.
+		sidecars = slices.Concat(pod.Containers[:main], pod.Containers[main+1:])
+		pod.Containers = pod.Containers[main : main+1]
+		in.mountFirstPodsClaims(pod)
+	} else {
+		// The process has lost those already, and any that it has are its own.
+		sidecars = slices.DeleteFunc(revision.PodSpec(in.main()).Containers, func(c corev1ac.ContainerApplyConfiguration) bool { return hasContainer(pod.Containers, *c.Name) })
+	}
 	omitVolumes(pod, slices.Concat(task.OmittedVolumes(), in.unmountedExclusiveClaims(pod)))
 	pod.ReadinessGates, pod.Hostname, pod.HostnameOverride, pod.Subdomain, pod.SchedulingGroup = nil, nil, nil, nil, nil
 	in.allowBesideTheApp(pod)
-	overrideWith(&pod.Containers[0], task)
 	forgetSidecars(pod, sidecars)
 	own := ptr.Deref(task.Pod, appv1.TaskPod{})
-	podLabels := in.taskLabels(purpose, own.Labels)
+	podLabels := in.taskLabels(purpose, object.Merge(p.Pod.Labels, own.Labels))
+	if p.Entry.Hook != nil {
+		podLabels[appv1.LabelProcess] = p.Name
+	}
 	in.inlineDroppedLabels(pod, podLabels)
 	in.allowWithoutTheApp(pod)
 
@@ -115,7 +121,7 @@ func (in input) jobSpec(pod *corev1ac.PodSpecApplyConfiguration, purpose string,
 		WithBackoffLimit(ptr.Deref(task.BackoffLimit, 0)).
 		WithTemplate(corev1ac.PodTemplateSpec().
 			WithLabels(podLabels).
-			WithAnnotations(taskAnnotations(in.main().Pod.Annotations, sidecars)).
+			WithAnnotations(taskAnnotations(p.Pod.Annotations, sidecars)).
 			WithAnnotations(own.Annotations).
 			WithSpec(pod))
 }
@@ -148,8 +154,8 @@ func overrideWith(main *corev1ac.ContainerApplyConfiguration, task *appv1.Task) 
 
 // taskLabels are the pods' labels without any that the app selects by, so that
 // a task gets no traffic and counts for no budget.
-func (in input) taskLabels(purpose string, own map[string]string) map[string]string {
-	kept := object.Merge(in.main().Pod.Labels, own)
+func (in input) taskLabels(purpose string, all map[string]string) map[string]string {
+	kept := object.Merge(all)
 	for _, key := range in.selectingKeys() {
 		delete(kept, key)
 	}
@@ -238,7 +244,7 @@ func OneOff(app resolve.App, kept preserved.Values, p resolve.Process, template 
 	alone := input{App: resolve.App{AppService: new(*app.AppService), Processes: resolve.Processes{p}}, Kept: kept}
 	alone.App.Spec.Storage = p.Storage
 	pod := object.Convert[corev1ac.PodSpecApplyConfiguration](template.Spec)
-	spec := alone.jobSpec(pod, TaskRun, &appv1.Task{Command: command, Omit: &appv1.TaskOmit{Volumes: omitted}}).
+	spec := alone.jobSpec(p, pod, TaskRun, &appv1.Task{Command: command, Omit: &appv1.TaskOmit{Volumes: omitted}}).
 		WithActiveDeadlineSeconds(int64(RunTimeout.Seconds()))
 	if p.TiedToNode && appServes {
 		podAffinity(pod).WithRequiredDuringSchedulingIgnoredDuringExecution(input{App: app, Kept: kept}.besideTheApp())

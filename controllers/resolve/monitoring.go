@@ -19,6 +19,55 @@ func (p Process) Declares(port intstr.IntOrString) bool {
 	})
 }
 
+// MetricsPort returns the name of the port that serves metrics, or "" if the app is not monitored or that has none.
+func MetricsPort(app *appv1.AppService, main Process) string {
+	monitoring := app.Spec.Monitoring
+	if !monitoring.Enabled() {
+		return ""
+	} else if monitoring.Port != nil && monitoring.Port.Type == intstr.String {
+		return monitoring.Port.StrVal
+	}
+	service, _ := main.MainService()
+	for _, port := range service.Ports {
+		if monitoring.Port == nil || monitoring.Port.IntVal == port.Port {
+			return port.Name
+		}
+	}
+	for _, container := range main.Containers() {
+		for _, port := range container.Ports {
+			if monitoring.Port != nil && monitoring.Port.IntVal == port.ContainerPort {
+				return port.Name
+			}
+		}
+	}
+	return ""
+}
+
+// addMonitoring has a further process scraped if it has that port. A ServiceMonitor
+// finds pods through a Service, so one whose own lacks the port gets a headless one.
+func (p *Process) addMonitoring(app *appv1.AppService, main Process) {
+	name := MetricsPort(app, main)
+	if name == "" {
+		return
+	}
+	if own, _ := p.MainService(); p.SelectsOwnPods(own) && slices.ContainsFunc(own.Ports, func(port corev1.ServicePort) bool { return port.Name == name }) {
+		p.Services[0].Scraped = true
+		return
+	}
+	for _, container := range p.Containers() {
+		if i := slices.IndexFunc(container.Ports, func(port corev1.ContainerPort) bool { return port.Name == name }); i >= 0 {
+			settings := appv1.ServiceSettings{ClusterIP: corev1.ClusterIPNone, Ports: exposeAll(Ports(nil, container.Ports[i:i+1]))}
+			p.Services = append(p.Services, Service{Name: app.ProcessName(p.Name + "-metrics"), ServiceSettings: settings, Scraped: true})
+			return
+		}
+	}
+}
+
+// IsScraped reports whether Prometheus finds a further process.
+func (p Process) IsScraped() bool {
+	return slices.ContainsFunc(p.Services, func(s Service) bool { return s.Scraped })
+}
+
 // Unscraped says why a port behind the main Service cannot be scraped, or returns nil. A ServiceMonitor
 // finds a port only by its name in the Service, or by a container's declaration.
 func Unscraped(monitoring *appv1.Monitoring, main Process) *FieldError {
@@ -51,5 +100,10 @@ func (v *validator) checkMonitoring() {
 	monitoring := v.app.Spec.Monitoring
 	if fault := Unscraped(monitoring, v.all[0]); fault != nil && *monitoring != (appv1.Monitoring{Alerts: true}) {
 		v.faults = append(v.faults, fault)
+	}
+	// The CRD has this rule for an app with neither processes nor a class.
+	_, hasService := v.all[0].MainService()
+	if monitoring.Enabled() && !monitoring.Alerts && !hasService && !slices.ContainsFunc(v.all, Process.IsScraped) && v.app.Spec.AppServiceClassName == "" {
+		v.refuse(0, "monitoring", "needs a Service to scrape: set spec.port and leave the Service enabled, or name a port that a process has")
 	}
 }

@@ -3,7 +3,9 @@ package resolve
 import (
 	"cmp"
 	"maps"
+	"reflect"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
@@ -15,7 +17,7 @@ import (
 // Additional returns an entry of spec.processes as a Process, with all that it inherits from main.
 func Additional(app *appv1.AppService, main Process, entry appv1.Process) Process {
 	p := Process{
-		Name: entry.Name, Workload: workloadOf(app, entry), Selector: entry.SelectorLabels,
+		Name: entry.Name, Entry: entry, Workload: workloadOf(app, entry), Selector: entry.SelectorLabels,
 		ContainerName: cmp.Or(entry.ContainerName, main.ContainerName), Image: cmp.Or(entry.Image, main.Image),
 		Container: main.Container, Pod: main.Pod, Defaults: main.Defaults, Rollout: main.Rollout,
 		Replicas: ptr.Deref(entry.Replicas, 1), Stopped: entry.Stopped || app.Spec.Stopped,
@@ -34,12 +36,17 @@ func Additional(app *appv1.AppService, main Process, entry appv1.Process) Proces
 		p.Rollout.ProgressDeadlineSeconds = cmp.Or(rollout.ProgressDeadlineSeconds, p.Rollout.ProgressDeadlineSeconds)
 		p.Rollout.RevisionHistoryLimit = cmp.Or(rollout.RevisionHistoryLimit, p.Rollout.RevisionHistoryLimit)
 	}
-	p.ContainerIndex = min(main.ContainerIndex, len(p.Pod.ExtraContainers))
-	if p.CronJob == nil {
+	p.mountFilesInNamed(app, ptr.Deref(entry.Omit, appv1.Omit{}).Mounts)
+	p.ContainerIndex = int(ptr.Deref(entry.ContainerIndex, int32(min(main.ContainerIndex, len(p.Pod.ExtraContainers)))))
+	if entry.Hook != nil {
+		p.TiedToNode = slices.ContainsFunc(p.Storage, appv1.Storage.SingleNode) || p.Pod.WritesClaim()
+	}
+	if !p.RunsJobs() {
 		p.addDefaults()
 		p.awaitEarlyCrashes()
 		service := ptr.Deref(entry.Service, appv1.Service{})
 		p.addServices([]appv1.ExtraService{{Name: cmp.Or(service.Name, p.Workload.Name), ServiceSettings: service.ServiceSettings}})
+		p.addMonitoring(app, main)
 	}
 	return p
 }
@@ -63,7 +70,7 @@ func (p *Process) inherit(main Process, omit appv1.Omit) {
 		}
 	}
 	containers := func(all []corev1.Container) []corev1.Container {
-		kept := without(all, omit.Containers, func(c corev1.Container) string { return c.Name })
+		kept := without(all, omit.Containers, containerName)
 		for i := range kept {
 			kept[i].VolumeMounts = without(kept[i].VolumeMounts, omittedVolumes, mountName)
 			kept[i].VolumeDevices = without(kept[i].VolumeDevices, omittedVolumes, deviceName)
@@ -72,7 +79,7 @@ func (p *Process) inherit(main Process, omit appv1.Omit) {
 	}
 	pod, container := &p.Pod, &p.Container
 	pod.InitContainers, pod.ExtraContainers = containers(pod.InitContainers), containers(pod.ExtraContainers)
-	pod.Volumes = without(pod.Volumes, omittedVolumes, func(v corev1.Volume) string { return v.Name })
+	pod.Volumes = without(pod.Volumes, omittedVolumes, volumeName)
 	container.VolumeMounts = without(container.VolumeMounts, omittedVolumes, mountName)
 	container.VolumeDevices = without(container.VolumeDevices, omittedVolumes, deviceName)
 	container.Env = without(container.Env, omit.Env, envName)
@@ -83,6 +90,11 @@ func (p *Process) inherit(main Process, omit appv1.Omit) {
 	if omit.EnvFrom {
 		container.EnvFrom = nil
 	}
+	for _, name := range omit.Fields {
+		if field := p.field(name); field.IsValid() {
+			field.SetZero()
+		}
+	}
 
 	// With none of the labels that select the main pods, it gets none of their traffic.
 	selecting := slices.Collect(maps.Keys(main.Selector))
@@ -91,7 +103,7 @@ func (p *Process) inherit(main Process, omit appv1.Omit) {
 	}
 	pod.Labels, pod.Annotations = withoutKeys(pod.Labels, append(selecting, omit.PodLabels...)), withoutKeys(pod.Annotations, omit.PodAnnotations)
 	pod.ReadinessGates, pod.Hostname, pod.Subdomain = nil, "", ""
-	if p.CronJob != nil {
+	if p.RunsJobs() {
 		// An ordinary sidecar would keep each Job from ever ending.
 		pod.ExtraContainers = nil
 	}
@@ -111,28 +123,52 @@ func (p *Process) overrideContainer(entry appv1.Process) {
 	c.Env = overlay(c.Env, entry.Env, envName)
 	c.EnvFrom = slices.Concat(c.EnvFrom, entry.EnvFrom)
 	c.VolumeMounts = overlay(c.VolumeMounts, entry.VolumeMounts, mountPath)
+	replaceFields(c, entry.ProcessContainer)
 }
 
 func (p *Process) overridePod(own appv1.ProcessPod) {
-	pod := &p.Pod
-	maps.Copy(pod.Labels, own.Labels)
-	maps.Copy(pod.Annotations, own.Annotations)
-	if own.NodeSelector != nil {
-		pod.NodeSelector = own.NodeSelector
-	}
-	if own.Tolerations != nil {
-		pod.Tolerations = own.Tolerations
-	}
-	if own.TopologySpreadConstraints != nil {
-		pod.TopologySpreadConstraints = own.TopologySpreadConstraints
-	}
-	if pod.Affinity = cmp.Or(own.Affinity, pod.Affinity); own.Affinity != nil && *own.Affinity == (corev1.Affinity{}) {
+	pod, inherited := &p.Pod, p.Pod
+	replaceFields(pod, own)
+	pod.Labels, pod.Annotations = object.Merge(inherited.Labels, own.Labels), object.Merge(inherited.Annotations, own.Annotations)
+	pod.Volumes = overlay(inherited.Volumes, own.Volumes, volumeName)
+	pod.InitContainers = overlay(inherited.InitContainers, own.InitContainers, containerName)
+	pod.ExtraContainers = overlay(inherited.ExtraContainers, own.ExtraContainers, containerName)
+	if own.Affinity != nil && *own.Affinity == (corev1.Affinity{}) {
 		pod.Affinity = nil
 	}
-	pod.PriorityClassName = cmp.Or(own.PriorityClassName, pod.PriorityClassName)
-	pod.TerminationGracePeriodSeconds = cmp.Or(own.TerminationGracePeriodSeconds, pod.TerminationGracePeriodSeconds)
 }
 
+// replaceFields copies each field that own has to the field of the same name. An empty list counts.
+func replaceFields(into, own any) {
+	for field, value := range reflect.ValueOf(own).Fields() {
+		if !value.IsZero() {
+			reflect.ValueOf(into).Elem().FieldByName(field.Name).Set(value)
+		}
+	}
+}
+
+// field returns what an entry of omit.fields names, or the zero Value.
+func (p *Process) field(path string) reflect.Value {
+	of := reflect.ValueOf(&p.Container).Elem()
+	name, inPod := strings.CutPrefix(path, "pod.")
+	if inPod {
+		of = reflect.ValueOf(&p.Pod).Elem()
+	}
+	for field, value := range of.Fields() {
+		if jsonName(field) == name {
+			return value
+		}
+	}
+	return reflect.Value{}
+}
+
+func jsonName(field reflect.StructField) string {
+	name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+	return name
+}
+
+func containerName(c corev1.Container) string   { return c.Name }
+func volumeName(volume corev1.Volume) string    { return volume.Name }
 func envName(env corev1.EnvVar) string          { return env.Name }
 func mountName(mount corev1.VolumeMount) string { return mount.Name }
 func mountPath(mount corev1.VolumeMount) string { return mount.MountPath }

@@ -25,6 +25,8 @@ const MainProcess = "main"
 // with the AppService: never change one.
 type Process struct {
 	Name string
+	// Entry is its entry of spec.processes. It is zero for the main process.
+	Entry appv1.Process
 	// Workload is the kind and the name of the object that runs its pods.
 	Workload object.Ref
 	// Selector is the labels that select its pods, on any track.
@@ -71,6 +73,8 @@ type App struct {
 	// AppService has its class's defaults. It may share memory with the cache: never change it.
 	*appv1.AppService
 	Processes Processes
+	// Hooks are the entries of spec.processes that are hooks, and so not among Processes.
+	Hooks Processes
 	// Invalid joins a *FieldError for each fault of the spec. The processes are then
 	// good only for reporting on what already runs, and for stopping it.
 	Invalid error
@@ -94,9 +98,13 @@ func Resolve(stored *appv1.AppService, defaults *appv1.ClassDefaults) App {
 	if defaults != nil {
 		app = WithDefaults(stored, defaults)
 	}
-	all := Processes{mainProcess(app)}
+	all, hooks := Processes{mainProcess(app)}, Processes(nil)
 	for _, entry := range app.Spec.Processes {
-		all = append(all, Additional(app, all[0], entry))
+		if p := Additional(app, all[0], entry); entry.Hook == nil {
+			all = append(all, p)
+		} else {
+			hooks = append(hooks, p)
+		}
 	}
 	// Not sooner, as the other processes inherit the main one's rollout.
 	if all[0].Rollout.AutoRollback && all[0].CronJob == nil {
@@ -107,7 +115,7 @@ func Resolve(stored *appv1.AppService, defaults *appv1.ClassDefaults) App {
 			all[i].spreadOwnPods()
 		}
 	}
-	return App{AppService: app, Processes: all, Invalid: validate(app, all), Own: stored, ClassDefaults: defaults}
+	return App{AppService: app, Processes: all, Hooks: hooks, Invalid: validate(app, all, hooks), Own: stored, ClassDefaults: defaults}
 }
 
 // StoppedIf returns the app as if its spec said stopped, which is how a restore holds it.
@@ -154,6 +162,17 @@ func (all Processes) Named(name string) (Process, bool) {
 	return Process{}, false
 }
 
+// Entries returns the entries of spec.processes that the processes come from.
+func (all Processes) Entries() (entries []appv1.Process) {
+	for _, p := range all[1:] {
+		entries = append(entries, p.Entry)
+	}
+	return entries
+}
+
+// RunsJobs reports whether the process is scheduled or a hook, so that its pods must end.
+func (p Process) RunsJobs() bool { return p.CronJob != nil || p.Entry.Hook != nil }
+
 // IsMain reports whether p is the main process.
 func (p Process) IsMain() bool { return p.Name == MainProcess }
 
@@ -187,6 +206,7 @@ func mainProcess(app *appv1.AppService) Process {
 	}
 	p.TiedToNode = isTiedToNode(spec)
 	p.Container.Ports = Ports(spec.Port, spec.Ports)
+	p.Container.Env = append(generatedEnv(app), spec.Env...)
 	p.mountFiles(app)
 	p.mountStorage(app)
 	p.addDefaults()

@@ -22,6 +22,8 @@ type Service struct {
 	Main bool
 	// PortsAreDefault is set when its ports are derived from the container's.
 	PortsAreDefault bool
+	// Scraped marks the one through which Prometheus finds a further process.
+	Scraped bool
 }
 
 // MainService returns the process's own Service, if it has one.

@@ -65,7 +65,7 @@ func (v *validator) checkTasks() {
 	main := v.all[0]
 	for _, t := range tasksOf(v.app) {
 		for _, name := range t.OmittedVolumes() {
-			if !slices.Contains(main.VolumeNames(), name) {
+			if !slices.Contains(main.VolumeNames(), name) && v.app.Spec.AppServiceClassName == "" {
 				v.refuse(0, t.field+".omit.volumes", nothingToOmit, name)
 			}
 		}
@@ -77,13 +77,13 @@ func (v *validator) checkTasks() {
 	}
 }
 
-// taskContainers returns the main container and the init containers, with at least their ports and mounts.
+// taskContainers returns the main container and the init containers, with at least their names, ports and mounts.
 func (p Process) taskContainers() []corev1.Container {
-	main := corev1.Container{Ports: p.Container.Ports, VolumeMounts: p.Container.VolumeMounts, VolumeDevices: p.Container.VolumeDevices}
+	main := corev1.Container{Name: p.ContainerName, Ports: p.Container.Ports, VolumeMounts: p.Container.VolumeMounts, VolumeDevices: p.Container.VolumeDevices}
 	return append([]corev1.Container{main}, p.Pod.InitContainers...)
 }
 
-// Containers returns all of a process's containers, with at least their ports and mounts.
+// Containers returns all of a process's containers, with at least their names, ports and mounts.
 func (p Process) Containers() []corev1.Container {
 	return append(p.taskContainers(), p.Pod.ExtraContainers...)
 }

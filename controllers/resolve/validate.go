@@ -33,17 +33,21 @@ const maxGeneratedName = 52
 type validator struct {
 	app    *appv1.AppService
 	all    Processes
+	hooks  Processes
 	faults []error
 }
 
-func validate(app *appv1.AppService, all Processes) error {
-	v := &validator{app: app, all: all}
+func validate(app *appv1.AppService, all, hooks Processes) error {
+	v := &validator{app: app, all: all, hooks: hooks}
 	for i, p := range all {
 		v.checkWorkload(i, p)
-		if i > 0 {
-			v.checkInheritance(i, app.Spec.Processes[i-1])
-			v.checkOwnKeys(i, app.Spec.Processes[i-1])
-		}
+	}
+	for _, p := range slices.Concat(all[1:], hooks) {
+		v.checkInheritance(p)
+		v.checkOwnKeys(p)
+	}
+	for _, p := range hooks {
+		v.checkHook(p)
 	}
 	if canary := app.Spec.Canary(); len(all) > 1 || canary != nil && app.Spec.HasPreview() {
 		v.checkNames()
@@ -53,6 +57,8 @@ func validate(app *appv1.AppService, all Processes) error {
 	}
 	v.checkBudget()
 	v.checkTasks()
+	v.checkFiles()
+	v.checkGeneratedSecrets()
 	v.checkMonitoring()
 	v.checkIngresses()
 	v.checkRoute()
@@ -64,9 +70,13 @@ func validate(app *appv1.AppService, all Processes) error {
 
 // refuse notes a fault in a field of the i-th process.
 func (v *validator) refuse(i int, field, format string, args ...any) {
+	v.refuseIn(v.all[i], field, format, args...)
+}
+
+func (v *validator) refuseIn(p Process, field, format string, args ...any) {
 	path := "spec."
-	if i > 0 {
-		path = fmt.Sprintf("spec.processes[%s].", v.all[i].Name)
+	if !p.IsMain() {
+		path = fmt.Sprintf("spec.processes[%s].", p.Name)
 	}
 	v.faults = append(v.faults, &FieldError{Field: path + field, Fix: fmt.Sprintf(format, args...)})
 }
@@ -104,15 +114,20 @@ func (v *validator) checkBudget() {
 
 const nothingToOmit = "the app has no %s to leave out: correct the name, or remove it"
 
-func (v *validator) checkInheritance(i int, entry appv1.Process) {
-	p, main, omit := v.all[i], v.all[0], ptr.Deref(entry.Omit, appv1.Omit{})
+func (v *validator) checkInheritance(p Process) {
+	main, omit := v.all[0], ptr.Deref(p.Entry.Omit, appv1.Omit{})
 	for _, storage := range p.Storage {
-		if storage.SingleNode() {
-			v.refuse(i, "omit.volumes", "the process would share the ReadWriteOnce claim of storage %[1]s, which only one node can mount: "+
+		// A hook's pod joins the app's on their node.
+		if storage.SinglePod() || storage.SingleNode() && p.Entry.Hook == nil {
+			v.refuseIn(p, "omit.volumes", "the process would share the ReadWriteOnce claim of storage %[1]s, which only one node can mount: "+
 				"add %[1]s here, or make the claim ReadWriteMany", storage.Name)
 		}
 	}
-	containerName := func(c corev1.Container) string { return c.Name }
+	for _, name := range omit.Fields {
+		if !p.field(name).IsValid() {
+			v.refuseIn(p, "omit.fields", "there is no field %s: name one of the main container or the pod, such as workingDir or pod.serviceAccountName", name)
+		}
+	}
 	for _, list := range []struct {
 		field              string
 		omitted, inherited []string
@@ -125,23 +140,23 @@ func (v *validator) checkInheritance(i int, entry appv1.Process) {
 		{"podAnnotations", omit.PodAnnotations, slices.Collect(maps.Keys(main.Pod.Annotations))},
 	} {
 		// A class may stop giving what a process leaves out, and that must not break the app.
-		if v.app.Spec.AppServiceClassName != "" && slices.Contains([]string{"env", "podLabels", "podAnnotations"}, list.field) {
-			continue
+		if v.app.Spec.AppServiceClassName != "" {
+			break
 		}
 		for _, name := range list.omitted {
 			if !slices.Contains(list.inherited, name) {
-				v.refuse(i, "omit."+list.field, nothingToOmit, name)
+				v.refuseIn(p, "omit."+list.field, nothingToOmit, name)
 			}
 		}
 	}
-	own := names(p.Pod.Volumes, func(volume corev1.Volume) string { return volume.Name })
-	for _, mount := range entry.VolumeMounts {
+	own := names(p.Pod.Volumes, volumeName)
+	for _, mount := range p.Entry.VolumeMounts {
 		if !slices.Contains(own, mount.Name) {
-			v.refuse(i, "volumeMounts", "it has no volume %s: declare that in spec.pod.volumes, and do not omit it", mount.Name)
+			v.refuseIn(p, "volumeMounts", "it has no volume %s: declare that in its own pod.volumes or the app's, and do not omit it", mount.Name)
 		}
 	}
 	if slices.Contains(names(slices.Concat(p.Pod.InitContainers, p.Pod.ExtraContainers), containerName), p.ContainerName) {
-		v.refuse(i, "containerName", "an inherited container is named %s too: choose another name, or omit that container", p.ContainerName)
+		v.refuseIn(p, "containerName", "another of its containers is named %s too: choose another name, or omit that container", p.ContainerName)
 	}
 }
 
@@ -153,17 +168,17 @@ func names[T any](items []T, name func(T) string) []string {
 	return all
 }
 
-func (v *validator) checkOwnKeys(i int, entry appv1.Process) {
-	pod, job := ptr.Deref(entry.Pod, appv1.ProcessPod{}), ptr.Deref(entry.CronJob, appv1.CronJob{})
+func (v *validator) checkOwnKeys(p Process) {
+	pod, job := ptr.Deref(p.Entry.Pod, appv1.ProcessPod{}), ptr.Deref(p.Entry.CronJob, appv1.CronJob{})
 	for _, given := range []struct {
 		field string
 		keys  map[string]string
 	}{
-		{"selectorLabels", entry.SelectorLabels}, {"childLabels", entry.ChildLabels}, {"childAnnotations", entry.ChildAnnotations},
+		{"selectorLabels", p.Entry.SelectorLabels}, {"childLabels", p.Entry.ChildLabels}, {"childAnnotations", p.Entry.ChildAnnotations},
 		{"pod.labels", pod.Labels}, {"pod.annotations", pod.Annotations}, {"cronJob.jobLabels", job.JobLabels},
 	} {
 		if HasReservedKey(given.keys) {
-			v.refuse(i, given.field, ReservedKeyFault)
+			v.refuseIn(p, given.field, ReservedKeyFault)
 		}
 	}
 }
@@ -244,7 +259,7 @@ func (v *validator) checkFilled() {
 	for i, p := range v.all {
 		resources := ptr.Deref(p.Container.Resources, corev1.ResourceRequirements{})
 		for _, name := range slices.Sorted(maps.Keys(resources.Limits)) {
-			if request, limit := resources.Requests[name], resources.Limits[name]; request.Cmp(limit) > 0 && (i == 0 || spec.Processes[i-1].Resources != nil) {
+			if request, limit := resources.Requests[name], resources.Limits[name]; request.Cmp(limit) > 0 && (i == 0 || p.Entry.Resources != nil) {
 				v.refuse(i, "resources", "with class %s, the request of %s (%s) is over its limit (%s): give both", spec.AppServiceClassName, name, &request, &limit)
 			}
 		}

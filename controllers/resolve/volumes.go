@@ -64,7 +64,60 @@ func (p *Process) mountFiles(app *appv1.AppService) {
 	source.Name = app.Name + "-files-" + object.ShortHash(object.Digest(FilesData(app)))
 	p.addVolume(filesVolume, corev1.VolumeSource{ConfigMap: source})
 	for _, file := range app.Spec.ConfigFiles {
-		p.addMount(corev1.VolumeMount{Name: filesVolume, MountPath: file.Path, SubPath: fileKey(file), ReadOnly: true})
+		if len(file.Containers) == 0 {
+			p.addMount(fileMount(file))
+		}
+	}
+	p.mountFilesInNamed(app, nil)
+}
+
+// mountFilesInNamed gives each file to the containers that it names, unless they have a mount at its path.
+// omitted are the paths that the main container goes without.
+func (p *Process) mountFilesInNamed(app *appv1.AppService, omitted []string) {
+	if !slices.Contains(p.VolumeNames(), filesVolume) {
+		return
+	}
+	mount := func(container string, mounts *[]corev1.VolumeMount, omitted []string) {
+		for _, file := range app.Spec.ConfigFiles {
+			if slices.Contains(file.Containers, container) && !slices.Contains(append(names(*mounts, mountPath), omitted...), file.Path) {
+				*mounts = append(slices.Clip(*mounts), fileMount(file))
+			}
+		}
+	}
+	mount(p.ContainerName, &p.Container.VolumeMounts, omitted)
+	p.Pod.InitContainers, p.Pod.ExtraContainers = slices.Clone(p.Pod.InitContainers), slices.Clone(p.Pod.ExtraContainers)
+	for _, containers := range [][]corev1.Container{p.Pod.InitContainers, p.Pod.ExtraContainers} {
+		for i := range containers {
+			mount(containers[i].Name, &containers[i].VolumeMounts, nil)
+		}
+	}
+}
+
+func fileMount(file appv1.ConfigFile) corev1.VolumeMount {
+	return corev1.VolumeMount{Name: filesVolume, MountPath: file.Path, SubPath: fileKey(file), ReadOnly: true}
+}
+
+// checkFiles finds a file that a container which it names would not get.
+func (v *validator) checkFiles() {
+	var known []string
+	for _, p := range slices.Concat(v.all, v.hooks) {
+		for _, container := range p.Containers() {
+			known = append(known, container.Name)
+			for _, file := range v.app.Spec.ConfigFiles {
+				isOther := func(m corev1.VolumeMount) bool { return m.MountPath == file.Path && m.Name != filesVolume }
+				if p.IsMain() && slices.Contains(file.Containers, container.Name) && slices.ContainsFunc(container.VolumeMounts, isOther) {
+					v.refuse(0, "configFiles["+file.Path+"].containers", "container %s mounts a volume at that path: use each path once", container.Name)
+				}
+			}
+		}
+	}
+	known = slices.Compact(slices.Sorted(slices.Values(known)))
+	for _, file := range v.app.Spec.ConfigFiles {
+		for _, name := range file.Containers {
+			if !slices.Contains(known, name) {
+				v.refuse(0, "configFiles["+file.Path+"].containers", "the app has no container %s: name one of %s", name, strings.Join(known, ", "))
+			}
+		}
 	}
 }
 
@@ -92,7 +145,7 @@ func (p *Process) addMount(mount corev1.VolumeMount) {
 
 // VolumeNames returns the names of the process's volumes, with those that a StatefulSet adds.
 func (p Process) VolumeNames() []string {
-	return append(names(p.Storage, func(s appv1.Storage) string { return s.Name }), names(p.Pod.Volumes, func(v corev1.Volume) string { return v.Name })...)
+	return append(names(p.Storage, func(s appv1.Storage) string { return s.Name }), names(p.Pod.Volumes, volumeName)...)
 }
 
 // Mounts reports whether one of the containers has a volume, as a mount or as a device.

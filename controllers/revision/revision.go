@@ -39,7 +39,7 @@ type Revision struct {
 // Users' clusters store them, so a field can be added, but never renamed or given another meaning.
 type Contents struct {
 	Templates Templates `json:"templates"`
-	// Processes are the entries of spec.processes.
+	// Processes are the entries of spec.processes, without the hooks.
 	Processes []appv1.Process `json:"processes,omitempty"`
 	// Ports are each Service's, by the Service's name.
 	Ports map[string][]corev1.ServicePort `json:"ports,omitempty"`
@@ -58,7 +58,7 @@ type Templates map[string]*Template
 // Of returns the revision that the spec asks for.
 func Of(app resolve.App, kept preserved.Values, config Config) Revision {
 	r := Revision{ConfigHashes: map[string]string{}, Marks: map[string]Marks{}, Contents: Contents{
-		Templates: Templates{}, Ports: map[string][]corev1.ServicePort{}, Files: resolve.FilesData(app.AppService), Processes: app.Spec.Processes,
+		Templates: Templates{}, Ports: map[string][]corev1.ServicePort{}, Files: resolve.FilesData(app.AppService), Processes: app.Processes.Entries(),
 	}}
 	if account := app.Spec.ServiceAccount; account != nil && account.Create {
 		r.ServiceAccount = account
@@ -142,6 +142,7 @@ func PodSpec(p resolve.Process) *corev1ac.PodSpecApplyConfiguration {
 	for _, containers := range [][]corev1ac.ContainerApplyConfiguration{spec.InitContainers, spec.Containers} {
 		for i := range containers {
 			DropEmptyResources(&containers[i])
+			containers[i].Image = cmp.Or(containers[i].Image, &p.Image)
 		}
 	}
 	// The API server copies each of the two fields into the other. If we did not own

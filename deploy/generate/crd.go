@@ -59,15 +59,19 @@ func finishCRD(crd *apiextensionsv1.CustomResourceDefinition) {
 		if n.foreign {
 			n.schema.Description = ""
 		}
-		// A class's status holds a copy of its defaults.
-		if n.path[0] == "spec" || slices.Contains(n.path, "goodDefaults") {
+		if n.path[0] == "spec" {
 			leaveToHTTPRoute(n)
+			leaveToOperator(n)
 			makeDecodable(n)
 			limit(n)
 			allowEmptying(n)
 		}
+		keepWhole(n)
 		dropImplied(n)
 	})
+	if crd.Spec.Names.Kind == appv1.Kind {
+		leaveToClass(crd)
+	}
 }
 
 // leaveToHTTPRoute keeps the shape and the bounds of the Gateway API's types in a route's rules.
@@ -122,7 +126,7 @@ func makeDecodable(n node) {
 	case n.goType == reflect.TypeFor[resource.Quantity]():
 		n.schema.Pattern, n.schema.MaxLength = quantityPattern, new(int64(64))
 		// CEL rules read these two, and cannot see a field that has no type.
-		if n.path[1] != "storage" && n.path[1] != "verticalAutoscaling" {
+		if !slices.Contains(n.path, "storage") && !slices.Contains(n.path, "verticalAutoscaling") {
 			allowFractions(n.schema)
 		}
 	case n.goType == reflect.TypeFor[metav1.Duration]():

@@ -14,6 +14,8 @@ import (
 type node struct {
 	schema *apiextensionsv1.JSONSchemaProps
 	goType reflect.Type
+	// root is the kind that the schema is of.
+	root string
 	// path leads to the node; "[]" is a list's item or a map's value.
 	path []string
 	// field is the last field name in path.
@@ -34,7 +36,7 @@ var goTypes = map[string]reflect.Type{
 
 // walkCRD visits spec and status, parents first and in the Go types' order.
 func walkCRD(crd *apiextensionsv1.CustomResourceDefinition, visit func(node)) {
-	root := node{schema: crd.Spec.Versions[0].Schema.OpenAPIV3Schema, goType: goTypes[crd.Spec.Names.Kind]}
+	root := node{schema: crd.Spec.Versions[0].Schema.OpenAPIV3Schema, goType: goTypes[crd.Spec.Names.Kind], root: crd.Spec.Names.Kind}
 	root.walkFields(root.goType, func(n node) {
 		if n.path[0] == "spec" || n.path[0] == "status" {
 			visit(n)
@@ -47,7 +49,7 @@ func (n node) walk(visit func(node)) {
 		n.goType = n.goType.Elem()
 	}
 	visit(n)
-	inner := node{path: append(slices.Clip(n.path), "[]"), field: n.field, foreign: true}
+	inner := node{root: n.root, path: append(slices.Clip(n.path), "[]"), field: n.field, foreign: true}
 	switch {
 	case n.schema.Items != nil:
 		inner.schema = n.schema.Items.Schema
@@ -71,7 +73,7 @@ func (n node) walkFields(structType reflect.Type, visit func(node)) {
 		}
 		if schema, found := n.schema.Properties[name]; found {
 			node{
-				schema: &schema, goType: field.Type, path: append(slices.Clip(n.path), name), field: name,
+				root: n.root, schema: &schema, goType: field.Type, path: append(slices.Clip(n.path), name), field: name,
 				required: slices.Contains(n.schema.Required, name), foreign: !isOurs(structType), declaredIn: structType,
 			}.walk(visit)
 			n.schema.Properties[name] = schema

@@ -8,6 +8,15 @@ images:
   path: spec/processes/image
 - group: app.nebula.io
   kind: AppService
+  path: spec/processes/pod/extraContainers/image
+- group: app.nebula.io
+  kind: AppService
+  path: spec/processes/pod/initContainers/image
+- group: app.nebula.io
+  kind: AppService
+  path: spec/processes/pod/volumes/image/reference
+- group: app.nebula.io
+  kind: AppService
   path: spec/pod/extraContainers/image
 - group: app.nebula.io
   kind: AppService
@@ -33,6 +42,54 @@ images:
 - group: app.nebula.io
   kind: AppService
   path: spec/backup/restore/image
+- group: app.nebula.io
+  kind: AppServiceClass
+  path: spec/defaults/pod/extraContainers/image
+- group: app.nebula.io
+  kind: AppServiceClass
+  path: spec/defaults/pod/initContainers/image
+- group: app.nebula.io
+  kind: AppServiceClass
+  path: spec/defaults/pod/volumes/image/reference
+- group: app.nebula.io
+  kind: AppServiceClass
+  path: spec/defaults/processes/image
+- group: app.nebula.io
+  kind: AppServiceClass
+  path: spec/defaults/processes/pod/extraContainers/image
+- group: app.nebula.io
+  kind: AppServiceClass
+  path: spec/defaults/processes/pod/initContainers/image
+- group: app.nebula.io
+  kind: AppServiceClass
+  path: spec/defaults/processes/pod/volumes/image/reference
+- group: app.nebula.io
+  kind: AppServiceClass
+  path: spec/defaults/hooks/preDeploy/image
+- group: app.nebula.io
+  kind: AppServiceClass
+  path: spec/defaults/hooks/verify/image
+- group: app.nebula.io
+  kind: AppServiceClass
+  path: spec/defaults/hooks/postDeploy/image
+- group: app.nebula.io
+  kind: AppServiceClass
+  path: spec/defaults/hooks/preDelete/image
+- group: app.nebula.io
+  kind: AppServiceClass
+  path: spec/defaults/backup/save/image
+- group: app.nebula.io
+  kind: AppServiceClass
+  path: spec/defaults/backup/restore/image
+- group: app.nebula.io
+  kind: AppServiceClass
+  path: spec/processDefaults/pod/extraContainers/image
+- group: app.nebula.io
+  kind: AppServiceClass
+  path: spec/processDefaults/pod/initContainers/image
+- group: app.nebula.io
+  kind: AppServiceClass
+  path: spec/processDefaults/pod/volumes/image/reference
 nameReference:
 - fieldSpecs:
   - group: app.nebula.io
@@ -47,6 +104,24 @@ nameReference:
   - group: app.nebula.io
     kind: AppService
     path: spec/processes/envFrom/configMapRef/name
+  - group: app.nebula.io
+    kind: AppService
+    path: spec/processes/pod/extraContainers/envFrom/configMapRef/name
+  - group: app.nebula.io
+    kind: AppService
+    path: spec/processes/pod/extraContainers/env/valueFrom/configMapKeyRef/name
+  - group: app.nebula.io
+    kind: AppService
+    path: spec/processes/pod/initContainers/envFrom/configMapRef/name
+  - group: app.nebula.io
+    kind: AppService
+    path: spec/processes/pod/initContainers/env/valueFrom/configMapKeyRef/name
+  - group: app.nebula.io
+    kind: AppService
+    path: spec/processes/pod/volumes/configMap/name
+  - group: app.nebula.io
+    kind: AppService
+    path: spec/processes/pod/volumes/projected/sources/configMap/name
   - group: app.nebula.io
     kind: AppService
     path: spec/pod/extraContainers/envFrom/configMapRef/name
@@ -86,6 +161,93 @@ nameReference:
   - group: app.nebula.io
     kind: AppServiceClass
     path: spec/defaults/env/valueFrom/configMapKeyRef/name
+  - group: app.nebula.io
+    kind: AppServiceClass
+    path: spec/defaults/pod/extraContainers/envFrom/configMapRef/name
+  - group: app.nebula.io
+    kind: AppServiceClass
+    path: spec/defaults/pod/extraContainers/env/valueFrom/configMapKeyRef/name
+  - group: app.nebula.io
+    kind: AppServiceClass
+    path: spec/defaults/pod/initContainers/envFrom/configMapRef/name
+  - group: app.nebula.io
+    kind: AppServiceClass
+    path: spec/defaults/pod/initContainers/env/valueFrom/configMapKeyRef/name
+  - group: app.nebula.io
+    kind: AppServiceClass
+    path: spec/defaults/pod/volumes/configMap/name
+  - group: app.nebula.io
+    kind: AppServiceClass
+    path: spec/defaults/pod/volumes/projected/sources/configMap/name
+  - group: app.nebula.io
+    kind: AppServiceClass
+    path: spec/defaults/envFrom/configMapRef/name
+  - group: app.nebula.io
+    kind: AppServiceClass
+    path: spec/defaults/processes/env/valueFrom/configMapKeyRef/name
+  - group: app.nebula.io
+    kind: AppServiceClass
+    path: spec/defaults/processes/envFrom/configMapRef/name
+  - group: app.nebula.io
+    kind: AppServiceClass
+    path: spec/defaults/processes/pod/extraContainers/envFrom/configMapRef/name
+  - group: app.nebula.io
+    kind: AppServiceClass
+    path: spec/defaults/processes/pod/extraContainers/env/valueFrom/configMapKeyRef/name
+  - group: app.nebula.io
+    kind: AppServiceClass
+    path: spec/defaults/processes/pod/initContainers/envFrom/configMapRef/name
+  - group: app.nebula.io
+    kind: AppServiceClass
+    path: spec/defaults/processes/pod/initContainers/env/valueFrom/configMapKeyRef/name
+  - group: app.nebula.io
+    kind: AppServiceClass
+    path: spec/defaults/processes/pod/volumes/configMap/name
+  - group: app.nebula.io
+    kind: AppServiceClass
+    path: spec/defaults/processes/pod/volumes/projected/sources/configMap/name
+  - group: app.nebula.io
+    kind: AppServiceClass
+    path: spec/defaults/hooks/preDeploy/env/valueFrom/configMapKeyRef/name
+  - group: app.nebula.io
+    kind: AppServiceClass
+    path: spec/defaults/hooks/verify/env/valueFrom/configMapKeyRef/name
+  - group: app.nebula.io
+    kind: AppServiceClass
+    path: spec/defaults/hooks/postDeploy/env/valueFrom/configMapKeyRef/name
+  - group: app.nebula.io
+    kind: AppServiceClass
+    path: spec/defaults/hooks/preDelete/env/valueFrom/configMapKeyRef/name
+  - group: app.nebula.io
+    kind: AppServiceClass
+    path: spec/defaults/backup/save/env/valueFrom/configMapKeyRef/name
+  - group: app.nebula.io
+    kind: AppServiceClass
+    path: spec/defaults/backup/restore/env/valueFrom/configMapKeyRef/name
+  - group: app.nebula.io
+    kind: AppServiceClass
+    path: spec/processDefaults/env/valueFrom/configMapKeyRef/name
+  - group: app.nebula.io
+    kind: AppServiceClass
+    path: spec/processDefaults/envFrom/configMapRef/name
+  - group: app.nebula.io
+    kind: AppServiceClass
+    path: spec/processDefaults/pod/extraContainers/envFrom/configMapRef/name
+  - group: app.nebula.io
+    kind: AppServiceClass
+    path: spec/processDefaults/pod/extraContainers/env/valueFrom/configMapKeyRef/name
+  - group: app.nebula.io
+    kind: AppServiceClass
+    path: spec/processDefaults/pod/initContainers/envFrom/configMapRef/name
+  - group: app.nebula.io
+    kind: AppServiceClass
+    path: spec/processDefaults/pod/initContainers/env/valueFrom/configMapKeyRef/name
+  - group: app.nebula.io
+    kind: AppServiceClass
+    path: spec/processDefaults/pod/volumes/configMap/name
+  - group: app.nebula.io
+    kind: AppServiceClass
+    path: spec/processDefaults/pod/volumes/projected/sources/configMap/name
   kind: ConfigMap
   version: v1
 - fieldSpecs:
@@ -101,6 +263,54 @@ nameReference:
   - group: app.nebula.io
     kind: AppService
     path: spec/processes/envFrom/secretRef/name
+  - group: app.nebula.io
+    kind: AppService
+    path: spec/processes/pod/extraContainers/envFrom/secretRef/name
+  - group: app.nebula.io
+    kind: AppService
+    path: spec/processes/pod/extraContainers/env/valueFrom/secretKeyRef/name
+  - group: app.nebula.io
+    kind: AppService
+    path: spec/processes/pod/initContainers/envFrom/secretRef/name
+  - group: app.nebula.io
+    kind: AppService
+    path: spec/processes/pod/initContainers/env/valueFrom/secretKeyRef/name
+  - group: app.nebula.io
+    kind: AppService
+    path: spec/processes/pod/volumes/secret/secretName
+  - group: app.nebula.io
+    kind: AppService
+    path: spec/processes/pod/volumes/iscsi/secretRef/name
+  - group: app.nebula.io
+    kind: AppService
+    path: spec/processes/pod/volumes/rbd/secretRef/name
+  - group: app.nebula.io
+    kind: AppService
+    path: spec/processes/pod/volumes/flexVolume/secretRef/name
+  - group: app.nebula.io
+    kind: AppService
+    path: spec/processes/pod/volumes/cinder/secretRef/name
+  - group: app.nebula.io
+    kind: AppService
+    path: spec/processes/pod/volumes/cephfs/secretRef/name
+  - group: app.nebula.io
+    kind: AppService
+    path: spec/processes/pod/volumes/azureFile/secretName
+  - group: app.nebula.io
+    kind: AppService
+    path: spec/processes/pod/volumes/projected/sources/secret/name
+  - group: app.nebula.io
+    kind: AppService
+    path: spec/processes/pod/volumes/scaleIO/secretRef/name
+  - group: app.nebula.io
+    kind: AppService
+    path: spec/processes/pod/volumes/storageos/secretRef/name
+  - group: app.nebula.io
+    kind: AppService
+    path: spec/processes/pod/volumes/csi/nodePublishSecretRef/name
+  - group: app.nebula.io
+    kind: AppService
+    path: spec/processes/pod/imagePullSecrets/name
   - group: app.nebula.io
     kind: AppService
     path: spec/pod/extraContainers/envFrom/secretRef/name
@@ -184,22 +394,220 @@ nameReference:
     path: spec/defaults/env/valueFrom/secretKeyRef/name
   - group: app.nebula.io
     kind: AppServiceClass
+    path: spec/defaults/pod/extraContainers/envFrom/secretRef/name
+  - group: app.nebula.io
+    kind: AppServiceClass
+    path: spec/defaults/pod/extraContainers/env/valueFrom/secretKeyRef/name
+  - group: app.nebula.io
+    kind: AppServiceClass
+    path: spec/defaults/pod/initContainers/envFrom/secretRef/name
+  - group: app.nebula.io
+    kind: AppServiceClass
+    path: spec/defaults/pod/initContainers/env/valueFrom/secretKeyRef/name
+  - group: app.nebula.io
+    kind: AppServiceClass
+    path: spec/defaults/pod/volumes/secret/secretName
+  - group: app.nebula.io
+    kind: AppServiceClass
+    path: spec/defaults/pod/volumes/iscsi/secretRef/name
+  - group: app.nebula.io
+    kind: AppServiceClass
+    path: spec/defaults/pod/volumes/rbd/secretRef/name
+  - group: app.nebula.io
+    kind: AppServiceClass
+    path: spec/defaults/pod/volumes/flexVolume/secretRef/name
+  - group: app.nebula.io
+    kind: AppServiceClass
+    path: spec/defaults/pod/volumes/cinder/secretRef/name
+  - group: app.nebula.io
+    kind: AppServiceClass
+    path: spec/defaults/pod/volumes/cephfs/secretRef/name
+  - group: app.nebula.io
+    kind: AppServiceClass
+    path: spec/defaults/pod/volumes/azureFile/secretName
+  - group: app.nebula.io
+    kind: AppServiceClass
+    path: spec/defaults/pod/volumes/projected/sources/secret/name
+  - group: app.nebula.io
+    kind: AppServiceClass
+    path: spec/defaults/pod/volumes/scaleIO/secretRef/name
+  - group: app.nebula.io
+    kind: AppServiceClass
+    path: spec/defaults/pod/volumes/storageos/secretRef/name
+  - group: app.nebula.io
+    kind: AppServiceClass
+    path: spec/defaults/pod/volumes/csi/nodePublishSecretRef/name
+  - group: app.nebula.io
+    kind: AppServiceClass
     path: spec/defaults/pod/imagePullSecrets/name
   - group: app.nebula.io
     kind: AppServiceClass
     path: spec/defaults/ingress/tlsSecretName
+  - group: app.nebula.io
+    kind: AppServiceClass
+    path: spec/defaults/envFrom/secretRef/name
+  - group: app.nebula.io
+    kind: AppServiceClass
+    path: spec/defaults/processes/env/valueFrom/secretKeyRef/name
+  - group: app.nebula.io
+    kind: AppServiceClass
+    path: spec/defaults/processes/envFrom/secretRef/name
+  - group: app.nebula.io
+    kind: AppServiceClass
+    path: spec/defaults/processes/pod/extraContainers/envFrom/secretRef/name
+  - group: app.nebula.io
+    kind: AppServiceClass
+    path: spec/defaults/processes/pod/extraContainers/env/valueFrom/secretKeyRef/name
+  - group: app.nebula.io
+    kind: AppServiceClass
+    path: spec/defaults/processes/pod/initContainers/envFrom/secretRef/name
+  - group: app.nebula.io
+    kind: AppServiceClass
+    path: spec/defaults/processes/pod/initContainers/env/valueFrom/secretKeyRef/name
+  - group: app.nebula.io
+    kind: AppServiceClass
+    path: spec/defaults/processes/pod/volumes/secret/secretName
+  - group: app.nebula.io
+    kind: AppServiceClass
+    path: spec/defaults/processes/pod/volumes/iscsi/secretRef/name
+  - group: app.nebula.io
+    kind: AppServiceClass
+    path: spec/defaults/processes/pod/volumes/rbd/secretRef/name
+  - group: app.nebula.io
+    kind: AppServiceClass
+    path: spec/defaults/processes/pod/volumes/flexVolume/secretRef/name
+  - group: app.nebula.io
+    kind: AppServiceClass
+    path: spec/defaults/processes/pod/volumes/cinder/secretRef/name
+  - group: app.nebula.io
+    kind: AppServiceClass
+    path: spec/defaults/processes/pod/volumes/cephfs/secretRef/name
+  - group: app.nebula.io
+    kind: AppServiceClass
+    path: spec/defaults/processes/pod/volumes/azureFile/secretName
+  - group: app.nebula.io
+    kind: AppServiceClass
+    path: spec/defaults/processes/pod/volumes/projected/sources/secret/name
+  - group: app.nebula.io
+    kind: AppServiceClass
+    path: spec/defaults/processes/pod/volumes/scaleIO/secretRef/name
+  - group: app.nebula.io
+    kind: AppServiceClass
+    path: spec/defaults/processes/pod/volumes/storageos/secretRef/name
+  - group: app.nebula.io
+    kind: AppServiceClass
+    path: spec/defaults/processes/pod/volumes/csi/nodePublishSecretRef/name
+  - group: app.nebula.io
+    kind: AppServiceClass
+    path: spec/defaults/processes/pod/imagePullSecrets/name
+  - group: app.nebula.io
+    kind: AppServiceClass
+    path: spec/defaults/hooks/preDeploy/env/valueFrom/secretKeyRef/name
+  - group: app.nebula.io
+    kind: AppServiceClass
+    path: spec/defaults/hooks/verify/env/valueFrom/secretKeyRef/name
+  - group: app.nebula.io
+    kind: AppServiceClass
+    path: spec/defaults/hooks/postDeploy/env/valueFrom/secretKeyRef/name
+  - group: app.nebula.io
+    kind: AppServiceClass
+    path: spec/defaults/hooks/preDelete/env/valueFrom/secretKeyRef/name
+  - group: app.nebula.io
+    kind: AppServiceClass
+    path: spec/defaults/backup/save/env/valueFrom/secretKeyRef/name
+  - group: app.nebula.io
+    kind: AppServiceClass
+    path: spec/defaults/backup/restore/env/valueFrom/secretKeyRef/name
+  - group: app.nebula.io
+    kind: AppServiceClass
+    path: spec/processDefaults/env/valueFrom/secretKeyRef/name
+  - group: app.nebula.io
+    kind: AppServiceClass
+    path: spec/processDefaults/envFrom/secretRef/name
+  - group: app.nebula.io
+    kind: AppServiceClass
+    path: spec/processDefaults/pod/extraContainers/envFrom/secretRef/name
+  - group: app.nebula.io
+    kind: AppServiceClass
+    path: spec/processDefaults/pod/extraContainers/env/valueFrom/secretKeyRef/name
+  - group: app.nebula.io
+    kind: AppServiceClass
+    path: spec/processDefaults/pod/initContainers/envFrom/secretRef/name
+  - group: app.nebula.io
+    kind: AppServiceClass
+    path: spec/processDefaults/pod/initContainers/env/valueFrom/secretKeyRef/name
+  - group: app.nebula.io
+    kind: AppServiceClass
+    path: spec/processDefaults/pod/volumes/secret/secretName
+  - group: app.nebula.io
+    kind: AppServiceClass
+    path: spec/processDefaults/pod/volumes/iscsi/secretRef/name
+  - group: app.nebula.io
+    kind: AppServiceClass
+    path: spec/processDefaults/pod/volumes/rbd/secretRef/name
+  - group: app.nebula.io
+    kind: AppServiceClass
+    path: spec/processDefaults/pod/volumes/flexVolume/secretRef/name
+  - group: app.nebula.io
+    kind: AppServiceClass
+    path: spec/processDefaults/pod/volumes/cinder/secretRef/name
+  - group: app.nebula.io
+    kind: AppServiceClass
+    path: spec/processDefaults/pod/volumes/cephfs/secretRef/name
+  - group: app.nebula.io
+    kind: AppServiceClass
+    path: spec/processDefaults/pod/volumes/azureFile/secretName
+  - group: app.nebula.io
+    kind: AppServiceClass
+    path: spec/processDefaults/pod/volumes/projected/sources/secret/name
+  - group: app.nebula.io
+    kind: AppServiceClass
+    path: spec/processDefaults/pod/volumes/scaleIO/secretRef/name
+  - group: app.nebula.io
+    kind: AppServiceClass
+    path: spec/processDefaults/pod/volumes/storageos/secretRef/name
+  - group: app.nebula.io
+    kind: AppServiceClass
+    path: spec/processDefaults/pod/volumes/csi/nodePublishSecretRef/name
+  - group: app.nebula.io
+    kind: AppServiceClass
+    path: spec/processDefaults/pod/imagePullSecrets/name
   kind: Secret
   version: v1
 - fieldSpecs:
   - group: app.nebula.io
     kind: AppService
+    path: spec/processes/pod/serviceAccountName
+  - group: app.nebula.io
+    kind: AppService
     path: spec/pod/serviceAccountName
+  - group: app.nebula.io
+    kind: AppServiceClass
+    path: spec/defaults/pod/serviceAccountName
+  - group: app.nebula.io
+    kind: AppServiceClass
+    path: spec/defaults/processes/pod/serviceAccountName
+  - group: app.nebula.io
+    kind: AppServiceClass
+    path: spec/processDefaults/pod/serviceAccountName
   kind: ServiceAccount
   version: v1
 - fieldSpecs:
   - group: app.nebula.io
     kind: AppService
+    path: spec/processes/pod/volumes/persistentVolumeClaim/claimName
+  - group: app.nebula.io
+    kind: AppService
     path: spec/pod/volumes/persistentVolumeClaim/claimName
+  - group: app.nebula.io
+    kind: AppServiceClass
+    path: spec/defaults/pod/volumes/persistentVolumeClaim/claimName
+  - group: app.nebula.io
+    kind: AppServiceClass
+    path: spec/defaults/processes/pod/volumes/persistentVolumeClaim/claimName
+  - group: app.nebula.io
+    kind: AppServiceClass
+    path: spec/processDefaults/pod/volumes/persistentVolumeClaim/claimName
   kind: PersistentVolumeClaim
   version: v1
 - fieldSpecs:
@@ -221,6 +629,9 @@ nameReference:
   - group: app.nebula.io
     kind: AppService
     path: spec/route/rules/service
+  - group: app.nebula.io
+    kind: AppServiceClass
+    path: spec/defaults/statefulSet/serviceName
   kind: Service
   version: v1
 - fieldSpecs:
@@ -233,15 +644,36 @@ nameReference:
   - group: app.nebula.io
     kind: AppServiceClass
     path: spec/defaults/pod/priorityClassName
+  - group: app.nebula.io
+    kind: AppServiceClass
+    path: spec/defaults/processes/pod/priorityClassName
+  - group: app.nebula.io
+    kind: AppServiceClass
+    path: spec/processDefaults/pod/priorityClassName
   group: scheduling.k8s.io
   kind: PriorityClass
 - fieldSpecs:
+  - group: app.nebula.io
+    kind: AppService
+    path: spec/processes/pod/volumes/ephemeral/volumeClaimTemplate/spec/storageClassName
   - group: app.nebula.io
     kind: AppService
     path: spec/pod/volumes/ephemeral/volumeClaimTemplate/spec/storageClassName
   - group: app.nebula.io
     kind: AppService
     path: spec/storage/storageClassName
+  - group: app.nebula.io
+    kind: AppServiceClass
+    path: spec/defaults/pod/volumes/ephemeral/volumeClaimTemplate/spec/storageClassName
+  - group: app.nebula.io
+    kind: AppServiceClass
+    path: spec/defaults/processes/pod/volumes/ephemeral/volumeClaimTemplate/spec/storageClassName
+  - group: app.nebula.io
+    kind: AppServiceClass
+    path: spec/defaults/storage/storageClassName
+  - group: app.nebula.io
+    kind: AppServiceClass
+    path: spec/processDefaults/pod/volumes/ephemeral/volumeClaimTemplate/spec/storageClassName
   group: storage.k8s.io
   kind: StorageClass
 - fieldSpecs:
@@ -260,6 +692,9 @@ nameReference:
   - group: app.nebula.io
     kind: AppServiceClass
     path: spec/defaults/network/allowTo/app
+  - group: app.nebula.io
+    kind: AppServiceClass
+    path: spec/defaults/dependsOn/name
   group: app.nebula.io
   kind: AppService
 - fieldSpecs:

@@ -8,12 +8,166 @@ definitions:
         properties:
           defaults:
             properties:
+              backup:
+                properties:
+                  restore:
+                    properties:
+                      env:
+                        x-kubernetes-patch-merge-key: name
+                        x-kubernetes-patch-strategy: merge
+                      resources:
+                        properties:
+                          claims:
+                            x-kubernetes-patch-merge-key: name
+                            x-kubernetes-patch-strategy: merge
+                  save:
+                    properties:
+                      env:
+                        x-kubernetes-patch-merge-key: name
+                        x-kubernetes-patch-strategy: merge
+                      resources:
+                        properties:
+                          claims:
+                            x-kubernetes-patch-merge-key: name
+                            x-kubernetes-patch-strategy: merge
+              configFiles:
+                x-kubernetes-patch-merge-key: path
+                x-kubernetes-patch-strategy: merge
+              dependsOn:
+                x-kubernetes-patch-merge-key: name
+                x-kubernetes-patch-strategy: merge
               env:
                 x-kubernetes-patch-merge-key: name
                 x-kubernetes-patch-strategy: merge
+              extraServices:
+                items:
+                  properties:
+                    ports:
+                      x-kubernetes-list-map-keys:
+                      - port
+                      - protocol
+                      x-kubernetes-patch-merge-key: port
+                      x-kubernetes-patch-strategy: merge
+                type: array
+                x-kubernetes-patch-merge-key: name
+                x-kubernetes-patch-strategy: merge
+              generatedSecrets:
+                x-kubernetes-patch-merge-key: name
+                x-kubernetes-patch-strategy: merge
+              hooks:
+                properties:
+                  postDeploy:
+                    properties:
+                      env:
+                        x-kubernetes-patch-merge-key: name
+                        x-kubernetes-patch-strategy: merge
+                      resources:
+                        properties:
+                          claims:
+                            x-kubernetes-patch-merge-key: name
+                            x-kubernetes-patch-strategy: merge
+                  preDelete:
+                    properties:
+                      env:
+                        x-kubernetes-patch-merge-key: name
+                        x-kubernetes-patch-strategy: merge
+                      resources:
+                        properties:
+                          claims:
+                            x-kubernetes-patch-merge-key: name
+                            x-kubernetes-patch-strategy: merge
+                  preDeploy:
+                    properties:
+                      env:
+                        x-kubernetes-patch-merge-key: name
+                        x-kubernetes-patch-strategy: merge
+                      resources:
+                        properties:
+                          claims:
+                            x-kubernetes-patch-merge-key: name
+                            x-kubernetes-patch-strategy: merge
+                  verify:
+                    properties:
+                      env:
+                        x-kubernetes-patch-merge-key: name
+                        x-kubernetes-patch-strategy: merge
+                      resources:
+                        properties:
+                          claims:
+                            x-kubernetes-patch-merge-key: name
+                            x-kubernetes-patch-strategy: merge
               pod:
                 properties:
+                  evictionResponders:
+                    x-kubernetes-patch-merge-key: name
+                    x-kubernetes-patch-strategy: merge
+                  extraContainers:
+                    items:
+                      properties:
+                        env:
+                          x-kubernetes-patch-merge-key: name
+                          x-kubernetes-patch-strategy: merge
+                        ports:
+                          x-kubernetes-list-map-keys:
+                          - containerPort
+                          - protocol
+                          x-kubernetes-patch-merge-key: containerPort
+                          x-kubernetes-patch-strategy: merge
+                        resources:
+                          properties:
+                            claims:
+                              x-kubernetes-patch-merge-key: name
+                              x-kubernetes-patch-strategy: merge
+                        volumeDevices:
+                          x-kubernetes-patch-merge-key: devicePath
+                          x-kubernetes-patch-strategy: merge
+                        volumeMounts:
+                          x-kubernetes-patch-merge-key: mountPath
+                          x-kubernetes-patch-strategy: merge
+                    type: array
+                    x-kubernetes-patch-merge-key: name
+                    x-kubernetes-patch-strategy: merge
+                  hostAliases:
+                    x-kubernetes-patch-merge-key: ip
+                    x-kubernetes-patch-strategy: merge
                   imagePullSecrets:
+                    x-kubernetes-patch-merge-key: name
+                    x-kubernetes-patch-strategy: merge
+                  initContainers:
+                    items:
+                      properties:
+                        env:
+                          x-kubernetes-patch-merge-key: name
+                          x-kubernetes-patch-strategy: merge
+                        ports:
+                          x-kubernetes-list-map-keys:
+                          - containerPort
+                          - protocol
+                          x-kubernetes-patch-merge-key: containerPort
+                          x-kubernetes-patch-strategy: merge
+                        resources:
+                          properties:
+                            claims:
+                              x-kubernetes-patch-merge-key: name
+                              x-kubernetes-patch-strategy: merge
+                        volumeDevices:
+                          x-kubernetes-patch-merge-key: devicePath
+                          x-kubernetes-patch-strategy: merge
+                        volumeMounts:
+                          x-kubernetes-patch-merge-key: mountPath
+                          x-kubernetes-patch-strategy: merge
+                    type: array
+                    x-kubernetes-patch-merge-key: name
+                    x-kubernetes-patch-strategy: merge
+                  resourceClaims:
+                    x-kubernetes-patch-merge-key: name
+                    x-kubernetes-patch-strategy: merge
+                  resources:
+                    properties:
+                      claims:
+                        x-kubernetes-patch-merge-key: name
+                        x-kubernetes-patch-strategy: merge
+                  schedulingGates:
                     x-kubernetes-patch-merge-key: name
                     x-kubernetes-patch-strategy: merge
                   topologySpreadConstraints:
@@ -22,6 +176,132 @@ definitions:
                     - whenUnsatisfiable
                     x-kubernetes-patch-merge-key: topologyKey
                     x-kubernetes-patch-strategy: merge
+                  volumes:
+                    x-kubernetes-patch-merge-key: name
+                    x-kubernetes-patch-strategy: merge
+              ports:
+                x-kubernetes-list-map-keys:
+                - containerPort
+                - protocol
+                x-kubernetes-patch-merge-key: containerPort
+                x-kubernetes-patch-strategy: merge
+              processes:
+                items:
+                  properties:
+                    env:
+                      x-kubernetes-patch-merge-key: name
+                      x-kubernetes-patch-strategy: merge
+                    pod:
+                      properties:
+                        evictionResponders:
+                          x-kubernetes-patch-merge-key: name
+                          x-kubernetes-patch-strategy: merge
+                        extraContainers:
+                          items:
+                            properties:
+                              env:
+                                x-kubernetes-patch-merge-key: name
+                                x-kubernetes-patch-strategy: merge
+                              ports:
+                                x-kubernetes-list-map-keys:
+                                - containerPort
+                                - protocol
+                                x-kubernetes-patch-merge-key: containerPort
+                                x-kubernetes-patch-strategy: merge
+                              resources:
+                                properties:
+                                  claims:
+                                    x-kubernetes-patch-merge-key: name
+                                    x-kubernetes-patch-strategy: merge
+                              volumeDevices:
+                                x-kubernetes-patch-merge-key: devicePath
+                                x-kubernetes-patch-strategy: merge
+                              volumeMounts:
+                                x-kubernetes-patch-merge-key: mountPath
+                                x-kubernetes-patch-strategy: merge
+                          type: array
+                          x-kubernetes-patch-merge-key: name
+                          x-kubernetes-patch-strategy: merge
+                        hostAliases:
+                          x-kubernetes-patch-merge-key: ip
+                          x-kubernetes-patch-strategy: merge
+                        imagePullSecrets:
+                          x-kubernetes-patch-merge-key: name
+                          x-kubernetes-patch-strategy: merge
+                        initContainers:
+                          items:
+                            properties:
+                              env:
+                                x-kubernetes-patch-merge-key: name
+                                x-kubernetes-patch-strategy: merge
+                              ports:
+                                x-kubernetes-list-map-keys:
+                                - containerPort
+                                - protocol
+                                x-kubernetes-patch-merge-key: containerPort
+                                x-kubernetes-patch-strategy: merge
+                              resources:
+                                properties:
+                                  claims:
+                                    x-kubernetes-patch-merge-key: name
+                                    x-kubernetes-patch-strategy: merge
+                              volumeDevices:
+                                x-kubernetes-patch-merge-key: devicePath
+                                x-kubernetes-patch-strategy: merge
+                              volumeMounts:
+                                x-kubernetes-patch-merge-key: mountPath
+                                x-kubernetes-patch-strategy: merge
+                          type: array
+                          x-kubernetes-patch-merge-key: name
+                          x-kubernetes-patch-strategy: merge
+                        resourceClaims:
+                          x-kubernetes-patch-merge-key: name
+                          x-kubernetes-patch-strategy: merge
+                        resources:
+                          properties:
+                            claims:
+                              x-kubernetes-patch-merge-key: name
+                              x-kubernetes-patch-strategy: merge
+                        schedulingGates:
+                          x-kubernetes-patch-merge-key: name
+                          x-kubernetes-patch-strategy: merge
+                        topologySpreadConstraints:
+                          x-kubernetes-list-map-keys:
+                          - topologyKey
+                          - whenUnsatisfiable
+                          x-kubernetes-patch-merge-key: topologyKey
+                          x-kubernetes-patch-strategy: merge
+                        volumes:
+                          x-kubernetes-patch-merge-key: name
+                          x-kubernetes-patch-strategy: merge
+                    ports:
+                      x-kubernetes-list-map-keys:
+                      - containerPort
+                      - protocol
+                      x-kubernetes-patch-merge-key: containerPort
+                      x-kubernetes-patch-strategy: merge
+                    resources:
+                      properties:
+                        claims:
+                          x-kubernetes-patch-merge-key: name
+                          x-kubernetes-patch-strategy: merge
+                    service:
+                      properties:
+                        ports:
+                          x-kubernetes-list-map-keys:
+                          - port
+                          - protocol
+                          x-kubernetes-patch-merge-key: port
+                          x-kubernetes-patch-strategy: merge
+                    volumeDevices:
+                      x-kubernetes-patch-merge-key: devicePath
+                      x-kubernetes-patch-strategy: merge
+                    volumeMounts:
+                      x-kubernetes-patch-merge-key: mountPath
+                      x-kubernetes-patch-strategy: merge
+                type: array
+                x-kubernetes-patch-merge-key: name
+                x-kubernetes-patch-strategy: merge
               resources:
                 properties:
                   claims:
@@ -39,19 +319,111 @@ definitions:
                       checks:
                         x-kubernetes-patch-merge-key: name
                         x-kubernetes-patch-strategy: merge
-      status:
-        properties:
-          conditions:
-            x-kubernetes-patch-merge-key: type
+              selfHealing:
+                properties:
+                  checks:
+                    x-kubernetes-patch-merge-key: name
+                    x-kubernetes-patch-strategy: merge
+              service:
+                properties:
+                  ports:
+                    x-kubernetes-list-map-keys:
+                    - port
+                    - protocol
+                    x-kubernetes-patch-merge-key: port
+                    x-kubernetes-patch-strategy: merge
+              storage:
+                x-kubernetes-patch-merge-key: name
+                x-kubernetes-patch-strategy: merge
+              volumeDevices:
+                x-kubernetes-patch-merge-key: devicePath
+                x-kubernetes-patch-strategy: merge
+              volumeMounts:
+                x-kubernetes-patch-merge-key: mountPath
+                x-kubernetes-patch-strategy: merge
+          options:
+            x-kubernetes-patch-merge-key: name
             x-kubernetes-patch-strategy: merge
-          goodDefaults:
+          parameters:
+            x-kubernetes-patch-merge-key: name
+            x-kubernetes-patch-strategy: merge
+          processDefaults:
             properties:
               env:
                 x-kubernetes-patch-merge-key: name
                 x-kubernetes-patch-strategy: merge
               pod:
                 properties:
+                  evictionResponders:
+                    x-kubernetes-patch-merge-key: name
+                    x-kubernetes-patch-strategy: merge
+                  extraContainers:
+                    items:
+                      properties:
+                        env:
+                          x-kubernetes-patch-merge-key: name
+                          x-kubernetes-patch-strategy: merge
+                        ports:
+                          x-kubernetes-list-map-keys:
+                          - containerPort
+                          - protocol
+                          x-kubernetes-patch-merge-key: containerPort
+                          x-kubernetes-patch-strategy: merge
+                        resources:
+                          properties:
+                            claims:
+                              x-kubernetes-patch-merge-key: name
+                              x-kubernetes-patch-strategy: merge
+                        volumeDevices:
+                          x-kubernetes-patch-merge-key: devicePath
+                          x-kubernetes-patch-strategy: merge
+                        volumeMounts:
+                          x-kubernetes-patch-merge-key: mountPath
+                          x-kubernetes-patch-strategy: merge
+                    type: array
+                    x-kubernetes-patch-merge-key: name
+                    x-kubernetes-patch-strategy: merge
+                  hostAliases:
+                    x-kubernetes-patch-merge-key: ip
+                    x-kubernetes-patch-strategy: merge
                   imagePullSecrets:
+                    x-kubernetes-patch-merge-key: name
+                    x-kubernetes-patch-strategy: merge
+                  initContainers:
+                    items:
+                      properties:
+                        env:
+                          x-kubernetes-patch-merge-key: name
+                          x-kubernetes-patch-strategy: merge
+                        ports:
+                          x-kubernetes-list-map-keys:
+                          - containerPort
+                          - protocol
+                          x-kubernetes-patch-merge-key: containerPort
+                          x-kubernetes-patch-strategy: merge
+                        resources:
+                          properties:
+                            claims:
+                              x-kubernetes-patch-merge-key: name
+                              x-kubernetes-patch-strategy: merge
+                        volumeDevices:
+                          x-kubernetes-patch-merge-key: devicePath
+                          x-kubernetes-patch-strategy: merge
+                        volumeMounts:
+                          x-kubernetes-patch-merge-key: mountPath
+                          x-kubernetes-patch-strategy: merge
+                    type: array
+                    x-kubernetes-patch-merge-key: name
+                    x-kubernetes-patch-strategy: merge
+                  resourceClaims:
+                    x-kubernetes-patch-merge-key: name
+                    x-kubernetes-patch-strategy: merge
+                  resources:
+                    properties:
+                      claims:
+                        x-kubernetes-patch-merge-key: name
+                        x-kubernetes-patch-strategy: merge
+                  schedulingGates:
                     x-kubernetes-patch-merge-key: name
                     x-kubernetes-patch-strategy: merge
                   topologySpreadConstraints:
@@ -60,23 +432,39 @@ definitions:
                     - whenUnsatisfiable
                     x-kubernetes-patch-merge-key: topologyKey
                     x-kubernetes-patch-strategy: merge
+                  volumes:
+                    x-kubernetes-patch-merge-key: name
+                    x-kubernetes-patch-strategy: merge
+              ports:
+                x-kubernetes-list-map-keys:
+                - containerPort
+                - protocol
+                x-kubernetes-patch-merge-key: containerPort
+                x-kubernetes-patch-strategy: merge
               resources:
                 properties:
                   claims:
                     x-kubernetes-patch-merge-key: name
                     x-kubernetes-patch-strategy: merge
-              rollout:
+              service:
                 properties:
-                  blueGreen:
-                    properties:
-                      checks:
-                        x-kubernetes-patch-merge-key: name
-                        x-kubernetes-patch-strategy: merge
-                  canary:
-                    properties:
-                      checks:
-                        x-kubernetes-patch-merge-key: name
-                        x-kubernetes-patch-strategy: merge
+                  ports:
+                    x-kubernetes-list-map-keys:
+                    - port
+                    - protocol
+                    x-kubernetes-patch-merge-key: port
+                    x-kubernetes-patch-strategy: merge
+              volumeDevices:
+                x-kubernetes-patch-merge-key: devicePath
+                x-kubernetes-patch-strategy: merge
+              volumeMounts:
+                x-kubernetes-patch-merge-key: mountPath
+                x-kubernetes-patch-strategy: merge
+      status:
+        properties:
+          conditions:
+            x-kubernetes-patch-merge-key: type
+            x-kubernetes-patch-strategy: merge
           shards:
             x-kubernetes-patch-merge-key: name
             x-kubernetes-patch-strategy: merge
@@ -131,6 +519,9 @@ definitions:
                   x-kubernetes-patch-merge-key: port
                   x-kubernetes-patch-strategy: merge
             type: array
+            x-kubernetes-patch-merge-key: name
+            x-kubernetes-patch-strategy: merge
+          generatedSecrets:
             x-kubernetes-patch-merge-key: name
             x-kubernetes-patch-strategy: merge
           hooks:
@@ -272,11 +663,86 @@ definitions:
                   x-kubernetes-patch-strategy: merge
                 pod:
                   properties:
+                    evictionResponders:
+                      x-kubernetes-patch-merge-key: name
+                      x-kubernetes-patch-strategy: merge
+                    extraContainers:
+                      items:
+                        properties:
+                          env:
+                            x-kubernetes-patch-merge-key: name
+                            x-kubernetes-patch-strategy: merge
+                          ports:
+                            x-kubernetes-list-map-keys:
+                            - containerPort
+                            - protocol
+                            x-kubernetes-patch-merge-key: containerPort
+                            x-kubernetes-patch-strategy: merge
+                          resources:
+                            properties:
+                              claims:
+                                x-kubernetes-patch-merge-key: name
+                                x-kubernetes-patch-strategy: merge
+                          volumeDevices:
+                            x-kubernetes-patch-merge-key: devicePath
+                            x-kubernetes-patch-strategy: merge
+                          volumeMounts:
+                            x-kubernetes-patch-merge-key: mountPath
+                            x-kubernetes-patch-strategy: merge
+                      type: array
+                      x-kubernetes-patch-merge-key: name
+                      x-kubernetes-patch-strategy: merge
+                    hostAliases:
+                      x-kubernetes-patch-merge-key: ip
+                      x-kubernetes-patch-strategy: merge
+                    imagePullSecrets:
+                      x-kubernetes-patch-merge-key: name
+                      x-kubernetes-patch-strategy: merge
+                    initContainers:
+                      items:
+                        properties:
+                          env:
+                            x-kubernetes-patch-merge-key: name
+                            x-kubernetes-patch-strategy: merge
+                          ports:
+                            x-kubernetes-list-map-keys:
+                            - containerPort
+                            - protocol
+                            x-kubernetes-patch-merge-key: containerPort
+                            x-kubernetes-patch-strategy: merge
+                          resources:
+                            properties:
+                              claims:
+                                x-kubernetes-patch-merge-key: name
+                                x-kubernetes-patch-strategy: merge
+                          volumeDevices:
+                            x-kubernetes-patch-merge-key: devicePath
+                            x-kubernetes-patch-strategy: merge
+                          volumeMounts:
+                            x-kubernetes-patch-merge-key: mountPath
+                            x-kubernetes-patch-strategy: merge
+                      type: array
+                      x-kubernetes-patch-merge-key: name
+                      x-kubernetes-patch-strategy: merge
+                    resourceClaims:
+                      x-kubernetes-patch-merge-key: name
+                      x-kubernetes-patch-strategy: merge
+                    resources:
+                      properties:
+                        claims:
+                          x-kubernetes-patch-merge-key: name
+                          x-kubernetes-patch-strategy: merge
+                    schedulingGates:
+                      x-kubernetes-patch-merge-key: name
+                      x-kubernetes-patch-strategy: merge
                     topologySpreadConstraints:
                       x-kubernetes-list-map-keys:
                       - topologyKey
                       - whenUnsatisfiable
                       x-kubernetes-patch-merge-key: topologyKey
+                      x-kubernetes-patch-strategy: merge
+                    volumes:
+                      x-kubernetes-patch-merge-key: name
                       x-kubernetes-patch-strategy: merge
                 ports:
                   x-kubernetes-list-map-keys:
@@ -297,6 +763,9 @@ definitions:
                       - protocol
                       x-kubernetes-patch-merge-key: port
                       x-kubernetes-patch-strategy: merge
+                volumeDevices:
+                  x-kubernetes-patch-merge-key: devicePath
+                  x-kubernetes-patch-strategy: merge
                 volumeMounts:
                   x-kubernetes-patch-merge-key: mountPath
                   x-kubernetes-patch-strategy: merge

@@ -36,6 +36,9 @@ func (a *AppService) IsPodClaim(storage Storage, name string) bool {
 	return storage.PerPod && err == nil && name == a.PodClaimName(storage, ordinal)
 }
 
+// SecretName returns the name of a generated Secret.
+func (a *AppService) SecretName(secret GeneratedSecret) string { return a.Name + "-" + secret.Name }
+
 // ProcessName returns the default name of a further process's Deployment and Service.
 func (a *AppService) ProcessName(process string) string { return a.derivedName(process, 63) }
 

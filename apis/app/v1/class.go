@@ -1,10 +1,9 @@
 package v1
 
 import (
-	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/intstr"
-	gatewayv1 "sigs.k8s.io/gateway-api/apis/v1"
 )
 
 // AppServiceClass holds defaults for the apps that name it. An edit of the
@@ -56,185 +55,83 @@ type AppServiceClassSpec struct {
 	// +optional
 	Defaults *ClassDefaults `json:"defaults,omitempty"`
 
-	// rollout says how an edit of the defaults reaches the apps.
+	// processDefaults fill each entry of an app's processes.
+	// +optional
+	ProcessDefaults *ProcessDefaults `json:"processDefaults,omitempty"`
+
+	// parameters are the values that each app gives in classParameters. The class's strings have them as $(params.NAME).
+	// +optional
+	// +listType=map
+	// +listMapKey=name
+	// +kubebuilder:validation:MaxItems=256
+	Parameters []ClassParameter `json:"parameters,omitempty"`
+
+	// companions are objects of any namespaced kind, made for each app in its namespace.
+	// +optional
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=64
+	Companions []runtime.RawExtension `json:"companions,omitempty"`
+
+	// options are further defaults and companions, which each app turns on or off in classOptions. Later ones win.
+	// +optional
+	// +listType=map
+	// +listMapKey=name
+	// +kubebuilder:validation:MaxItems=128
+	Options []ClassOption `json:"options,omitempty"`
+
+	// rollout says how an edit of any of these reaches the apps.
 	// +optional
 	Rollout *ClassRollout `json:"rollout,omitempty"`
 }
 
-// ClassDefaults are the fields of an AppService's spec that a class can fill.
-type ClassDefaults struct {
-	// env comes before the app's own variables, which can refer to it.
-	// +optional
-	// +listType=map
-	// +listMapKey=name
-	Env []corev1.EnvVar `json:"env,omitempty"`
+// ClassParameter is a piece of text that each app of a class gives.
+type ClassParameter struct {
+	// name is its key in classParameters.
+	// +required
+	// +kubebuilder:validation:MaxLength=63
+	// +kubebuilder:validation:Pattern=`^(?<letters_digits_hyphens_and_underscores>[a-zA-Z0-9][-_a-zA-Z0-9]*)$`
+	Name string `json:"name"`
 
-	// resources fill each request and limit that the main container, a process or a task lacks.
+	// default is its value in an app that gives none. With no default, each app must give one.
 	// +optional
-	Resources *corev1.ResourceRequirements `json:"resources,omitempty"`
+	Default *string `json:"default,omitempty"`
 
-	// securityContext fills the main container's, field by field.
+	// description tells the apps' teams what it is for.
 	// +optional
-	SecurityContext *corev1.SecurityContext `json:"securityContext,omitempty"`
-
-	// imagePullPolicy says when the image is pulled.
-	// +optional
-	// +kubebuilder:validation:Enum=Always;IfNotPresent;Never
-	ImagePullPolicy corev1.PullPolicy `json:"imagePullPolicy,omitempty"`
-
-	// pod fills the pod around the main container.
-	// +optional
-	Pod *ClassPod `json:"pod,omitempty"`
-
-	// childLabels are put on every child's own metadata. They never restart pods.
-	// +optional
-	ChildLabels map[string]string `json:"childLabels,omitempty"`
-
-	// childAnnotations are put on every child's own metadata. They never restart pods.
-	// +optional
-	ChildAnnotations map[string]string `json:"childAnnotations,omitempty"`
-
-	// ingress fills each Ingress that an app asks for. It never makes one.
-	// +optional
-	Ingress *ClassIngress `json:"ingress,omitempty"`
-
-	// route fills the route of an app that asks for one. It never makes one.
-	// +optional
-	Route *ClassRoute `json:"route,omitempty"`
-
-	// network limits the traffic of every app. An app leaves it by setting its profile to Open.
-	// +optional
-	Network *Network `json:"network,omitempty"`
-
-	// monitoring fills the monitoring of an app that asks for it. It never turns it on.
-	// +optional
-	Monitoring *Monitoring `json:"monitoring,omitempty"`
-
-	// disruptionBudget is the main process's, in a Deployment or a StatefulSet that has none of its own.
-	// +optional
-	// +kubebuilder:validation:XValidation:rule="!has(self.name)",message="a class cannot name each app's budget: remove it",fieldPath=".name"
-	DisruptionBudget *DisruptionBudget `json:"disruptionBudget,omitempty"`
-
-	// rollout says how each app replaces its pods. Its strategy, canary and blueGreen
-	// reach only Deployments that have no ReadWriteOnce claim.
-	// +optional
-	Rollout *Rollout `json:"rollout,omitempty"`
-
-	// notify is added to each app's destinations, unless the app gives an empty list.
-	// +optional
-	// +listType=set
-	// +kubebuilder:validation:MaxItems=16
-	// +kubebuilder:validation:items:MinLength=1
-	// +kubebuilder:validation:items:MaxLength=63
-	Notify []string `json:"notify,omitempty"`
+	// +kubebuilder:validation:MaxLength=4096
+	Description string `json:"description,omitempty"`
 }
 
-// ClassPod is the fields of an app's pod that a class can fill.
-type ClassPod struct {
-	// labels are added to each pod.
-	// +optional
-	Labels map[string]string `json:"labels,omitempty"`
+// ClassOption is a part of a class that an app can turn on or off.
+type ClassOption struct {
+	// name is its key in classOptions.
+	// +required
+	// +kubebuilder:validation:MaxLength=63
+	// +kubebuilder:validation:Pattern=`^(?<letters_digits_hyphens_and_underscores>[a-zA-Z0-9][-_a-zA-Z0-9]*)$`
+	Name string `json:"name"`
 
-	// annotations are added to each pod.
+	// default says whether it is on in an app that does not name it.
 	// +optional
-	Annotations map[string]string `json:"annotations,omitempty"`
+	Default bool `json:"default,omitempty"`
 
-	// securityContext fills the pod's, field by field.
+	// description tells the apps' teams what it is for.
 	// +optional
-	SecurityContext *corev1.PodSecurityContext `json:"securityContext,omitempty"`
+	// +kubebuilder:validation:MaxLength=4096
+	Description string `json:"description,omitempty"`
 
-	// automountServiceAccountToken says whether the pods get a token for the Kubernetes API.
+	// defaults has the fields of the class's defaults, and wins over those.
 	// +optional
-	AutomountServiceAccountToken *bool `json:"automountServiceAccountToken,omitempty"`
+	Defaults *runtime.RawExtension `json:"defaults,omitempty"`
 
-	// enableServiceLinks says whether the namespace's Services appear as environment variables.
+	// processDefaults has the fields of the class's processDefaults, and wins over those.
 	// +optional
-	EnableServiceLinks *bool `json:"enableServiceLinks,omitempty"`
+	ProcessDefaults *runtime.RawExtension `json:"processDefaults,omitempty"`
 
-	// imagePullSecrets are added to the app's. Each app's namespace must have them.
-	// +optional
-	// +listType=map
-	// +listMapKey=name
-	ImagePullSecrets []corev1.LocalObjectReference `json:"imagePullSecrets,omitempty"`
-
-	// terminationGracePeriodSeconds is how long a pod may take to stop.
-	// +optional
-	// +kubebuilder:validation:Minimum=0
-	TerminationGracePeriodSeconds *int64 `json:"terminationGracePeriodSeconds,omitempty"`
-
-	// nodeSelector limits the pods to nodes with these labels.
-	// +optional
-	// +mapType=atomic
-	NodeSelector map[string]string `json:"nodeSelector,omitempty"`
-
-	// affinity fills each of nodeAffinity, podAffinity and podAntiAffinity that the app lacks.
-	// +optional
-	Affinity *corev1.Affinity `json:"affinity,omitempty"`
-
-	// tolerations are those of an app that lists none of its own.
+	// companions are added to the class's, and replace one of the same kind and name.
 	// +optional
 	// +listType=atomic
-	Tolerations []corev1.Toleration `json:"tolerations,omitempty"`
-
-	// topologySpreadConstraints spread the pods over zones or nodes.
-	// +optional
-	// +listType=map
-	// +listMapKey=topologyKey
-	// +listMapKey=whenUnsatisfiable
-	TopologySpreadConstraints []corev1.TopologySpreadConstraint `json:"topologySpreadConstraints,omitempty"`
-
-	// priorityClassName names the pods' PriorityClass.
-	// +optional
-	// +kubebuilder:validation:MaxLength=253
-	PriorityClassName string `json:"priorityClassName,omitempty"`
-
-	// runtimeClassName names the pods' RuntimeClass.
-	// +optional
-	// +kubebuilder:validation:MaxLength=253
-	RuntimeClassName *string `json:"runtimeClassName,omitempty"`
-
-	// schedulerName names the scheduler that places the pods.
-	// +optional
-	// +kubebuilder:validation:MaxLength=253
-	SchedulerName string `json:"schedulerName,omitempty"`
-}
-
-// ClassIngress is the fields of an app's Ingresses that a class can fill.
-type ClassIngress struct {
-	// className names the IngressClass.
-	// +optional
-	// +kubebuilder:validation:MaxLength=253
-	ClassName string `json:"className,omitempty"`
-
-	// labels are put on each Ingress.
-	// +optional
-	Labels map[string]string `json:"labels,omitempty"`
-
-	// annotations are put on each Ingress.
-	// +optional
-	Annotations map[string]string `json:"annotations,omitempty"`
-
-	// tlsSecretName turns TLS on for each Ingress that has neither rules nor tls.
-	// +optional
-	// +kubebuilder:validation:MaxLength=253
-	TLSSecretName string `json:"tlsSecretName,omitempty"`
-}
-
-// ClassRoute is the fields of an app's route that a class can fill.
-type ClassRoute struct {
-	// parentRefs name the Gateways, for a route that names none.
-	// +optional
-	// +listType=atomic
-	// +kubebuilder:validation:MaxItems=32
-	ParentRefs []gatewayv1.ParentReference `json:"parentRefs,omitempty"`
-
-	// labels are put on the HTTPRoute.
-	// +optional
-	Labels map[string]string `json:"labels,omitempty"`
-
-	// annotations are put on the HTTPRoute.
-	// +optional
-	Annotations map[string]string `json:"annotations,omitempty"`
+	// +kubebuilder:validation:MaxItems=64
+	Companions []runtime.RawExtension `json:"companions,omitempty"`
 }
 
 // ClassRollout says how an edit of a class's defaults reaches its apps.

@@ -2,6 +2,7 @@ package v1
 
 import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 )
 
 // AppServiceClassStatus is how far a class's current defaults have come. If it is lost,
@@ -26,6 +27,10 @@ type AppServiceClassStatus struct {
 	// goodDefaults are that revision's defaults. To undo an edit, put them back in the spec.
 	// +optional
 	GoodDefaults *ClassDefaults `json:"goodDefaults,omitempty"`
+
+	// goodExtras are that revision's processDefaults, parameters, companions and options.
+	// +optional
+	GoodExtras *runtime.RawExtension `json:"goodExtras,omitempty"`
 
 	// failures are the first 20 of those that halt the rollout. One stays if its app is deleted
 	// or leaves the class, until the defaults are edited or the class is retried.

@@ -128,7 +128,7 @@ type Container struct {
 	TTY *bool `json:"tty,omitempty"`
 }
 
-// ConfigFile is a read-only file in the main container.
+// ConfigFile is a read-only file in the app's containers.
 type ConfigFile struct {
 	// path is where the file appears. Other files in its folder stay.
 	// +required
@@ -141,4 +141,11 @@ type ConfigFile struct {
 	// +required
 	// +kubebuilder:validation:MaxLength=1048576
 	Content string `json:"content"`
+
+	// containers name those that get the file, init containers too; by default the main container.
+	// +optional
+	// +listType=set
+	// +kubebuilder:validation:MaxItems=128
+	// +kubebuilder:validation:items:MaxLength=63
+	Containers []string `json:"containers,omitempty"`
 }

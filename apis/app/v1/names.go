@@ -17,6 +17,10 @@ const (
 	LabelIsolatedAt = "app.nebula.io/isolated-at"
 	// LabelMonitored is on the Service that an app's ServiceMonitor selects.
 	LabelMonitored = "app.nebula.io/monitored"
+	// LabelProcessMonitored is on the Services that the ServiceMonitor of an app's further processes selects.
+	LabelProcessMonitored = "app.nebula.io/process-monitored"
+	// LabelCompanion is on the children that an app's class declares as companions.
+	LabelCompanion = "app.nebula.io/companion"
 	// LabelClass is on the ConfigMap that pins an app to a revision of its class, and names the class.
 	LabelClass = "app.nebula.io/class"
 	// LabelTask is on Jobs and their pods, and says which task they run.
@@ -89,6 +93,8 @@ const (
 	// AnnotationOrphaned is on an AppService with deletionPolicy Orphan, once its children have no owner
 	// reference. Its value is the app's UID. An admission policy reads it.
 	AnnotationOrphaned = "app.nebula.io/orphaned"
+	// AnnotationGenerated is on an AppService: the entries of generatedSecrets whose Secret has existed, and so is never made again.
+	AnnotationGenerated = "app.nebula.io/generated-secrets"
 	// AnnotationTakenBy is on an AppService that a sharded operator works on: that shard's selector.
 	AnnotationTakenBy = "app.nebula.io/taken-by"
 )
@@ -136,6 +142,9 @@ const (
 	ReasonFieldConflict            = "FieldConflict"
 	ReasonAPIMissing               = "APIMissing"
 	ReasonConfigMissing            = "ConfigMissing"
+	ReasonSecretLost               = "SecretLost"
+	ReasonCompanionNotReady        = "CompanionNotReady"
+	ReasonCompanionFailed          = "CompanionFailed"
 	ReasonRouteRejected            = "RouteRejected"
 	ReasonPaused                   = "Paused"
 	ReasonStopped                  = "Stopped"
@@ -222,6 +231,7 @@ const (
 	WarningFieldImmutable    = "FieldImmutable"
 	WarningInvalidFreeze     = "InvalidFreeze"
 	WarningNotNotified       = "NotNotified"
+	WarningCompanionsHeld    = "CompanionsHeld"
 	WarningRunFailed         = EventRunFailed
 	WarningRiskySpec         = EventRiskySpec
 )

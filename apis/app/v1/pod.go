@@ -19,14 +19,14 @@ type Pod struct {
 	// +kubebuilder:validation:XValidation:rule="self.all(key, !key.startsWith('app.nebula.io/'))",message="keys under app.nebula.io/ are the operator's own: use another prefix"
 	Annotations map[string]string `json:"annotations,omitempty"`
 
-	// extraContainers run beside the main container, and are listed after it.
+	// extraContainers run beside the main container, and are listed after it. One with no image has its process's.
 	// +optional
 	// +listType=map
 	// +listMapKey=name
 	// +kubebuilder:validation:MaxItems=64
 	ExtraContainers []corev1.Container `json:"extraContainers,omitempty"`
 
-	// initContainers run in order before the main container starts.
+	// initContainers run in order before the main container starts. One with no image has its process's.
 	// +optional
 	// +listType=map
 	// +listMapKey=name

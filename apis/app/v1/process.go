@@ -12,6 +12,7 @@ import (
 // +kubebuilder:validation:XValidation:rule="!(self.name in ['main', 'canary', 'stable', 'backup', 'restore'])",message="main, canary, stable, backup and restore name other parts of the app: choose another name",fieldPath=".name"
 // +kubebuilder:validation:XValidation:rule="!has(self.port) || !has(self.ports)",message="give port or ports, not both",fieldPath=".port"
 // +kubebuilder:validation:XValidation:rule="!has(self.cronJob) || !(has(self.replicas) || has(self.autoscaling) || has(self.disruptionBudget) || has(self.service) || has(self.rollout))",message="a scheduled process has no replicas, autoscaling, disruptionBudget, service or rollout: remove them, or remove cronJob",fieldPath=".cronJob"
+// +kubebuilder:validation:XValidation:rule="!has(self.hook) || !(has(self.cronJob) || has(self.replicas) || has(self.autoscaling) || has(self.disruptionBudget) || has(self.service) || has(self.rollout) || has(self.workloadName) || has(self.selectorLabels) || has(self.port) || has(self.ports) || has(self.readinessProbe) || has(self.livenessProbe) || has(self.startupProbe) || has(self.lifecycle))",message="a hook has no cronJob, replicas, autoscaling, disruptionBudget, service, rollout, workloadName, selectorLabels, ports, probes or lifecycle: remove them, or remove hook",fieldPath=".hook"
 // +kubebuilder:validation:XValidation:rule="has(self.selectorLabels) == has(oldSelf.selectorLabels) && (!has(self.selectorLabels) || self.selectorLabels == oldSelf.selectorLabels)",message="cannot be changed, added or removed, as a Deployment's selector cannot: give the process a new name, or use pod.labels",fieldPath=".selectorLabels"
 type Process struct {
 	// name names the process, and its workload <app>-<name>.
@@ -88,7 +89,9 @@ type Process struct {
 	// +kubebuilder:validation:MaxItems=128
 	VolumeMounts []corev1.VolumeMount `json:"volumeMounts,omitempty"`
 
-	// pod overrides labels, annotations and placement.
+	ProcessContainer `json:",inline"`
+
+	// pod has what its pods do not share with the app's, such as volumes, containers, identity and placement.
 	// +optional
 	Pod *ProcessPod `json:"pod,omitempty"`
 
@@ -121,6 +124,10 @@ type Process struct {
 	// +optional
 	CronJob *CronJob `json:"cronJob,omitempty"`
 
+	// hook runs it once in each release, without the app's extraContainers.
+	// +optional
+	Hook *ProcessHook `json:"hook,omitempty"`
+
 	// stopped runs none of its pods.
 	// +optional
 	Stopped bool `json:"stopped,omitempty"`
@@ -136,6 +143,11 @@ type Process struct {
 	// +kubebuilder:validation:MaxLength=63
 	// +kubebuilder:validation:Pattern=`^(?<lower_case_letters_digits_and_hyphens>[a-z0-9]([-a-z0-9]*[a-z0-9])?)$`
 	ContainerName string `json:"containerName,omitempty"`
+
+	// containerIndex is its main container's place among its extra containers; by default the app's.
+	// +optional
+	// +kubebuilder:validation:Minimum=0
+	ContainerIndex *int32 `json:"containerIndex,omitempty"`
 
 	// selectorLabels select its pods instead of the operator's labels, to adopt a
 	// workload. They cannot be changed, added or removed later.
@@ -154,48 +166,85 @@ type Process struct {
 	ChildAnnotations map[string]string `json:"childAnnotations,omitempty"`
 }
 
-// ProcessPod is what a process can change of the app's pod. Labels and annotations
-// are added to the app's. Each other field replaces the app's.
-type ProcessPod struct {
-	// labels are added to each pod.
+// ProcessContainer is the further fields of a process's main container. Each replaces the app's.
+type ProcessContainer struct {
+	// securityContext replaces the app's.
 	// +optional
-	Labels map[string]string `json:"labels,omitempty"`
+	SecurityContext *corev1.SecurityContext `json:"securityContext,omitempty"`
 
-	// annotations are added to each pod.
+	// workingDir replaces the app's.
 	// +optional
-	Annotations map[string]string `json:"annotations,omitempty"`
+	WorkingDir string `json:"workingDir,omitempty"`
 
-	// nodeSelector limits the pods to nodes with these labels.
+	// imagePullPolicy replaces the app's.
 	// +optional
-	// +mapType=atomic
-	NodeSelector map[string]string `json:"nodeSelector,omitempty"`
+	// +kubebuilder:validation:Enum=Always;IfNotPresent;Never
+	ImagePullPolicy corev1.PullPolicy `json:"imagePullPolicy,omitempty"`
 
-	// affinity draws the pods to, or keeps them from, nodes and other pods.
-	// +optional
-	Affinity *corev1.Affinity `json:"affinity,omitempty"`
-
-	// tolerations let the pods run on tainted nodes.
-	// +optional
-	// +listType=atomic
-	Tolerations []corev1.Toleration `json:"tolerations,omitempty"`
-
-	// topologySpreadConstraints spread the pods over zones or nodes.
+	// volumeDevices replaces the app's.
 	// +optional
 	// +listType=map
-	// +listMapKey=topologyKey
-	// +listMapKey=whenUnsatisfiable
-	TopologySpreadConstraints []corev1.TopologySpreadConstraint `json:"topologySpreadConstraints,omitempty"`
+	// +listMapKey=devicePath
+	VolumeDevices []corev1.VolumeDevice `json:"volumeDevices,omitempty"`
 
-	// priorityClassName names the pods' PriorityClass.
+	// resizePolicy replaces the app's.
 	// +optional
-	// +kubebuilder:validation:MaxLength=253
-	PriorityClassName string `json:"priorityClassName,omitempty"`
+	// +listType=atomic
+	ResizePolicy []corev1.ContainerResizePolicy `json:"resizePolicy,omitempty"`
 
-	// terminationGracePeriodSeconds is how long a pod may take to stop.
+	// terminationMessagePath replaces the app's.
+	// +optional
+	TerminationMessagePath string `json:"terminationMessagePath,omitempty"`
+
+	// terminationMessagePolicy replaces the app's.
+	// +optional
+	// +kubebuilder:validation:Enum=File;FallbackToLogsOnError
+	TerminationMessagePolicy corev1.TerminationMessagePolicy `json:"terminationMessagePolicy,omitempty"`
+
+	// stdin replaces the app's.
+	// +optional
+	Stdin *bool `json:"stdin,omitempty"`
+
+	// stdinOnce replaces the app's.
+	// +optional
+	StdinOnce *bool `json:"stdinOnce,omitempty"`
+
+	// tty replaces the app's.
+	// +optional
+	TTY *bool `json:"tty,omitempty"`
+}
+
+// ProcessPod is what a process changes of the app's pod. Labels and annotations are added to the app's. So
+// are volumes and containers, which replace one of the same name. Each other field replaces the app's.
+type ProcessPod Pod
+
+// ProcessHook makes a process a hook: a Job that each release runs.
+type ProcessHook struct {
+	// phase is PreDeploy or PostDeploy. A phase's processes run one by one, in order, after that entry of hooks.
+	// +required
+	Phase HookPhase `json:"phase"`
+
+	// timeoutSeconds limits the Job with all its tries; by default 600.
+	// +optional
+	// +kubebuilder:validation:Minimum=1
+	TimeoutSeconds *int32 `json:"timeoutSeconds,omitempty"`
+
+	// backoffLimit is how often a failed pod is tried again; by default 0.
 	// +optional
 	// +kubebuilder:validation:Minimum=0
-	TerminationGracePeriodSeconds *int64 `json:"terminationGracePeriodSeconds,omitempty"`
+	BackoffLimit *int32 `json:"backoffLimit,omitempty"`
 }
+
+// HookPhase says when in a release a hook runs.
+//
+// +kubebuilder:validation:Enum=PreDeploy;PostDeploy
+type HookPhase string
+
+// The phases in which a process can be a hook.
+const (
+	HookPreDeploy  HookPhase = "PreDeploy"
+	HookPostDeploy HookPhase = "PostDeploy"
+)
 
 // Omit names what a process does not inherit.
 type Omit struct {
@@ -237,6 +286,13 @@ type Omit struct {
 	// +optional
 	// +listType=set
 	PodAnnotations []string `json:"podAnnotations,omitempty"`
+
+	// fields are further fields of the main container or the pod, such as workingDir or pod.serviceAccountName.
+	// +optional
+	// +listType=set
+	// +kubebuilder:validation:MaxItems=128
+	// +kubebuilder:validation:items:MaxLength=63
+	Fields []string `json:"fields,omitempty"`
 }
 
 // ProcessRollout is what a process can change of the app's rollout.

@@ -1,6 +1,7 @@
 package v1
 
 import (
+	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -208,6 +209,12 @@ func (s *AppServiceSpec) Verify() *Task { return ptr.Deref(s.Hooks, Hooks{}).Ver
 
 // PostDeploy returns the postDeploy hook, or nil.
 func (s *AppServiceSpec) PostDeploy() *Task { return ptr.Deref(s.Hooks, Hooks{}).PostDeploy }
+
+// HasHook reports whether a release runs a hook in a phase: that entry of hooks, or a process.
+func (s *AppServiceSpec) HasHook(phase HookPhase) bool {
+	return phase == HookPreDeploy && s.PreDeploy() != nil || phase == HookPostDeploy && s.PostDeploy() != nil ||
+		slices.ContainsFunc(s.Processes, func(p Process) bool { return p.Hook != nil && p.Hook.Phase == phase && !p.Stopped })
+}
 
 // PreDelete returns the preDelete hook, or nil.
 func (s *AppServiceSpec) PreDelete() *Task {

@@ -5,10 +5,10 @@ package v1
 // +kubebuilder:validation:XValidation:rule="!has(self.port) || !has(self.ports)",message="give port or ports, not both",fieldPath=".port"
 // +kubebuilder:validation:XValidation:rule="has(self.selectorLabels) == has(oldSelf.selectorLabels) && (!has(self.selectorLabels) || self.selectorLabels == oldSelf.selectorLabels)",message="cannot be changed, added or removed, as a Deployment's selector cannot: create a new AppService, or use pod.labels",fieldPath=".selectorLabels"
 // +kubebuilder:validation:XValidation:rule="!has(self.selectorLabels) || !has(self.pod) || !has(self.pod.labels) || self.selectorLabels.all(key, !(key in self.pod.labels) || self.pod.labels[key] == self.selectorLabels[key])",message="a label has another value in selectorLabels: remove it here",fieldPath=".pod.labels"
-// +kubebuilder:validation:XValidation:rule="!has(self.ingress) || !(has(self.ingress.hosts) || has(self.ingress.paths) || has(self.ingress.className) || has(self.ingress.tlsSecretName) || has(self.ingress.annotations)) || ((has(self.port) || has(self.ports) && self.ports.size() > 0) || has(self.service) && has(self.service.ports)) && (!has(self.service) || !has(self.service.enabled) || self.service.enabled) || has(self.ingress.rules) || has(self.ingress.defaultBackend)",message="needs a Service to lead to: set spec.port, and leave the Service enabled",fieldPath=".ingress"
-// +kubebuilder:validation:XValidation:rule="!has(self.route) || !has(self.route.parentRefs) || ((has(self.port) || has(self.ports) && self.ports.size() > 0) || has(self.service) && has(self.service.ports)) && (!has(self.service) || !has(self.service.enabled) || self.service.enabled) || has(self.route.rules)",message="needs a Service to lead to: set spec.port, and leave the Service enabled",fieldPath=".route"
-// +kubebuilder:validation:XValidation:rule="!has(self.extraServices) || (has(self.port) || has(self.ports) && self.ports.size() > 0) || self.extraServices.all(s, has(s.ports) || has(s.clusterIP) && s.clusterIP == 'None')",message="one has no port: give it ports, or set spec.port",fieldPath=".extraServices"
-// +kubebuilder:validation:XValidation:rule="!has(self.service) || !has(self.service.type) || self.service.type == 'ClusterIP' || has(self.service.ports) || (has(self.port) || has(self.ports) && self.ports.size() > 0)",message="has no port: give it ports, or set spec.port",fieldPath=".service"
+// +kubebuilder:validation:XValidation:rule="!has(self.ingress) || !(has(self.ingress.hosts) || has(self.ingress.paths) || has(self.ingress.className) || has(self.ingress.tlsSecretName) || has(self.ingress.annotations)) || ((has(self.port) || has(self.ports) && self.ports.size() > 0) || has(self.service) && has(self.service.ports)) && (!has(self.service) || !has(self.service.enabled) || self.service.enabled) || has(self.ingress.rules) || has(self.ingress.defaultBackend) || has(self.appServiceClassName)",message="needs a Service to lead to: set spec.port, and leave the Service enabled",fieldPath=".ingress"
+// +kubebuilder:validation:XValidation:rule="!has(self.route) || !has(self.route.parentRefs) || ((has(self.port) || has(self.ports) && self.ports.size() > 0) || has(self.service) && has(self.service.ports)) && (!has(self.service) || !has(self.service.enabled) || self.service.enabled) || has(self.route.rules) || has(self.appServiceClassName)",message="needs a Service to lead to: set spec.port, and leave the Service enabled",fieldPath=".route"
+// +kubebuilder:validation:XValidation:rule="!has(self.extraServices) || (has(self.port) || has(self.ports) && self.ports.size() > 0) || self.extraServices.all(s, has(s.ports) || has(s.clusterIP) && s.clusterIP == 'None') || has(self.appServiceClassName)",message="one has no port: give it ports, or set spec.port",fieldPath=".extraServices"
+// +kubebuilder:validation:XValidation:rule="!has(self.service) || !has(self.service.type) || self.service.type == 'ClusterIP' || has(self.service.ports) || (has(self.port) || has(self.ports) && self.ports.size() > 0) || has(self.appServiceClassName)",message="has no port: give it ports, or set spec.port",fieldPath=".service"
 // +kubebuilder:validation:XValidation:rule="!has(self.storage) || !has(self.pod) || !has(self.pod.volumes) || self.storage.all(s, self.pod.volumes.all(v, v.name != s.name))",message="a name is also in pod.volumes: remove it there, as storage declares the volume itself",fieldPath=".storage"
 // +kubebuilder:validation:XValidation:rule="!has(self.storage) || !has(self.volumeMounts) || self.storage.all(s, !has(s.mountPath) || self.volumeMounts.all(m, m.mountPath != s.mountPath))",message="a mountPath is also in volumeMounts: use each path once",fieldPath=".storage"
 // +kubebuilder:validation:XValidation:rule="!has(self.configFiles) || !has(self.volumeMounts) || self.configFiles.all(f, self.volumeMounts.all(m, m.mountPath != f.path))",message="a path is also in volumeMounts: use each path once",fieldPath=".configFiles"
@@ -16,7 +16,7 @@ package v1
 // +kubebuilder:validation:XValidation:rule="!has(self.configFiles) || (!has(self.storage) || self.storage.all(s, s.name != 'config-files')) && (!has(self.pod) || !has(self.pod.volumes) || self.pod.volumes.all(v, v.name != 'config-files'))",message="need the volume name config-files: rename your own volume",fieldPath=".configFiles"
 // +kubebuilder:validation:XValidation:rule="!has(self.rollout) || !has(self.rollout.canary) || !has(self.rollout.canary.steps) || !has(self.storage) || self.storage.all(s, has(s.accessModes) && s.accessModes.exists(m, m == 'ReadWriteMany' || m == 'ReadOnlyMany'))",message="canary pods could not share a ReadWriteOnce claim with the stable ones: use ReadWriteMany, or autoRollback instead",fieldPath=".rollout.canary"
 // +kubebuilder:validation:XValidation:rule="!has(self.verticalAutoscaling) || !has(self.verticalAutoscaling.mode) || self.verticalAutoscaling.mode != 'Apply' || !has(self.autoscaling) || !has(self.autoscaling.maxReplicas) || !['cpu', 'memory'].exists(r, (!has(self.verticalAutoscaling.controlledResources) || r in self.verticalAutoscaling.controlledResources) && (r == 'cpu' && (has(self.autoscaling.targetCPUUtilization) || !has(self.autoscaling.targetMemoryUtilization) && (!has(self.autoscaling.metrics) || self.autoscaling.metrics.size() == 0)) || r == 'memory' && has(self.autoscaling.targetMemoryUtilization) || has(self.autoscaling.metrics) && self.autoscaling.metrics.exists(m, has(m.resource) && m.resource.name == r || has(m.containerResource) && m.containerResource.name == r)))",message="Apply would fight autoscaling over the same resource: use Recommend, or leave that resource out of controlledResources",fieldPath=".verticalAutoscaling.mode"
-// +kubebuilder:validation:XValidation:rule="!has(self.monitoring) || !(has(self.monitoring.port) || has(self.monitoring.path) || has(self.monitoring.interval)) || (has(self.port) || has(self.ports) && self.ports.size() > 0 || has(self.service) && has(self.service.ports)) && (!has(self.service) || !has(self.service.enabled) || self.service.enabled)",message="needs a Service to scrape: set spec.port, and leave the Service enabled",fieldPath=".monitoring"
+// +kubebuilder:validation:XValidation:rule="!has(self.monitoring) || !(has(self.monitoring.port) || has(self.monitoring.path) || has(self.monitoring.interval)) || (has(self.port) || has(self.ports) && self.ports.size() > 0 || has(self.service) && has(self.service.ports)) && (!has(self.service) || !has(self.service.enabled) || self.service.enabled) || has(self.processes) || has(self.appServiceClassName)",message="needs a Service to scrape: set spec.port, and leave the Service enabled",fieldPath=".monitoring"
 // +kubebuilder:validation:XValidation:rule="!has(self.workload) || self.workload == (has(oldSelf.workload) ? oldSelf.workload : has(oldSelf.cronJob) ? 'CronJob' : 'Deployment')",message="cannot be changed, as the new workload would replace every pod: create a new AppService",fieldPath=".workload"
 // +kubebuilder:validation:XValidation:rule="!has(oldSelf.workload) || has(self.workload) || oldSelf.workload == (has(self.workload) ? self.workload : has(self.cronJob) ? 'CronJob' : 'Deployment')",message="cannot be changed, as the new workload would replace every pod: create a new AppService",fieldPath=".workload"
 // +kubebuilder:validation:XValidation:rule="!has(self.workloadName) || has(oldSelf.workloadName) && self.workloadName == oldSelf.workloadName",message="cannot be changed, as the new workload would replace every pod: create a new AppService",fieldPath=".workloadName"
@@ -39,6 +39,8 @@ package v1
 // +kubebuilder:validation:XValidation:rule="!has(self.rollout) || !has(self.rollout.blueGreen) || !has(self.cronJob) && (!has(self.workload) || self.workload == 'Deployment')",message="only a Deployment can run two revisions side by side: remove it",fieldPath=".rollout.blueGreen"
 // +kubebuilder:validation:XValidation:rule="!has(self.route) || has(self.route.parentRefs) && self.route.parentRefs.size() > 0 || !has(self.route.hostnames) && !has(self.route.paths) || has(self.appServiceClassName)",message="name a Gateway, such as parentRefs: [{name: public}]",fieldPath=".route.parentRefs"
 // +kubebuilder:validation:XValidation:rule="!has(self.network) || has(self.network.profile) && self.network.profile != 'Open' || !has(self.network.allowFrom) && !has(self.network.allowTo) || has(self.appServiceClassName)",message="allowFrom and allowTo are exceptions to a profile: set it to Namespace or Isolated",fieldPath=".network.profile"
+// +kubebuilder:validation:XValidation:rule="!has(self.classOptions) || self.classOptions.size() == 0 || has(self.appServiceClassName)",message="are a class's: set appServiceClassName, or remove them",fieldPath=".classOptions"
+// +kubebuilder:validation:XValidation:rule="!has(self.classParameters) || self.classParameters.size() == 0 || has(self.appServiceClassName)",message="are a class's: set appServiceClassName, or remove them",fieldPath=".classParameters"
 type AppServiceSpec struct {
 	// image is the main container's image, such as nginx:1.25.
 	// +required
@@ -66,6 +68,15 @@ type AppServiceSpec struct {
 	// +kubebuilder:validation:MaxLength=63
 	// +kubebuilder:validation:Pattern=`^(?<lower_case_letters_digits_dots_and_hyphens>[a-z0-9]([-.a-z0-9]*[a-z0-9])?)$`
 	AppServiceClassName string `json:"appServiceClassName,omitempty"`
+
+	// classOptions turn options of the class on or off, by name.
+	// +optional
+	// +kubebuilder:validation:MaxProperties=128
+	ClassOptions map[string]bool `json:"classOptions,omitempty"`
+
+	// classParameters give parameters of the class their values, by name. A value is only ever text.
+	// +optional
+	ClassParameters map[string]string `json:"classParameters,omitempty"`
 
 	// defaults chooses what the operator fills in. V1 gives an app whose first
 	// port is TCP a readiness probe, a 5 second preStop sleep and
@@ -160,12 +171,19 @@ type AppServiceSpec struct {
 	// +kubebuilder:validation:MaxItems=32
 	ExtraServices []ExtraService `json:"extraServices,omitempty"`
 
-	// configFiles are files in the main container. A change rolls the app.
+	// configFiles are files in the app's containers. A change rolls the app.
 	// +optional
 	// +listType=map
 	// +listMapKey=path
 	// +kubebuilder:validation:MaxItems=128
 	ConfigFiles []ConfigFile `json:"configFiles,omitempty"`
+
+	// generatedSecrets are Secrets with a random value, each made once.
+	// +optional
+	// +listType=map
+	// +listMapKey=name
+	// +kubebuilder:validation:MaxItems=64
+	GeneratedSecrets []GeneratedSecret `json:"generatedSecrets,omitempty"`
 
 	// restartOnConfigChange rolls the app when the data changes in a ConfigMap or
 	// Secret that its containers or volumes refer to; by default true.

@@ -77,6 +77,11 @@ type AppServiceStatus struct {
 	// +optional
 	Class *ClassPin `json:"class,omitempty"`
 
+	// companions has a line for each companion that the class gives the app.
+	// +optional
+	// +listType=atomic
+	Companions []CompanionStatus `json:"companions,omitempty"`
+
 	// frozenUntil is when the freeze of the app, or of its class, ends.
 	// +optional
 	FrozenUntil *metav1.Time `json:"frozenUntil,omitempty"`
@@ -171,6 +176,25 @@ type ProcessStatus struct {
 	// failure says what is wrong with that Job.
 	// +optional
 	Failure string `json:"failure,omitempty"`
+}
+
+// CompanionStatus is how one companion is doing.
+type CompanionStatus struct {
+	// kind is its kind.
+	// +required
+	Kind string `json:"kind"`
+
+	// name is its name.
+	// +required
+	Name string `json:"name"`
+
+	// ready is true if it exists, and kstatus calls it current.
+	// +required
+	Ready bool `json:"ready"`
+
+	// message says why it is not ready.
+	// +optional
+	Message string `json:"message,omitempty"`
 }
 
 // Warning is one thing that is missing or wrong in an app or in one of its objects.

@@ -2,6 +2,10 @@
 
 package v1
 
+import (
+	runtime "k8s.io/apimachinery/pkg/runtime"
+)
+
 // AppServiceClassSpecApplyConfiguration represents a declarative configuration of the AppServiceClassSpec type for use
 // with apply.
 //
@@ -9,7 +13,15 @@ package v1
 type AppServiceClassSpecApplyConfiguration struct {
 	// defaults fill the fields of the same names in each app's spec. The app's own value wins.
 	Defaults *ClassDefaultsApplyConfiguration `json:"defaults,omitempty"`
-	// rollout says how an edit of the defaults reaches the apps.
+	// processDefaults fill each entry of an app's processes.
+	ProcessDefaults *ProcessDefaultsApplyConfiguration `json:"processDefaults,omitempty"`
+	// parameters are the values that each app gives in classParameters. The class's strings have them as $(params.NAME).
+	Parameters []ClassParameterApplyConfiguration `json:"parameters,omitempty"`
+	// companions are objects of any namespaced kind, made for each app in its namespace.
+	Companions []runtime.RawExtension `json:"companions,omitempty"`
+	// options are further defaults and companions, which each app turns on or off in classOptions. Later ones win.
+	Options []ClassOptionApplyConfiguration `json:"options,omitempty"`
+	// rollout says how an edit of any of these reaches the apps.
 	Rollout *ClassRolloutApplyConfiguration `json:"rollout,omitempty"`
 }
 
@@ -24,6 +36,50 @@ func AppServiceClassSpec() *AppServiceClassSpecApplyConfiguration {
 // If called multiple times, the Defaults field is set to the value of the last call.
 func (b *AppServiceClassSpecApplyConfiguration) WithDefaults(value *ClassDefaultsApplyConfiguration) *AppServiceClassSpecApplyConfiguration {
 	b.Defaults = value
+	return b
+}
+
+// WithProcessDefaults sets the ProcessDefaults field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the ProcessDefaults field is set to the value of the last call.
+func (b *AppServiceClassSpecApplyConfiguration) WithProcessDefaults(value *ProcessDefaultsApplyConfiguration) *AppServiceClassSpecApplyConfiguration {
+	b.ProcessDefaults = value
+	return b
+}
+
+// WithParameters adds the given value to the Parameters field in the declarative configuration
+// and returns the receiver, so that objects can be build by chaining "With" function invocations.
+// If called multiple times, values provided by each call will be appended to the Parameters field.
+func (b *AppServiceClassSpecApplyConfiguration) WithParameters(values ...*ClassParameterApplyConfiguration) *AppServiceClassSpecApplyConfiguration {
+	for i := range values {
+		if values[i] == nil {
+			panic("nil value passed to WithParameters")
+		}
+		b.Parameters = append(b.Parameters, *values[i])
+	}
+	return b
+}
+
+// WithCompanions adds the given value to the Companions field in the declarative configuration
+// and returns the receiver, so that objects can be build by chaining "With" function invocations.
+// If called multiple times, values provided by each call will be appended to the Companions field.
+func (b *AppServiceClassSpecApplyConfiguration) WithCompanions(values ...runtime.RawExtension) *AppServiceClassSpecApplyConfiguration {
+	for i := range values {
+		b.Companions = append(b.Companions, values[i])
+	}
+	return b
+}
+
+// WithOptions adds the given value to the Options field in the declarative configuration
+// and returns the receiver, so that objects can be build by chaining "With" function invocations.
+// If called multiple times, values provided by each call will be appended to the Options field.
+func (b *AppServiceClassSpecApplyConfiguration) WithOptions(values ...*ClassOptionApplyConfiguration) *AppServiceClassSpecApplyConfiguration {
+	for i := range values {
+		if values[i] == nil {
+			panic("nil value passed to WithOptions")
+		}
+		b.Options = append(b.Options, *values[i])
+	}
 	return b
 }
 

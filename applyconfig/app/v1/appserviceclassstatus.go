@@ -3,6 +3,7 @@
 package v1
 
 import (
+	runtime "k8s.io/apimachinery/pkg/runtime"
 	metav1 "k8s.io/client-go/applyconfigurations/meta/v1"
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
 )
@@ -23,6 +24,8 @@ type AppServiceClassStatusApplyConfiguration struct {
 	GoodRevision *string `json:"goodRevision,omitempty"`
 	// goodDefaults are that revision's defaults. To undo an edit, put them back in the spec.
 	GoodDefaults *ClassDefaultsApplyConfiguration `json:"goodDefaults,omitempty"`
+	// goodExtras are that revision's processDefaults, parameters, companions and options.
+	GoodExtras *runtime.RawExtension `json:"goodExtras,omitempty"`
 	// failures are the first 20 of those that halt the rollout. One stays if its app is deleted
 	// or leaves the class, until the defaults are edited or the class is retried.
 	Failures []ClassFailureApplyConfiguration `json:"failures,omitempty"`
@@ -157,6 +160,14 @@ func (b *AppServiceClassStatusApplyConfiguration) WithGoodRevision(value string)
 // If called multiple times, the GoodDefaults field is set to the value of the last call.
 func (b *AppServiceClassStatusApplyConfiguration) WithGoodDefaults(value *ClassDefaultsApplyConfiguration) *AppServiceClassStatusApplyConfiguration {
 	b.GoodDefaults = value
+	return b
+}
+
+// WithGoodExtras sets the GoodExtras field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the GoodExtras field is set to the value of the last call.
+func (b *AppServiceClassStatusApplyConfiguration) WithGoodExtras(value runtime.RawExtension) *AppServiceClassStatusApplyConfiguration {
+	b.GoodExtras = &value
 	return b
 }
 

@@ -22,6 +22,10 @@ type AppServiceSpecApplyConfiguration struct {
 	Port *int32 `json:"port,omitempty"`
 	// appServiceClassName names the AppServiceClass that fills what this spec leaves out.
 	AppServiceClassName *string `json:"appServiceClassName,omitempty"`
+	// classOptions turn options of the class on or off, by name.
+	ClassOptions map[string]bool `json:"classOptions,omitempty"`
+	// classParameters give parameters of the class their values, by name. A value is only ever text.
+	ClassParameters map[string]string `json:"classParameters,omitempty"`
 	// defaults chooses what the operator fills in. V1 gives an app whose first
 	// port is TCP a readiness probe, a 5 second preStop sleep and
 	// maxUnavailable 0, so that a rollout drops no request. With a ReadWriteOnce
@@ -65,8 +69,10 @@ type AppServiceSpecApplyConfiguration struct {
 	Service *ServiceApplyConfiguration `json:"service,omitempty"`
 	// extraServices are further Services for the same pods.
 	ExtraServices []ExtraServiceApplyConfiguration `json:"extraServices,omitempty"`
-	// configFiles are files in the main container. A change rolls the app.
+	// configFiles are files in the app's containers. A change rolls the app.
 	ConfigFiles []ConfigFileApplyConfiguration `json:"configFiles,omitempty"`
+	// generatedSecrets are Secrets with a random value, each made once.
+	GeneratedSecrets []GeneratedSecretApplyConfiguration `json:"generatedSecrets,omitempty"`
 	// restartOnConfigChange rolls the app when the data changes in a ConfigMap or
 	// Secret that its containers or volumes refer to; by default true.
 	RestartOnConfigChange *bool `json:"restartOnConfigChange,omitempty"`
@@ -149,6 +155,34 @@ func (b *AppServiceSpecApplyConfiguration) WithPort(value int32) *AppServiceSpec
 // If called multiple times, the AppServiceClassName field is set to the value of the last call.
 func (b *AppServiceSpecApplyConfiguration) WithAppServiceClassName(value string) *AppServiceSpecApplyConfiguration {
 	b.AppServiceClassName = &value
+	return b
+}
+
+// WithClassOptions puts the entries into the ClassOptions field in the declarative configuration
+// and returns the receiver, so that objects can be build by chaining "With" function invocations.
+// If called multiple times, the entries provided by each call will be put on the ClassOptions field,
+// overwriting an existing map entries in ClassOptions field with the same key.
+func (b *AppServiceSpecApplyConfiguration) WithClassOptions(entries map[string]bool) *AppServiceSpecApplyConfiguration {
+	if b.ClassOptions == nil && len(entries) > 0 {
+		b.ClassOptions = make(map[string]bool, len(entries))
+	}
+	for k, v := range entries {
+		b.ClassOptions[k] = v
+	}
+	return b
+}
+
+// WithClassParameters puts the entries into the ClassParameters field in the declarative configuration
+// and returns the receiver, so that objects can be build by chaining "With" function invocations.
+// If called multiple times, the entries provided by each call will be put on the ClassParameters field,
+// overwriting an existing map entries in ClassParameters field with the same key.
+func (b *AppServiceSpecApplyConfiguration) WithClassParameters(entries map[string]string) *AppServiceSpecApplyConfiguration {
+	if b.ClassParameters == nil && len(entries) > 0 {
+		b.ClassParameters = make(map[string]string, len(entries))
+	}
+	for k, v := range entries {
+		b.ClassParameters[k] = v
+	}
 	return b
 }
 
@@ -519,6 +553,19 @@ func (b *AppServiceSpecApplyConfiguration) WithConfigFiles(values ...*ConfigFile
 			panic("nil value passed to WithConfigFiles")
 		}
 		b.ConfigFiles = append(b.ConfigFiles, *values[i])
+	}
+	return b
+}
+
+// WithGeneratedSecrets adds the given value to the GeneratedSecrets field in the declarative configuration
+// and returns the receiver, so that objects can be build by chaining "With" function invocations.
+// If called multiple times, values provided by each call will be appended to the GeneratedSecrets field.
+func (b *AppServiceSpecApplyConfiguration) WithGeneratedSecrets(values ...*GeneratedSecretApplyConfiguration) *AppServiceSpecApplyConfiguration {
+	for i := range values {
+		if values[i] == nil {
+			panic("nil value passed to WithGeneratedSecrets")
+		}
+		b.GeneratedSecrets = append(b.GeneratedSecrets, *values[i])
 	}
 	return b
 }

@@ -51,6 +51,8 @@ type AppServiceStatusApplyConfiguration struct {
 	ProcessSummary *string `json:"processSummary,omitempty"`
 	// class is the revision of spec.appServiceClassName that the app has.
 	Class *ClassPinApplyConfiguration `json:"class,omitempty"`
+	// companions has a line for each companion that the class gives the app.
+	Companions []CompanionStatusApplyConfiguration `json:"companions,omitempty"`
 	// frozenUntil is when the freeze of the app, or of its class, ends.
 	FrozenUntil *metav1.Time `json:"frozenUntil,omitempty"`
 	// release is how far the current pod template has come, in an app with a
@@ -202,6 +204,19 @@ func (b *AppServiceStatusApplyConfiguration) WithProcessSummary(value string) *A
 // If called multiple times, the Class field is set to the value of the last call.
 func (b *AppServiceStatusApplyConfiguration) WithClass(value *ClassPinApplyConfiguration) *AppServiceStatusApplyConfiguration {
 	b.Class = value
+	return b
+}
+
+// WithCompanions adds the given value to the Companions field in the declarative configuration
+// and returns the receiver, so that objects can be build by chaining "With" function invocations.
+// If called multiple times, values provided by each call will be appended to the Companions field.
+func (b *AppServiceStatusApplyConfiguration) WithCompanions(values ...*CompanionStatusApplyConfiguration) *AppServiceStatusApplyConfiguration {
+	for i := range values {
+		if values[i] == nil {
+			panic("nil value passed to WithCompanions")
+		}
+		b.Companions = append(b.Companions, *values[i])
+	}
 	return b
 }
 

@@ -31,7 +31,7 @@ type ClassDefaultsApplyConfiguration struct {
 	Route *ClassRouteApplyConfiguration `json:"route,omitempty"`
 	// network limits the traffic of every app. An app leaves it by setting its profile to Open.
 	Network *NetworkApplyConfiguration `json:"network,omitempty"`
-	// monitoring fills the monitoring of an app that asks for it. It never turns it on.
+	// monitoring fills the monitoring of an app that asks for it. Only an option's turns it on.
 	Monitoring *MonitoringApplyConfiguration `json:"monitoring,omitempty"`
 	// disruptionBudget is the main process's, in a Deployment or a StatefulSet that has none of its own.
 	DisruptionBudget *DisruptionBudgetApplyConfiguration `json:"disruptionBudget,omitempty"`
@@ -40,6 +40,84 @@ type ClassDefaultsApplyConfiguration struct {
 	Rollout *RolloutApplyConfiguration `json:"rollout,omitempty"`
 	// notify is added to each app's destinations, unless the app gives an empty list.
 	Notify []string `json:"notify,omitempty"`
+	// replicas is that of each app that gives none.
+	Replicas *int32 `json:"replicas,omitempty"`
+	// port is short for an entry of ports named http.
+	Port *int32 `json:"port,omitempty"`
+	// containerName is the main container's name.
+	ContainerName *string `json:"containerName,omitempty"`
+	// ports are merged with the app's, which replace those of the same name. The one named http comes first.
+	Ports []corev1.ContainerPort `json:"ports,omitempty"`
+	// command is that of an app that gives none.
+	Command []string `json:"command,omitempty"`
+	// args are those of an app that gives neither command nor args.
+	Args []string `json:"args,omitempty"`
+	// workingDir is that of an app that gives none.
+	WorkingDir *string `json:"workingDir,omitempty"`
+	// envFrom comes before the app's own.
+	EnvFrom []corev1.EnvFromSource `json:"envFrom,omitempty"`
+	// resizePolicy is that of an app that gives none.
+	ResizePolicy []corev1.ContainerResizePolicy `json:"resizePolicy,omitempty"`
+	// restartPolicy is that of an app that gives none.
+	RestartPolicy *corev1.ContainerRestartPolicy `json:"restartPolicy,omitempty"`
+	// restartPolicyRules is that of an app that gives none.
+	RestartPolicyRules []corev1.ContainerRestartRule `json:"restartPolicyRules,omitempty"`
+	// volumeMounts are merged with the app's, by mountPath.
+	VolumeMounts []corev1.VolumeMount `json:"volumeMounts,omitempty"`
+	// volumeDevices are merged with the app's, by devicePath.
+	VolumeDevices []corev1.VolumeDevice `json:"volumeDevices,omitempty"`
+	// readinessProbe is that of an app that gives none.
+	ReadinessProbe *corev1.Probe `json:"readinessProbe,omitempty"`
+	// livenessProbe is that of an app that gives none.
+	LivenessProbe *corev1.Probe `json:"livenessProbe,omitempty"`
+	// startupProbe is that of an app that gives none.
+	StartupProbe *corev1.Probe `json:"startupProbe,omitempty"`
+	// lifecycle fills each of postStart and preStop that the app lacks.
+	Lifecycle *corev1.Lifecycle `json:"lifecycle,omitempty"`
+	// terminationMessagePath is that of an app that gives none.
+	TerminationMessagePath *string `json:"terminationMessagePath,omitempty"`
+	// terminationMessagePolicy is that of an app that gives none.
+	TerminationMessagePolicy *corev1.TerminationMessagePolicy `json:"terminationMessagePolicy,omitempty"`
+	// stdin is that of an app that gives none.
+	Stdin *bool `json:"stdin,omitempty"`
+	// stdinOnce is that of an app that gives none.
+	StdinOnce *bool `json:"stdinOnce,omitempty"`
+	// tty is that of an app that gives none.
+	TTY *bool `json:"tty,omitempty"`
+	// statefulSet fills that of an app whose workload is StatefulSet.
+	StatefulSet *StatefulSetApplyConfiguration `json:"statefulSet,omitempty"`
+	// daemonSet fills that of an app whose workload is DaemonSet.
+	DaemonSet *DaemonSetApplyConfiguration `json:"daemonSet,omitempty"`
+	// cronJob fills that of an app that runs on a schedule.
+	CronJob *CronJobApplyConfiguration `json:"cronJob,omitempty"`
+	// processes are merged with the app's, by name.
+	Processes []ProcessApplyConfiguration `json:"processes,omitempty"`
+	// serviceAccount gives each app an identity of its own.
+	ServiceAccount *ServiceAccountApplyConfiguration `json:"serviceAccount,omitempty"`
+	// service fills the main Service.
+	Service *ServiceApplyConfiguration `json:"service,omitempty"`
+	// extraServices are merged with the app's, by name.
+	ExtraServices []ExtraServiceApplyConfiguration `json:"extraServices,omitempty"`
+	// configFiles are merged with the app's, by path.
+	ConfigFiles []ConfigFileApplyConfiguration `json:"configFiles,omitempty"`
+	// generatedSecrets are merged with the app's, by name.
+	GeneratedSecrets []GeneratedSecretApplyConfiguration `json:"generatedSecrets,omitempty"`
+	// restartOnConfigChange is that of an app that gives none.
+	RestartOnConfigChange *bool `json:"restartOnConfigChange,omitempty"`
+	// autoscaling reaches the main process of a Deployment or a StatefulSet.
+	Autoscaling *AutoscalingApplyConfiguration `json:"autoscaling,omitempty"`
+	// verticalAutoscaling fills the app's.
+	VerticalAutoscaling *VerticalAutoscalingApplyConfiguration `json:"verticalAutoscaling,omitempty"`
+	// storage is merged with the app's, by name.
+	Storage []StorageApplyConfiguration `json:"storage,omitempty"`
+	// dependsOn is added to the app's.
+	DependsOn []DependencyApplyConfiguration `json:"dependsOn,omitempty"`
+	// hooks fill the app's. One with no command, args or image only fills an app's own.
+	Hooks *HooksApplyConfiguration `json:"hooks,omitempty"`
+	// selfHealing reaches apps whose workload is Deployment.
+	SelfHealing *SelfHealingApplyConfiguration `json:"selfHealing,omitempty"`
+	// backup fills the app's.
+	Backup *BackupApplyConfiguration `json:"backup,omitempty"`
 }
 
 // ClassDefaultsApplyConfiguration constructs a declarative configuration of the ClassDefaults type for use with
@@ -173,5 +251,363 @@ func (b *ClassDefaultsApplyConfiguration) WithNotify(values ...string) *ClassDef
 	for i := range values {
 		b.Notify = append(b.Notify, values[i])
 	}
+	return b
+}
+
+// WithReplicas sets the Replicas field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the Replicas field is set to the value of the last call.
+func (b *ClassDefaultsApplyConfiguration) WithReplicas(value int32) *ClassDefaultsApplyConfiguration {
+	b.Replicas = &value
+	return b
+}
+
+// WithPort sets the Port field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the Port field is set to the value of the last call.
+func (b *ClassDefaultsApplyConfiguration) WithPort(value int32) *ClassDefaultsApplyConfiguration {
+	b.Port = &value
+	return b
+}
+
+// WithContainerName sets the ContainerName field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the ContainerName field is set to the value of the last call.
+func (b *ClassDefaultsApplyConfiguration) WithContainerName(value string) *ClassDefaultsApplyConfiguration {
+	b.ContainerName = &value
+	return b
+}
+
+// WithPorts adds the given value to the Ports field in the declarative configuration
+// and returns the receiver, so that objects can be build by chaining "With" function invocations.
+// If called multiple times, values provided by each call will be appended to the Ports field.
+func (b *ClassDefaultsApplyConfiguration) WithPorts(values ...corev1.ContainerPort) *ClassDefaultsApplyConfiguration {
+	for i := range values {
+		b.Ports = append(b.Ports, values[i])
+	}
+	return b
+}
+
+// WithCommand adds the given value to the Command field in the declarative configuration
+// and returns the receiver, so that objects can be build by chaining "With" function invocations.
+// If called multiple times, values provided by each call will be appended to the Command field.
+func (b *ClassDefaultsApplyConfiguration) WithCommand(values ...string) *ClassDefaultsApplyConfiguration {
+	for i := range values {
+		b.Command = append(b.Command, values[i])
+	}
+	return b
+}
+
+// WithArgs adds the given value to the Args field in the declarative configuration
+// and returns the receiver, so that objects can be build by chaining "With" function invocations.
+// If called multiple times, values provided by each call will be appended to the Args field.
+func (b *ClassDefaultsApplyConfiguration) WithArgs(values ...string) *ClassDefaultsApplyConfiguration {
+	for i := range values {
+		b.Args = append(b.Args, values[i])
+	}
+	return b
+}
+
+// WithWorkingDir sets the WorkingDir field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the WorkingDir field is set to the value of the last call.
+func (b *ClassDefaultsApplyConfiguration) WithWorkingDir(value string) *ClassDefaultsApplyConfiguration {
+	b.WorkingDir = &value
+	return b
+}
+
+// WithEnvFrom adds the given value to the EnvFrom field in the declarative configuration
+// and returns the receiver, so that objects can be build by chaining "With" function invocations.
+// If called multiple times, values provided by each call will be appended to the EnvFrom field.
+func (b *ClassDefaultsApplyConfiguration) WithEnvFrom(values ...corev1.EnvFromSource) *ClassDefaultsApplyConfiguration {
+	for i := range values {
+		b.EnvFrom = append(b.EnvFrom, values[i])
+	}
+	return b
+}
+
+// WithResizePolicy adds the given value to the ResizePolicy field in the declarative configuration
+// and returns the receiver, so that objects can be build by chaining "With" function invocations.
+// If called multiple times, values provided by each call will be appended to the ResizePolicy field.
+func (b *ClassDefaultsApplyConfiguration) WithResizePolicy(values ...corev1.ContainerResizePolicy) *ClassDefaultsApplyConfiguration {
+	for i := range values {
+		b.ResizePolicy = append(b.ResizePolicy, values[i])
+	}
+	return b
+}
+
+// WithRestartPolicy sets the RestartPolicy field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the RestartPolicy field is set to the value of the last call.
+func (b *ClassDefaultsApplyConfiguration) WithRestartPolicy(value corev1.ContainerRestartPolicy) *ClassDefaultsApplyConfiguration {
+	b.RestartPolicy = &value
+	return b
+}
+
+// WithRestartPolicyRules adds the given value to the RestartPolicyRules field in the declarative configuration
+// and returns the receiver, so that objects can be build by chaining "With" function invocations.
+// If called multiple times, values provided by each call will be appended to the RestartPolicyRules field.
+func (b *ClassDefaultsApplyConfiguration) WithRestartPolicyRules(values ...corev1.ContainerRestartRule) *ClassDefaultsApplyConfiguration {
+	for i := range values {
+		b.RestartPolicyRules = append(b.RestartPolicyRules, values[i])
+	}
+	return b
+}
+
+// WithVolumeMounts adds the given value to the VolumeMounts field in the declarative configuration
+// and returns the receiver, so that objects can be build by chaining "With" function invocations.
+// If called multiple times, values provided by each call will be appended to the VolumeMounts field.
+func (b *ClassDefaultsApplyConfiguration) WithVolumeMounts(values ...corev1.VolumeMount) *ClassDefaultsApplyConfiguration {
+	for i := range values {
+		b.VolumeMounts = append(b.VolumeMounts, values[i])
+	}
+	return b
+}
+
+// WithVolumeDevices adds the given value to the VolumeDevices field in the declarative configuration
+// and returns the receiver, so that objects can be build by chaining "With" function invocations.
+// If called multiple times, values provided by each call will be appended to the VolumeDevices field.
+func (b *ClassDefaultsApplyConfiguration) WithVolumeDevices(values ...corev1.VolumeDevice) *ClassDefaultsApplyConfiguration {
+	for i := range values {
+		b.VolumeDevices = append(b.VolumeDevices, values[i])
+	}
+	return b
+}
+
+// WithReadinessProbe sets the ReadinessProbe field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the ReadinessProbe field is set to the value of the last call.
+func (b *ClassDefaultsApplyConfiguration) WithReadinessProbe(value corev1.Probe) *ClassDefaultsApplyConfiguration {
+	b.ReadinessProbe = &value
+	return b
+}
+
+// WithLivenessProbe sets the LivenessProbe field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the LivenessProbe field is set to the value of the last call.
+func (b *ClassDefaultsApplyConfiguration) WithLivenessProbe(value corev1.Probe) *ClassDefaultsApplyConfiguration {
+	b.LivenessProbe = &value
+	return b
+}
+
+// WithStartupProbe sets the StartupProbe field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the StartupProbe field is set to the value of the last call.
+func (b *ClassDefaultsApplyConfiguration) WithStartupProbe(value corev1.Probe) *ClassDefaultsApplyConfiguration {
+	b.StartupProbe = &value
+	return b
+}
+
+// WithLifecycle sets the Lifecycle field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the Lifecycle field is set to the value of the last call.
+func (b *ClassDefaultsApplyConfiguration) WithLifecycle(value corev1.Lifecycle) *ClassDefaultsApplyConfiguration {
+	b.Lifecycle = &value
+	return b
+}
+
+// WithTerminationMessagePath sets the TerminationMessagePath field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the TerminationMessagePath field is set to the value of the last call.
+func (b *ClassDefaultsApplyConfiguration) WithTerminationMessagePath(value string) *ClassDefaultsApplyConfiguration {
+	b.TerminationMessagePath = &value
+	return b
+}
+
+// WithTerminationMessagePolicy sets the TerminationMessagePolicy field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the TerminationMessagePolicy field is set to the value of the last call.
+func (b *ClassDefaultsApplyConfiguration) WithTerminationMessagePolicy(value corev1.TerminationMessagePolicy) *ClassDefaultsApplyConfiguration {
+	b.TerminationMessagePolicy = &value
+	return b
+}
+
+// WithStdin sets the Stdin field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the Stdin field is set to the value of the last call.
+func (b *ClassDefaultsApplyConfiguration) WithStdin(value bool) *ClassDefaultsApplyConfiguration {
+	b.Stdin = &value
+	return b
+}
+
+// WithStdinOnce sets the StdinOnce field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the StdinOnce field is set to the value of the last call.
+func (b *ClassDefaultsApplyConfiguration) WithStdinOnce(value bool) *ClassDefaultsApplyConfiguration {
+	b.StdinOnce = &value
+	return b
+}
+
+// WithTTY sets the TTY field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the TTY field is set to the value of the last call.
+func (b *ClassDefaultsApplyConfiguration) WithTTY(value bool) *ClassDefaultsApplyConfiguration {
+	b.TTY = &value
+	return b
+}
+
+// WithStatefulSet sets the StatefulSet field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the StatefulSet field is set to the value of the last call.
+func (b *ClassDefaultsApplyConfiguration) WithStatefulSet(value *StatefulSetApplyConfiguration) *ClassDefaultsApplyConfiguration {
+	b.StatefulSet = value
+	return b
+}
+
+// WithDaemonSet sets the DaemonSet field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the DaemonSet field is set to the value of the last call.
+func (b *ClassDefaultsApplyConfiguration) WithDaemonSet(value *DaemonSetApplyConfiguration) *ClassDefaultsApplyConfiguration {
+	b.DaemonSet = value
+	return b
+}
+
+// WithCronJob sets the CronJob field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the CronJob field is set to the value of the last call.
+func (b *ClassDefaultsApplyConfiguration) WithCronJob(value *CronJobApplyConfiguration) *ClassDefaultsApplyConfiguration {
+	b.CronJob = value
+	return b
+}
+
+// WithProcesses adds the given value to the Processes field in the declarative configuration
+// and returns the receiver, so that objects can be build by chaining "With" function invocations.
+// If called multiple times, values provided by each call will be appended to the Processes field.
+func (b *ClassDefaultsApplyConfiguration) WithProcesses(values ...*ProcessApplyConfiguration) *ClassDefaultsApplyConfiguration {
+	for i := range values {
+		if values[i] == nil {
+			panic("nil value passed to WithProcesses")
+		}
+		b.Processes = append(b.Processes, *values[i])
+	}
+	return b
+}
+
+// WithServiceAccount sets the ServiceAccount field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the ServiceAccount field is set to the value of the last call.
+func (b *ClassDefaultsApplyConfiguration) WithServiceAccount(value *ServiceAccountApplyConfiguration) *ClassDefaultsApplyConfiguration {
+	b.ServiceAccount = value
+	return b
+}
+
+// WithService sets the Service field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the Service field is set to the value of the last call.
+func (b *ClassDefaultsApplyConfiguration) WithService(value *ServiceApplyConfiguration) *ClassDefaultsApplyConfiguration {
+	b.Service = value
+	return b
+}
+
+// WithExtraServices adds the given value to the ExtraServices field in the declarative configuration
+// and returns the receiver, so that objects can be build by chaining "With" function invocations.
+// If called multiple times, values provided by each call will be appended to the ExtraServices field.
+func (b *ClassDefaultsApplyConfiguration) WithExtraServices(values ...*ExtraServiceApplyConfiguration) *ClassDefaultsApplyConfiguration {
+	for i := range values {
+		if values[i] == nil {
+			panic("nil value passed to WithExtraServices")
+		}
+		b.ExtraServices = append(b.ExtraServices, *values[i])
+	}
+	return b
+}
+
+// WithConfigFiles adds the given value to the ConfigFiles field in the declarative configuration
+// and returns the receiver, so that objects can be build by chaining "With" function invocations.
+// If called multiple times, values provided by each call will be appended to the ConfigFiles field.
+func (b *ClassDefaultsApplyConfiguration) WithConfigFiles(values ...*ConfigFileApplyConfiguration) *ClassDefaultsApplyConfiguration {
+	for i := range values {
+		if values[i] == nil {
+			panic("nil value passed to WithConfigFiles")
+		}
+		b.ConfigFiles = append(b.ConfigFiles, *values[i])
+	}
+	return b
+}
+
+// WithGeneratedSecrets adds the given value to the GeneratedSecrets field in the declarative configuration
+// and returns the receiver, so that objects can be build by chaining "With" function invocations.
+// If called multiple times, values provided by each call will be appended to the GeneratedSecrets field.
+func (b *ClassDefaultsApplyConfiguration) WithGeneratedSecrets(values ...*GeneratedSecretApplyConfiguration) *ClassDefaultsApplyConfiguration {
+	for i := range values {
+		if values[i] == nil {
+			panic("nil value passed to WithGeneratedSecrets")
+		}
+		b.GeneratedSecrets = append(b.GeneratedSecrets, *values[i])
+	}
+	return b
+}
+
+// WithRestartOnConfigChange sets the RestartOnConfigChange field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the RestartOnConfigChange field is set to the value of the last call.
+func (b *ClassDefaultsApplyConfiguration) WithRestartOnConfigChange(value bool) *ClassDefaultsApplyConfiguration {
+	b.RestartOnConfigChange = &value
+	return b
+}
+
+// WithAutoscaling sets the Autoscaling field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the Autoscaling field is set to the value of the last call.
+func (b *ClassDefaultsApplyConfiguration) WithAutoscaling(value *AutoscalingApplyConfiguration) *ClassDefaultsApplyConfiguration {
+	b.Autoscaling = value
+	return b
+}
+
+// WithVerticalAutoscaling sets the VerticalAutoscaling field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the VerticalAutoscaling field is set to the value of the last call.
+func (b *ClassDefaultsApplyConfiguration) WithVerticalAutoscaling(value *VerticalAutoscalingApplyConfiguration) *ClassDefaultsApplyConfiguration {
+	b.VerticalAutoscaling = value
+	return b
+}
+
+// WithStorage adds the given value to the Storage field in the declarative configuration
+// and returns the receiver, so that objects can be build by chaining "With" function invocations.
+// If called multiple times, values provided by each call will be appended to the Storage field.
+func (b *ClassDefaultsApplyConfiguration) WithStorage(values ...*StorageApplyConfiguration) *ClassDefaultsApplyConfiguration {
+	for i := range values {
+		if values[i] == nil {
+			panic("nil value passed to WithStorage")
+		}
+		b.Storage = append(b.Storage, *values[i])
+	}
+	return b
+}
+
+// WithDependsOn adds the given value to the DependsOn field in the declarative configuration
+// and returns the receiver, so that objects can be build by chaining "With" function invocations.
+// If called multiple times, values provided by each call will be appended to the DependsOn field.
+func (b *ClassDefaultsApplyConfiguration) WithDependsOn(values ...*DependencyApplyConfiguration) *ClassDefaultsApplyConfiguration {
+	for i := range values {
+		if values[i] == nil {
+			panic("nil value passed to WithDependsOn")
+		}
+		b.DependsOn = append(b.DependsOn, *values[i])
+	}
+	return b
+}
+
+// WithHooks sets the Hooks field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the Hooks field is set to the value of the last call.
+func (b *ClassDefaultsApplyConfiguration) WithHooks(value *HooksApplyConfiguration) *ClassDefaultsApplyConfiguration {
+	b.Hooks = value
+	return b
+}
+
+// WithSelfHealing sets the SelfHealing field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the SelfHealing field is set to the value of the last call.
+func (b *ClassDefaultsApplyConfiguration) WithSelfHealing(value *SelfHealingApplyConfiguration) *ClassDefaultsApplyConfiguration {
+	b.SelfHealing = value
+	return b
+}
+
+// WithBackup sets the Backup field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the Backup field is set to the value of the last call.
+func (b *ClassDefaultsApplyConfiguration) WithBackup(value *BackupApplyConfiguration) *ClassDefaultsApplyConfiguration {
+	b.Backup = value
 	return b
 }

@@ -9,6 +9,8 @@ package v1
 type ClassIngressApplyConfiguration struct {
 	// className names the IngressClass.
 	ClassName *string `json:"className,omitempty"`
+	// hosts are those of an app's ingress that has neither hosts nor rules.
+	Hosts []string `json:"hosts,omitempty"`
 	// labels are put on each Ingress.
 	Labels map[string]string `json:"labels,omitempty"`
 	// annotations are put on each Ingress.
@@ -28,6 +30,16 @@ func ClassIngress() *ClassIngressApplyConfiguration {
 // If called multiple times, the ClassName field is set to the value of the last call.
 func (b *ClassIngressApplyConfiguration) WithClassName(value string) *ClassIngressApplyConfiguration {
 	b.ClassName = &value
+	return b
+}
+
+// WithHosts adds the given value to the Hosts field in the declarative configuration
+// and returns the receiver, so that objects can be build by chaining "With" function invocations.
+// If called multiple times, values provided by each call will be appended to the Hosts field.
+func (b *ClassIngressApplyConfiguration) WithHosts(values ...string) *ClassIngressApplyConfiguration {
+	for i := range values {
+		b.Hosts = append(b.Hosts, values[i])
+	}
 	return b
 }
 

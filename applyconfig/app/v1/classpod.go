@@ -9,36 +9,95 @@ import (
 // ClassPodApplyConfiguration represents a declarative configuration of the ClassPod type for use
 // with apply.
 //
-// ClassPod is the fields of an app's pod that a class can fill.
+// ClassPod fills the pod around an app's main container.
 type ClassPodApplyConfiguration struct {
-	// labels are added to each pod.
+	// labels are added to the selector's labels on each pod.
 	Labels map[string]string `json:"labels,omitempty"`
-	// annotations are added to each pod.
+	// annotations are put on each pod.
 	Annotations map[string]string `json:"annotations,omitempty"`
-	// securityContext fills the pod's, field by field.
-	SecurityContext *corev1.PodSecurityContext `json:"securityContext,omitempty"`
-	// automountServiceAccountToken says whether the pods get a token for the Kubernetes API.
+	// extraContainers run beside the main container, and are listed after it. One with no image has its process's.
+	ExtraContainers []corev1.Container `json:"extraContainers,omitempty"`
+	// initContainers run in order before the main container starts. One with no image has its process's.
+	InitContainers []corev1.Container `json:"initContainers,omitempty"`
+	// volumes can be mounted by any of the containers.
+	Volumes []corev1.Volume `json:"volumes,omitempty"`
+	// serviceAccountName is the identity that the pods run as.
+	ServiceAccountName *string `json:"serviceAccountName,omitempty"`
+	// automountServiceAccountToken says whether the pods get a token for the
+	// Kubernetes API.
 	AutomountServiceAccountToken *bool `json:"automountServiceAccountToken,omitempty"`
-	// enableServiceLinks says whether the namespace's Services appear as environment variables.
-	EnableServiceLinks *bool `json:"enableServiceLinks,omitempty"`
-	// imagePullSecrets are added to the app's. Each app's namespace must have them.
+	// securityContext holds the user, groups and other privileges of all the
+	// containers.
+	SecurityContext *corev1.PodSecurityContext `json:"securityContext,omitempty"`
+	// imagePullSecrets hold the credentials for pulling images.
 	ImagePullSecrets []corev1.LocalObjectReference `json:"imagePullSecrets,omitempty"`
-	// terminationGracePeriodSeconds is how long a pod may take to stop.
+	// terminationGracePeriodSeconds is how long a pod may take to stop, the
+	// preStop sleep included. At 5 or less there is no default sleep.
 	TerminationGracePeriodSeconds *int64 `json:"terminationGracePeriodSeconds,omitempty"`
 	// nodeSelector limits the pods to nodes with these labels.
 	NodeSelector map[string]string `json:"nodeSelector,omitempty"`
-	// affinity fills each of nodeAffinity, podAffinity and podAntiAffinity that the app lacks.
+	// nodeName binds the pods to one node, past the scheduler.
+	NodeName *string `json:"nodeName,omitempty"`
+	// affinity draws the pods to, or keeps them from, nodes and other pods.
 	Affinity *corev1.Affinity `json:"affinity,omitempty"`
-	// tolerations are those of an app that lists none of its own.
+	// tolerations let the pods run on tainted nodes.
 	Tolerations []corev1.Toleration `json:"tolerations,omitempty"`
 	// topologySpreadConstraints spread the pods over zones or nodes.
 	TopologySpreadConstraints []corev1.TopologySpreadConstraint `json:"topologySpreadConstraints,omitempty"`
-	// priorityClassName names the pods' PriorityClass.
-	PriorityClassName *string `json:"priorityClassName,omitempty"`
-	// runtimeClassName names the pods' RuntimeClass.
-	RuntimeClassName *string `json:"runtimeClassName,omitempty"`
 	// schedulerName names the scheduler that places the pods.
 	SchedulerName *string `json:"schedulerName,omitempty"`
+	// schedulingGates hold each pod until some controller removes them.
+	SchedulingGates []corev1.PodSchedulingGate `json:"schedulingGates,omitempty"`
+	// schedulingGroup names the group with which the pods are scheduled.
+	SchedulingGroup *corev1.PodSchedulingGroup `json:"schedulingGroup,omitempty"`
+	// priorityClassName names the pods' PriorityClass.
+	PriorityClassName *string `json:"priorityClassName,omitempty"`
+	// priority must, if given, equal the PriorityClass's value.
+	Priority *int32 `json:"priority,omitempty"`
+	// preemptionPolicy says whether the pods may displace those of lower priority.
+	PreemptionPolicy *corev1.PreemptionPolicy `json:"preemptionPolicy,omitempty"`
+	// evictionResponders name the controllers that handle a request to evict a
+	// pod.
+	EvictionResponders []corev1.EvictionResponder `json:"evictionResponders,omitempty"`
+	// runtimeClassName names the pods' RuntimeClass.
+	RuntimeClassName *string `json:"runtimeClassName,omitempty"`
+	// overhead must, if given, equal the RuntimeClass's overhead.
+	Overhead *corev1.ResourceList `json:"overhead,omitempty"`
+	// os names the operating system that the containers need.
+	OS *corev1.PodOS `json:"os,omitempty"`
+	// resources are requests and limits for the pod as a whole.
+	Resources *corev1.ResourceRequirements `json:"resources,omitempty"`
+	// resourceClaims ask for devices by dynamic resource allocation.
+	ResourceClaims []corev1.PodResourceClaim `json:"resourceClaims,omitempty"`
+	// readinessGates are further conditions that a pod needs in order to be ready.
+	ReadinessGates []corev1.PodReadinessGate `json:"readinessGates,omitempty"`
+	// dnsPolicy says where the pods' DNS settings come from.
+	DNSPolicy *corev1.DNSPolicy `json:"dnsPolicy,omitempty"`
+	// dnsConfig adds name servers, search domains and resolver options.
+	DNSConfig *corev1.PodDNSConfig `json:"dnsConfig,omitempty"`
+	// hostAliases are added to /etc/hosts.
+	HostAliases []corev1.HostAlias `json:"hostAliases,omitempty"`
+	// hostname is each pod's host name.
+	Hostname *string `json:"hostname,omitempty"`
+	// hostnameOverride is the host name that a pod sees, whatever its name in DNS.
+	HostnameOverride *string `json:"hostnameOverride,omitempty"`
+	// subdomain names the headless Service under which the pods appear in DNS.
+	Subdomain *string `json:"subdomain,omitempty"`
+	// setHostnameAsFQDN makes the host name the fully qualified one.
+	SetHostnameAsFQDN *bool `json:"setHostnameAsFQDN,omitempty"`
+	// enableServiceLinks says whether the namespace's Services appear as
+	// environment variables.
+	EnableServiceLinks *bool `json:"enableServiceLinks,omitempty"`
+	// hostNetwork shares the node's network.
+	HostNetwork *bool `json:"hostNetwork,omitempty"`
+	// hostPID shares the node's process IDs.
+	HostPID *bool `json:"hostPID,omitempty"`
+	// hostIPC shares the node's IPC namespace.
+	HostIPC *bool `json:"hostIPC,omitempty"`
+	// hostUsers shares the node's user IDs; false gives each pod its own.
+	HostUsers *bool `json:"hostUsers,omitempty"`
+	// shareProcessNamespace lets the containers see each other's processes.
+	ShareProcessNamespace *bool `json:"shareProcessNamespace,omitempty"`
 }
 
 // ClassPodApplyConfiguration constructs a declarative configuration of the ClassPod type for use with
@@ -75,11 +134,41 @@ func (b *ClassPodApplyConfiguration) WithAnnotations(entries map[string]string) 
 	return b
 }
 
-// WithSecurityContext sets the SecurityContext field in the declarative configuration to the given value
+// WithExtraContainers adds the given value to the ExtraContainers field in the declarative configuration
+// and returns the receiver, so that objects can be build by chaining "With" function invocations.
+// If called multiple times, values provided by each call will be appended to the ExtraContainers field.
+func (b *ClassPodApplyConfiguration) WithExtraContainers(values ...corev1.Container) *ClassPodApplyConfiguration {
+	for i := range values {
+		b.ExtraContainers = append(b.ExtraContainers, values[i])
+	}
+	return b
+}
+
+// WithInitContainers adds the given value to the InitContainers field in the declarative configuration
+// and returns the receiver, so that objects can be build by chaining "With" function invocations.
+// If called multiple times, values provided by each call will be appended to the InitContainers field.
+func (b *ClassPodApplyConfiguration) WithInitContainers(values ...corev1.Container) *ClassPodApplyConfiguration {
+	for i := range values {
+		b.InitContainers = append(b.InitContainers, values[i])
+	}
+	return b
+}
+
+// WithVolumes adds the given value to the Volumes field in the declarative configuration
+// and returns the receiver, so that objects can be build by chaining "With" function invocations.
+// If called multiple times, values provided by each call will be appended to the Volumes field.
+func (b *ClassPodApplyConfiguration) WithVolumes(values ...corev1.Volume) *ClassPodApplyConfiguration {
+	for i := range values {
+		b.Volumes = append(b.Volumes, values[i])
+	}
+	return b
+}
+
+// WithServiceAccountName sets the ServiceAccountName field in the declarative configuration to the given value
 // and returns the receiver, so that objects can be built by chaining "With" function invocations.
-// If called multiple times, the SecurityContext field is set to the value of the last call.
-func (b *ClassPodApplyConfiguration) WithSecurityContext(value corev1.PodSecurityContext) *ClassPodApplyConfiguration {
-	b.SecurityContext = &value
+// If called multiple times, the ServiceAccountName field is set to the value of the last call.
+func (b *ClassPodApplyConfiguration) WithServiceAccountName(value string) *ClassPodApplyConfiguration {
+	b.ServiceAccountName = &value
 	return b
 }
 
@@ -91,11 +180,11 @@ func (b *ClassPodApplyConfiguration) WithAutomountServiceAccountToken(value bool
 	return b
 }
 
-// WithEnableServiceLinks sets the EnableServiceLinks field in the declarative configuration to the given value
+// WithSecurityContext sets the SecurityContext field in the declarative configuration to the given value
 // and returns the receiver, so that objects can be built by chaining "With" function invocations.
-// If called multiple times, the EnableServiceLinks field is set to the value of the last call.
-func (b *ClassPodApplyConfiguration) WithEnableServiceLinks(value bool) *ClassPodApplyConfiguration {
-	b.EnableServiceLinks = &value
+// If called multiple times, the SecurityContext field is set to the value of the last call.
+func (b *ClassPodApplyConfiguration) WithSecurityContext(value corev1.PodSecurityContext) *ClassPodApplyConfiguration {
+	b.SecurityContext = &value
 	return b
 }
 
@@ -131,6 +220,14 @@ func (b *ClassPodApplyConfiguration) WithNodeSelector(entries map[string]string)
 	return b
 }
 
+// WithNodeName sets the NodeName field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the NodeName field is set to the value of the last call.
+func (b *ClassPodApplyConfiguration) WithNodeName(value string) *ClassPodApplyConfiguration {
+	b.NodeName = &value
+	return b
+}
+
 // WithAffinity sets the Affinity field in the declarative configuration to the given value
 // and returns the receiver, so that objects can be built by chaining "With" function invocations.
 // If called multiple times, the Affinity field is set to the value of the last call.
@@ -159,11 +256,63 @@ func (b *ClassPodApplyConfiguration) WithTopologySpreadConstraints(values ...cor
 	return b
 }
 
+// WithSchedulerName sets the SchedulerName field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the SchedulerName field is set to the value of the last call.
+func (b *ClassPodApplyConfiguration) WithSchedulerName(value string) *ClassPodApplyConfiguration {
+	b.SchedulerName = &value
+	return b
+}
+
+// WithSchedulingGates adds the given value to the SchedulingGates field in the declarative configuration
+// and returns the receiver, so that objects can be build by chaining "With" function invocations.
+// If called multiple times, values provided by each call will be appended to the SchedulingGates field.
+func (b *ClassPodApplyConfiguration) WithSchedulingGates(values ...corev1.PodSchedulingGate) *ClassPodApplyConfiguration {
+	for i := range values {
+		b.SchedulingGates = append(b.SchedulingGates, values[i])
+	}
+	return b
+}
+
+// WithSchedulingGroup sets the SchedulingGroup field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the SchedulingGroup field is set to the value of the last call.
+func (b *ClassPodApplyConfiguration) WithSchedulingGroup(value corev1.PodSchedulingGroup) *ClassPodApplyConfiguration {
+	b.SchedulingGroup = &value
+	return b
+}
+
 // WithPriorityClassName sets the PriorityClassName field in the declarative configuration to the given value
 // and returns the receiver, so that objects can be built by chaining "With" function invocations.
 // If called multiple times, the PriorityClassName field is set to the value of the last call.
 func (b *ClassPodApplyConfiguration) WithPriorityClassName(value string) *ClassPodApplyConfiguration {
 	b.PriorityClassName = &value
+	return b
+}
+
+// WithPriority sets the Priority field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the Priority field is set to the value of the last call.
+func (b *ClassPodApplyConfiguration) WithPriority(value int32) *ClassPodApplyConfiguration {
+	b.Priority = &value
+	return b
+}
+
+// WithPreemptionPolicy sets the PreemptionPolicy field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the PreemptionPolicy field is set to the value of the last call.
+func (b *ClassPodApplyConfiguration) WithPreemptionPolicy(value corev1.PreemptionPolicy) *ClassPodApplyConfiguration {
+	b.PreemptionPolicy = &value
+	return b
+}
+
+// WithEvictionResponders adds the given value to the EvictionResponders field in the declarative configuration
+// and returns the receiver, so that objects can be build by chaining "With" function invocations.
+// If called multiple times, values provided by each call will be appended to the EvictionResponders field.
+func (b *ClassPodApplyConfiguration) WithEvictionResponders(values ...corev1.EvictionResponder) *ClassPodApplyConfiguration {
+	for i := range values {
+		b.EvictionResponders = append(b.EvictionResponders, values[i])
+	}
 	return b
 }
 
@@ -175,10 +324,152 @@ func (b *ClassPodApplyConfiguration) WithRuntimeClassName(value string) *ClassPo
 	return b
 }
 
-// WithSchedulerName sets the SchedulerName field in the declarative configuration to the given value
+// WithOverhead sets the Overhead field in the declarative configuration to the given value
 // and returns the receiver, so that objects can be built by chaining "With" function invocations.
-// If called multiple times, the SchedulerName field is set to the value of the last call.
-func (b *ClassPodApplyConfiguration) WithSchedulerName(value string) *ClassPodApplyConfiguration {
-	b.SchedulerName = &value
+// If called multiple times, the Overhead field is set to the value of the last call.
+func (b *ClassPodApplyConfiguration) WithOverhead(value corev1.ResourceList) *ClassPodApplyConfiguration {
+	b.Overhead = &value
+	return b
+}
+
+// WithOS sets the OS field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the OS field is set to the value of the last call.
+func (b *ClassPodApplyConfiguration) WithOS(value corev1.PodOS) *ClassPodApplyConfiguration {
+	b.OS = &value
+	return b
+}
+
+// WithResources sets the Resources field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the Resources field is set to the value of the last call.
+func (b *ClassPodApplyConfiguration) WithResources(value corev1.ResourceRequirements) *ClassPodApplyConfiguration {
+	b.Resources = &value
+	return b
+}
+
+// WithResourceClaims adds the given value to the ResourceClaims field in the declarative configuration
+// and returns the receiver, so that objects can be build by chaining "With" function invocations.
+// If called multiple times, values provided by each call will be appended to the ResourceClaims field.
+func (b *ClassPodApplyConfiguration) WithResourceClaims(values ...corev1.PodResourceClaim) *ClassPodApplyConfiguration {
+	for i := range values {
+		b.ResourceClaims = append(b.ResourceClaims, values[i])
+	}
+	return b
+}
+
+// WithReadinessGates adds the given value to the ReadinessGates field in the declarative configuration
+// and returns the receiver, so that objects can be build by chaining "With" function invocations.
+// If called multiple times, values provided by each call will be appended to the ReadinessGates field.
+func (b *ClassPodApplyConfiguration) WithReadinessGates(values ...corev1.PodReadinessGate) *ClassPodApplyConfiguration {
+	for i := range values {
+		b.ReadinessGates = append(b.ReadinessGates, values[i])
+	}
+	return b
+}
+
+// WithDNSPolicy sets the DNSPolicy field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the DNSPolicy field is set to the value of the last call.
+func (b *ClassPodApplyConfiguration) WithDNSPolicy(value corev1.DNSPolicy) *ClassPodApplyConfiguration {
+	b.DNSPolicy = &value
+	return b
+}
+
+// WithDNSConfig sets the DNSConfig field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the DNSConfig field is set to the value of the last call.
+func (b *ClassPodApplyConfiguration) WithDNSConfig(value corev1.PodDNSConfig) *ClassPodApplyConfiguration {
+	b.DNSConfig = &value
+	return b
+}
+
+// WithHostAliases adds the given value to the HostAliases field in the declarative configuration
+// and returns the receiver, so that objects can be build by chaining "With" function invocations.
+// If called multiple times, values provided by each call will be appended to the HostAliases field.
+func (b *ClassPodApplyConfiguration) WithHostAliases(values ...corev1.HostAlias) *ClassPodApplyConfiguration {
+	for i := range values {
+		b.HostAliases = append(b.HostAliases, values[i])
+	}
+	return b
+}
+
+// WithHostname sets the Hostname field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the Hostname field is set to the value of the last call.
+func (b *ClassPodApplyConfiguration) WithHostname(value string) *ClassPodApplyConfiguration {
+	b.Hostname = &value
+	return b
+}
+
+// WithHostnameOverride sets the HostnameOverride field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the HostnameOverride field is set to the value of the last call.
+func (b *ClassPodApplyConfiguration) WithHostnameOverride(value string) *ClassPodApplyConfiguration {
+	b.HostnameOverride = &value
+	return b
+}
+
+// WithSubdomain sets the Subdomain field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the Subdomain field is set to the value of the last call.
+func (b *ClassPodApplyConfiguration) WithSubdomain(value string) *ClassPodApplyConfiguration {
+	b.Subdomain = &value
+	return b
+}
+
+// WithSetHostnameAsFQDN sets the SetHostnameAsFQDN field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the SetHostnameAsFQDN field is set to the value of the last call.
+func (b *ClassPodApplyConfiguration) WithSetHostnameAsFQDN(value bool) *ClassPodApplyConfiguration {
+	b.SetHostnameAsFQDN = &value
+	return b
+}
+
+// WithEnableServiceLinks sets the EnableServiceLinks field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the EnableServiceLinks field is set to the value of the last call.
+func (b *ClassPodApplyConfiguration) WithEnableServiceLinks(value bool) *ClassPodApplyConfiguration {
+	b.EnableServiceLinks = &value
+	return b
+}
+
+// WithHostNetwork sets the HostNetwork field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the HostNetwork field is set to the value of the last call.
+func (b *ClassPodApplyConfiguration) WithHostNetwork(value bool) *ClassPodApplyConfiguration {
+	b.HostNetwork = &value
+	return b
+}
+
+// WithHostPID sets the HostPID field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the HostPID field is set to the value of the last call.
+func (b *ClassPodApplyConfiguration) WithHostPID(value bool) *ClassPodApplyConfiguration {
+	b.HostPID = &value
+	return b
+}
+
+// WithHostIPC sets the HostIPC field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the HostIPC field is set to the value of the last call.
+func (b *ClassPodApplyConfiguration) WithHostIPC(value bool) *ClassPodApplyConfiguration {
+	b.HostIPC = &value
+	return b
+}
+
+// WithHostUsers sets the HostUsers field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the HostUsers field is set to the value of the last call.
+func (b *ClassPodApplyConfiguration) WithHostUsers(value bool) *ClassPodApplyConfiguration {
+	b.HostUsers = &value
+	return b
+}
+
+// WithShareProcessNamespace sets the ShareProcessNamespace field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the ShareProcessNamespace field is set to the value of the last call.
+func (b *ClassPodApplyConfiguration) WithShareProcessNamespace(value bool) *ClassPodApplyConfiguration {
+	b.ShareProcessNamespace = &value
 	return b
 }

@@ -13,6 +13,8 @@ import (
 type ClassRouteApplyConfiguration struct {
 	// parentRefs name the Gateways, for a route that names none.
 	ParentRefs []apisv1.ParentReference `json:"parentRefs,omitempty"`
+	// hostnames are those of a route that has none.
+	Hostnames []string `json:"hostnames,omitempty"`
 	// labels are put on the HTTPRoute.
 	Labels map[string]string `json:"labels,omitempty"`
 	// annotations are put on the HTTPRoute.
@@ -31,6 +33,16 @@ func ClassRoute() *ClassRouteApplyConfiguration {
 func (b *ClassRouteApplyConfiguration) WithParentRefs(values ...apisv1.ParentReference) *ClassRouteApplyConfiguration {
 	for i := range values {
 		b.ParentRefs = append(b.ParentRefs, values[i])
+	}
+	return b
+}
+
+// WithHostnames adds the given value to the Hostnames field in the declarative configuration
+// and returns the receiver, so that objects can be build by chaining "With" function invocations.
+// If called multiple times, values provided by each call will be appended to the Hostnames field.
+func (b *ClassRouteApplyConfiguration) WithHostnames(values ...string) *ClassRouteApplyConfiguration {
+	for i := range values {
+		b.Hostnames = append(b.Hostnames, values[i])
 	}
 	return b
 }

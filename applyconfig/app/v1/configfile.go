@@ -5,13 +5,15 @@ package v1
 // ConfigFileApplyConfiguration represents a declarative configuration of the ConfigFile type for use
 // with apply.
 //
-// ConfigFile is a read-only file in the main container.
+// ConfigFile is a read-only file in the app's containers.
 type ConfigFileApplyConfiguration struct {
 	// path is where the file appears. Other files in its folder stay.
 	Path *string `json:"path,omitempty"`
 	// content is the file's text. All files together must fit in a ConfigMap,
 	// which holds 1 MiB.
 	Content *string `json:"content,omitempty"`
+	// containers name those that get the file, init containers too; by default the main container.
+	Containers []string `json:"containers,omitempty"`
 }
 
 // ConfigFileApplyConfiguration constructs a declarative configuration of the ConfigFile type for use with
@@ -33,5 +35,15 @@ func (b *ConfigFileApplyConfiguration) WithPath(value string) *ConfigFileApplyCo
 // If called multiple times, the Content field is set to the value of the last call.
 func (b *ConfigFileApplyConfiguration) WithContent(value string) *ConfigFileApplyConfiguration {
 	b.Content = &value
+	return b
+}
+
+// WithContainers adds the given value to the Containers field in the declarative configuration
+// and returns the receiver, so that objects can be build by chaining "With" function invocations.
+// If called multiple times, values provided by each call will be appended to the Containers field.
+func (b *ConfigFileApplyConfiguration) WithContainers(values ...string) *ConfigFileApplyConfiguration {
+	for i := range values {
+		b.Containers = append(b.Containers, values[i])
+	}
 	return b
 }

@@ -23,6 +23,8 @@ type OmitApplyConfiguration struct {
 	PodLabels []string `json:"podLabels,omitempty"`
 	// podAnnotations are keys of pod.annotations.
 	PodAnnotations []string `json:"podAnnotations,omitempty"`
+	// fields are further fields of the main container or the pod, such as workingDir or pod.serviceAccountName.
+	Fields []string `json:"fields,omitempty"`
 }
 
 // OmitApplyConfiguration constructs a declarative configuration of the Omit type for use with
@@ -103,6 +105,16 @@ func (b *OmitApplyConfiguration) WithPodLabels(values ...string) *OmitApplyConfi
 func (b *OmitApplyConfiguration) WithPodAnnotations(values ...string) *OmitApplyConfiguration {
 	for i := range values {
 		b.PodAnnotations = append(b.PodAnnotations, values[i])
+	}
+	return b
+}
+
+// WithFields adds the given value to the Fields field in the declarative configuration
+// and returns the receiver, so that objects can be build by chaining "With" function invocations.
+// If called multiple times, values provided by each call will be appended to the Fields field.
+func (b *OmitApplyConfiguration) WithFields(values ...string) *OmitApplyConfiguration {
+	for i := range values {
+		b.Fields = append(b.Fields, values[i])
 	}
 	return b
 }

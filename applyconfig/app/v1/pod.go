@@ -16,9 +16,9 @@ type PodApplyConfiguration struct {
 	Labels map[string]string `json:"labels,omitempty"`
 	// annotations are put on each pod.
 	Annotations map[string]string `json:"annotations,omitempty"`
-	// extraContainers run beside the main container, and are listed after it.
+	// extraContainers run beside the main container, and are listed after it. One with no image has its process's.
 	ExtraContainers []corev1.Container `json:"extraContainers,omitempty"`
-	// initContainers run in order before the main container starts.
+	// initContainers run in order before the main container starts. One with no image has its process's.
 	InitContainers []corev1.Container `json:"initContainers,omitempty"`
 	// volumes can be mounted by any of the containers.
 	Volumes []corev1.Volume `json:"volumes,omitempty"`

@@ -40,8 +40,9 @@ type ProcessApplyConfiguration struct {
 	// lifecycle is its own.
 	Lifecycle *corev1.Lifecycle `json:"lifecycle,omitempty"`
 	// volumeMounts are added to the app's, and win at the same mountPath.
-	VolumeMounts []corev1.VolumeMount `json:"volumeMounts,omitempty"`
-	// pod overrides labels, annotations and placement.
+	VolumeMounts                       []corev1.VolumeMount `json:"volumeMounts,omitempty"`
+	ProcessContainerApplyConfiguration `json:""`
+	// pod has what its pods do not share with the app's, such as volumes, containers, identity and placement.
 	Pod *ProcessPodApplyConfiguration `json:"pod,omitempty"`
 	// omit leaves out, by name, what it would inherit.
 	Omit *OmitApplyConfiguration `json:"omit,omitempty"`
@@ -57,12 +58,16 @@ type ProcessApplyConfiguration struct {
 	Rollout *ProcessRolloutApplyConfiguration `json:"rollout,omitempty"`
 	// cronJob runs it on a schedule, without the app's extraContainers.
 	CronJob *CronJobApplyConfiguration `json:"cronJob,omitempty"`
+	// hook runs it once in each release, without the app's extraContainers.
+	Hook *ProcessHookApplyConfiguration `json:"hook,omitempty"`
 	// stopped runs none of its pods.
 	Stopped *bool `json:"stopped,omitempty"`
 	// workloadName names its workload instead, to adopt one.
 	WorkloadName *string `json:"workloadName,omitempty"`
 	// containerName is its main container's name; by default the app's main container's.
 	ContainerName *string `json:"containerName,omitempty"`
+	// containerIndex is its main container's place among its extra containers; by default the app's.
+	ContainerIndex *int32 `json:"containerIndex,omitempty"`
 	// selectorLabels select its pods instead of the operator's labels, to adopt a
 	// workload. They cannot be changed, added or removed later.
 	SelectorLabels map[string]string `json:"selectorLabels,omitempty"`
@@ -202,6 +207,90 @@ func (b *ProcessApplyConfiguration) WithVolumeMounts(values ...corev1.VolumeMoun
 	return b
 }
 
+// WithSecurityContext sets the SecurityContext field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the SecurityContext field is set to the value of the last call.
+func (b *ProcessApplyConfiguration) WithSecurityContext(value corev1.SecurityContext) *ProcessApplyConfiguration {
+	b.ProcessContainerApplyConfiguration.SecurityContext = &value
+	return b
+}
+
+// WithWorkingDir sets the WorkingDir field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the WorkingDir field is set to the value of the last call.
+func (b *ProcessApplyConfiguration) WithWorkingDir(value string) *ProcessApplyConfiguration {
+	b.ProcessContainerApplyConfiguration.WorkingDir = &value
+	return b
+}
+
+// WithImagePullPolicy sets the ImagePullPolicy field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the ImagePullPolicy field is set to the value of the last call.
+func (b *ProcessApplyConfiguration) WithImagePullPolicy(value corev1.PullPolicy) *ProcessApplyConfiguration {
+	b.ProcessContainerApplyConfiguration.ImagePullPolicy = &value
+	return b
+}
+
+// WithVolumeDevices adds the given value to the VolumeDevices field in the declarative configuration
+// and returns the receiver, so that objects can be build by chaining "With" function invocations.
+// If called multiple times, values provided by each call will be appended to the VolumeDevices field.
+func (b *ProcessApplyConfiguration) WithVolumeDevices(values ...corev1.VolumeDevice) *ProcessApplyConfiguration {
+	for i := range values {
+		b.ProcessContainerApplyConfiguration.VolumeDevices = append(b.ProcessContainerApplyConfiguration.VolumeDevices, values[i])
+	}
+	return b
+}
+
+// WithResizePolicy adds the given value to the ResizePolicy field in the declarative configuration
+// and returns the receiver, so that objects can be build by chaining "With" function invocations.
+// If called multiple times, values provided by each call will be appended to the ResizePolicy field.
+func (b *ProcessApplyConfiguration) WithResizePolicy(values ...corev1.ContainerResizePolicy) *ProcessApplyConfiguration {
+	for i := range values {
+		b.ProcessContainerApplyConfiguration.ResizePolicy = append(b.ProcessContainerApplyConfiguration.ResizePolicy, values[i])
+	}
+	return b
+}
+
+// WithTerminationMessagePath sets the TerminationMessagePath field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the TerminationMessagePath field is set to the value of the last call.
+func (b *ProcessApplyConfiguration) WithTerminationMessagePath(value string) *ProcessApplyConfiguration {
+	b.ProcessContainerApplyConfiguration.TerminationMessagePath = &value
+	return b
+}
+
+// WithTerminationMessagePolicy sets the TerminationMessagePolicy field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the TerminationMessagePolicy field is set to the value of the last call.
+func (b *ProcessApplyConfiguration) WithTerminationMessagePolicy(value corev1.TerminationMessagePolicy) *ProcessApplyConfiguration {
+	b.ProcessContainerApplyConfiguration.TerminationMessagePolicy = &value
+	return b
+}
+
+// WithStdin sets the Stdin field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the Stdin field is set to the value of the last call.
+func (b *ProcessApplyConfiguration) WithStdin(value bool) *ProcessApplyConfiguration {
+	b.ProcessContainerApplyConfiguration.Stdin = &value
+	return b
+}
+
+// WithStdinOnce sets the StdinOnce field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the StdinOnce field is set to the value of the last call.
+func (b *ProcessApplyConfiguration) WithStdinOnce(value bool) *ProcessApplyConfiguration {
+	b.ProcessContainerApplyConfiguration.StdinOnce = &value
+	return b
+}
+
+// WithTTY sets the TTY field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the TTY field is set to the value of the last call.
+func (b *ProcessApplyConfiguration) WithTTY(value bool) *ProcessApplyConfiguration {
+	b.ProcessContainerApplyConfiguration.TTY = &value
+	return b
+}
+
 // WithPod sets the Pod field in the declarative configuration to the given value
 // and returns the receiver, so that objects can be built by chaining "With" function invocations.
 // If called multiple times, the Pod field is set to the value of the last call.
@@ -266,6 +355,14 @@ func (b *ProcessApplyConfiguration) WithCronJob(value *CronJobApplyConfiguration
 	return b
 }
 
+// WithHook sets the Hook field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the Hook field is set to the value of the last call.
+func (b *ProcessApplyConfiguration) WithHook(value *ProcessHookApplyConfiguration) *ProcessApplyConfiguration {
+	b.Hook = value
+	return b
+}
+
 // WithStopped sets the Stopped field in the declarative configuration to the given value
 // and returns the receiver, so that objects can be built by chaining "With" function invocations.
 // If called multiple times, the Stopped field is set to the value of the last call.
@@ -287,6 +384,14 @@ func (b *ProcessApplyConfiguration) WithWorkloadName(value string) *ProcessApply
 // If called multiple times, the ContainerName field is set to the value of the last call.
 func (b *ProcessApplyConfiguration) WithContainerName(value string) *ProcessApplyConfiguration {
 	b.ContainerName = &value
+	return b
+}
+
+// WithContainerIndex sets the ContainerIndex field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the ContainerIndex field is set to the value of the last call.
+func (b *ProcessApplyConfiguration) WithContainerIndex(value int32) *ProcessApplyConfiguration {
+	b.ContainerIndex = &value
 	return b
 }
 

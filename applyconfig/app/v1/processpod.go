@@ -9,25 +9,96 @@ import (
 // ProcessPodApplyConfiguration represents a declarative configuration of the ProcessPod type for use
 // with apply.
 //
-// ProcessPod is what a process can change of the app's pod. Labels and annotations
-// are added to the app's. Each other field replaces the app's.
+// ProcessPod is what a process changes of the app's pod. Labels and annotations are added to the app's. So
+// are volumes and containers, which replace one of the same name. Each other field replaces the app's.
 type ProcessPodApplyConfiguration struct {
-	// labels are added to each pod.
+	// labels are added to the selector's labels on each pod.
 	Labels map[string]string `json:"labels,omitempty"`
-	// annotations are added to each pod.
+	// annotations are put on each pod.
 	Annotations map[string]string `json:"annotations,omitempty"`
+	// extraContainers run beside the main container, and are listed after it. One with no image has its process's.
+	ExtraContainers []corev1.Container `json:"extraContainers,omitempty"`
+	// initContainers run in order before the main container starts. One with no image has its process's.
+	InitContainers []corev1.Container `json:"initContainers,omitempty"`
+	// volumes can be mounted by any of the containers.
+	Volumes []corev1.Volume `json:"volumes,omitempty"`
+	// serviceAccountName is the identity that the pods run as.
+	ServiceAccountName *string `json:"serviceAccountName,omitempty"`
+	// automountServiceAccountToken says whether the pods get a token for the
+	// Kubernetes API.
+	AutomountServiceAccountToken *bool `json:"automountServiceAccountToken,omitempty"`
+	// securityContext holds the user, groups and other privileges of all the
+	// containers.
+	SecurityContext *corev1.PodSecurityContext `json:"securityContext,omitempty"`
+	// imagePullSecrets hold the credentials for pulling images.
+	ImagePullSecrets []corev1.LocalObjectReference `json:"imagePullSecrets,omitempty"`
+	// terminationGracePeriodSeconds is how long a pod may take to stop, the
+	// preStop sleep included. At 5 or less there is no default sleep.
+	TerminationGracePeriodSeconds *int64 `json:"terminationGracePeriodSeconds,omitempty"`
 	// nodeSelector limits the pods to nodes with these labels.
 	NodeSelector map[string]string `json:"nodeSelector,omitempty"`
+	// nodeName binds the pods to one node, past the scheduler.
+	NodeName *string `json:"nodeName,omitempty"`
 	// affinity draws the pods to, or keeps them from, nodes and other pods.
 	Affinity *corev1.Affinity `json:"affinity,omitempty"`
 	// tolerations let the pods run on tainted nodes.
 	Tolerations []corev1.Toleration `json:"tolerations,omitempty"`
 	// topologySpreadConstraints spread the pods over zones or nodes.
 	TopologySpreadConstraints []corev1.TopologySpreadConstraint `json:"topologySpreadConstraints,omitempty"`
+	// schedulerName names the scheduler that places the pods.
+	SchedulerName *string `json:"schedulerName,omitempty"`
+	// schedulingGates hold each pod until some controller removes them.
+	SchedulingGates []corev1.PodSchedulingGate `json:"schedulingGates,omitempty"`
+	// schedulingGroup names the group with which the pods are scheduled.
+	SchedulingGroup *corev1.PodSchedulingGroup `json:"schedulingGroup,omitempty"`
 	// priorityClassName names the pods' PriorityClass.
 	PriorityClassName *string `json:"priorityClassName,omitempty"`
-	// terminationGracePeriodSeconds is how long a pod may take to stop.
-	TerminationGracePeriodSeconds *int64 `json:"terminationGracePeriodSeconds,omitempty"`
+	// priority must, if given, equal the PriorityClass's value.
+	Priority *int32 `json:"priority,omitempty"`
+	// preemptionPolicy says whether the pods may displace those of lower priority.
+	PreemptionPolicy *corev1.PreemptionPolicy `json:"preemptionPolicy,omitempty"`
+	// evictionResponders name the controllers that handle a request to evict a
+	// pod.
+	EvictionResponders []corev1.EvictionResponder `json:"evictionResponders,omitempty"`
+	// runtimeClassName names the pods' RuntimeClass.
+	RuntimeClassName *string `json:"runtimeClassName,omitempty"`
+	// overhead must, if given, equal the RuntimeClass's overhead.
+	Overhead *corev1.ResourceList `json:"overhead,omitempty"`
+	// os names the operating system that the containers need.
+	OS *corev1.PodOS `json:"os,omitempty"`
+	// resources are requests and limits for the pod as a whole.
+	Resources *corev1.ResourceRequirements `json:"resources,omitempty"`
+	// resourceClaims ask for devices by dynamic resource allocation.
+	ResourceClaims []corev1.PodResourceClaim `json:"resourceClaims,omitempty"`
+	// readinessGates are further conditions that a pod needs in order to be ready.
+	ReadinessGates []corev1.PodReadinessGate `json:"readinessGates,omitempty"`
+	// dnsPolicy says where the pods' DNS settings come from.
+	DNSPolicy *corev1.DNSPolicy `json:"dnsPolicy,omitempty"`
+	// dnsConfig adds name servers, search domains and resolver options.
+	DNSConfig *corev1.PodDNSConfig `json:"dnsConfig,omitempty"`
+	// hostAliases are added to /etc/hosts.
+	HostAliases []corev1.HostAlias `json:"hostAliases,omitempty"`
+	// hostname is each pod's host name.
+	Hostname *string `json:"hostname,omitempty"`
+	// hostnameOverride is the host name that a pod sees, whatever its name in DNS.
+	HostnameOverride *string `json:"hostnameOverride,omitempty"`
+	// subdomain names the headless Service under which the pods appear in DNS.
+	Subdomain *string `json:"subdomain,omitempty"`
+	// setHostnameAsFQDN makes the host name the fully qualified one.
+	SetHostnameAsFQDN *bool `json:"setHostnameAsFQDN,omitempty"`
+	// enableServiceLinks says whether the namespace's Services appear as
+	// environment variables.
+	EnableServiceLinks *bool `json:"enableServiceLinks,omitempty"`
+	// hostNetwork shares the node's network.
+	HostNetwork *bool `json:"hostNetwork,omitempty"`
+	// hostPID shares the node's process IDs.
+	HostPID *bool `json:"hostPID,omitempty"`
+	// hostIPC shares the node's IPC namespace.
+	HostIPC *bool `json:"hostIPC,omitempty"`
+	// hostUsers shares the node's user IDs; false gives each pod its own.
+	HostUsers *bool `json:"hostUsers,omitempty"`
+	// shareProcessNamespace lets the containers see each other's processes.
+	ShareProcessNamespace *bool `json:"shareProcessNamespace,omitempty"`
 }
 
 // ProcessPodApplyConfiguration constructs a declarative configuration of the ProcessPod type for use with
@@ -64,6 +135,78 @@ func (b *ProcessPodApplyConfiguration) WithAnnotations(entries map[string]string
 	return b
 }
 
+// WithExtraContainers adds the given value to the ExtraContainers field in the declarative configuration
+// and returns the receiver, so that objects can be build by chaining "With" function invocations.
+// If called multiple times, values provided by each call will be appended to the ExtraContainers field.
+func (b *ProcessPodApplyConfiguration) WithExtraContainers(values ...corev1.Container) *ProcessPodApplyConfiguration {
+	for i := range values {
+		b.ExtraContainers = append(b.ExtraContainers, values[i])
+	}
+	return b
+}
+
+// WithInitContainers adds the given value to the InitContainers field in the declarative configuration
+// and returns the receiver, so that objects can be build by chaining "With" function invocations.
+// If called multiple times, values provided by each call will be appended to the InitContainers field.
+func (b *ProcessPodApplyConfiguration) WithInitContainers(values ...corev1.Container) *ProcessPodApplyConfiguration {
+	for i := range values {
+		b.InitContainers = append(b.InitContainers, values[i])
+	}
+	return b
+}
+
+// WithVolumes adds the given value to the Volumes field in the declarative configuration
+// and returns the receiver, so that objects can be build by chaining "With" function invocations.
+// If called multiple times, values provided by each call will be appended to the Volumes field.
+func (b *ProcessPodApplyConfiguration) WithVolumes(values ...corev1.Volume) *ProcessPodApplyConfiguration {
+	for i := range values {
+		b.Volumes = append(b.Volumes, values[i])
+	}
+	return b
+}
+
+// WithServiceAccountName sets the ServiceAccountName field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the ServiceAccountName field is set to the value of the last call.
+func (b *ProcessPodApplyConfiguration) WithServiceAccountName(value string) *ProcessPodApplyConfiguration {
+	b.ServiceAccountName = &value
+	return b
+}
+
+// WithAutomountServiceAccountToken sets the AutomountServiceAccountToken field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the AutomountServiceAccountToken field is set to the value of the last call.
+func (b *ProcessPodApplyConfiguration) WithAutomountServiceAccountToken(value bool) *ProcessPodApplyConfiguration {
+	b.AutomountServiceAccountToken = &value
+	return b
+}
+
+// WithSecurityContext sets the SecurityContext field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the SecurityContext field is set to the value of the last call.
+func (b *ProcessPodApplyConfiguration) WithSecurityContext(value corev1.PodSecurityContext) *ProcessPodApplyConfiguration {
+	b.SecurityContext = &value
+	return b
+}
+
+// WithImagePullSecrets adds the given value to the ImagePullSecrets field in the declarative configuration
+// and returns the receiver, so that objects can be build by chaining "With" function invocations.
+// If called multiple times, values provided by each call will be appended to the ImagePullSecrets field.
+func (b *ProcessPodApplyConfiguration) WithImagePullSecrets(values ...corev1.LocalObjectReference) *ProcessPodApplyConfiguration {
+	for i := range values {
+		b.ImagePullSecrets = append(b.ImagePullSecrets, values[i])
+	}
+	return b
+}
+
+// WithTerminationGracePeriodSeconds sets the TerminationGracePeriodSeconds field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the TerminationGracePeriodSeconds field is set to the value of the last call.
+func (b *ProcessPodApplyConfiguration) WithTerminationGracePeriodSeconds(value int64) *ProcessPodApplyConfiguration {
+	b.TerminationGracePeriodSeconds = &value
+	return b
+}
+
 // WithNodeSelector puts the entries into the NodeSelector field in the declarative configuration
 // and returns the receiver, so that objects can be build by chaining "With" function invocations.
 // If called multiple times, the entries provided by each call will be put on the NodeSelector field,
@@ -75,6 +218,14 @@ func (b *ProcessPodApplyConfiguration) WithNodeSelector(entries map[string]strin
 	for k, v := range entries {
 		b.NodeSelector[k] = v
 	}
+	return b
+}
+
+// WithNodeName sets the NodeName field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the NodeName field is set to the value of the last call.
+func (b *ProcessPodApplyConfiguration) WithNodeName(value string) *ProcessPodApplyConfiguration {
+	b.NodeName = &value
 	return b
 }
 
@@ -106,6 +257,32 @@ func (b *ProcessPodApplyConfiguration) WithTopologySpreadConstraints(values ...c
 	return b
 }
 
+// WithSchedulerName sets the SchedulerName field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the SchedulerName field is set to the value of the last call.
+func (b *ProcessPodApplyConfiguration) WithSchedulerName(value string) *ProcessPodApplyConfiguration {
+	b.SchedulerName = &value
+	return b
+}
+
+// WithSchedulingGates adds the given value to the SchedulingGates field in the declarative configuration
+// and returns the receiver, so that objects can be build by chaining "With" function invocations.
+// If called multiple times, values provided by each call will be appended to the SchedulingGates field.
+func (b *ProcessPodApplyConfiguration) WithSchedulingGates(values ...corev1.PodSchedulingGate) *ProcessPodApplyConfiguration {
+	for i := range values {
+		b.SchedulingGates = append(b.SchedulingGates, values[i])
+	}
+	return b
+}
+
+// WithSchedulingGroup sets the SchedulingGroup field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the SchedulingGroup field is set to the value of the last call.
+func (b *ProcessPodApplyConfiguration) WithSchedulingGroup(value corev1.PodSchedulingGroup) *ProcessPodApplyConfiguration {
+	b.SchedulingGroup = &value
+	return b
+}
+
 // WithPriorityClassName sets the PriorityClassName field in the declarative configuration to the given value
 // and returns the receiver, so that objects can be built by chaining "With" function invocations.
 // If called multiple times, the PriorityClassName field is set to the value of the last call.
@@ -114,10 +291,186 @@ func (b *ProcessPodApplyConfiguration) WithPriorityClassName(value string) *Proc
 	return b
 }
 
-// WithTerminationGracePeriodSeconds sets the TerminationGracePeriodSeconds field in the declarative configuration to the given value
+// WithPriority sets the Priority field in the declarative configuration to the given value
 // and returns the receiver, so that objects can be built by chaining "With" function invocations.
-// If called multiple times, the TerminationGracePeriodSeconds field is set to the value of the last call.
-func (b *ProcessPodApplyConfiguration) WithTerminationGracePeriodSeconds(value int64) *ProcessPodApplyConfiguration {
-	b.TerminationGracePeriodSeconds = &value
+// If called multiple times, the Priority field is set to the value of the last call.
+func (b *ProcessPodApplyConfiguration) WithPriority(value int32) *ProcessPodApplyConfiguration {
+	b.Priority = &value
+	return b
+}
+
+// WithPreemptionPolicy sets the PreemptionPolicy field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the PreemptionPolicy field is set to the value of the last call.
+func (b *ProcessPodApplyConfiguration) WithPreemptionPolicy(value corev1.PreemptionPolicy) *ProcessPodApplyConfiguration {
+	b.PreemptionPolicy = &value
+	return b
+}
+
+// WithEvictionResponders adds the given value to the EvictionResponders field in the declarative configuration
+// and returns the receiver, so that objects can be build by chaining "With" function invocations.
+// If called multiple times, values provided by each call will be appended to the EvictionResponders field.
+func (b *ProcessPodApplyConfiguration) WithEvictionResponders(values ...corev1.EvictionResponder) *ProcessPodApplyConfiguration {
+	for i := range values {
+		b.EvictionResponders = append(b.EvictionResponders, values[i])
+	}
+	return b
+}
+
+// WithRuntimeClassName sets the RuntimeClassName field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the RuntimeClassName field is set to the value of the last call.
+func (b *ProcessPodApplyConfiguration) WithRuntimeClassName(value string) *ProcessPodApplyConfiguration {
+	b.RuntimeClassName = &value
+	return b
+}
+
+// WithOverhead sets the Overhead field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the Overhead field is set to the value of the last call.
+func (b *ProcessPodApplyConfiguration) WithOverhead(value corev1.ResourceList) *ProcessPodApplyConfiguration {
+	b.Overhead = &value
+	return b
+}
+
+// WithOS sets the OS field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the OS field is set to the value of the last call.
+func (b *ProcessPodApplyConfiguration) WithOS(value corev1.PodOS) *ProcessPodApplyConfiguration {
+	b.OS = &value
+	return b
+}
+
+// WithResources sets the Resources field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the Resources field is set to the value of the last call.
+func (b *ProcessPodApplyConfiguration) WithResources(value corev1.ResourceRequirements) *ProcessPodApplyConfiguration {
+	b.Resources = &value
+	return b
+}
+
+// WithResourceClaims adds the given value to the ResourceClaims field in the declarative configuration
+// and returns the receiver, so that objects can be build by chaining "With" function invocations.
+// If called multiple times, values provided by each call will be appended to the ResourceClaims field.
+func (b *ProcessPodApplyConfiguration) WithResourceClaims(values ...corev1.PodResourceClaim) *ProcessPodApplyConfiguration {
+	for i := range values {
+		b.ResourceClaims = append(b.ResourceClaims, values[i])
+	}
+	return b
+}
+
+// WithReadinessGates adds the given value to the ReadinessGates field in the declarative configuration
+// and returns the receiver, so that objects can be build by chaining "With" function invocations.
+// If called multiple times, values provided by each call will be appended to the ReadinessGates field.
+func (b *ProcessPodApplyConfiguration) WithReadinessGates(values ...corev1.PodReadinessGate) *ProcessPodApplyConfiguration {
+	for i := range values {
+		b.ReadinessGates = append(b.ReadinessGates, values[i])
+	}
+	return b
+}
+
+// WithDNSPolicy sets the DNSPolicy field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the DNSPolicy field is set to the value of the last call.
+func (b *ProcessPodApplyConfiguration) WithDNSPolicy(value corev1.DNSPolicy) *ProcessPodApplyConfiguration {
+	b.DNSPolicy = &value
+	return b
+}
+
+// WithDNSConfig sets the DNSConfig field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the DNSConfig field is set to the value of the last call.
+func (b *ProcessPodApplyConfiguration) WithDNSConfig(value corev1.PodDNSConfig) *ProcessPodApplyConfiguration {
+	b.DNSConfig = &value
+	return b
+}
+
+// WithHostAliases adds the given value to the HostAliases field in the declarative configuration
+// and returns the receiver, so that objects can be build by chaining "With" function invocations.
+// If called multiple times, values provided by each call will be appended to the HostAliases field.
+func (b *ProcessPodApplyConfiguration) WithHostAliases(values ...corev1.HostAlias) *ProcessPodApplyConfiguration {
+	for i := range values {
+		b.HostAliases = append(b.HostAliases, values[i])
+	}
+	return b
+}
+
+// WithHostname sets the Hostname field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the Hostname field is set to the value of the last call.
+func (b *ProcessPodApplyConfiguration) WithHostname(value string) *ProcessPodApplyConfiguration {
+	b.Hostname = &value
+	return b
+}
+
+// WithHostnameOverride sets the HostnameOverride field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the HostnameOverride field is set to the value of the last call.
+func (b *ProcessPodApplyConfiguration) WithHostnameOverride(value string) *ProcessPodApplyConfiguration {
+	b.HostnameOverride = &value
+	return b
+}
+
+// WithSubdomain sets the Subdomain field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the Subdomain field is set to the value of the last call.
+func (b *ProcessPodApplyConfiguration) WithSubdomain(value string) *ProcessPodApplyConfiguration {
+	b.Subdomain = &value
+	return b
+}
+
+// WithSetHostnameAsFQDN sets the SetHostnameAsFQDN field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the SetHostnameAsFQDN field is set to the value of the last call.
+func (b *ProcessPodApplyConfiguration) WithSetHostnameAsFQDN(value bool) *ProcessPodApplyConfiguration {
+	b.SetHostnameAsFQDN = &value
+	return b
+}
+
+// WithEnableServiceLinks sets the EnableServiceLinks field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the EnableServiceLinks field is set to the value of the last call.
+func (b *ProcessPodApplyConfiguration) WithEnableServiceLinks(value bool) *ProcessPodApplyConfiguration {
+	b.EnableServiceLinks = &value
+	return b
+}
+
+// WithHostNetwork sets the HostNetwork field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the HostNetwork field is set to the value of the last call.
+func (b *ProcessPodApplyConfiguration) WithHostNetwork(value bool) *ProcessPodApplyConfiguration {
+	b.HostNetwork = &value
+	return b
+}
+
+// WithHostPID sets the HostPID field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the HostPID field is set to the value of the last call.
+func (b *ProcessPodApplyConfiguration) WithHostPID(value bool) *ProcessPodApplyConfiguration {
+	b.HostPID = &value
+	return b
+}
+
+// WithHostIPC sets the HostIPC field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the HostIPC field is set to the value of the last call.
+func (b *ProcessPodApplyConfiguration) WithHostIPC(value bool) *ProcessPodApplyConfiguration {
+	b.HostIPC = &value
+	return b
+}
+
+// WithHostUsers sets the HostUsers field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the HostUsers field is set to the value of the last call.
+func (b *ProcessPodApplyConfiguration) WithHostUsers(value bool) *ProcessPodApplyConfiguration {
+	b.HostUsers = &value
+	return b
+}
+
+// WithShareProcessNamespace sets the ShareProcessNamespace field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the ShareProcessNamespace field is set to the value of the last call.
+func (b *ProcessPodApplyConfiguration) WithShareProcessNamespace(value bool) *ProcessPodApplyConfiguration {
+	b.ShareProcessNamespace = &value
 	return b
 }

@@ -73,11 +73,1013 @@ spec:
           spec:
             description: spec is the defaults, and how an edit of them is rolled out.
             properties:
+              companions:
+                description: companions are objects of any namespaced kind, made for
+                  each app in its namespace.
+                items:
+                  type: object
+                  x-kubernetes-map-type: atomic
+                  x-kubernetes-preserve-unknown-fields: true
+                maxItems: 64
+                type: array
               defaults:
                 description: defaults fill the fields of the same names in each app's
                   spec. The app's own value wins.
                 nullable: true
                 properties:
+                  args:
+                    description: args are those of an app that gives neither command
+                      nor args.
+                    items:
+                      maxLength: 262144
+                      type: string
+                    maxItems: 1000
+                    type: array
+                  autoscaling:
+                    description: autoscaling reaches the main process of a Deployment
+                      or a StatefulSet.
+                    nullable: true
+                    properties:
+                      behavior:
+                        description: behavior limits how fast the count rises and
+                          falls.
+                        properties:
+                          scaleDown:
+                            properties:
+                              policies:
+                                items:
+                                  properties:
+                                    periodSeconds:
+                                      format: int32
+                                      maximum: 2147483647
+                                      minimum: -2147483648
+                                      type: integer
+                                    type:
+                                      maxLength: 262144
+                                      type: string
+                                    value:
+                                      format: int32
+                                      maximum: 2147483647
+                                      minimum: -2147483648
+                                      type: integer
+                                  required:
+                                  - periodSeconds
+                                  - type
+                                  - value
+                                  type: object
+                                maxItems: 1000
+                                type: array
+                              selectPolicy:
+                                maxLength: 262144
+                                type: string
+                              stabilizationWindowSeconds:
+                                format: int32
+                                maximum: 2147483647
+                                minimum: -2147483648
+                                type: integer
+                              tolerance:
+                                maxItems: 0
+                                maxLength: 64
+                                maxProperties: 0
+                                maximum: 1000000000000000000
+                                minItems: 1
+                                minProperties: 1
+                                minimum: 0
+                                not:
+                                  enum:
+                                  - true
+                                  - false
+                                pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                x-kubernetes-preserve-unknown-fields: true
+                            type: object
+                          scaleUp:
+                            properties:
+                              policies:
+                                items:
+                                  properties:
+                                    periodSeconds:
+                                      format: int32
+                                      maximum: 2147483647
+                                      minimum: -2147483648
+                                      type: integer
+                                    type:
+                                      maxLength: 262144
+                                      type: string
+                                    value:
+                                      format: int32
+                                      maximum: 2147483647
+                                      minimum: -2147483648
+                                      type: integer
+                                  required:
+                                  - periodSeconds
+                                  - type
+                                  - value
+                                  type: object
+                                maxItems: 1000
+                                type: array
+                              selectPolicy:
+                                maxLength: 262144
+                                type: string
+                              stabilizationWindowSeconds:
+                                format: int32
+                                maximum: 2147483647
+                                minimum: -2147483648
+                                type: integer
+                              tolerance:
+                                maxItems: 0
+                                maxLength: 64
+                                maxProperties: 0
+                                maximum: 1000000000000000000
+                                minItems: 1
+                                minProperties: 1
+                                minimum: 0
+                                not:
+                                  enum:
+                                  - true
+                                  - false
+                                pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                x-kubernetes-preserve-unknown-fields: true
+                            type: object
+                        type: object
+                      external:
+                        description: external says that KEDA or your own HorizontalPodAutoscaler
+                          scales the workload. The operator makes none, and uses replicas
+                          only to start the app.
+                        type: boolean
+                      maxReplicas:
+                        description: maxReplicas is the most pods.
+                        format: int32
+                        maximum: 2147483647
+                        minimum: 1
+                        type: integer
+                      metrics:
+                        description: metrics are further metrics to scale by.
+                        items:
+                          properties:
+                            containerResource:
+                              properties:
+                                container:
+                                  maxLength: 262144
+                                  type: string
+                                name:
+                                  maxLength: 253
+                                  type: string
+                                target:
+                                  properties:
+                                    averageUtilization:
+                                      format: int32
+                                      maximum: 2147483647
+                                      minimum: -2147483648
+                                      type: integer
+                                    averageValue:
+                                      maxItems: 0
+                                      maxLength: 64
+                                      maxProperties: 0
+                                      maximum: 1000000000000000000
+                                      minItems: 1
+                                      minProperties: 1
+                                      minimum: 0
+                                      not:
+                                        enum:
+                                        - true
+                                        - false
+                                      pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    type:
+                                      maxLength: 262144
+                                      type: string
+                                    value:
+                                      maxItems: 0
+                                      maxLength: 64
+                                      maxProperties: 0
+                                      maximum: 1000000000000000000
+                                      minItems: 1
+                                      minProperties: 1
+                                      minimum: 0
+                                      not:
+                                        enum:
+                                        - true
+                                        - false
+                                      pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                      x-kubernetes-preserve-unknown-fields: true
+                                  required:
+                                  - type
+                                  type: object
+                              required:
+                              - container
+                              - name
+                              - target
+                              type: object
+                            external:
+                              properties:
+                                metric:
+                                  properties:
+                                    name:
+                                      maxLength: 253
+                                      type: string
+                                    selector:
+                                      properties:
+                                        matchExpressions:
+                                          items:
+                                            properties:
+                                              key:
+                                                maxLength: 262144
+                                                type: string
+                                              operator:
+                                                maxLength: 262144
+                                                type: string
+                                              values:
+                                                items:
+                                                  maxLength: 262144
+                                                  type: string
+                                                maxItems: 1000
+                                                type: array
+                                            required:
+                                            - key
+                                            - operator
+                                            type: object
+                                          maxItems: 1000
+                                          type: array
+                                        matchLabels:
+                                          additionalProperties:
+                                            maxLength: 262144
+                                            type: string
+                                          maxProperties: 256
+                                          type: object
+                                      type: object
+                                      x-kubernetes-map-type: atomic
+                                  required:
+                                  - name
+                                  type: object
+                                target:
+                                  properties:
+                                    averageUtilization:
+                                      format: int32
+                                      maximum: 2147483647
+                                      minimum: -2147483648
+                                      type: integer
+                                    averageValue:
+                                      maxItems: 0
+                                      maxLength: 64
+                                      maxProperties: 0
+                                      maximum: 1000000000000000000
+                                      minItems: 1
+                                      minProperties: 1
+                                      minimum: 0
+                                      not:
+                                        enum:
+                                        - true
+                                        - false
+                                      pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    type:
+                                      maxLength: 262144
+                                      type: string
+                                    value:
+                                      maxItems: 0
+                                      maxLength: 64
+                                      maxProperties: 0
+                                      maximum: 1000000000000000000
+                                      minItems: 1
+                                      minProperties: 1
+                                      minimum: 0
+                                      not:
+                                        enum:
+                                        - true
+                                        - false
+                                      pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                      x-kubernetes-preserve-unknown-fields: true
+                                  required:
+                                  - type
+                                  type: object
+                              required:
+                              - metric
+                              - target
+                              type: object
+                            object:
+                              properties:
+                                describedObject:
+                                  properties:
+                                    apiVersion:
+                                      maxLength: 262144
+                                      type: string
+                                    kind:
+                                      maxLength: 262144
+                                      type: string
+                                    name:
+                                      maxLength: 253
+                                      type: string
+                                  required:
+                                  - kind
+                                  - name
+                                  type: object
+                                metric:
+                                  properties:
+                                    name:
+                                      maxLength: 253
+                                      type: string
+                                    selector:
+                                      properties:
+                                        matchExpressions:
+                                          items:
+                                            properties:
+                                              key:
+                                                maxLength: 262144
+                                                type: string
+                                              operator:
+                                                maxLength: 262144
+                                                type: string
+                                              values:
+                                                items:
+                                                  maxLength: 262144
+                                                  type: string
+                                                maxItems: 1000
+                                                type: array
+                                            required:
+                                            - key
+                                            - operator
+                                            type: object
+                                          maxItems: 1000
+                                          type: array
+                                        matchLabels:
+                                          additionalProperties:
+                                            maxLength: 262144
+                                            type: string
+                                          maxProperties: 256
+                                          type: object
+                                      type: object
+                                      x-kubernetes-map-type: atomic
+                                  required:
+                                  - name
+                                  type: object
+                                target:
+                                  properties:
+                                    averageUtilization:
+                                      format: int32
+                                      maximum: 2147483647
+                                      minimum: -2147483648
+                                      type: integer
+                                    averageValue:
+                                      maxItems: 0
+                                      maxLength: 64
+                                      maxProperties: 0
+                                      maximum: 1000000000000000000
+                                      minItems: 1
+                                      minProperties: 1
+                                      minimum: 0
+                                      not:
+                                        enum:
+                                        - true
+                                        - false
+                                      pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    type:
+                                      maxLength: 262144
+                                      type: string
+                                    value:
+                                      maxItems: 0
+                                      maxLength: 64
+                                      maxProperties: 0
+                                      maximum: 1000000000000000000
+                                      minItems: 1
+                                      minProperties: 1
+                                      minimum: 0
+                                      not:
+                                        enum:
+                                        - true
+                                        - false
+                                      pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                      x-kubernetes-preserve-unknown-fields: true
+                                  required:
+                                  - type
+                                  type: object
+                              required:
+                              - describedObject
+                              - metric
+                              - target
+                              type: object
+                            pods:
+                              properties:
+                                metric:
+                                  properties:
+                                    name:
+                                      maxLength: 253
+                                      type: string
+                                    selector:
+                                      properties:
+                                        matchExpressions:
+                                          items:
+                                            properties:
+                                              key:
+                                                maxLength: 262144
+                                                type: string
+                                              operator:
+                                                maxLength: 262144
+                                                type: string
+                                              values:
+                                                items:
+                                                  maxLength: 262144
+                                                  type: string
+                                                maxItems: 1000
+                                                type: array
+                                            required:
+                                            - key
+                                            - operator
+                                            type: object
+                                          maxItems: 1000
+                                          type: array
+                                        matchLabels:
+                                          additionalProperties:
+                                            maxLength: 262144
+                                            type: string
+                                          maxProperties: 256
+                                          type: object
+                                      type: object
+                                      x-kubernetes-map-type: atomic
+                                  required:
+                                  - name
+                                  type: object
+                                target:
+                                  properties:
+                                    averageUtilization:
+                                      format: int32
+                                      maximum: 2147483647
+                                      minimum: -2147483648
+                                      type: integer
+                                    averageValue:
+                                      maxItems: 0
+                                      maxLength: 64
+                                      maxProperties: 0
+                                      maximum: 1000000000000000000
+                                      minItems: 1
+                                      minProperties: 1
+                                      minimum: 0
+                                      not:
+                                        enum:
+                                        - true
+                                        - false
+                                      pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    type:
+                                      maxLength: 262144
+                                      type: string
+                                    value:
+                                      maxItems: 0
+                                      maxLength: 64
+                                      maxProperties: 0
+                                      maximum: 1000000000000000000
+                                      minItems: 1
+                                      minProperties: 1
+                                      minimum: 0
+                                      not:
+                                        enum:
+                                        - true
+                                        - false
+                                      pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                      x-kubernetes-preserve-unknown-fields: true
+                                  required:
+                                  - type
+                                  type: object
+                              required:
+                              - metric
+                              - target
+                              type: object
+                            resource:
+                              properties:
+                                name:
+                                  maxLength: 253
+                                  type: string
+                                target:
+                                  properties:
+                                    averageUtilization:
+                                      format: int32
+                                      maximum: 2147483647
+                                      minimum: -2147483648
+                                      type: integer
+                                    averageValue:
+                                      maxItems: 0
+                                      maxLength: 64
+                                      maxProperties: 0
+                                      maximum: 1000000000000000000
+                                      minItems: 1
+                                      minProperties: 1
+                                      minimum: 0
+                                      not:
+                                        enum:
+                                        - true
+                                        - false
+                                      pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    type:
+                                      maxLength: 262144
+                                      type: string
+                                    value:
+                                      maxItems: 0
+                                      maxLength: 64
+                                      maxProperties: 0
+                                      maximum: 1000000000000000000
+                                      minItems: 1
+                                      minProperties: 1
+                                      minimum: 0
+                                      not:
+                                        enum:
+                                        - true
+                                        - false
+                                      pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                      x-kubernetes-preserve-unknown-fields: true
+                                  required:
+                                  - type
+                                  type: object
+                              required:
+                              - name
+                              - target
+                              type: object
+                            type:
+                              maxLength: 262144
+                              type: string
+                          required:
+                          - type
+                          type: object
+                        maxItems: 64
+                        type: array
+                      minReplicas:
+                        description: minReplicas is the fewest pods; by default 1.
+                        format: int32
+                        maximum: 2147483647
+                        minimum: 1
+                        type: integer
+                      name:
+                        description: name is the HorizontalPodAutoscaler's name, to
+                          adopt one; by default the workload's.
+                        maxLength: 253
+                        type: string
+                      targetCPUUtilization:
+                        description: targetCPUUtilization is the average CPU use to
+                          aim for, in percent of the request. With no target and no
+                          metrics it is 80.
+                        format: int32
+                        maximum: 2147483647
+                        minimum: 1
+                        type: integer
+                      targetMemoryUtilization:
+                        description: targetMemoryUtilization is the average memory
+                          use to aim for, in percent of the request.
+                        format: int32
+                        maximum: 2147483647
+                        minimum: 1
+                        type: integer
+                    type: object
+                  backup:
+                    description: backup fills the app's.
+                    nullable: true
+                    properties:
+                      restore:
+                        description: restore runs only on `kubectl appservice restore`,
+                          while the app is stopped.
+                        properties:
+                          args:
+                            items:
+                              maxLength: 262144
+                              type: string
+                            maxItems: 1000
+                            type: array
+                          backoffLimit:
+                            format: int32
+                            maximum: 2147483647
+                            minimum: 0
+                            type: integer
+                          command:
+                            items:
+                              maxLength: 262144
+                              type: string
+                            maxItems: 1000
+                            type: array
+                          env:
+                            items:
+                              properties:
+                                name:
+                                  maxLength: 253
+                                  type: string
+                                value:
+                                  maxLength: 262144
+                                  type: string
+                                valueFrom:
+                                  properties:
+                                    configMapKeyRef:
+                                      properties:
+                                        key:
+                                          maxLength: 262144
+                                          type: string
+                                        name:
+                                          default: ""
+                                          maxLength: 253
+                                          type: string
+                                        optional:
+                                          type: boolean
+                                      required:
+                                      - key
+                                      type: object
+                                      x-kubernetes-map-type: atomic
+                                    fieldRef:
+                                      properties:
+                                        apiVersion:
+                                          maxLength: 262144
+                                          type: string
+                                        fieldPath:
+                                          maxLength: 262144
+                                          type: string
+                                      required:
+                                      - fieldPath
+                                      type: object
+                                      x-kubernetes-map-type: atomic
+                                    fileKeyRef:
+                                      properties:
+                                        key:
+                                          maxLength: 262144
+                                          type: string
+                                        optional:
+                                          default: false
+                                          type: boolean
+                                        path:
+                                          maxLength: 262144
+                                          type: string
+                                        volumeName:
+                                          maxLength: 262144
+                                          type: string
+                                      required:
+                                      - key
+                                      - path
+                                      - volumeName
+                                      type: object
+                                      x-kubernetes-map-type: atomic
+                                    resourceFieldRef:
+                                      properties:
+                                        containerName:
+                                          maxLength: 262144
+                                          type: string
+                                        divisor:
+                                          maxItems: 0
+                                          maxLength: 64
+                                          maxProperties: 0
+                                          maximum: 1000000000000000000
+                                          minItems: 1
+                                          minProperties: 1
+                                          minimum: 0
+                                          not:
+                                            enum:
+                                            - true
+                                            - false
+                                          pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                          x-kubernetes-preserve-unknown-fields: true
+                                        resource:
+                                          maxLength: 262144
+                                          type: string
+                                      required:
+                                      - resource
+                                      type: object
+                                      x-kubernetes-map-type: atomic
+                                    secretKeyRef:
+                                      properties:
+                                        key:
+                                          maxLength: 262144
+                                          type: string
+                                        name:
+                                          default: ""
+                                          maxLength: 253
+                                          type: string
+                                        optional:
+                                          type: boolean
+                                      required:
+                                      - key
+                                      type: object
+                                      x-kubernetes-map-type: atomic
+                                  type: object
+                              required:
+                              - name
+                              type: object
+                            maxItems: 1000
+                            type: array
+                            x-kubernetes-list-map-keys:
+                            - name
+                            x-kubernetes-list-type: map
+                          image:
+                            maxLength: 2048
+                            minLength: 1
+                            type: string
+                          omit:
+                            properties:
+                              volumes:
+                                items:
+                                  maxLength: 262144
+                                  type: string
+                                maxItems: 1000
+                                type: array
+                                x-kubernetes-list-type: set
+                            type: object
+                          pod:
+                            properties:
+                              annotations:
+                                additionalProperties:
+                                  maxLength: 262144
+                                  type: string
+                                maxProperties: 256
+                                type: object
+                              labels:
+                                additionalProperties:
+                                  maxLength: 63
+                                  type: string
+                                maxProperties: 256
+                                type: object
+                            type: object
+                          resources:
+                            properties:
+                              claims:
+                                items:
+                                  properties:
+                                    name:
+                                      maxLength: 253
+                                      type: string
+                                    request:
+                                      maxLength: 262144
+                                      type: string
+                                  required:
+                                  - name
+                                  type: object
+                                maxItems: 1000
+                                type: array
+                                x-kubernetes-list-map-keys:
+                                - name
+                                x-kubernetes-list-type: map
+                              limits:
+                                additionalProperties:
+                                  maxItems: 0
+                                  maxLength: 64
+                                  maxProperties: 0
+                                  maximum: 1000000000000000000
+                                  minItems: 1
+                                  minProperties: 1
+                                  minimum: 0
+                                  not:
+                                    enum:
+                                    - true
+                                    - false
+                                  pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                  x-kubernetes-preserve-unknown-fields: true
+                                maxProperties: 256
+                                type: object
+                              requests:
+                                additionalProperties:
+                                  maxItems: 0
+                                  maxLength: 64
+                                  maxProperties: 0
+                                  maximum: 1000000000000000000
+                                  minItems: 1
+                                  minProperties: 1
+                                  minimum: 0
+                                  not:
+                                    enum:
+                                    - true
+                                    - false
+                                  pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                  x-kubernetes-preserve-unknown-fields: true
+                                maxProperties: 256
+                                type: object
+                            type: object
+                          timeoutSeconds:
+                            format: int32
+                            maximum: 2147483647
+                            minimum: 1
+                            type: integer
+                        type: object
+                      save:
+                        description: save runs on the schedule, beside the running
+                          app and with its volumes.
+                        properties:
+                          args:
+                            items:
+                              maxLength: 262144
+                              type: string
+                            maxItems: 1000
+                            type: array
+                          backoffLimit:
+                            format: int32
+                            maximum: 2147483647
+                            minimum: 0
+                            type: integer
+                          command:
+                            items:
+                              maxLength: 262144
+                              type: string
+                            maxItems: 1000
+                            type: array
+                          env:
+                            items:
+                              properties:
+                                name:
+                                  maxLength: 253
+                                  type: string
+                                value:
+                                  maxLength: 262144
+                                  type: string
+                                valueFrom:
+                                  properties:
+                                    configMapKeyRef:
+                                      properties:
+                                        key:
+                                          maxLength: 262144
+                                          type: string
+                                        name:
+                                          default: ""
+                                          maxLength: 253
+                                          type: string
+                                        optional:
+                                          type: boolean
+                                      required:
+                                      - key
+                                      type: object
+                                      x-kubernetes-map-type: atomic
+                                    fieldRef:
+                                      properties:
+                                        apiVersion:
+                                          maxLength: 262144
+                                          type: string
+                                        fieldPath:
+                                          maxLength: 262144
+                                          type: string
+                                      required:
+                                      - fieldPath
+                                      type: object
+                                      x-kubernetes-map-type: atomic
+                                    fileKeyRef:
+                                      properties:
+                                        key:
+                                          maxLength: 262144
+                                          type: string
+                                        optional:
+                                          default: false
+                                          type: boolean
+                                        path:
+                                          maxLength: 262144
+                                          type: string
+                                        volumeName:
+                                          maxLength: 262144
+                                          type: string
+                                      required:
+                                      - key
+                                      - path
+                                      - volumeName
+                                      type: object
+                                      x-kubernetes-map-type: atomic
+                                    resourceFieldRef:
+                                      properties:
+                                        containerName:
+                                          maxLength: 262144
+                                          type: string
+                                        divisor:
+                                          maxItems: 0
+                                          maxLength: 64
+                                          maxProperties: 0
+                                          maximum: 1000000000000000000
+                                          minItems: 1
+                                          minProperties: 1
+                                          minimum: 0
+                                          not:
+                                            enum:
+                                            - true
+                                            - false
+                                          pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                          x-kubernetes-preserve-unknown-fields: true
+                                        resource:
+                                          maxLength: 262144
+                                          type: string
+                                      required:
+                                      - resource
+                                      type: object
+                                      x-kubernetes-map-type: atomic
+                                    secretKeyRef:
+                                      properties:
+                                        key:
+                                          maxLength: 262144
+                                          type: string
+                                        name:
+                                          default: ""
+                                          maxLength: 253
+                                          type: string
+                                        optional:
+                                          type: boolean
+                                      required:
+                                      - key
+                                      type: object
+                                      x-kubernetes-map-type: atomic
+                                  type: object
+                              required:
+                              - name
+                              type: object
+                            maxItems: 1000
+                            type: array
+                            x-kubernetes-list-map-keys:
+                            - name
+                            x-kubernetes-list-type: map
+                          image:
+                            maxLength: 2048
+                            minLength: 1
+                            type: string
+                          omit:
+                            properties:
+                              volumes:
+                                items:
+                                  maxLength: 262144
+                                  type: string
+                                maxItems: 1000
+                                type: array
+                                x-kubernetes-list-type: set
+                            type: object
+                          pod:
+                            properties:
+                              annotations:
+                                additionalProperties:
+                                  maxLength: 262144
+                                  type: string
+                                maxProperties: 256
+                                type: object
+                              labels:
+                                additionalProperties:
+                                  maxLength: 63
+                                  type: string
+                                maxProperties: 256
+                                type: object
+                            type: object
+                          resources:
+                            properties:
+                              claims:
+                                items:
+                                  properties:
+                                    name:
+                                      maxLength: 253
+                                      type: string
+                                    request:
+                                      maxLength: 262144
+                                      type: string
+                                  required:
+                                  - name
+                                  type: object
+                                maxItems: 1000
+                                type: array
+                                x-kubernetes-list-map-keys:
+                                - name
+                                x-kubernetes-list-type: map
+                              limits:
+                                additionalProperties:
+                                  maxItems: 0
+                                  maxLength: 64
+                                  maxProperties: 0
+                                  maximum: 1000000000000000000
+                                  minItems: 1
+                                  minProperties: 1
+                                  minimum: 0
+                                  not:
+                                    enum:
+                                    - true
+                                    - false
+                                  pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                  x-kubernetes-preserve-unknown-fields: true
+                                maxProperties: 256
+                                type: object
+                              requests:
+                                additionalProperties:
+                                  maxItems: 0
+                                  maxLength: 64
+                                  maxProperties: 0
+                                  maximum: 1000000000000000000
+                                  minItems: 1
+                                  minProperties: 1
+                                  minimum: 0
+                                  not:
+                                    enum:
+                                    - true
+                                    - false
+                                  pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                  x-kubernetes-preserve-unknown-fields: true
+                                maxProperties: 256
+                                type: object
+                            type: object
+                          timeoutSeconds:
+                            format: int32
+                            maximum: 2147483647
+                            minimum: 1
+                            type: integer
+                        type: object
+                      schedule:
+                        description: schedule is in cron's form, such as "0 3 * *
+                          *" or "@daily".
+                        maxLength: 256
+                        type: string
+                      timeZone:
+                        description: timeZone is the schedule's, such as Europe/Paris;
+                          by default UTC.
+                        maxLength: 64
+                        type: string
+                    type: object
                   childAnnotations:
                     additionalProperties:
                       maxLength: 262144
@@ -96,6 +1098,188 @@ spec:
                     maxProperties: 256
                     nullable: true
                     type: object
+                  command:
+                    description: command is that of an app that gives none.
+                    items:
+                      maxLength: 262144
+                      type: string
+                    maxItems: 1000
+                    type: array
+                  configFiles:
+                    description: configFiles are merged with the app's, by path.
+                    items:
+                      properties:
+                        containers:
+                          description: containers name those that get the file, init
+                            containers too; by default the main container.
+                          items:
+                            maxLength: 63
+                            type: string
+                          maxItems: 128
+                          type: array
+                          x-kubernetes-list-type: set
+                        content:
+                          description: content is the file's text. All files together
+                            must fit in a ConfigMap, which holds 1 MiB.
+                          maxLength: 1048576
+                          type: string
+                        path:
+                          description: path is where the file appears. Other files
+                            in its folder stay.
+                          maxLength: 512
+                          type: string
+                      required:
+                      - content
+                      - path
+                      type: object
+                    maxItems: 128
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - path
+                    x-kubernetes-list-type: map
+                  containerName:
+                    description: containerName is the main container's name.
+                    maxLength: 63
+                    type: string
+                  cronJob:
+                    description: cronJob fills that of an app that runs on a schedule.
+                    nullable: true
+                    properties:
+                      backoffLimit:
+                        description: backoffLimit is how often a run's failed pod
+                          is tried again.
+                        format: int32
+                        maximum: 2147483647
+                        minimum: 0
+                        type: integer
+                      completions:
+                        description: completions is how many pods of a run must succeed.
+                        format: int32
+                        maximum: 2147483647
+                        minimum: 0
+                        type: integer
+                      concurrencyPolicy:
+                        description: 'concurrencyPolicy says what happens when a run
+                          is due beside the last: Allow, Forbid or Replace.'
+                        enum:
+                        - Allow
+                        - Forbid
+                        - Replace
+                        type: string
+                      failedJobsHistoryLimit:
+                        description: failedJobsHistoryLimit is how many failed Jobs
+                          are kept. Status knows only of those.
+                        format: int32
+                        maximum: 2147483647
+                        minimum: 0
+                        type: integer
+                      jobAnnotations:
+                        additionalProperties:
+                          maxLength: 262144
+                          type: string
+                        description: jobAnnotations are put on each run's Job.
+                        maxProperties: 256
+                        type: object
+                      jobLabels:
+                        additionalProperties:
+                          maxLength: 262144
+                          type: string
+                        description: jobLabels are put on each run's Job.
+                        maxProperties: 256
+                        type: object
+                      parallelism:
+                        description: parallelism is how many pods of a run work at
+                          once.
+                        format: int32
+                        maximum: 2147483647
+                        minimum: 0
+                        type: integer
+                      restartPolicy:
+                        description: 'restartPolicy is the pods'': Never (the default)
+                          or OnFailure.'
+                        enum:
+                        - Never
+                        - OnFailure
+                        type: string
+                      schedule:
+                        description: schedule is in cron's form, such as "0 3 * *
+                          *" or "@daily".
+                        maxLength: 256
+                        type: string
+                      startingDeadlineSeconds:
+                        description: startingDeadlineSeconds is how late a run may
+                          still start.
+                        format: int64
+                        minimum: 0
+                        type: integer
+                      successfulJobsHistoryLimit:
+                        description: successfulJobsHistoryLimit is how many successful
+                          Jobs are kept.
+                        format: int32
+                        maximum: 2147483647
+                        minimum: 0
+                        type: integer
+                      timeZone:
+                        description: timeZone is the schedule's, such as Europe/Paris;
+                          by default the control plane's.
+                        maxLength: 64
+                        type: string
+                      timeoutSeconds:
+                        description: timeoutSeconds limits each run.
+                        format: int64
+                        minimum: 1
+                        type: integer
+                      ttlSecondsAfterFinished:
+                        description: ttlSecondsAfterFinished is how long a Job is
+                          kept once it has ended.
+                        format: int32
+                        maximum: 2147483647
+                        minimum: 0
+                        type: integer
+                    type: object
+                  daemonSet:
+                    description: daemonSet fills that of an app whose workload is
+                      DaemonSet.
+                    nullable: true
+                    properties:
+                      updateStrategy:
+                        description: updateStrategy is RollingUpdate or OnDelete,
+                          as on a DaemonSet.
+                        properties:
+                          rollingUpdate:
+                            properties:
+                              maxSurge:
+                                maxLength: 64
+                                maximum: 2147483647
+                                minimum: 0
+                                x-kubernetes-int-or-string: true
+                              maxUnavailable:
+                                maxLength: 64
+                                maximum: 2147483647
+                                minimum: 0
+                                x-kubernetes-int-or-string: true
+                            type: object
+                          type:
+                            maxLength: 262144
+                            type: string
+                        type: object
+                    type: object
+                  dependsOn:
+                    description: dependsOn is added to the app's.
+                    items:
+                      properties:
+                        name:
+                          description: name is that AppService's name.
+                          maxLength: 63
+                          type: string
+                      required:
+                      - name
+                      type: object
+                    maxItems: 64
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - name
+                    x-kubernetes-list-type: map
                   disruptionBudget:
                     description: disruptionBudget is the main process's, in a Deployment
                       or a StatefulSet that has none of its own.
@@ -239,6 +1423,1120 @@ spec:
                     x-kubernetes-list-map-keys:
                     - name
                     x-kubernetes-list-type: map
+                  envFrom:
+                    description: envFrom comes before the app's own.
+                    items:
+                      properties:
+                        configMapRef:
+                          properties:
+                            name:
+                              default: ""
+                              maxLength: 253
+                              type: string
+                            optional:
+                              type: boolean
+                          type: object
+                          x-kubernetes-map-type: atomic
+                        prefix:
+                          maxLength: 262144
+                          type: string
+                        secretRef:
+                          properties:
+                            name:
+                              default: ""
+                              maxLength: 253
+                              type: string
+                            optional:
+                              type: boolean
+                          type: object
+                          x-kubernetes-map-type: atomic
+                      type: object
+                    maxItems: 1000
+                    type: array
+                  extraServices:
+                    description: extraServices are merged with the app's, by name.
+                    items:
+                      properties:
+                        allocateLoadBalancerNodePorts:
+                          type: boolean
+                        annotations:
+                          additionalProperties:
+                            maxLength: 262144
+                            type: string
+                          maxProperties: 256
+                          type: object
+                        clusterIP:
+                          maxLength: 45
+                          type: string
+                        enabled:
+                          type: boolean
+                        externalIPs:
+                          items:
+                            maxLength: 262144
+                            type: string
+                          maxItems: 1000
+                          type: array
+                        externalTrafficPolicy:
+                          enum:
+                          - Cluster
+                          - Local
+                          type: string
+                        healthCheckNodePort:
+                          format: int32
+                          maximum: 2147483647
+                          minimum: -2147483648
+                          type: integer
+                        internalTrafficPolicy:
+                          enum:
+                          - Cluster
+                          - Local
+                          type: string
+                        ipFamilies:
+                          items:
+                            maxLength: 262144
+                            type: string
+                          maxItems: 2
+                          type: array
+                        ipFamilyPolicy:
+                          enum:
+                          - SingleStack
+                          - PreferDualStack
+                          - RequireDualStack
+                          type: string
+                        labels:
+                          additionalProperties:
+                            maxLength: 63
+                            type: string
+                          maxProperties: 256
+                          type: object
+                        loadBalancerClass:
+                          maxLength: 317
+                          type: string
+                        loadBalancerIP:
+                          maxLength: 45
+                          type: string
+                        loadBalancerSourceRanges:
+                          items:
+                            maxLength: 262144
+                            type: string
+                          maxItems: 1000
+                          type: array
+                        name:
+                          description: name is the Service's name.
+                          maxLength: 63
+                          type: string
+                        ports:
+                          items:
+                            properties:
+                              appProtocol:
+                                maxLength: 262144
+                                type: string
+                              name:
+                                maxLength: 63
+                                type: string
+                              nodePort:
+                                format: int32
+                                maximum: 2147483647
+                                minimum: -2147483648
+                                type: integer
+                              port:
+                                format: int32
+                                maximum: 2147483647
+                                minimum: -2147483648
+                                type: integer
+                              protocol:
+                                default: TCP
+                                enum:
+                                - TCP
+                                - UDP
+                                - SCTP
+                                type: string
+                              targetPort:
+                                maxLength: 64
+                                maximum: 2147483647
+                                minimum: 0
+                                x-kubernetes-int-or-string: true
+                            required:
+                            - port
+                            type: object
+                          maxItems: 64
+                          minItems: 1
+                          type: array
+                          x-kubernetes-list-map-keys:
+                          - port
+                          - protocol
+                          x-kubernetes-list-type: map
+                        publishNotReadyAddresses:
+                          type: boolean
+                        selector:
+                          additionalProperties:
+                            maxLength: 262144
+                            type: string
+                          maxProperties: 256
+                          type: object
+                          x-kubernetes-map-type: atomic
+                        sessionAffinity:
+                          enum:
+                          - None
+                          - ClientIP
+                          type: string
+                        sessionAffinityConfig:
+                          properties:
+                            clientIP:
+                              properties:
+                                timeoutSeconds:
+                                  format: int32
+                                  maximum: 2147483647
+                                  minimum: -2147483648
+                                  type: integer
+                              type: object
+                          type: object
+                        trafficDistribution:
+                          maxLength: 253
+                          type: string
+                        type:
+                          enum:
+                          - ClusterIP
+                          - NodePort
+                          - LoadBalancer
+                          type: string
+                      required:
+                      - name
+                      type: object
+                    maxItems: 32
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - name
+                    x-kubernetes-list-type: map
+                  generatedSecrets:
+                    description: generatedSecrets are merged with the app's, by name.
+                    items:
+                      properties:
+                        env:
+                          description: env names a variable that gives the value to
+                            the app's processes and hooks.
+                          maxLength: 253
+                          type: string
+                        length:
+                          description: length is the number of characters; by default
+                            32. It does not change a value that exists.
+                          format: int32
+                          maximum: 4096
+                          minimum: 8
+                          type: integer
+                        name:
+                          description: name names the Secret <app>-<name>.
+                          maxLength: 63
+                          type: string
+                      required:
+                      - name
+                      type: object
+                    maxItems: 64
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - name
+                    x-kubernetes-list-type: map
+                  hooks:
+                    description: hooks fill the app's. One with no command, args or
+                      image only fills an app's own.
+                    nullable: true
+                    properties:
+                      postDeploy:
+                        description: postDeploy runs once a release is fully rolled
+                          out. Its failure undoes nothing.
+                        properties:
+                          args:
+                            items:
+                              maxLength: 262144
+                              type: string
+                            maxItems: 1000
+                            type: array
+                          backoffLimit:
+                            format: int32
+                            maximum: 2147483647
+                            minimum: 0
+                            type: integer
+                          command:
+                            items:
+                              maxLength: 262144
+                              type: string
+                            maxItems: 1000
+                            type: array
+                          env:
+                            items:
+                              properties:
+                                name:
+                                  maxLength: 253
+                                  type: string
+                                value:
+                                  maxLength: 262144
+                                  type: string
+                                valueFrom:
+                                  properties:
+                                    configMapKeyRef:
+                                      properties:
+                                        key:
+                                          maxLength: 262144
+                                          type: string
+                                        name:
+                                          default: ""
+                                          maxLength: 253
+                                          type: string
+                                        optional:
+                                          type: boolean
+                                      required:
+                                      - key
+                                      type: object
+                                      x-kubernetes-map-type: atomic
+                                    fieldRef:
+                                      properties:
+                                        apiVersion:
+                                          maxLength: 262144
+                                          type: string
+                                        fieldPath:
+                                          maxLength: 262144
+                                          type: string
+                                      required:
+                                      - fieldPath
+                                      type: object
+                                      x-kubernetes-map-type: atomic
+                                    fileKeyRef:
+                                      properties:
+                                        key:
+                                          maxLength: 262144
+                                          type: string
+                                        optional:
+                                          default: false
+                                          type: boolean
+                                        path:
+                                          maxLength: 262144
+                                          type: string
+                                        volumeName:
+                                          maxLength: 262144
+                                          type: string
+                                      required:
+                                      - key
+                                      - path
+                                      - volumeName
+                                      type: object
+                                      x-kubernetes-map-type: atomic
+                                    resourceFieldRef:
+                                      properties:
+                                        containerName:
+                                          maxLength: 262144
+                                          type: string
+                                        divisor:
+                                          maxItems: 0
+                                          maxLength: 64
+                                          maxProperties: 0
+                                          maximum: 1000000000000000000
+                                          minItems: 1
+                                          minProperties: 1
+                                          minimum: 0
+                                          not:
+                                            enum:
+                                            - true
+                                            - false
+                                          pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                          x-kubernetes-preserve-unknown-fields: true
+                                        resource:
+                                          maxLength: 262144
+                                          type: string
+                                      required:
+                                      - resource
+                                      type: object
+                                      x-kubernetes-map-type: atomic
+                                    secretKeyRef:
+                                      properties:
+                                        key:
+                                          maxLength: 262144
+                                          type: string
+                                        name:
+                                          default: ""
+                                          maxLength: 253
+                                          type: string
+                                        optional:
+                                          type: boolean
+                                      required:
+                                      - key
+                                      type: object
+                                      x-kubernetes-map-type: atomic
+                                  type: object
+                              required:
+                              - name
+                              type: object
+                            maxItems: 1000
+                            type: array
+                            x-kubernetes-list-map-keys:
+                            - name
+                            x-kubernetes-list-type: map
+                          image:
+                            maxLength: 2048
+                            minLength: 1
+                            type: string
+                          omit:
+                            properties:
+                              volumes:
+                                items:
+                                  maxLength: 262144
+                                  type: string
+                                maxItems: 1000
+                                type: array
+                                x-kubernetes-list-type: set
+                            type: object
+                          pod:
+                            properties:
+                              annotations:
+                                additionalProperties:
+                                  maxLength: 262144
+                                  type: string
+                                maxProperties: 256
+                                type: object
+                              labels:
+                                additionalProperties:
+                                  maxLength: 63
+                                  type: string
+                                maxProperties: 256
+                                type: object
+                            type: object
+                          resources:
+                            properties:
+                              claims:
+                                items:
+                                  properties:
+                                    name:
+                                      maxLength: 253
+                                      type: string
+                                    request:
+                                      maxLength: 262144
+                                      type: string
+                                  required:
+                                  - name
+                                  type: object
+                                maxItems: 1000
+                                type: array
+                                x-kubernetes-list-map-keys:
+                                - name
+                                x-kubernetes-list-type: map
+                              limits:
+                                additionalProperties:
+                                  maxItems: 0
+                                  maxLength: 64
+                                  maxProperties: 0
+                                  maximum: 1000000000000000000
+                                  minItems: 1
+                                  minProperties: 1
+                                  minimum: 0
+                                  not:
+                                    enum:
+                                    - true
+                                    - false
+                                  pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                  x-kubernetes-preserve-unknown-fields: true
+                                maxProperties: 256
+                                type: object
+                              requests:
+                                additionalProperties:
+                                  maxItems: 0
+                                  maxLength: 64
+                                  maxProperties: 0
+                                  maximum: 1000000000000000000
+                                  minItems: 1
+                                  minProperties: 1
+                                  minimum: 0
+                                  not:
+                                    enum:
+                                    - true
+                                    - false
+                                  pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                  x-kubernetes-preserve-unknown-fields: true
+                                maxProperties: 256
+                                type: object
+                            type: object
+                          timeoutSeconds:
+                            format: int32
+                            maximum: 2147483647
+                            minimum: 1
+                            type: integer
+                        type: object
+                      preDelete:
+                        description: preDelete runs when the AppService is deleted.
+                          The deletion goes on once it ends, well or badly, or runs
+                          out of time.
+                        properties:
+                          args:
+                            items:
+                              maxLength: 262144
+                              type: string
+                            maxItems: 1000
+                            type: array
+                          backoffLimit:
+                            format: int32
+                            maximum: 2147483647
+                            minimum: 0
+                            type: integer
+                          command:
+                            items:
+                              maxLength: 262144
+                              type: string
+                            maxItems: 1000
+                            type: array
+                          env:
+                            items:
+                              properties:
+                                name:
+                                  maxLength: 253
+                                  type: string
+                                value:
+                                  maxLength: 262144
+                                  type: string
+                                valueFrom:
+                                  properties:
+                                    configMapKeyRef:
+                                      properties:
+                                        key:
+                                          maxLength: 262144
+                                          type: string
+                                        name:
+                                          default: ""
+                                          maxLength: 253
+                                          type: string
+                                        optional:
+                                          type: boolean
+                                      required:
+                                      - key
+                                      type: object
+                                      x-kubernetes-map-type: atomic
+                                    fieldRef:
+                                      properties:
+                                        apiVersion:
+                                          maxLength: 262144
+                                          type: string
+                                        fieldPath:
+                                          maxLength: 262144
+                                          type: string
+                                      required:
+                                      - fieldPath
+                                      type: object
+                                      x-kubernetes-map-type: atomic
+                                    fileKeyRef:
+                                      properties:
+                                        key:
+                                          maxLength: 262144
+                                          type: string
+                                        optional:
+                                          default: false
+                                          type: boolean
+                                        path:
+                                          maxLength: 262144
+                                          type: string
+                                        volumeName:
+                                          maxLength: 262144
+                                          type: string
+                                      required:
+                                      - key
+                                      - path
+                                      - volumeName
+                                      type: object
+                                      x-kubernetes-map-type: atomic
+                                    resourceFieldRef:
+                                      properties:
+                                        containerName:
+                                          maxLength: 262144
+                                          type: string
+                                        divisor:
+                                          maxItems: 0
+                                          maxLength: 64
+                                          maxProperties: 0
+                                          maximum: 1000000000000000000
+                                          minItems: 1
+                                          minProperties: 1
+                                          minimum: 0
+                                          not:
+                                            enum:
+                                            - true
+                                            - false
+                                          pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                          x-kubernetes-preserve-unknown-fields: true
+                                        resource:
+                                          maxLength: 262144
+                                          type: string
+                                      required:
+                                      - resource
+                                      type: object
+                                      x-kubernetes-map-type: atomic
+                                    secretKeyRef:
+                                      properties:
+                                        key:
+                                          maxLength: 262144
+                                          type: string
+                                        name:
+                                          default: ""
+                                          maxLength: 253
+                                          type: string
+                                        optional:
+                                          type: boolean
+                                      required:
+                                      - key
+                                      type: object
+                                      x-kubernetes-map-type: atomic
+                                  type: object
+                              required:
+                              - name
+                              type: object
+                            maxItems: 1000
+                            type: array
+                            x-kubernetes-list-map-keys:
+                            - name
+                            x-kubernetes-list-type: map
+                          image:
+                            maxLength: 2048
+                            minLength: 1
+                            type: string
+                          omit:
+                            properties:
+                              volumes:
+                                items:
+                                  maxLength: 262144
+                                  type: string
+                                maxItems: 1000
+                                type: array
+                                x-kubernetes-list-type: set
+                            type: object
+                          pod:
+                            properties:
+                              annotations:
+                                additionalProperties:
+                                  maxLength: 262144
+                                  type: string
+                                maxProperties: 256
+                                type: object
+                              labels:
+                                additionalProperties:
+                                  maxLength: 63
+                                  type: string
+                                maxProperties: 256
+                                type: object
+                            type: object
+                          resources:
+                            properties:
+                              claims:
+                                items:
+                                  properties:
+                                    name:
+                                      maxLength: 253
+                                      type: string
+                                    request:
+                                      maxLength: 262144
+                                      type: string
+                                  required:
+                                  - name
+                                  type: object
+                                maxItems: 1000
+                                type: array
+                                x-kubernetes-list-map-keys:
+                                - name
+                                x-kubernetes-list-type: map
+                              limits:
+                                additionalProperties:
+                                  maxItems: 0
+                                  maxLength: 64
+                                  maxProperties: 0
+                                  maximum: 1000000000000000000
+                                  minItems: 1
+                                  minProperties: 1
+                                  minimum: 0
+                                  not:
+                                    enum:
+                                    - true
+                                    - false
+                                  pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                  x-kubernetes-preserve-unknown-fields: true
+                                maxProperties: 256
+                                type: object
+                              requests:
+                                additionalProperties:
+                                  maxItems: 0
+                                  maxLength: 64
+                                  maxProperties: 0
+                                  maximum: 1000000000000000000
+                                  minItems: 1
+                                  minProperties: 1
+                                  minimum: 0
+                                  not:
+                                    enum:
+                                    - true
+                                    - false
+                                  pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                  x-kubernetes-preserve-unknown-fields: true
+                                maxProperties: 256
+                                type: object
+                            type: object
+                          timeoutSeconds:
+                            format: int32
+                            maximum: 2147483647
+                            minimum: 1
+                            type: integer
+                        type: object
+                      preDeploy:
+                        description: preDeploy must succeed before the first pod of
+                          each new pod template starts. Until then the old pods keep
+                          serving. It runs at least once.
+                        properties:
+                          args:
+                            description: args replace the app's.
+                            items:
+                              maxLength: 262144
+                              type: string
+                            maxItems: 1000
+                            type: array
+                          backoffLimit:
+                            description: backoffLimit is how often a failed pod is
+                              tried again; by default 0. An evicted or preempted pod
+                              does not count.
+                            format: int32
+                            maximum: 2147483647
+                            minimum: 0
+                            type: integer
+                          command:
+                            description: command replaces the app's command and args.
+                            items:
+                              maxLength: 262144
+                              type: string
+                            maxItems: 1000
+                            type: array
+                          env:
+                            description: env is added to the app's, and wins over
+                              it.
+                            items:
+                              properties:
+                                name:
+                                  maxLength: 253
+                                  type: string
+                                value:
+                                  maxLength: 262144
+                                  type: string
+                                valueFrom:
+                                  properties:
+                                    configMapKeyRef:
+                                      properties:
+                                        key:
+                                          maxLength: 262144
+                                          type: string
+                                        name:
+                                          default: ""
+                                          maxLength: 253
+                                          type: string
+                                        optional:
+                                          type: boolean
+                                      required:
+                                      - key
+                                      type: object
+                                      x-kubernetes-map-type: atomic
+                                    fieldRef:
+                                      properties:
+                                        apiVersion:
+                                          maxLength: 262144
+                                          type: string
+                                        fieldPath:
+                                          maxLength: 262144
+                                          type: string
+                                      required:
+                                      - fieldPath
+                                      type: object
+                                      x-kubernetes-map-type: atomic
+                                    fileKeyRef:
+                                      properties:
+                                        key:
+                                          maxLength: 262144
+                                          type: string
+                                        optional:
+                                          default: false
+                                          type: boolean
+                                        path:
+                                          maxLength: 262144
+                                          type: string
+                                        volumeName:
+                                          maxLength: 262144
+                                          type: string
+                                      required:
+                                      - key
+                                      - path
+                                      - volumeName
+                                      type: object
+                                      x-kubernetes-map-type: atomic
+                                    resourceFieldRef:
+                                      properties:
+                                        containerName:
+                                          maxLength: 262144
+                                          type: string
+                                        divisor:
+                                          maxItems: 0
+                                          maxLength: 64
+                                          maxProperties: 0
+                                          maximum: 1000000000000000000
+                                          minItems: 1
+                                          minProperties: 1
+                                          minimum: 0
+                                          not:
+                                            enum:
+                                            - true
+                                            - false
+                                          pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                          x-kubernetes-preserve-unknown-fields: true
+                                        resource:
+                                          maxLength: 262144
+                                          type: string
+                                      required:
+                                      - resource
+                                      type: object
+                                      x-kubernetes-map-type: atomic
+                                    secretKeyRef:
+                                      properties:
+                                        key:
+                                          maxLength: 262144
+                                          type: string
+                                        name:
+                                          default: ""
+                                          maxLength: 253
+                                          type: string
+                                        optional:
+                                          type: boolean
+                                      required:
+                                      - key
+                                      type: object
+                                      x-kubernetes-map-type: atomic
+                                  type: object
+                              required:
+                              - name
+                              type: object
+                            maxItems: 1000
+                            type: array
+                            x-kubernetes-list-map-keys:
+                            - name
+                            x-kubernetes-list-type: map
+                          image:
+                            description: image replaces the app's.
+                            maxLength: 2048
+                            minLength: 1
+                            type: string
+                          omit:
+                            description: omit names what the task does not inherit.
+                            properties:
+                              volumes:
+                                description: volumes are names in pod.volumes and
+                                  storage, or config-files. Their mounts go too.
+                                items:
+                                  maxLength: 262144
+                                  type: string
+                                maxItems: 1000
+                                type: array
+                                x-kubernetes-list-type: set
+                            type: object
+                          pod:
+                            description: pod adds labels and annotations to the task's
+                              pod, and wins over the app's.
+                            properties:
+                              annotations:
+                                additionalProperties:
+                                  maxLength: 262144
+                                  type: string
+                                description: annotations are added.
+                                maxProperties: 256
+                                type: object
+                              labels:
+                                additionalProperties:
+                                  maxLength: 63
+                                  type: string
+                                description: labels are added, but for those that
+                                  the app selects by.
+                                maxProperties: 256
+                                type: object
+                            type: object
+                          resources:
+                            description: resources replace the app's.
+                            properties:
+                              claims:
+                                items:
+                                  properties:
+                                    name:
+                                      maxLength: 253
+                                      type: string
+                                    request:
+                                      maxLength: 262144
+                                      type: string
+                                  required:
+                                  - name
+                                  type: object
+                                maxItems: 1000
+                                type: array
+                                x-kubernetes-list-map-keys:
+                                - name
+                                x-kubernetes-list-type: map
+                              limits:
+                                additionalProperties:
+                                  maxItems: 0
+                                  maxLength: 64
+                                  maxProperties: 0
+                                  maximum: 1000000000000000000
+                                  minItems: 1
+                                  minProperties: 1
+                                  minimum: 0
+                                  not:
+                                    enum:
+                                    - true
+                                    - false
+                                  pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                  x-kubernetes-preserve-unknown-fields: true
+                                maxProperties: 256
+                                type: object
+                              requests:
+                                additionalProperties:
+                                  maxItems: 0
+                                  maxLength: 64
+                                  maxProperties: 0
+                                  maximum: 1000000000000000000
+                                  minItems: 1
+                                  minProperties: 1
+                                  minimum: 0
+                                  not:
+                                    enum:
+                                    - true
+                                    - false
+                                  pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                  x-kubernetes-preserve-unknown-fields: true
+                                maxProperties: 256
+                                type: object
+                            type: object
+                          timeoutSeconds:
+                            description: timeoutSeconds limits the task with all its
+                              tries; by default 600 for a hook, and 3600 for a backup
+                              or a restore.
+                            format: int32
+                            maximum: 2147483647
+                            minimum: 1
+                            type: integer
+                        type: object
+                      verify:
+                        description: verify tests the new pods, at $VERIFY_URL. With
+                          a canary or blueGreen it must pass before they get users'
+                          traffic, and otherwise before the release counts as good.
+                        properties:
+                          args:
+                            items:
+                              maxLength: 262144
+                              type: string
+                            maxItems: 1000
+                            type: array
+                          backoffLimit:
+                            format: int32
+                            maximum: 2147483647
+                            minimum: 0
+                            type: integer
+                          command:
+                            items:
+                              maxLength: 262144
+                              type: string
+                            maxItems: 1000
+                            type: array
+                          env:
+                            items:
+                              properties:
+                                name:
+                                  maxLength: 253
+                                  type: string
+                                value:
+                                  maxLength: 262144
+                                  type: string
+                                valueFrom:
+                                  properties:
+                                    configMapKeyRef:
+                                      properties:
+                                        key:
+                                          maxLength: 262144
+                                          type: string
+                                        name:
+                                          default: ""
+                                          maxLength: 253
+                                          type: string
+                                        optional:
+                                          type: boolean
+                                      required:
+                                      - key
+                                      type: object
+                                      x-kubernetes-map-type: atomic
+                                    fieldRef:
+                                      properties:
+                                        apiVersion:
+                                          maxLength: 262144
+                                          type: string
+                                        fieldPath:
+                                          maxLength: 262144
+                                          type: string
+                                      required:
+                                      - fieldPath
+                                      type: object
+                                      x-kubernetes-map-type: atomic
+                                    fileKeyRef:
+                                      properties:
+                                        key:
+                                          maxLength: 262144
+                                          type: string
+                                        optional:
+                                          default: false
+                                          type: boolean
+                                        path:
+                                          maxLength: 262144
+                                          type: string
+                                        volumeName:
+                                          maxLength: 262144
+                                          type: string
+                                      required:
+                                      - key
+                                      - path
+                                      - volumeName
+                                      type: object
+                                      x-kubernetes-map-type: atomic
+                                    resourceFieldRef:
+                                      properties:
+                                        containerName:
+                                          maxLength: 262144
+                                          type: string
+                                        divisor:
+                                          maxItems: 0
+                                          maxLength: 64
+                                          maxProperties: 0
+                                          maximum: 1000000000000000000
+                                          minItems: 1
+                                          minProperties: 1
+                                          minimum: 0
+                                          not:
+                                            enum:
+                                            - true
+                                            - false
+                                          pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                          x-kubernetes-preserve-unknown-fields: true
+                                        resource:
+                                          maxLength: 262144
+                                          type: string
+                                      required:
+                                      - resource
+                                      type: object
+                                      x-kubernetes-map-type: atomic
+                                    secretKeyRef:
+                                      properties:
+                                        key:
+                                          maxLength: 262144
+                                          type: string
+                                        name:
+                                          default: ""
+                                          maxLength: 253
+                                          type: string
+                                        optional:
+                                          type: boolean
+                                      required:
+                                      - key
+                                      type: object
+                                      x-kubernetes-map-type: atomic
+                                  type: object
+                              required:
+                              - name
+                              type: object
+                            maxItems: 1000
+                            type: array
+                            x-kubernetes-list-map-keys:
+                            - name
+                            x-kubernetes-list-type: map
+                          image:
+                            maxLength: 2048
+                            minLength: 1
+                            type: string
+                          omit:
+                            properties:
+                              volumes:
+                                items:
+                                  maxLength: 262144
+                                  type: string
+                                maxItems: 1000
+                                type: array
+                                x-kubernetes-list-type: set
+                            type: object
+                          pod:
+                            properties:
+                              annotations:
+                                additionalProperties:
+                                  maxLength: 262144
+                                  type: string
+                                maxProperties: 256
+                                type: object
+                              labels:
+                                additionalProperties:
+                                  maxLength: 63
+                                  type: string
+                                maxProperties: 256
+                                type: object
+                            type: object
+                          resources:
+                            properties:
+                              claims:
+                                items:
+                                  properties:
+                                    name:
+                                      maxLength: 253
+                                      type: string
+                                    request:
+                                      maxLength: 262144
+                                      type: string
+                                  required:
+                                  - name
+                                  type: object
+                                maxItems: 1000
+                                type: array
+                                x-kubernetes-list-map-keys:
+                                - name
+                                x-kubernetes-list-type: map
+                              limits:
+                                additionalProperties:
+                                  maxItems: 0
+                                  maxLength: 64
+                                  maxProperties: 0
+                                  maximum: 1000000000000000000
+                                  minItems: 1
+                                  minProperties: 1
+                                  minimum: 0
+                                  not:
+                                    enum:
+                                    - true
+                                    - false
+                                  pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                  x-kubernetes-preserve-unknown-fields: true
+                                maxProperties: 256
+                                type: object
+                              requests:
+                                additionalProperties:
+                                  maxItems: 0
+                                  maxLength: 64
+                                  maxProperties: 0
+                                  maximum: 1000000000000000000
+                                  minItems: 1
+                                  minProperties: 1
+                                  minimum: 0
+                                  not:
+                                    enum:
+                                    - true
+                                    - false
+                                  pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                  x-kubernetes-preserve-unknown-fields: true
+                                maxProperties: 256
+                                type: object
+                            type: object
+                          timeoutSeconds:
+                            format: int32
+                            maximum: 2147483647
+                            minimum: 1
+                            type: integer
+                        type: object
+                    type: object
                   imagePullPolicy:
                     description: imagePullPolicy says when the image is pulled.
                     enum:
@@ -262,6 +2560,14 @@ spec:
                         description: className names the IngressClass.
                         maxLength: 253
                         type: string
+                      hosts:
+                        description: hosts are those of an app's ingress that has
+                          neither hosts nor rules.
+                        items:
+                          maxLength: 262144
+                          type: string
+                        maxItems: 64
+                        type: array
                       labels:
                         additionalProperties:
                           maxLength: 63
@@ -275,9 +2581,267 @@ spec:
                         maxLength: 253
                         type: string
                     type: object
+                  lifecycle:
+                    description: lifecycle fills each of postStart and preStop that
+                      the app lacks.
+                    nullable: true
+                    properties:
+                      postStart:
+                        properties:
+                          exec:
+                            properties:
+                              command:
+                                items:
+                                  maxLength: 262144
+                                  type: string
+                                maxItems: 1000
+                                type: array
+                            type: object
+                          httpGet:
+                            properties:
+                              host:
+                                maxLength: 262144
+                                type: string
+                              httpHeaders:
+                                items:
+                                  properties:
+                                    name:
+                                      maxLength: 253
+                                      type: string
+                                    value:
+                                      maxLength: 262144
+                                      type: string
+                                  required:
+                                  - name
+                                  - value
+                                  type: object
+                                maxItems: 1000
+                                type: array
+                              path:
+                                maxLength: 262144
+                                type: string
+                              port:
+                                maxLength: 64
+                                maximum: 2147483647
+                                minimum: 0
+                                x-kubernetes-int-or-string: true
+                              protocol:
+                                maxLength: 262144
+                                type: string
+                              scheme:
+                                maxLength: 262144
+                                type: string
+                            required:
+                            - port
+                            type: object
+                          sleep:
+                            properties:
+                              seconds:
+                                format: int64
+                                type: integer
+                            required:
+                            - seconds
+                            type: object
+                          tcpSocket:
+                            properties:
+                              host:
+                                maxLength: 262144
+                                type: string
+                              port:
+                                maxLength: 64
+                                maximum: 2147483647
+                                minimum: 0
+                                x-kubernetes-int-or-string: true
+                            required:
+                            - port
+                            type: object
+                        type: object
+                      preStop:
+                        properties:
+                          exec:
+                            properties:
+                              command:
+                                items:
+                                  maxLength: 262144
+                                  type: string
+                                maxItems: 1000
+                                type: array
+                            type: object
+                          httpGet:
+                            properties:
+                              host:
+                                maxLength: 262144
+                                type: string
+                              httpHeaders:
+                                items:
+                                  properties:
+                                    name:
+                                      maxLength: 253
+                                      type: string
+                                    value:
+                                      maxLength: 262144
+                                      type: string
+                                  required:
+                                  - name
+                                  - value
+                                  type: object
+                                maxItems: 1000
+                                type: array
+                              path:
+                                maxLength: 262144
+                                type: string
+                              port:
+                                maxLength: 64
+                                maximum: 2147483647
+                                minimum: 0
+                                x-kubernetes-int-or-string: true
+                              protocol:
+                                maxLength: 262144
+                                type: string
+                              scheme:
+                                maxLength: 262144
+                                type: string
+                            required:
+                            - port
+                            type: object
+                          sleep:
+                            properties:
+                              seconds:
+                                format: int64
+                                type: integer
+                            required:
+                            - seconds
+                            type: object
+                          tcpSocket:
+                            properties:
+                              host:
+                                maxLength: 262144
+                                type: string
+                              port:
+                                maxLength: 64
+                                maximum: 2147483647
+                                minimum: 0
+                                x-kubernetes-int-or-string: true
+                            required:
+                            - port
+                            type: object
+                        type: object
+                      stopSignal:
+                        maxLength: 262144
+                        type: string
+                    type: object
+                  livenessProbe:
+                    description: livenessProbe is that of an app that gives none.
+                    nullable: true
+                    properties:
+                      exec:
+                        properties:
+                          command:
+                            items:
+                              maxLength: 262144
+                              type: string
+                            maxItems: 1000
+                            type: array
+                        type: object
+                      failureThreshold:
+                        format: int32
+                        maximum: 2147483647
+                        minimum: -2147483648
+                        type: integer
+                      grpc:
+                        properties:
+                          mode:
+                            maxLength: 262144
+                            type: string
+                          port:
+                            format: int32
+                            maximum: 2147483647
+                            minimum: -2147483648
+                            type: integer
+                          service:
+                            default: ""
+                            maxLength: 262144
+                            type: string
+                        required:
+                        - port
+                        type: object
+                      httpGet:
+                        properties:
+                          host:
+                            maxLength: 262144
+                            type: string
+                          httpHeaders:
+                            items:
+                              properties:
+                                name:
+                                  maxLength: 253
+                                  type: string
+                                value:
+                                  maxLength: 262144
+                                  type: string
+                              required:
+                              - name
+                              - value
+                              type: object
+                            maxItems: 1000
+                            type: array
+                          path:
+                            maxLength: 262144
+                            type: string
+                          port:
+                            maxLength: 64
+                            maximum: 2147483647
+                            minimum: 0
+                            x-kubernetes-int-or-string: true
+                          protocol:
+                            maxLength: 262144
+                            type: string
+                          scheme:
+                            maxLength: 262144
+                            type: string
+                        required:
+                        - port
+                        type: object
+                      initialDelaySeconds:
+                        format: int32
+                        maximum: 2147483647
+                        minimum: -2147483648
+                        type: integer
+                      periodSeconds:
+                        format: int32
+                        maximum: 2147483647
+                        minimum: -2147483648
+                        type: integer
+                      successThreshold:
+                        format: int32
+                        maximum: 2147483647
+                        minimum: -2147483648
+                        type: integer
+                      tcpSocket:
+                        properties:
+                          host:
+                            maxLength: 262144
+                            type: string
+                          port:
+                            maxLength: 64
+                            maximum: 2147483647
+                            minimum: 0
+                            x-kubernetes-int-or-string: true
+                        required:
+                        - port
+                        type: object
+                      terminationGracePeriodSeconds:
+                        format: int64
+                        type: integer
+                      timeoutSeconds:
+                        format: int32
+                        maximum: 2147483647
+                        minimum: -2147483648
+                        type: integer
+                    type: object
                   monitoring:
                     description: monitoring fills the monitoring of an app that asks
-                      for it. It never turns it on.
+                      for it. Only an option's turns it on.
                     nullable: true
                     properties:
                       alerts:
@@ -301,7 +2865,8 @@ spec:
                           rule: self.startsWith('/')
                       port:
                         description: port is the name or number of the port that serves
-                          metrics; by default the Service's first.
+                          metrics; by default the Service's first. Each process that
+                          has a port of the same name is scraped too.
                         maxLength: 64
                         maximum: 2147483647
                         minimum: 0
@@ -320,7 +2885,6 @@ spec:
                               description: app names an AppService, in this app's
                                 namespace unless namespace is given.
                               maxLength: 63
-                              pattern: ^(?<lower_case_letters_digits_and_hyphens>[a-z0-9]([-a-z0-9]*[a-z0-9])?)$
                               type: string
                             cidr:
                               description: cidr is a range of addresses, such as 192.0.2.0/24.
@@ -331,7 +2895,6 @@ spec:
                               description: namespace stands for all of its pods, unless
                                 app or podLabels is given.
                               maxLength: 63
-                              pattern: ^(?<lower_case_letters_digits_and_hyphens>[a-z0-9]([-a-z0-9]*[a-z0-9])?)$
                               type: string
                             namespaceLabels:
                               additionalProperties:
@@ -378,22 +2941,6 @@ spec:
                               maxItems: 100
                               type: array
                           type: object
-                          x-kubernetes-validations:
-                          - message: 'cidr cannot be combined with app or namespace:
-                              make them separate entries'
-                            rule: '!has(self.cidr) || !has(self.app) && !has(self.__namespace__)'
-                          - message: give an app, a namespace, a cidr or ports, or
-                              podLabels or namespaceLabels
-                            rule: has(self.app) || has(self.__namespace__) || has(self.cidr)
-                              || has(self.ports) && self.ports.size() > 0 || has(self.podLabels)
-                              || has(self.namespaceLabels)
-                          - message: 'podLabels cannot be combined with app or cidr:
-                              make them separate entries'
-                            rule: '!has(self.podLabels) || !(has(self.app) || has(self.cidr))'
-                          - message: 'namespaceLabels cannot be combined with app,
-                              namespace or cidr: make them separate entries'
-                            rule: '!has(self.namespaceLabels) || !(has(self.app) ||
-                              has(self.cidr) || has(self.__namespace__))'
                         maxItems: 128
                         type: array
                       allowTo:
@@ -404,7 +2951,6 @@ spec:
                           properties:
                             app:
                               maxLength: 63
-                              pattern: ^(?<lower_case_letters_digits_and_hyphens>[a-z0-9]([-a-z0-9]*[a-z0-9])?)$
                               type: string
                             cidr:
                               format: cidr
@@ -412,7 +2958,6 @@ spec:
                               type: string
                             namespace:
                               maxLength: 63
-                              pattern: ^(?<lower_case_letters_digits_and_hyphens>[a-z0-9]([-a-z0-9]*[a-z0-9])?)$
                               type: string
                             namespaceLabels:
                               additionalProperties:
@@ -453,22 +2998,6 @@ spec:
                               maxItems: 100
                               type: array
                           type: object
-                          x-kubernetes-validations:
-                          - message: 'cidr cannot be combined with app or namespace:
-                              make them separate entries'
-                            rule: '!has(self.cidr) || !has(self.app) && !has(self.__namespace__)'
-                          - message: give an app, a namespace, a cidr or ports, or
-                              podLabels or namespaceLabels
-                            rule: has(self.app) || has(self.__namespace__) || has(self.cidr)
-                              || has(self.ports) && self.ports.size() > 0 || has(self.podLabels)
-                              || has(self.namespaceLabels)
-                          - message: 'podLabels cannot be combined with app or cidr:
-                              make them separate entries'
-                            rule: '!has(self.podLabels) || !(has(self.app) || has(self.cidr))'
-                          - message: 'namespaceLabels cannot be combined with app,
-                              namespace or cidr: make them separate entries'
-                            rule: '!has(self.namespaceLabels) || !(has(self.app) ||
-                              has(self.cidr) || has(self.__namespace__))'
                         maxItems: 128
                         type: array
                       profile:
@@ -496,8 +3025,8 @@ spec:
                     nullable: true
                     properties:
                       affinity:
-                        description: affinity fills each of nodeAffinity, podAffinity
-                          and podAntiAffinity that the app lacks.
+                        description: affinity draws the pods to, or keeps them from,
+                          nodes and other pods.
                         properties:
                           nodeAffinity:
                             properties:
@@ -1014,20 +3543,1056 @@ spec:
                         additionalProperties:
                           maxLength: 262144
                           type: string
-                        description: annotations are added to each pod.
+                        description: annotations are put on each pod.
                         maxProperties: 256
                         type: object
                       automountServiceAccountToken:
                         description: automountServiceAccountToken says whether the
                           pods get a token for the Kubernetes API.
                         type: boolean
+                      dnsConfig:
+                        description: dnsConfig adds name servers, search domains and
+                          resolver options.
+                        properties:
+                          nameservers:
+                            items:
+                              maxLength: 262144
+                              type: string
+                            maxItems: 1000
+                            type: array
+                          options:
+                            items:
+                              properties:
+                                name:
+                                  maxLength: 253
+                                  type: string
+                                value:
+                                  maxLength: 262144
+                                  type: string
+                              type: object
+                            maxItems: 1000
+                            type: array
+                          searches:
+                            items:
+                              maxLength: 262144
+                              type: string
+                            maxItems: 1000
+                            type: array
+                        type: object
+                      dnsPolicy:
+                        description: dnsPolicy says where the pods' DNS settings come
+                          from.
+                        enum:
+                        - ClusterFirst
+                        - ClusterFirstWithHostNet
+                        - Default
+                        - None
+                        type: string
                       enableServiceLinks:
                         description: enableServiceLinks says whether the namespace's
                           Services appear as environment variables.
                         type: boolean
+                      evictionResponders:
+                        description: evictionResponders name the controllers that
+                          handle a request to evict a pod.
+                        items:
+                          properties:
+                            name:
+                              maxLength: 253
+                              minLength: 1
+                              type: string
+                            priority:
+                              format: int32
+                              maximum: 100000
+                              minimum: 0
+                              type: integer
+                          required:
+                          - name
+                          - priority
+                          type: object
+                          x-kubernetes-map-type: atomic
+                        maxItems: 1000
+                        type: array
+                        x-kubernetes-list-map-keys:
+                        - name
+                        x-kubernetes-list-type: map
+                      extraContainers:
+                        description: extraContainers run beside the main container,
+                          and are listed after it. One with no image has its process's.
+                        items:
+                          properties:
+                            args:
+                              items:
+                                maxLength: 262144
+                                type: string
+                              maxItems: 1000
+                              type: array
+                            command:
+                              items:
+                                maxLength: 262144
+                                type: string
+                              maxItems: 1000
+                              type: array
+                            env:
+                              items:
+                                properties:
+                                  name:
+                                    maxLength: 253
+                                    type: string
+                                  value:
+                                    maxLength: 262144
+                                    type: string
+                                  valueFrom:
+                                    properties:
+                                      configMapKeyRef:
+                                        properties:
+                                          key:
+                                            maxLength: 262144
+                                            type: string
+                                          name:
+                                            default: ""
+                                            maxLength: 253
+                                            type: string
+                                          optional:
+                                            type: boolean
+                                        required:
+                                        - key
+                                        type: object
+                                        x-kubernetes-map-type: atomic
+                                      fieldRef:
+                                        properties:
+                                          apiVersion:
+                                            maxLength: 262144
+                                            type: string
+                                          fieldPath:
+                                            maxLength: 262144
+                                            type: string
+                                        required:
+                                        - fieldPath
+                                        type: object
+                                        x-kubernetes-map-type: atomic
+                                      fileKeyRef:
+                                        properties:
+                                          key:
+                                            maxLength: 262144
+                                            type: string
+                                          optional:
+                                            default: false
+                                            type: boolean
+                                          path:
+                                            maxLength: 262144
+                                            type: string
+                                          volumeName:
+                                            maxLength: 262144
+                                            type: string
+                                        required:
+                                        - key
+                                        - path
+                                        - volumeName
+                                        type: object
+                                        x-kubernetes-map-type: atomic
+                                      resourceFieldRef:
+                                        properties:
+                                          containerName:
+                                            maxLength: 262144
+                                            type: string
+                                          divisor:
+                                            maxItems: 0
+                                            maxLength: 64
+                                            maxProperties: 0
+                                            maximum: 1000000000000000000
+                                            minItems: 1
+                                            minProperties: 1
+                                            minimum: 0
+                                            not:
+                                              enum:
+                                              - true
+                                              - false
+                                            pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                            x-kubernetes-preserve-unknown-fields: true
+                                          resource:
+                                            maxLength: 262144
+                                            type: string
+                                        required:
+                                        - resource
+                                        type: object
+                                        x-kubernetes-map-type: atomic
+                                      secretKeyRef:
+                                        properties:
+                                          key:
+                                            maxLength: 262144
+                                            type: string
+                                          name:
+                                            default: ""
+                                            maxLength: 253
+                                            type: string
+                                          optional:
+                                            type: boolean
+                                        required:
+                                        - key
+                                        type: object
+                                        x-kubernetes-map-type: atomic
+                                    type: object
+                                required:
+                                - name
+                                type: object
+                              maxItems: 1000
+                              type: array
+                              x-kubernetes-list-map-keys:
+                              - name
+                              x-kubernetes-list-type: map
+                            envFrom:
+                              items:
+                                properties:
+                                  configMapRef:
+                                    properties:
+                                      name:
+                                        default: ""
+                                        maxLength: 253
+                                        type: string
+                                      optional:
+                                        type: boolean
+                                    type: object
+                                    x-kubernetes-map-type: atomic
+                                  prefix:
+                                    maxLength: 262144
+                                    type: string
+                                  secretRef:
+                                    properties:
+                                      name:
+                                        default: ""
+                                        maxLength: 253
+                                        type: string
+                                      optional:
+                                        type: boolean
+                                    type: object
+                                    x-kubernetes-map-type: atomic
+                                type: object
+                              maxItems: 1000
+                              type: array
+                            image:
+                              maxLength: 262144
+                              type: string
+                            imagePullPolicy:
+                              maxLength: 262144
+                              type: string
+                            lifecycle:
+                              properties:
+                                postStart:
+                                  properties:
+                                    exec:
+                                      properties:
+                                        command:
+                                          items:
+                                            maxLength: 262144
+                                            type: string
+                                          maxItems: 1000
+                                          type: array
+                                      type: object
+                                    httpGet:
+                                      properties:
+                                        host:
+                                          maxLength: 262144
+                                          type: string
+                                        httpHeaders:
+                                          items:
+                                            properties:
+                                              name:
+                                                maxLength: 253
+                                                type: string
+                                              value:
+                                                maxLength: 262144
+                                                type: string
+                                            required:
+                                            - name
+                                            - value
+                                            type: object
+                                          maxItems: 1000
+                                          type: array
+                                        path:
+                                          maxLength: 262144
+                                          type: string
+                                        port:
+                                          maxLength: 64
+                                          maximum: 2147483647
+                                          minimum: 0
+                                          x-kubernetes-int-or-string: true
+                                        protocol:
+                                          maxLength: 262144
+                                          type: string
+                                        scheme:
+                                          maxLength: 262144
+                                          type: string
+                                      required:
+                                      - port
+                                      type: object
+                                    sleep:
+                                      properties:
+                                        seconds:
+                                          format: int64
+                                          type: integer
+                                      required:
+                                      - seconds
+                                      type: object
+                                    tcpSocket:
+                                      properties:
+                                        host:
+                                          maxLength: 262144
+                                          type: string
+                                        port:
+                                          maxLength: 64
+                                          maximum: 2147483647
+                                          minimum: 0
+                                          x-kubernetes-int-or-string: true
+                                      required:
+                                      - port
+                                      type: object
+                                  type: object
+                                preStop:
+                                  properties:
+                                    exec:
+                                      properties:
+                                        command:
+                                          items:
+                                            maxLength: 262144
+                                            type: string
+                                          maxItems: 1000
+                                          type: array
+                                      type: object
+                                    httpGet:
+                                      properties:
+                                        host:
+                                          maxLength: 262144
+                                          type: string
+                                        httpHeaders:
+                                          items:
+                                            properties:
+                                              name:
+                                                maxLength: 253
+                                                type: string
+                                              value:
+                                                maxLength: 262144
+                                                type: string
+                                            required:
+                                            - name
+                                            - value
+                                            type: object
+                                          maxItems: 1000
+                                          type: array
+                                        path:
+                                          maxLength: 262144
+                                          type: string
+                                        port:
+                                          maxLength: 64
+                                          maximum: 2147483647
+                                          minimum: 0
+                                          x-kubernetes-int-or-string: true
+                                        protocol:
+                                          maxLength: 262144
+                                          type: string
+                                        scheme:
+                                          maxLength: 262144
+                                          type: string
+                                      required:
+                                      - port
+                                      type: object
+                                    sleep:
+                                      properties:
+                                        seconds:
+                                          format: int64
+                                          type: integer
+                                      required:
+                                      - seconds
+                                      type: object
+                                    tcpSocket:
+                                      properties:
+                                        host:
+                                          maxLength: 262144
+                                          type: string
+                                        port:
+                                          maxLength: 64
+                                          maximum: 2147483647
+                                          minimum: 0
+                                          x-kubernetes-int-or-string: true
+                                      required:
+                                      - port
+                                      type: object
+                                  type: object
+                                stopSignal:
+                                  maxLength: 262144
+                                  type: string
+                              type: object
+                            livenessProbe:
+                              properties:
+                                exec:
+                                  properties:
+                                    command:
+                                      items:
+                                        maxLength: 262144
+                                        type: string
+                                      maxItems: 1000
+                                      type: array
+                                  type: object
+                                failureThreshold:
+                                  format: int32
+                                  maximum: 2147483647
+                                  minimum: -2147483648
+                                  type: integer
+                                grpc:
+                                  properties:
+                                    mode:
+                                      maxLength: 262144
+                                      type: string
+                                    port:
+                                      format: int32
+                                      maximum: 2147483647
+                                      minimum: -2147483648
+                                      type: integer
+                                    service:
+                                      default: ""
+                                      maxLength: 262144
+                                      type: string
+                                  required:
+                                  - port
+                                  type: object
+                                httpGet:
+                                  properties:
+                                    host:
+                                      maxLength: 262144
+                                      type: string
+                                    httpHeaders:
+                                      items:
+                                        properties:
+                                          name:
+                                            maxLength: 253
+                                            type: string
+                                          value:
+                                            maxLength: 262144
+                                            type: string
+                                        required:
+                                        - name
+                                        - value
+                                        type: object
+                                      maxItems: 1000
+                                      type: array
+                                    path:
+                                      maxLength: 262144
+                                      type: string
+                                    port:
+                                      maxLength: 64
+                                      maximum: 2147483647
+                                      minimum: 0
+                                      x-kubernetes-int-or-string: true
+                                    protocol:
+                                      maxLength: 262144
+                                      type: string
+                                    scheme:
+                                      maxLength: 262144
+                                      type: string
+                                  required:
+                                  - port
+                                  type: object
+                                initialDelaySeconds:
+                                  format: int32
+                                  maximum: 2147483647
+                                  minimum: -2147483648
+                                  type: integer
+                                periodSeconds:
+                                  format: int32
+                                  maximum: 2147483647
+                                  minimum: -2147483648
+                                  type: integer
+                                successThreshold:
+                                  format: int32
+                                  maximum: 2147483647
+                                  minimum: -2147483648
+                                  type: integer
+                                tcpSocket:
+                                  properties:
+                                    host:
+                                      maxLength: 262144
+                                      type: string
+                                    port:
+                                      maxLength: 64
+                                      maximum: 2147483647
+                                      minimum: 0
+                                      x-kubernetes-int-or-string: true
+                                  required:
+                                  - port
+                                  type: object
+                                terminationGracePeriodSeconds:
+                                  format: int64
+                                  type: integer
+                                timeoutSeconds:
+                                  format: int32
+                                  maximum: 2147483647
+                                  minimum: -2147483648
+                                  type: integer
+                              type: object
+                            name:
+                              maxLength: 253
+                              type: string
+                            ports:
+                              items:
+                                properties:
+                                  containerPort:
+                                    format: int32
+                                    maximum: 2147483647
+                                    minimum: -2147483648
+                                    type: integer
+                                  hostIP:
+                                    maxLength: 262144
+                                    type: string
+                                  hostPort:
+                                    format: int32
+                                    maximum: 2147483647
+                                    minimum: -2147483648
+                                    type: integer
+                                  name:
+                                    maxLength: 63
+                                    type: string
+                                  protocol:
+                                    default: TCP
+                                    enum:
+                                    - TCP
+                                    - UDP
+                                    - SCTP
+                                    type: string
+                                required:
+                                - containerPort
+                                type: object
+                              maxItems: 1000
+                              type: array
+                              x-kubernetes-list-map-keys:
+                              - containerPort
+                              - protocol
+                              x-kubernetes-list-type: map
+                            readinessProbe:
+                              properties:
+                                exec:
+                                  properties:
+                                    command:
+                                      items:
+                                        maxLength: 262144
+                                        type: string
+                                      maxItems: 1000
+                                      type: array
+                                  type: object
+                                failureThreshold:
+                                  format: int32
+                                  maximum: 2147483647
+                                  minimum: -2147483648
+                                  type: integer
+                                grpc:
+                                  properties:
+                                    mode:
+                                      maxLength: 262144
+                                      type: string
+                                    port:
+                                      format: int32
+                                      maximum: 2147483647
+                                      minimum: -2147483648
+                                      type: integer
+                                    service:
+                                      default: ""
+                                      maxLength: 262144
+                                      type: string
+                                  required:
+                                  - port
+                                  type: object
+                                httpGet:
+                                  properties:
+                                    host:
+                                      maxLength: 262144
+                                      type: string
+                                    httpHeaders:
+                                      items:
+                                        properties:
+                                          name:
+                                            maxLength: 253
+                                            type: string
+                                          value:
+                                            maxLength: 262144
+                                            type: string
+                                        required:
+                                        - name
+                                        - value
+                                        type: object
+                                      maxItems: 1000
+                                      type: array
+                                    path:
+                                      maxLength: 262144
+                                      type: string
+                                    port:
+                                      maxLength: 64
+                                      maximum: 2147483647
+                                      minimum: 0
+                                      x-kubernetes-int-or-string: true
+                                    protocol:
+                                      maxLength: 262144
+                                      type: string
+                                    scheme:
+                                      maxLength: 262144
+                                      type: string
+                                  required:
+                                  - port
+                                  type: object
+                                initialDelaySeconds:
+                                  format: int32
+                                  maximum: 2147483647
+                                  minimum: -2147483648
+                                  type: integer
+                                periodSeconds:
+                                  format: int32
+                                  maximum: 2147483647
+                                  minimum: -2147483648
+                                  type: integer
+                                successThreshold:
+                                  format: int32
+                                  maximum: 2147483647
+                                  minimum: -2147483648
+                                  type: integer
+                                tcpSocket:
+                                  properties:
+                                    host:
+                                      maxLength: 262144
+                                      type: string
+                                    port:
+                                      maxLength: 64
+                                      maximum: 2147483647
+                                      minimum: 0
+                                      x-kubernetes-int-or-string: true
+                                  required:
+                                  - port
+                                  type: object
+                                terminationGracePeriodSeconds:
+                                  format: int64
+                                  type: integer
+                                timeoutSeconds:
+                                  format: int32
+                                  maximum: 2147483647
+                                  minimum: -2147483648
+                                  type: integer
+                              type: object
+                            resizePolicy:
+                              items:
+                                properties:
+                                  resourceName:
+                                    maxLength: 262144
+                                    type: string
+                                  restartPolicy:
+                                    maxLength: 262144
+                                    type: string
+                                required:
+                                - resourceName
+                                - restartPolicy
+                                type: object
+                              maxItems: 1000
+                              type: array
+                            resources:
+                              properties:
+                                claims:
+                                  items:
+                                    properties:
+                                      name:
+                                        maxLength: 253
+                                        type: string
+                                      request:
+                                        maxLength: 262144
+                                        type: string
+                                    required:
+                                    - name
+                                    type: object
+                                  maxItems: 1000
+                                  type: array
+                                  x-kubernetes-list-map-keys:
+                                  - name
+                                  x-kubernetes-list-type: map
+                                limits:
+                                  additionalProperties:
+                                    maxItems: 0
+                                    maxLength: 64
+                                    maxProperties: 0
+                                    maximum: 1000000000000000000
+                                    minItems: 1
+                                    minProperties: 1
+                                    minimum: 0
+                                    not:
+                                      enum:
+                                      - true
+                                      - false
+                                    pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  maxProperties: 256
+                                  type: object
+                                requests:
+                                  additionalProperties:
+                                    maxItems: 0
+                                    maxLength: 64
+                                    maxProperties: 0
+                                    maximum: 1000000000000000000
+                                    minItems: 1
+                                    minProperties: 1
+                                    minimum: 0
+                                    not:
+                                      enum:
+                                      - true
+                                      - false
+                                    pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  maxProperties: 256
+                                  type: object
+                              type: object
+                            restartPolicy:
+                              maxLength: 262144
+                              type: string
+                            restartPolicyRules:
+                              items:
+                                properties:
+                                  action:
+                                    maxLength: 262144
+                                    type: string
+                                  exitCodes:
+                                    properties:
+                                      operator:
+                                        maxLength: 262144
+                                        type: string
+                                      values:
+                                        items:
+                                          format: int32
+                                          maximum: 2147483647
+                                          minimum: -2147483648
+                                          type: integer
+                                        maxItems: 1000
+                                        type: array
+                                        x-kubernetes-list-type: set
+                                    required:
+                                    - operator
+                                    type: object
+                                required:
+                                - action
+                                type: object
+                              maxItems: 1000
+                              type: array
+                            securityContext:
+                              properties:
+                                allowPrivilegeEscalation:
+                                  type: boolean
+                                appArmorProfile:
+                                  properties:
+                                    localhostProfile:
+                                      maxLength: 262144
+                                      type: string
+                                    type:
+                                      maxLength: 262144
+                                      type: string
+                                  required:
+                                  - type
+                                  type: object
+                                capabilities:
+                                  properties:
+                                    add:
+                                      items:
+                                        maxLength: 262144
+                                        type: string
+                                      maxItems: 1000
+                                      type: array
+                                    drop:
+                                      items:
+                                        maxLength: 262144
+                                        type: string
+                                      maxItems: 1000
+                                      type: array
+                                  type: object
+                                privileged:
+                                  type: boolean
+                                procMount:
+                                  maxLength: 262144
+                                  type: string
+                                readOnlyRootFilesystem:
+                                  type: boolean
+                                runAsGroup:
+                                  format: int64
+                                  type: integer
+                                runAsNonRoot:
+                                  type: boolean
+                                runAsUser:
+                                  format: int64
+                                  type: integer
+                                seLinuxOptions:
+                                  properties:
+                                    level:
+                                      maxLength: 262144
+                                      type: string
+                                    role:
+                                      maxLength: 262144
+                                      type: string
+                                    type:
+                                      maxLength: 262144
+                                      type: string
+                                    user:
+                                      maxLength: 262144
+                                      type: string
+                                  type: object
+                                seccompProfile:
+                                  properties:
+                                    localhostProfile:
+                                      maxLength: 262144
+                                      type: string
+                                    type:
+                                      maxLength: 262144
+                                      type: string
+                                  required:
+                                  - type
+                                  type: object
+                                windowsOptions:
+                                  properties:
+                                    gmsaCredentialSpec:
+                                      maxLength: 262144
+                                      type: string
+                                    gmsaCredentialSpecName:
+                                      maxLength: 262144
+                                      type: string
+                                    hostProcess:
+                                      type: boolean
+                                    runAsUserName:
+                                      maxLength: 262144
+                                      type: string
+                                  type: object
+                              type: object
+                            startupProbe:
+                              properties:
+                                exec:
+                                  properties:
+                                    command:
+                                      items:
+                                        maxLength: 262144
+                                        type: string
+                                      maxItems: 1000
+                                      type: array
+                                  type: object
+                                failureThreshold:
+                                  format: int32
+                                  maximum: 2147483647
+                                  minimum: -2147483648
+                                  type: integer
+                                grpc:
+                                  properties:
+                                    mode:
+                                      maxLength: 262144
+                                      type: string
+                                    port:
+                                      format: int32
+                                      maximum: 2147483647
+                                      minimum: -2147483648
+                                      type: integer
+                                    service:
+                                      default: ""
+                                      maxLength: 262144
+                                      type: string
+                                  required:
+                                  - port
+                                  type: object
+                                httpGet:
+                                  properties:
+                                    host:
+                                      maxLength: 262144
+                                      type: string
+                                    httpHeaders:
+                                      items:
+                                        properties:
+                                          name:
+                                            maxLength: 253
+                                            type: string
+                                          value:
+                                            maxLength: 262144
+                                            type: string
+                                        required:
+                                        - name
+                                        - value
+                                        type: object
+                                      maxItems: 1000
+                                      type: array
+                                    path:
+                                      maxLength: 262144
+                                      type: string
+                                    port:
+                                      maxLength: 64
+                                      maximum: 2147483647
+                                      minimum: 0
+                                      x-kubernetes-int-or-string: true
+                                    protocol:
+                                      maxLength: 262144
+                                      type: string
+                                    scheme:
+                                      maxLength: 262144
+                                      type: string
+                                  required:
+                                  - port
+                                  type: object
+                                initialDelaySeconds:
+                                  format: int32
+                                  maximum: 2147483647
+                                  minimum: -2147483648
+                                  type: integer
+                                periodSeconds:
+                                  format: int32
+                                  maximum: 2147483647
+                                  minimum: -2147483648
+                                  type: integer
+                                successThreshold:
+                                  format: int32
+                                  maximum: 2147483647
+                                  minimum: -2147483648
+                                  type: integer
+                                tcpSocket:
+                                  properties:
+                                    host:
+                                      maxLength: 262144
+                                      type: string
+                                    port:
+                                      maxLength: 64
+                                      maximum: 2147483647
+                                      minimum: 0
+                                      x-kubernetes-int-or-string: true
+                                  required:
+                                  - port
+                                  type: object
+                                terminationGracePeriodSeconds:
+                                  format: int64
+                                  type: integer
+                                timeoutSeconds:
+                                  format: int32
+                                  maximum: 2147483647
+                                  minimum: -2147483648
+                                  type: integer
+                              type: object
+                            stdin:
+                              type: boolean
+                            stdinOnce:
+                              type: boolean
+                            terminationMessagePath:
+                              maxLength: 262144
+                              type: string
+                            terminationMessagePolicy:
+                              maxLength: 262144
+                              type: string
+                            tty:
+                              type: boolean
+                            volumeDevices:
+                              items:
+                                properties:
+                                  devicePath:
+                                    maxLength: 262144
+                                    type: string
+                                  name:
+                                    maxLength: 253
+                                    type: string
+                                required:
+                                - devicePath
+                                - name
+                                type: object
+                              maxItems: 1000
+                              type: array
+                              x-kubernetes-list-map-keys:
+                              - devicePath
+                              x-kubernetes-list-type: map
+                            volumeMounts:
+                              items:
+                                properties:
+                                  bindMountOptions:
+                                    items:
+                                      maxLength: 262144
+                                      type: string
+                                    maxItems: 1000
+                                    type: array
+                                    x-kubernetes-list-type: set
+                                  mountPath:
+                                    maxLength: 512
+                                    type: string
+                                  mountPropagation:
+                                    maxLength: 262144
+                                    type: string
+                                  name:
+                                    maxLength: 253
+                                    type: string
+                                  readOnly:
+                                    type: boolean
+                                  recursiveReadOnly:
+                                    maxLength: 262144
+                                    type: string
+                                  subPath:
+                                    maxLength: 262144
+                                    type: string
+                                  subPathExpr:
+                                    maxLength: 262144
+                                    type: string
+                                required:
+                                - mountPath
+                                - name
+                                type: object
+                              maxItems: 1000
+                              type: array
+                              x-kubernetes-list-map-keys:
+                              - mountPath
+                              x-kubernetes-list-type: map
+                            workingDir:
+                              maxLength: 262144
+                              type: string
+                          required:
+                          - name
+                          type: object
+                        maxItems: 64
+                        type: array
+                        x-kubernetes-list-map-keys:
+                        - name
+                        x-kubernetes-list-type: map
+                      hostAliases:
+                        description: hostAliases are added to /etc/hosts.
+                        items:
+                          properties:
+                            hostnames:
+                              items:
+                                maxLength: 262144
+                                type: string
+                              maxItems: 1000
+                              type: array
+                            ip:
+                              maxLength: 262144
+                              type: string
+                          required:
+                          - ip
+                          type: object
+                        maxItems: 1000
+                        type: array
+                        x-kubernetes-list-map-keys:
+                        - ip
+                        x-kubernetes-list-type: map
+                      hostIPC:
+                        description: hostIPC shares the node's IPC namespace.
+                        type: boolean
+                      hostNetwork:
+                        description: hostNetwork shares the node's network.
+                        type: boolean
+                      hostPID:
+                        description: hostPID shares the node's process IDs.
+                        type: boolean
+                      hostUsers:
+                        description: hostUsers shares the node's user IDs; false gives
+                          each pod its own.
+                        type: boolean
+                      hostname:
+                        description: hostname is each pod's host name.
+                        maxLength: 253
+                        type: string
+                      hostnameOverride:
+                        description: hostnameOverride is the host name that a pod
+                          sees, whatever its name in DNS.
+                        maxLength: 253
+                        type: string
                       imagePullSecrets:
-                        description: imagePullSecrets are added to the app's. Each
-                          app's namespace must have them.
+                        description: imagePullSecrets hold the credentials for pulling
+                          images.
                         items:
                           properties:
                             name:
@@ -1041,13 +4606,950 @@ spec:
                         x-kubernetes-list-map-keys:
                         - name
                         x-kubernetes-list-type: map
+                      initContainers:
+                        description: initContainers run in order before the main container
+                          starts. One with no image has its process's.
+                        items:
+                          properties:
+                            args:
+                              items:
+                                maxLength: 262144
+                                type: string
+                              maxItems: 1000
+                              type: array
+                            command:
+                              items:
+                                maxLength: 262144
+                                type: string
+                              maxItems: 1000
+                              type: array
+                            env:
+                              items:
+                                properties:
+                                  name:
+                                    maxLength: 253
+                                    type: string
+                                  value:
+                                    maxLength: 262144
+                                    type: string
+                                  valueFrom:
+                                    properties:
+                                      configMapKeyRef:
+                                        properties:
+                                          key:
+                                            maxLength: 262144
+                                            type: string
+                                          name:
+                                            default: ""
+                                            maxLength: 253
+                                            type: string
+                                          optional:
+                                            type: boolean
+                                        required:
+                                        - key
+                                        type: object
+                                        x-kubernetes-map-type: atomic
+                                      fieldRef:
+                                        properties:
+                                          apiVersion:
+                                            maxLength: 262144
+                                            type: string
+                                          fieldPath:
+                                            maxLength: 262144
+                                            type: string
+                                        required:
+                                        - fieldPath
+                                        type: object
+                                        x-kubernetes-map-type: atomic
+                                      fileKeyRef:
+                                        properties:
+                                          key:
+                                            maxLength: 262144
+                                            type: string
+                                          optional:
+                                            default: false
+                                            type: boolean
+                                          path:
+                                            maxLength: 262144
+                                            type: string
+                                          volumeName:
+                                            maxLength: 262144
+                                            type: string
+                                        required:
+                                        - key
+                                        - path
+                                        - volumeName
+                                        type: object
+                                        x-kubernetes-map-type: atomic
+                                      resourceFieldRef:
+                                        properties:
+                                          containerName:
+                                            maxLength: 262144
+                                            type: string
+                                          divisor:
+                                            maxItems: 0
+                                            maxLength: 64
+                                            maxProperties: 0
+                                            maximum: 1000000000000000000
+                                            minItems: 1
+                                            minProperties: 1
+                                            minimum: 0
+                                            not:
+                                              enum:
+                                              - true
+                                              - false
+                                            pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                            x-kubernetes-preserve-unknown-fields: true
+                                          resource:
+                                            maxLength: 262144
+                                            type: string
+                                        required:
+                                        - resource
+                                        type: object
+                                        x-kubernetes-map-type: atomic
+                                      secretKeyRef:
+                                        properties:
+                                          key:
+                                            maxLength: 262144
+                                            type: string
+                                          name:
+                                            default: ""
+                                            maxLength: 253
+                                            type: string
+                                          optional:
+                                            type: boolean
+                                        required:
+                                        - key
+                                        type: object
+                                        x-kubernetes-map-type: atomic
+                                    type: object
+                                required:
+                                - name
+                                type: object
+                              maxItems: 1000
+                              type: array
+                              x-kubernetes-list-map-keys:
+                              - name
+                              x-kubernetes-list-type: map
+                            envFrom:
+                              items:
+                                properties:
+                                  configMapRef:
+                                    properties:
+                                      name:
+                                        default: ""
+                                        maxLength: 253
+                                        type: string
+                                      optional:
+                                        type: boolean
+                                    type: object
+                                    x-kubernetes-map-type: atomic
+                                  prefix:
+                                    maxLength: 262144
+                                    type: string
+                                  secretRef:
+                                    properties:
+                                      name:
+                                        default: ""
+                                        maxLength: 253
+                                        type: string
+                                      optional:
+                                        type: boolean
+                                    type: object
+                                    x-kubernetes-map-type: atomic
+                                type: object
+                              maxItems: 1000
+                              type: array
+                            image:
+                              maxLength: 262144
+                              type: string
+                            imagePullPolicy:
+                              maxLength: 262144
+                              type: string
+                            lifecycle:
+                              properties:
+                                postStart:
+                                  properties:
+                                    exec:
+                                      properties:
+                                        command:
+                                          items:
+                                            maxLength: 262144
+                                            type: string
+                                          maxItems: 1000
+                                          type: array
+                                      type: object
+                                    httpGet:
+                                      properties:
+                                        host:
+                                          maxLength: 262144
+                                          type: string
+                                        httpHeaders:
+                                          items:
+                                            properties:
+                                              name:
+                                                maxLength: 253
+                                                type: string
+                                              value:
+                                                maxLength: 262144
+                                                type: string
+                                            required:
+                                            - name
+                                            - value
+                                            type: object
+                                          maxItems: 1000
+                                          type: array
+                                        path:
+                                          maxLength: 262144
+                                          type: string
+                                        port:
+                                          maxLength: 64
+                                          maximum: 2147483647
+                                          minimum: 0
+                                          x-kubernetes-int-or-string: true
+                                        protocol:
+                                          maxLength: 262144
+                                          type: string
+                                        scheme:
+                                          maxLength: 262144
+                                          type: string
+                                      required:
+                                      - port
+                                      type: object
+                                    sleep:
+                                      properties:
+                                        seconds:
+                                          format: int64
+                                          type: integer
+                                      required:
+                                      - seconds
+                                      type: object
+                                    tcpSocket:
+                                      properties:
+                                        host:
+                                          maxLength: 262144
+                                          type: string
+                                        port:
+                                          maxLength: 64
+                                          maximum: 2147483647
+                                          minimum: 0
+                                          x-kubernetes-int-or-string: true
+                                      required:
+                                      - port
+                                      type: object
+                                  type: object
+                                preStop:
+                                  properties:
+                                    exec:
+                                      properties:
+                                        command:
+                                          items:
+                                            maxLength: 262144
+                                            type: string
+                                          maxItems: 1000
+                                          type: array
+                                      type: object
+                                    httpGet:
+                                      properties:
+                                        host:
+                                          maxLength: 262144
+                                          type: string
+                                        httpHeaders:
+                                          items:
+                                            properties:
+                                              name:
+                                                maxLength: 253
+                                                type: string
+                                              value:
+                                                maxLength: 262144
+                                                type: string
+                                            required:
+                                            - name
+                                            - value
+                                            type: object
+                                          maxItems: 1000
+                                          type: array
+                                        path:
+                                          maxLength: 262144
+                                          type: string
+                                        port:
+                                          maxLength: 64
+                                          maximum: 2147483647
+                                          minimum: 0
+                                          x-kubernetes-int-or-string: true
+                                        protocol:
+                                          maxLength: 262144
+                                          type: string
+                                        scheme:
+                                          maxLength: 262144
+                                          type: string
+                                      required:
+                                      - port
+                                      type: object
+                                    sleep:
+                                      properties:
+                                        seconds:
+                                          format: int64
+                                          type: integer
+                                      required:
+                                      - seconds
+                                      type: object
+                                    tcpSocket:
+                                      properties:
+                                        host:
+                                          maxLength: 262144
+                                          type: string
+                                        port:
+                                          maxLength: 64
+                                          maximum: 2147483647
+                                          minimum: 0
+                                          x-kubernetes-int-or-string: true
+                                      required:
+                                      - port
+                                      type: object
+                                  type: object
+                                stopSignal:
+                                  maxLength: 262144
+                                  type: string
+                              type: object
+                            livenessProbe:
+                              properties:
+                                exec:
+                                  properties:
+                                    command:
+                                      items:
+                                        maxLength: 262144
+                                        type: string
+                                      maxItems: 1000
+                                      type: array
+                                  type: object
+                                failureThreshold:
+                                  format: int32
+                                  maximum: 2147483647
+                                  minimum: -2147483648
+                                  type: integer
+                                grpc:
+                                  properties:
+                                    mode:
+                                      maxLength: 262144
+                                      type: string
+                                    port:
+                                      format: int32
+                                      maximum: 2147483647
+                                      minimum: -2147483648
+                                      type: integer
+                                    service:
+                                      default: ""
+                                      maxLength: 262144
+                                      type: string
+                                  required:
+                                  - port
+                                  type: object
+                                httpGet:
+                                  properties:
+                                    host:
+                                      maxLength: 262144
+                                      type: string
+                                    httpHeaders:
+                                      items:
+                                        properties:
+                                          name:
+                                            maxLength: 253
+                                            type: string
+                                          value:
+                                            maxLength: 262144
+                                            type: string
+                                        required:
+                                        - name
+                                        - value
+                                        type: object
+                                      maxItems: 1000
+                                      type: array
+                                    path:
+                                      maxLength: 262144
+                                      type: string
+                                    port:
+                                      maxLength: 64
+                                      maximum: 2147483647
+                                      minimum: 0
+                                      x-kubernetes-int-or-string: true
+                                    protocol:
+                                      maxLength: 262144
+                                      type: string
+                                    scheme:
+                                      maxLength: 262144
+                                      type: string
+                                  required:
+                                  - port
+                                  type: object
+                                initialDelaySeconds:
+                                  format: int32
+                                  maximum: 2147483647
+                                  minimum: -2147483648
+                                  type: integer
+                                periodSeconds:
+                                  format: int32
+                                  maximum: 2147483647
+                                  minimum: -2147483648
+                                  type: integer
+                                successThreshold:
+                                  format: int32
+                                  maximum: 2147483647
+                                  minimum: -2147483648
+                                  type: integer
+                                tcpSocket:
+                                  properties:
+                                    host:
+                                      maxLength: 262144
+                                      type: string
+                                    port:
+                                      maxLength: 64
+                                      maximum: 2147483647
+                                      minimum: 0
+                                      x-kubernetes-int-or-string: true
+                                  required:
+                                  - port
+                                  type: object
+                                terminationGracePeriodSeconds:
+                                  format: int64
+                                  type: integer
+                                timeoutSeconds:
+                                  format: int32
+                                  maximum: 2147483647
+                                  minimum: -2147483648
+                                  type: integer
+                              type: object
+                            name:
+                              maxLength: 253
+                              type: string
+                            ports:
+                              items:
+                                properties:
+                                  containerPort:
+                                    format: int32
+                                    maximum: 2147483647
+                                    minimum: -2147483648
+                                    type: integer
+                                  hostIP:
+                                    maxLength: 262144
+                                    type: string
+                                  hostPort:
+                                    format: int32
+                                    maximum: 2147483647
+                                    minimum: -2147483648
+                                    type: integer
+                                  name:
+                                    maxLength: 63
+                                    type: string
+                                  protocol:
+                                    default: TCP
+                                    enum:
+                                    - TCP
+                                    - UDP
+                                    - SCTP
+                                    type: string
+                                required:
+                                - containerPort
+                                type: object
+                              maxItems: 1000
+                              type: array
+                              x-kubernetes-list-map-keys:
+                              - containerPort
+                              - protocol
+                              x-kubernetes-list-type: map
+                            readinessProbe:
+                              properties:
+                                exec:
+                                  properties:
+                                    command:
+                                      items:
+                                        maxLength: 262144
+                                        type: string
+                                      maxItems: 1000
+                                      type: array
+                                  type: object
+                                failureThreshold:
+                                  format: int32
+                                  maximum: 2147483647
+                                  minimum: -2147483648
+                                  type: integer
+                                grpc:
+                                  properties:
+                                    mode:
+                                      maxLength: 262144
+                                      type: string
+                                    port:
+                                      format: int32
+                                      maximum: 2147483647
+                                      minimum: -2147483648
+                                      type: integer
+                                    service:
+                                      default: ""
+                                      maxLength: 262144
+                                      type: string
+                                  required:
+                                  - port
+                                  type: object
+                                httpGet:
+                                  properties:
+                                    host:
+                                      maxLength: 262144
+                                      type: string
+                                    httpHeaders:
+                                      items:
+                                        properties:
+                                          name:
+                                            maxLength: 253
+                                            type: string
+                                          value:
+                                            maxLength: 262144
+                                            type: string
+                                        required:
+                                        - name
+                                        - value
+                                        type: object
+                                      maxItems: 1000
+                                      type: array
+                                    path:
+                                      maxLength: 262144
+                                      type: string
+                                    port:
+                                      maxLength: 64
+                                      maximum: 2147483647
+                                      minimum: 0
+                                      x-kubernetes-int-or-string: true
+                                    protocol:
+                                      maxLength: 262144
+                                      type: string
+                                    scheme:
+                                      maxLength: 262144
+                                      type: string
+                                  required:
+                                  - port
+                                  type: object
+                                initialDelaySeconds:
+                                  format: int32
+                                  maximum: 2147483647
+                                  minimum: -2147483648
+                                  type: integer
+                                periodSeconds:
+                                  format: int32
+                                  maximum: 2147483647
+                                  minimum: -2147483648
+                                  type: integer
+                                successThreshold:
+                                  format: int32
+                                  maximum: 2147483647
+                                  minimum: -2147483648
+                                  type: integer
+                                tcpSocket:
+                                  properties:
+                                    host:
+                                      maxLength: 262144
+                                      type: string
+                                    port:
+                                      maxLength: 64
+                                      maximum: 2147483647
+                                      minimum: 0
+                                      x-kubernetes-int-or-string: true
+                                  required:
+                                  - port
+                                  type: object
+                                terminationGracePeriodSeconds:
+                                  format: int64
+                                  type: integer
+                                timeoutSeconds:
+                                  format: int32
+                                  maximum: 2147483647
+                                  minimum: -2147483648
+                                  type: integer
+                              type: object
+                            resizePolicy:
+                              items:
+                                properties:
+                                  resourceName:
+                                    maxLength: 262144
+                                    type: string
+                                  restartPolicy:
+                                    maxLength: 262144
+                                    type: string
+                                required:
+                                - resourceName
+                                - restartPolicy
+                                type: object
+                              maxItems: 1000
+                              type: array
+                            resources:
+                              properties:
+                                claims:
+                                  items:
+                                    properties:
+                                      name:
+                                        maxLength: 253
+                                        type: string
+                                      request:
+                                        maxLength: 262144
+                                        type: string
+                                    required:
+                                    - name
+                                    type: object
+                                  maxItems: 1000
+                                  type: array
+                                  x-kubernetes-list-map-keys:
+                                  - name
+                                  x-kubernetes-list-type: map
+                                limits:
+                                  additionalProperties:
+                                    maxItems: 0
+                                    maxLength: 64
+                                    maxProperties: 0
+                                    maximum: 1000000000000000000
+                                    minItems: 1
+                                    minProperties: 1
+                                    minimum: 0
+                                    not:
+                                      enum:
+                                      - true
+                                      - false
+                                    pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  maxProperties: 256
+                                  type: object
+                                requests:
+                                  additionalProperties:
+                                    maxItems: 0
+                                    maxLength: 64
+                                    maxProperties: 0
+                                    maximum: 1000000000000000000
+                                    minItems: 1
+                                    minProperties: 1
+                                    minimum: 0
+                                    not:
+                                      enum:
+                                      - true
+                                      - false
+                                    pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  maxProperties: 256
+                                  type: object
+                              type: object
+                            restartPolicy:
+                              maxLength: 262144
+                              type: string
+                            restartPolicyRules:
+                              items:
+                                properties:
+                                  action:
+                                    maxLength: 262144
+                                    type: string
+                                  exitCodes:
+                                    properties:
+                                      operator:
+                                        maxLength: 262144
+                                        type: string
+                                      values:
+                                        items:
+                                          format: int32
+                                          maximum: 2147483647
+                                          minimum: -2147483648
+                                          type: integer
+                                        maxItems: 1000
+                                        type: array
+                                        x-kubernetes-list-type: set
+                                    required:
+                                    - operator
+                                    type: object
+                                required:
+                                - action
+                                type: object
+                              maxItems: 1000
+                              type: array
+                            securityContext:
+                              properties:
+                                allowPrivilegeEscalation:
+                                  type: boolean
+                                appArmorProfile:
+                                  properties:
+                                    localhostProfile:
+                                      maxLength: 262144
+                                      type: string
+                                    type:
+                                      maxLength: 262144
+                                      type: string
+                                  required:
+                                  - type
+                                  type: object
+                                capabilities:
+                                  properties:
+                                    add:
+                                      items:
+                                        maxLength: 262144
+                                        type: string
+                                      maxItems: 1000
+                                      type: array
+                                    drop:
+                                      items:
+                                        maxLength: 262144
+                                        type: string
+                                      maxItems: 1000
+                                      type: array
+                                  type: object
+                                privileged:
+                                  type: boolean
+                                procMount:
+                                  maxLength: 262144
+                                  type: string
+                                readOnlyRootFilesystem:
+                                  type: boolean
+                                runAsGroup:
+                                  format: int64
+                                  type: integer
+                                runAsNonRoot:
+                                  type: boolean
+                                runAsUser:
+                                  format: int64
+                                  type: integer
+                                seLinuxOptions:
+                                  properties:
+                                    level:
+                                      maxLength: 262144
+                                      type: string
+                                    role:
+                                      maxLength: 262144
+                                      type: string
+                                    type:
+                                      maxLength: 262144
+                                      type: string
+                                    user:
+                                      maxLength: 262144
+                                      type: string
+                                  type: object
+                                seccompProfile:
+                                  properties:
+                                    localhostProfile:
+                                      maxLength: 262144
+                                      type: string
+                                    type:
+                                      maxLength: 262144
+                                      type: string
+                                  required:
+                                  - type
+                                  type: object
+                                windowsOptions:
+                                  properties:
+                                    gmsaCredentialSpec:
+                                      maxLength: 262144
+                                      type: string
+                                    gmsaCredentialSpecName:
+                                      maxLength: 262144
+                                      type: string
+                                    hostProcess:
+                                      type: boolean
+                                    runAsUserName:
+                                      maxLength: 262144
+                                      type: string
+                                  type: object
+                              type: object
+                            startupProbe:
+                              properties:
+                                exec:
+                                  properties:
+                                    command:
+                                      items:
+                                        maxLength: 262144
+                                        type: string
+                                      maxItems: 1000
+                                      type: array
+                                  type: object
+                                failureThreshold:
+                                  format: int32
+                                  maximum: 2147483647
+                                  minimum: -2147483648
+                                  type: integer
+                                grpc:
+                                  properties:
+                                    mode:
+                                      maxLength: 262144
+                                      type: string
+                                    port:
+                                      format: int32
+                                      maximum: 2147483647
+                                      minimum: -2147483648
+                                      type: integer
+                                    service:
+                                      default: ""
+                                      maxLength: 262144
+                                      type: string
+                                  required:
+                                  - port
+                                  type: object
+                                httpGet:
+                                  properties:
+                                    host:
+                                      maxLength: 262144
+                                      type: string
+                                    httpHeaders:
+                                      items:
+                                        properties:
+                                          name:
+                                            maxLength: 253
+                                            type: string
+                                          value:
+                                            maxLength: 262144
+                                            type: string
+                                        required:
+                                        - name
+                                        - value
+                                        type: object
+                                      maxItems: 1000
+                                      type: array
+                                    path:
+                                      maxLength: 262144
+                                      type: string
+                                    port:
+                                      maxLength: 64
+                                      maximum: 2147483647
+                                      minimum: 0
+                                      x-kubernetes-int-or-string: true
+                                    protocol:
+                                      maxLength: 262144
+                                      type: string
+                                    scheme:
+                                      maxLength: 262144
+                                      type: string
+                                  required:
+                                  - port
+                                  type: object
+                                initialDelaySeconds:
+                                  format: int32
+                                  maximum: 2147483647
+                                  minimum: -2147483648
+                                  type: integer
+                                periodSeconds:
+                                  format: int32
+                                  maximum: 2147483647
+                                  minimum: -2147483648
+                                  type: integer
+                                successThreshold:
+                                  format: int32
+                                  maximum: 2147483647
+                                  minimum: -2147483648
+                                  type: integer
+                                tcpSocket:
+                                  properties:
+                                    host:
+                                      maxLength: 262144
+                                      type: string
+                                    port:
+                                      maxLength: 64
+                                      maximum: 2147483647
+                                      minimum: 0
+                                      x-kubernetes-int-or-string: true
+                                  required:
+                                  - port
+                                  type: object
+                                terminationGracePeriodSeconds:
+                                  format: int64
+                                  type: integer
+                                timeoutSeconds:
+                                  format: int32
+                                  maximum: 2147483647
+                                  minimum: -2147483648
+                                  type: integer
+                              type: object
+                            stdin:
+                              type: boolean
+                            stdinOnce:
+                              type: boolean
+                            terminationMessagePath:
+                              maxLength: 262144
+                              type: string
+                            terminationMessagePolicy:
+                              maxLength: 262144
+                              type: string
+                            tty:
+                              type: boolean
+                            volumeDevices:
+                              items:
+                                properties:
+                                  devicePath:
+                                    maxLength: 262144
+                                    type: string
+                                  name:
+                                    maxLength: 253
+                                    type: string
+                                required:
+                                - devicePath
+                                - name
+                                type: object
+                              maxItems: 1000
+                              type: array
+                              x-kubernetes-list-map-keys:
+                              - devicePath
+                              x-kubernetes-list-type: map
+                            volumeMounts:
+                              items:
+                                properties:
+                                  bindMountOptions:
+                                    items:
+                                      maxLength: 262144
+                                      type: string
+                                    maxItems: 1000
+                                    type: array
+                                    x-kubernetes-list-type: set
+                                  mountPath:
+                                    maxLength: 512
+                                    type: string
+                                  mountPropagation:
+                                    maxLength: 262144
+                                    type: string
+                                  name:
+                                    maxLength: 253
+                                    type: string
+                                  readOnly:
+                                    type: boolean
+                                  recursiveReadOnly:
+                                    maxLength: 262144
+                                    type: string
+                                  subPath:
+                                    maxLength: 262144
+                                    type: string
+                                  subPathExpr:
+                                    maxLength: 262144
+                                    type: string
+                                required:
+                                - mountPath
+                                - name
+                                type: object
+                              maxItems: 1000
+                              type: array
+                              x-kubernetes-list-map-keys:
+                              - mountPath
+                              x-kubernetes-list-type: map
+                            workingDir:
+                              maxLength: 262144
+                              type: string
+                          required:
+                          - name
+                          type: object
+                        maxItems: 64
+                        type: array
+                        x-kubernetes-list-map-keys:
+                        - name
+                        x-kubernetes-list-type: map
                       labels:
                         additionalProperties:
                           maxLength: 63
                           type: string
-                        description: labels are added to each pod.
+                        description: labels are added to the selector's labels on
+                          each pod.
                         maxProperties: 256
                         type: object
+                      nodeName:
+                        description: nodeName binds the pods to one node, past the
+                          scheduler.
+                        maxLength: 253
+                        type: string
                       nodeSelector:
                         additionalProperties:
                           maxLength: 262144
@@ -1057,10 +5559,142 @@ spec:
                         maxProperties: 256
                         type: object
                         x-kubernetes-map-type: atomic
+                      os:
+                        description: os names the operating system that the containers
+                          need.
+                        properties:
+                          name:
+                            maxLength: 253
+                            type: string
+                        required:
+                        - name
+                        type: object
+                      overhead:
+                        additionalProperties:
+                          maxItems: 0
+                          maxLength: 64
+                          maxProperties: 0
+                          maximum: 1000000000000000000
+                          minItems: 1
+                          minProperties: 1
+                          minimum: 0
+                          not:
+                            enum:
+                            - true
+                            - false
+                          pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                          x-kubernetes-preserve-unknown-fields: true
+                        description: overhead must, if given, equal the RuntimeClass's
+                          overhead.
+                        maxProperties: 256
+                        type: object
+                      preemptionPolicy:
+                        description: preemptionPolicy says whether the pods may displace
+                          those of lower priority.
+                        maxLength: 262144
+                        type: string
+                      priority:
+                        description: priority must, if given, equal the PriorityClass's
+                          value.
+                        format: int32
+                        maximum: 2147483647
+                        minimum: -2147483648
+                        type: integer
                       priorityClassName:
                         description: priorityClassName names the pods' PriorityClass.
                         maxLength: 253
                         type: string
+                      readinessGates:
+                        description: readinessGates are further conditions that a
+                          pod needs in order to be ready.
+                        items:
+                          properties:
+                            conditionType:
+                              maxLength: 262144
+                              type: string
+                          required:
+                          - conditionType
+                          type: object
+                        maxItems: 1000
+                        type: array
+                      resourceClaims:
+                        description: resourceClaims ask for devices by dynamic resource
+                          allocation.
+                        items:
+                          properties:
+                            name:
+                              maxLength: 253
+                              type: string
+                            resourceClaimName:
+                              maxLength: 262144
+                              type: string
+                            resourceClaimTemplateName:
+                              maxLength: 262144
+                              type: string
+                          required:
+                          - name
+                          type: object
+                        maxItems: 1000
+                        type: array
+                        x-kubernetes-list-map-keys:
+                        - name
+                        x-kubernetes-list-type: map
+                      resources:
+                        description: resources are requests and limits for the pod
+                          as a whole.
+                        properties:
+                          claims:
+                            items:
+                              properties:
+                                name:
+                                  maxLength: 253
+                                  type: string
+                                request:
+                                  maxLength: 262144
+                                  type: string
+                              required:
+                              - name
+                              type: object
+                            maxItems: 1000
+                            type: array
+                            x-kubernetes-list-map-keys:
+                            - name
+                            x-kubernetes-list-type: map
+                          limits:
+                            additionalProperties:
+                              maxItems: 0
+                              maxLength: 64
+                              maxProperties: 0
+                              maximum: 1000000000000000000
+                              minItems: 1
+                              minProperties: 1
+                              minimum: 0
+                              not:
+                                enum:
+                                - true
+                                - false
+                              pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                              x-kubernetes-preserve-unknown-fields: true
+                            maxProperties: 256
+                            type: object
+                          requests:
+                            additionalProperties:
+                              maxItems: 0
+                              maxLength: 64
+                              maxProperties: 0
+                              maximum: 1000000000000000000
+                              minItems: 1
+                              minProperties: 1
+                              minimum: 0
+                              not:
+                                enum:
+                                - true
+                                - false
+                              pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                              x-kubernetes-preserve-unknown-fields: true
+                            maxProperties: 256
+                            type: object
+                        type: object
                       runtimeClassName:
                         description: runtimeClassName names the pods' RuntimeClass.
                         maxLength: 253
@@ -1070,8 +5704,33 @@ spec:
                           the pods.
                         maxLength: 253
                         type: string
+                      schedulingGates:
+                        description: schedulingGates hold each pod until some controller
+                          removes them.
+                        items:
+                          properties:
+                            name:
+                              maxLength: 253
+                              type: string
+                          required:
+                          - name
+                          type: object
+                        maxItems: 1000
+                        type: array
+                        x-kubernetes-list-map-keys:
+                        - name
+                        x-kubernetes-list-type: map
+                      schedulingGroup:
+                        description: schedulingGroup names the group with which the
+                          pods are scheduled.
+                        properties:
+                          podGroupName:
+                            maxLength: 262144
+                            type: string
+                        type: object
                       securityContext:
-                        description: securityContext fills the pod's, field by field.
+                        description: securityContext holds the user, groups and other
+                          privileges of all the containers.
                         properties:
                           appArmorProfile:
                             properties:
@@ -1166,15 +5825,33 @@ spec:
                                 type: string
                             type: object
                         type: object
+                      serviceAccountName:
+                        description: serviceAccountName is the identity that the pods
+                          run as.
+                        maxLength: 253
+                        type: string
+                      setHostnameAsFQDN:
+                        description: setHostnameAsFQDN makes the host name the fully
+                          qualified one.
+                        type: boolean
+                      shareProcessNamespace:
+                        description: shareProcessNamespace lets the containers see
+                          each other's processes.
+                        type: boolean
+                      subdomain:
+                        description: subdomain names the headless Service under which
+                          the pods appear in DNS.
+                        maxLength: 253
+                        type: string
                       terminationGracePeriodSeconds:
                         description: terminationGracePeriodSeconds is how long a pod
-                          may take to stop.
+                          may take to stop, the preStop sleep included. At 5 or less
+                          there is no default sleep.
                         format: int64
                         minimum: 0
                         type: integer
                       tolerations:
-                        description: tolerations are those of an app that lists none
-                          of its own.
+                        description: tolerations let the pods run on tainted nodes.
                         items:
                           properties:
                             effect:
@@ -1270,7 +5947,7086 @@ spec:
                         - topologyKey
                         - whenUnsatisfiable
                         x-kubernetes-list-type: map
+                      volumes:
+                        description: volumes can be mounted by any of the containers.
+                        items:
+                          properties:
+                            awsElasticBlockStore:
+                              properties:
+                                fsType:
+                                  maxLength: 262144
+                                  type: string
+                                partition:
+                                  format: int32
+                                  maximum: 2147483647
+                                  minimum: -2147483648
+                                  type: integer
+                                readOnly:
+                                  type: boolean
+                                volumeID:
+                                  maxLength: 262144
+                                  type: string
+                              required:
+                              - volumeID
+                              type: object
+                            azureDisk:
+                              properties:
+                                cachingMode:
+                                  maxLength: 262144
+                                  type: string
+                                diskName:
+                                  maxLength: 262144
+                                  type: string
+                                diskURI:
+                                  maxLength: 262144
+                                  type: string
+                                fsType:
+                                  default: ext4
+                                  maxLength: 262144
+                                  type: string
+                                kind:
+                                  maxLength: 262144
+                                  type: string
+                                readOnly:
+                                  default: false
+                                  type: boolean
+                              required:
+                              - diskName
+                              - diskURI
+                              type: object
+                            azureFile:
+                              properties:
+                                readOnly:
+                                  type: boolean
+                                secretName:
+                                  maxLength: 262144
+                                  type: string
+                                shareName:
+                                  maxLength: 262144
+                                  type: string
+                              required:
+                              - secretName
+                              - shareName
+                              type: object
+                            cephfs:
+                              properties:
+                                monitors:
+                                  items:
+                                    maxLength: 262144
+                                    type: string
+                                  maxItems: 1000
+                                  type: array
+                                path:
+                                  maxLength: 262144
+                                  type: string
+                                readOnly:
+                                  type: boolean
+                                secretFile:
+                                  maxLength: 262144
+                                  type: string
+                                secretRef:
+                                  properties:
+                                    name:
+                                      default: ""
+                                      maxLength: 253
+                                      type: string
+                                  type: object
+                                  x-kubernetes-map-type: atomic
+                                user:
+                                  maxLength: 262144
+                                  type: string
+                              required:
+                              - monitors
+                              type: object
+                            cinder:
+                              properties:
+                                fsType:
+                                  maxLength: 262144
+                                  type: string
+                                readOnly:
+                                  type: boolean
+                                secretRef:
+                                  properties:
+                                    name:
+                                      default: ""
+                                      maxLength: 253
+                                      type: string
+                                  type: object
+                                  x-kubernetes-map-type: atomic
+                                volumeID:
+                                  maxLength: 262144
+                                  type: string
+                              required:
+                              - volumeID
+                              type: object
+                            configMap:
+                              properties:
+                                defaultMode:
+                                  format: int32
+                                  maximum: 2147483647
+                                  minimum: -2147483648
+                                  type: integer
+                                defaultUser:
+                                  format: int64
+                                  type: integer
+                                items:
+                                  items:
+                                    properties:
+                                      key:
+                                        maxLength: 262144
+                                        type: string
+                                      mode:
+                                        format: int32
+                                        maximum: 2147483647
+                                        minimum: -2147483648
+                                        type: integer
+                                      path:
+                                        maxLength: 262144
+                                        type: string
+                                      user:
+                                        format: int64
+                                        type: integer
+                                    required:
+                                    - key
+                                    - path
+                                    type: object
+                                  maxItems: 1000
+                                  type: array
+                                name:
+                                  default: ""
+                                  maxLength: 253
+                                  type: string
+                                optional:
+                                  type: boolean
+                              type: object
+                              x-kubernetes-map-type: atomic
+                            csi:
+                              properties:
+                                driver:
+                                  maxLength: 262144
+                                  type: string
+                                fsType:
+                                  maxLength: 262144
+                                  type: string
+                                nodePublishSecretRef:
+                                  properties:
+                                    name:
+                                      default: ""
+                                      maxLength: 253
+                                      type: string
+                                  type: object
+                                  x-kubernetes-map-type: atomic
+                                readOnly:
+                                  type: boolean
+                                volumeAttributes:
+                                  additionalProperties:
+                                    maxLength: 262144
+                                    type: string
+                                  maxProperties: 256
+                                  type: object
+                              required:
+                              - driver
+                              type: object
+                            downwardAPI:
+                              properties:
+                                defaultMode:
+                                  format: int32
+                                  maximum: 2147483647
+                                  minimum: -2147483648
+                                  type: integer
+                                defaultUser:
+                                  format: int64
+                                  type: integer
+                                items:
+                                  items:
+                                    properties:
+                                      fieldRef:
+                                        properties:
+                                          apiVersion:
+                                            maxLength: 262144
+                                            type: string
+                                          fieldPath:
+                                            maxLength: 262144
+                                            type: string
+                                        required:
+                                        - fieldPath
+                                        type: object
+                                        x-kubernetes-map-type: atomic
+                                      mode:
+                                        format: int32
+                                        maximum: 2147483647
+                                        minimum: -2147483648
+                                        type: integer
+                                      path:
+                                        maxLength: 262144
+                                        type: string
+                                      resourceFieldRef:
+                                        properties:
+                                          containerName:
+                                            maxLength: 262144
+                                            type: string
+                                          divisor:
+                                            maxItems: 0
+                                            maxLength: 64
+                                            maxProperties: 0
+                                            maximum: 1000000000000000000
+                                            minItems: 1
+                                            minProperties: 1
+                                            minimum: 0
+                                            not:
+                                              enum:
+                                              - true
+                                              - false
+                                            pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                            x-kubernetes-preserve-unknown-fields: true
+                                          resource:
+                                            maxLength: 262144
+                                            type: string
+                                        required:
+                                        - resource
+                                        type: object
+                                        x-kubernetes-map-type: atomic
+                                      user:
+                                        format: int64
+                                        type: integer
+                                    required:
+                                    - path
+                                    type: object
+                                  maxItems: 1000
+                                  type: array
+                              type: object
+                            emptyDir:
+                              properties:
+                                medium:
+                                  maxLength: 262144
+                                  type: string
+                                mode:
+                                  format: int32
+                                  maximum: 2147483647
+                                  minimum: -2147483648
+                                  type: integer
+                                sizeLimit:
+                                  maxItems: 0
+                                  maxLength: 64
+                                  maxProperties: 0
+                                  maximum: 1000000000000000000
+                                  minItems: 1
+                                  minProperties: 1
+                                  minimum: 0
+                                  not:
+                                    enum:
+                                    - true
+                                    - false
+                                  pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                  x-kubernetes-preserve-unknown-fields: true
+                              type: object
+                            ephemeral:
+                              properties:
+                                volumeClaimTemplate:
+                                  properties:
+                                    metadata:
+                                      properties:
+                                        annotations:
+                                          additionalProperties:
+                                            maxLength: 262144
+                                            type: string
+                                          maxProperties: 256
+                                          type: object
+                                        finalizers:
+                                          items:
+                                            maxLength: 262144
+                                            type: string
+                                          maxItems: 1000
+                                          type: array
+                                        labels:
+                                          additionalProperties:
+                                            maxLength: 63
+                                            type: string
+                                          maxProperties: 256
+                                          type: object
+                                        name:
+                                          maxLength: 253
+                                          type: string
+                                        namespace:
+                                          maxLength: 262144
+                                          type: string
+                                      type: object
+                                    spec:
+                                      properties:
+                                        accessModes:
+                                          items:
+                                            maxLength: 262144
+                                            type: string
+                                          maxItems: 1000
+                                          type: array
+                                        dataSource:
+                                          properties:
+                                            apiGroup:
+                                              maxLength: 262144
+                                              type: string
+                                            kind:
+                                              maxLength: 262144
+                                              type: string
+                                            name:
+                                              maxLength: 253
+                                              type: string
+                                          required:
+                                          - kind
+                                          - name
+                                          type: object
+                                          x-kubernetes-map-type: atomic
+                                        dataSourceRef:
+                                          properties:
+                                            apiGroup:
+                                              maxLength: 262144
+                                              type: string
+                                            kind:
+                                              maxLength: 262144
+                                              type: string
+                                            name:
+                                              maxLength: 253
+                                              type: string
+                                            namespace:
+                                              maxLength: 262144
+                                              type: string
+                                          required:
+                                          - kind
+                                          - name
+                                          type: object
+                                        resources:
+                                          properties:
+                                            limits:
+                                              additionalProperties:
+                                                maxItems: 0
+                                                maxLength: 64
+                                                maxProperties: 0
+                                                maximum: 1000000000000000000
+                                                minItems: 1
+                                                minProperties: 1
+                                                minimum: 0
+                                                not:
+                                                  enum:
+                                                  - true
+                                                  - false
+                                                pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                                x-kubernetes-preserve-unknown-fields: true
+                                              maxProperties: 256
+                                              type: object
+                                            requests:
+                                              additionalProperties:
+                                                maxItems: 0
+                                                maxLength: 64
+                                                maxProperties: 0
+                                                maximum: 1000000000000000000
+                                                minItems: 1
+                                                minProperties: 1
+                                                minimum: 0
+                                                not:
+                                                  enum:
+                                                  - true
+                                                  - false
+                                                pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                                x-kubernetes-preserve-unknown-fields: true
+                                              maxProperties: 256
+                                              type: object
+                                          type: object
+                                        selector:
+                                          properties:
+                                            matchExpressions:
+                                              items:
+                                                properties:
+                                                  key:
+                                                    maxLength: 262144
+                                                    type: string
+                                                  operator:
+                                                    maxLength: 262144
+                                                    type: string
+                                                  values:
+                                                    items:
+                                                      maxLength: 262144
+                                                      type: string
+                                                    maxItems: 1000
+                                                    type: array
+                                                required:
+                                                - key
+                                                - operator
+                                                type: object
+                                              maxItems: 1000
+                                              type: array
+                                            matchLabels:
+                                              additionalProperties:
+                                                maxLength: 262144
+                                                type: string
+                                              maxProperties: 256
+                                              type: object
+                                          type: object
+                                          x-kubernetes-map-type: atomic
+                                        storageClassName:
+                                          maxLength: 262144
+                                          type: string
+                                        volumeAttributesClassName:
+                                          maxLength: 262144
+                                          type: string
+                                        volumeMode:
+                                          maxLength: 262144
+                                          type: string
+                                        volumeName:
+                                          maxLength: 262144
+                                          type: string
+                                      type: object
+                                  required:
+                                  - spec
+                                  type: object
+                              type: object
+                            fc:
+                              properties:
+                                fsType:
+                                  maxLength: 262144
+                                  type: string
+                                lun:
+                                  format: int32
+                                  maximum: 2147483647
+                                  minimum: -2147483648
+                                  type: integer
+                                readOnly:
+                                  type: boolean
+                                targetWWNs:
+                                  items:
+                                    maxLength: 262144
+                                    type: string
+                                  maxItems: 1000
+                                  type: array
+                                wwids:
+                                  items:
+                                    maxLength: 262144
+                                    type: string
+                                  maxItems: 1000
+                                  type: array
+                              type: object
+                            flexVolume:
+                              properties:
+                                driver:
+                                  maxLength: 262144
+                                  type: string
+                                fsType:
+                                  maxLength: 262144
+                                  type: string
+                                options:
+                                  additionalProperties:
+                                    maxLength: 262144
+                                    type: string
+                                  maxProperties: 256
+                                  type: object
+                                readOnly:
+                                  type: boolean
+                                secretRef:
+                                  properties:
+                                    name:
+                                      default: ""
+                                      maxLength: 253
+                                      type: string
+                                  type: object
+                                  x-kubernetes-map-type: atomic
+                              required:
+                              - driver
+                              type: object
+                            flocker:
+                              properties:
+                                datasetName:
+                                  maxLength: 262144
+                                  type: string
+                                datasetUUID:
+                                  maxLength: 262144
+                                  type: string
+                              type: object
+                            gcePersistentDisk:
+                              properties:
+                                fsType:
+                                  maxLength: 262144
+                                  type: string
+                                partition:
+                                  format: int32
+                                  maximum: 2147483647
+                                  minimum: -2147483648
+                                  type: integer
+                                pdName:
+                                  maxLength: 262144
+                                  type: string
+                                readOnly:
+                                  type: boolean
+                              required:
+                              - pdName
+                              type: object
+                            gitRepo:
+                              properties:
+                                directory:
+                                  maxLength: 262144
+                                  type: string
+                                repository:
+                                  maxLength: 262144
+                                  type: string
+                                revision:
+                                  maxLength: 262144
+                                  type: string
+                              required:
+                              - repository
+                              type: object
+                            glusterfs:
+                              properties:
+                                endpoints:
+                                  maxLength: 262144
+                                  type: string
+                                path:
+                                  maxLength: 262144
+                                  type: string
+                                readOnly:
+                                  type: boolean
+                              required:
+                              - endpoints
+                              - path
+                              type: object
+                            hostPath:
+                              properties:
+                                path:
+                                  maxLength: 262144
+                                  type: string
+                                type:
+                                  maxLength: 262144
+                                  type: string
+                              required:
+                              - path
+                              type: object
+                            image:
+                              properties:
+                                pullPolicy:
+                                  maxLength: 262144
+                                  type: string
+                                reference:
+                                  maxLength: 262144
+                                  type: string
+                              type: object
+                            iscsi:
+                              properties:
+                                chapAuthDiscovery:
+                                  type: boolean
+                                chapAuthSession:
+                                  type: boolean
+                                fsType:
+                                  maxLength: 262144
+                                  type: string
+                                initiatorName:
+                                  maxLength: 262144
+                                  type: string
+                                iqn:
+                                  maxLength: 262144
+                                  type: string
+                                iscsiInterface:
+                                  default: default
+                                  maxLength: 262144
+                                  type: string
+                                lun:
+                                  format: int32
+                                  maximum: 2147483647
+                                  minimum: -2147483648
+                                  type: integer
+                                portals:
+                                  items:
+                                    maxLength: 262144
+                                    type: string
+                                  maxItems: 1000
+                                  type: array
+                                readOnly:
+                                  type: boolean
+                                secretRef:
+                                  properties:
+                                    name:
+                                      default: ""
+                                      maxLength: 253
+                                      type: string
+                                  type: object
+                                  x-kubernetes-map-type: atomic
+                                targetPortal:
+                                  maxLength: 262144
+                                  type: string
+                              required:
+                              - iqn
+                              - lun
+                              - targetPortal
+                              type: object
+                            name:
+                              maxLength: 253
+                              type: string
+                            nfs:
+                              properties:
+                                path:
+                                  maxLength: 262144
+                                  type: string
+                                readOnly:
+                                  type: boolean
+                                server:
+                                  maxLength: 262144
+                                  type: string
+                              required:
+                              - path
+                              - server
+                              type: object
+                            persistentVolumeClaim:
+                              properties:
+                                claimName:
+                                  maxLength: 262144
+                                  type: string
+                                readOnly:
+                                  type: boolean
+                              required:
+                              - claimName
+                              type: object
+                            photonPersistentDisk:
+                              properties:
+                                fsType:
+                                  maxLength: 262144
+                                  type: string
+                                pdID:
+                                  maxLength: 262144
+                                  type: string
+                              required:
+                              - pdID
+                              type: object
+                            portworxVolume:
+                              properties:
+                                fsType:
+                                  maxLength: 262144
+                                  type: string
+                                readOnly:
+                                  type: boolean
+                                volumeID:
+                                  maxLength: 262144
+                                  type: string
+                              required:
+                              - volumeID
+                              type: object
+                            projected:
+                              properties:
+                                defaultMode:
+                                  format: int32
+                                  maximum: 2147483647
+                                  minimum: -2147483648
+                                  type: integer
+                                defaultUser:
+                                  format: int64
+                                  type: integer
+                                sources:
+                                  items:
+                                    properties:
+                                      clusterTrustBundle:
+                                        properties:
+                                          labelSelector:
+                                            properties:
+                                              matchExpressions:
+                                                items:
+                                                  properties:
+                                                    key:
+                                                      maxLength: 262144
+                                                      type: string
+                                                    operator:
+                                                      maxLength: 262144
+                                                      type: string
+                                                    values:
+                                                      items:
+                                                        maxLength: 262144
+                                                        type: string
+                                                      maxItems: 1000
+                                                      type: array
+                                                  required:
+                                                  - key
+                                                  - operator
+                                                  type: object
+                                                maxItems: 1000
+                                                type: array
+                                              matchLabels:
+                                                additionalProperties:
+                                                  maxLength: 262144
+                                                  type: string
+                                                maxProperties: 256
+                                                type: object
+                                            type: object
+                                            x-kubernetes-map-type: atomic
+                                          name:
+                                            maxLength: 253
+                                            type: string
+                                          optional:
+                                            type: boolean
+                                          path:
+                                            maxLength: 262144
+                                            type: string
+                                          signerName:
+                                            maxLength: 262144
+                                            type: string
+                                          user:
+                                            format: int64
+                                            type: integer
+                                        required:
+                                        - path
+                                        type: object
+                                      configMap:
+                                        properties:
+                                          items:
+                                            items:
+                                              properties:
+                                                key:
+                                                  maxLength: 262144
+                                                  type: string
+                                                mode:
+                                                  format: int32
+                                                  maximum: 2147483647
+                                                  minimum: -2147483648
+                                                  type: integer
+                                                path:
+                                                  maxLength: 262144
+                                                  type: string
+                                                user:
+                                                  format: int64
+                                                  type: integer
+                                              required:
+                                              - key
+                                              - path
+                                              type: object
+                                            maxItems: 1000
+                                            type: array
+                                          name:
+                                            default: ""
+                                            maxLength: 253
+                                            type: string
+                                          optional:
+                                            type: boolean
+                                        type: object
+                                        x-kubernetes-map-type: atomic
+                                      downwardAPI:
+                                        properties:
+                                          items:
+                                            items:
+                                              properties:
+                                                fieldRef:
+                                                  properties:
+                                                    apiVersion:
+                                                      maxLength: 262144
+                                                      type: string
+                                                    fieldPath:
+                                                      maxLength: 262144
+                                                      type: string
+                                                  required:
+                                                  - fieldPath
+                                                  type: object
+                                                  x-kubernetes-map-type: atomic
+                                                mode:
+                                                  format: int32
+                                                  maximum: 2147483647
+                                                  minimum: -2147483648
+                                                  type: integer
+                                                path:
+                                                  maxLength: 262144
+                                                  type: string
+                                                resourceFieldRef:
+                                                  properties:
+                                                    containerName:
+                                                      maxLength: 262144
+                                                      type: string
+                                                    divisor:
+                                                      maxItems: 0
+                                                      maxLength: 64
+                                                      maxProperties: 0
+                                                      maximum: 1000000000000000000
+                                                      minItems: 1
+                                                      minProperties: 1
+                                                      minimum: 0
+                                                      not:
+                                                        enum:
+                                                        - true
+                                                        - false
+                                                      pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                                      x-kubernetes-preserve-unknown-fields: true
+                                                    resource:
+                                                      maxLength: 262144
+                                                      type: string
+                                                  required:
+                                                  - resource
+                                                  type: object
+                                                  x-kubernetes-map-type: atomic
+                                                user:
+                                                  format: int64
+                                                  type: integer
+                                              required:
+                                              - path
+                                              type: object
+                                            maxItems: 1000
+                                            type: array
+                                        type: object
+                                      podCertificate:
+                                        properties:
+                                          certificateChainPath:
+                                            maxLength: 262144
+                                            type: string
+                                          credentialBundlePath:
+                                            maxLength: 262144
+                                            type: string
+                                          keyPath:
+                                            maxLength: 262144
+                                            type: string
+                                          keyType:
+                                            maxLength: 262144
+                                            type: string
+                                          maxExpirationSeconds:
+                                            format: int32
+                                            maximum: 2147483647
+                                            minimum: -2147483648
+                                            type: integer
+                                          signerName:
+                                            maxLength: 262144
+                                            type: string
+                                          user:
+                                            format: int64
+                                            type: integer
+                                          userAnnotations:
+                                            additionalProperties:
+                                              maxLength: 262144
+                                              type: string
+                                            maxProperties: 256
+                                            type: object
+                                        required:
+                                        - keyType
+                                        - signerName
+                                        type: object
+                                      secret:
+                                        properties:
+                                          items:
+                                            items:
+                                              properties:
+                                                key:
+                                                  maxLength: 262144
+                                                  type: string
+                                                mode:
+                                                  format: int32
+                                                  maximum: 2147483647
+                                                  minimum: -2147483648
+                                                  type: integer
+                                                path:
+                                                  maxLength: 262144
+                                                  type: string
+                                                user:
+                                                  format: int64
+                                                  type: integer
+                                              required:
+                                              - key
+                                              - path
+                                              type: object
+                                            maxItems: 1000
+                                            type: array
+                                          name:
+                                            default: ""
+                                            maxLength: 253
+                                            type: string
+                                          optional:
+                                            type: boolean
+                                        type: object
+                                        x-kubernetes-map-type: atomic
+                                      serviceAccountToken:
+                                        properties:
+                                          audience:
+                                            maxLength: 262144
+                                            type: string
+                                          expirationSeconds:
+                                            format: int64
+                                            type: integer
+                                          path:
+                                            maxLength: 262144
+                                            type: string
+                                          user:
+                                            format: int64
+                                            type: integer
+                                        required:
+                                        - path
+                                        type: object
+                                    type: object
+                                  maxItems: 1000
+                                  type: array
+                              type: object
+                            quobyte:
+                              properties:
+                                group:
+                                  maxLength: 262144
+                                  type: string
+                                readOnly:
+                                  type: boolean
+                                registry:
+                                  maxLength: 262144
+                                  type: string
+                                tenant:
+                                  maxLength: 262144
+                                  type: string
+                                user:
+                                  maxLength: 262144
+                                  type: string
+                                volume:
+                                  maxLength: 262144
+                                  type: string
+                              required:
+                              - registry
+                              - volume
+                              type: object
+                            rbd:
+                              properties:
+                                fsType:
+                                  maxLength: 262144
+                                  type: string
+                                image:
+                                  maxLength: 262144
+                                  type: string
+                                keyring:
+                                  default: /etc/ceph/keyring
+                                  maxLength: 262144
+                                  type: string
+                                monitors:
+                                  items:
+                                    maxLength: 262144
+                                    type: string
+                                  maxItems: 1000
+                                  type: array
+                                pool:
+                                  default: rbd
+                                  maxLength: 262144
+                                  type: string
+                                readOnly:
+                                  type: boolean
+                                secretRef:
+                                  properties:
+                                    name:
+                                      default: ""
+                                      maxLength: 253
+                                      type: string
+                                  type: object
+                                  x-kubernetes-map-type: atomic
+                                user:
+                                  default: admin
+                                  maxLength: 262144
+                                  type: string
+                              required:
+                              - image
+                              - monitors
+                              type: object
+                            scaleIO:
+                              properties:
+                                fsType:
+                                  default: xfs
+                                  maxLength: 262144
+                                  type: string
+                                gateway:
+                                  maxLength: 262144
+                                  type: string
+                                protectionDomain:
+                                  maxLength: 262144
+                                  type: string
+                                readOnly:
+                                  type: boolean
+                                secretRef:
+                                  properties:
+                                    name:
+                                      default: ""
+                                      maxLength: 253
+                                      type: string
+                                  type: object
+                                  x-kubernetes-map-type: atomic
+                                sslEnabled:
+                                  type: boolean
+                                storageMode:
+                                  default: ThinProvisioned
+                                  maxLength: 262144
+                                  type: string
+                                storagePool:
+                                  maxLength: 262144
+                                  type: string
+                                system:
+                                  maxLength: 262144
+                                  type: string
+                                volumeName:
+                                  maxLength: 262144
+                                  type: string
+                              required:
+                              - gateway
+                              - secretRef
+                              - system
+                              type: object
+                            secret:
+                              properties:
+                                defaultMode:
+                                  format: int32
+                                  maximum: 2147483647
+                                  minimum: -2147483648
+                                  type: integer
+                                defaultUser:
+                                  format: int64
+                                  type: integer
+                                items:
+                                  items:
+                                    properties:
+                                      key:
+                                        maxLength: 262144
+                                        type: string
+                                      mode:
+                                        format: int32
+                                        maximum: 2147483647
+                                        minimum: -2147483648
+                                        type: integer
+                                      path:
+                                        maxLength: 262144
+                                        type: string
+                                      user:
+                                        format: int64
+                                        type: integer
+                                    required:
+                                    - key
+                                    - path
+                                    type: object
+                                  maxItems: 1000
+                                  type: array
+                                optional:
+                                  type: boolean
+                                secretName:
+                                  maxLength: 262144
+                                  type: string
+                              type: object
+                            storageos:
+                              properties:
+                                fsType:
+                                  maxLength: 262144
+                                  type: string
+                                readOnly:
+                                  type: boolean
+                                secretRef:
+                                  properties:
+                                    name:
+                                      default: ""
+                                      maxLength: 253
+                                      type: string
+                                  type: object
+                                  x-kubernetes-map-type: atomic
+                                volumeName:
+                                  maxLength: 262144
+                                  type: string
+                                volumeNamespace:
+                                  maxLength: 262144
+                                  type: string
+                              type: object
+                            vsphereVolume:
+                              properties:
+                                fsType:
+                                  maxLength: 262144
+                                  type: string
+                                storagePolicyID:
+                                  maxLength: 262144
+                                  type: string
+                                storagePolicyName:
+                                  maxLength: 262144
+                                  type: string
+                                volumePath:
+                                  maxLength: 262144
+                                  type: string
+                              required:
+                              - volumePath
+                              type: object
+                          required:
+                          - name
+                          type: object
+                        maxItems: 256
+                        type: array
+                        x-kubernetes-list-map-keys:
+                        - name
+                        x-kubernetes-list-type: map
                     type: object
+                  port:
+                    description: port is short for an entry of ports named http.
+                    format: int32
+                    maximum: 65535
+                    minimum: 1
+                    type: integer
+                  ports:
+                    description: ports are merged with the app's, which replace those
+                      of the same name. The one named http comes first.
+                    items:
+                      properties:
+                        containerPort:
+                          format: int32
+                          maximum: 2147483647
+                          minimum: -2147483648
+                          type: integer
+                        hostIP:
+                          maxLength: 262144
+                          type: string
+                        hostPort:
+                          format: int32
+                          maximum: 2147483647
+                          minimum: -2147483648
+                          type: integer
+                        name:
+                          maxLength: 63
+                          type: string
+                        protocol:
+                          default: TCP
+                          enum:
+                          - TCP
+                          - UDP
+                          - SCTP
+                          type: string
+                      required:
+                      - containerPort
+                      type: object
+                    maxItems: 100
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - containerPort
+                    - protocol
+                    x-kubernetes-list-type: map
+                  processes:
+                    description: processes are merged with the app's, by name.
+                    items:
+                      properties:
+                        args:
+                          description: args replace the app's.
+                          items:
+                            maxLength: 262144
+                            type: string
+                          maxItems: 1000
+                          type: array
+                        autoscaling:
+                          description: autoscaling hands the number of its pods to
+                            an autoscaler.
+                          properties:
+                            behavior:
+                              properties:
+                                scaleDown:
+                                  properties:
+                                    policies:
+                                      items:
+                                        properties:
+                                          periodSeconds:
+                                            format: int32
+                                            maximum: 2147483647
+                                            minimum: -2147483648
+                                            type: integer
+                                          type:
+                                            maxLength: 262144
+                                            type: string
+                                          value:
+                                            format: int32
+                                            maximum: 2147483647
+                                            minimum: -2147483648
+                                            type: integer
+                                        required:
+                                        - periodSeconds
+                                        - type
+                                        - value
+                                        type: object
+                                      maxItems: 1000
+                                      type: array
+                                    selectPolicy:
+                                      maxLength: 262144
+                                      type: string
+                                    stabilizationWindowSeconds:
+                                      format: int32
+                                      maximum: 2147483647
+                                      minimum: -2147483648
+                                      type: integer
+                                    tolerance:
+                                      maxItems: 0
+                                      maxLength: 64
+                                      maxProperties: 0
+                                      maximum: 1000000000000000000
+                                      minItems: 1
+                                      minProperties: 1
+                                      minimum: 0
+                                      not:
+                                        enum:
+                                        - true
+                                        - false
+                                      pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                      x-kubernetes-preserve-unknown-fields: true
+                                  type: object
+                                scaleUp:
+                                  properties:
+                                    policies:
+                                      items:
+                                        properties:
+                                          periodSeconds:
+                                            format: int32
+                                            maximum: 2147483647
+                                            minimum: -2147483648
+                                            type: integer
+                                          type:
+                                            maxLength: 262144
+                                            type: string
+                                          value:
+                                            format: int32
+                                            maximum: 2147483647
+                                            minimum: -2147483648
+                                            type: integer
+                                        required:
+                                        - periodSeconds
+                                        - type
+                                        - value
+                                        type: object
+                                      maxItems: 1000
+                                      type: array
+                                    selectPolicy:
+                                      maxLength: 262144
+                                      type: string
+                                    stabilizationWindowSeconds:
+                                      format: int32
+                                      maximum: 2147483647
+                                      minimum: -2147483648
+                                      type: integer
+                                    tolerance:
+                                      maxItems: 0
+                                      maxLength: 64
+                                      maxProperties: 0
+                                      maximum: 1000000000000000000
+                                      minItems: 1
+                                      minProperties: 1
+                                      minimum: 0
+                                      not:
+                                        enum:
+                                        - true
+                                        - false
+                                      pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                      x-kubernetes-preserve-unknown-fields: true
+                                  type: object
+                              type: object
+                            external:
+                              type: boolean
+                            maxReplicas:
+                              format: int32
+                              maximum: 2147483647
+                              minimum: 1
+                              type: integer
+                            metrics:
+                              items:
+                                properties:
+                                  containerResource:
+                                    properties:
+                                      container:
+                                        maxLength: 262144
+                                        type: string
+                                      name:
+                                        maxLength: 253
+                                        type: string
+                                      target:
+                                        properties:
+                                          averageUtilization:
+                                            format: int32
+                                            maximum: 2147483647
+                                            minimum: -2147483648
+                                            type: integer
+                                          averageValue:
+                                            maxItems: 0
+                                            maxLength: 64
+                                            maxProperties: 0
+                                            maximum: 1000000000000000000
+                                            minItems: 1
+                                            minProperties: 1
+                                            minimum: 0
+                                            not:
+                                              enum:
+                                              - true
+                                              - false
+                                            pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                            x-kubernetes-preserve-unknown-fields: true
+                                          type:
+                                            maxLength: 262144
+                                            type: string
+                                          value:
+                                            maxItems: 0
+                                            maxLength: 64
+                                            maxProperties: 0
+                                            maximum: 1000000000000000000
+                                            minItems: 1
+                                            minProperties: 1
+                                            minimum: 0
+                                            not:
+                                              enum:
+                                              - true
+                                              - false
+                                            pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                            x-kubernetes-preserve-unknown-fields: true
+                                        required:
+                                        - type
+                                        type: object
+                                    required:
+                                    - container
+                                    - name
+                                    - target
+                                    type: object
+                                  external:
+                                    properties:
+                                      metric:
+                                        properties:
+                                          name:
+                                            maxLength: 253
+                                            type: string
+                                          selector:
+                                            properties:
+                                              matchExpressions:
+                                                items:
+                                                  properties:
+                                                    key:
+                                                      maxLength: 262144
+                                                      type: string
+                                                    operator:
+                                                      maxLength: 262144
+                                                      type: string
+                                                    values:
+                                                      items:
+                                                        maxLength: 262144
+                                                        type: string
+                                                      maxItems: 1000
+                                                      type: array
+                                                  required:
+                                                  - key
+                                                  - operator
+                                                  type: object
+                                                maxItems: 1000
+                                                type: array
+                                              matchLabels:
+                                                additionalProperties:
+                                                  maxLength: 262144
+                                                  type: string
+                                                maxProperties: 256
+                                                type: object
+                                            type: object
+                                            x-kubernetes-map-type: atomic
+                                        required:
+                                        - name
+                                        type: object
+                                      target:
+                                        properties:
+                                          averageUtilization:
+                                            format: int32
+                                            maximum: 2147483647
+                                            minimum: -2147483648
+                                            type: integer
+                                          averageValue:
+                                            maxItems: 0
+                                            maxLength: 64
+                                            maxProperties: 0
+                                            maximum: 1000000000000000000
+                                            minItems: 1
+                                            minProperties: 1
+                                            minimum: 0
+                                            not:
+                                              enum:
+                                              - true
+                                              - false
+                                            pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                            x-kubernetes-preserve-unknown-fields: true
+                                          type:
+                                            maxLength: 262144
+                                            type: string
+                                          value:
+                                            maxItems: 0
+                                            maxLength: 64
+                                            maxProperties: 0
+                                            maximum: 1000000000000000000
+                                            minItems: 1
+                                            minProperties: 1
+                                            minimum: 0
+                                            not:
+                                              enum:
+                                              - true
+                                              - false
+                                            pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                            x-kubernetes-preserve-unknown-fields: true
+                                        required:
+                                        - type
+                                        type: object
+                                    required:
+                                    - metric
+                                    - target
+                                    type: object
+                                  object:
+                                    properties:
+                                      describedObject:
+                                        properties:
+                                          apiVersion:
+                                            maxLength: 262144
+                                            type: string
+                                          kind:
+                                            maxLength: 262144
+                                            type: string
+                                          name:
+                                            maxLength: 253
+                                            type: string
+                                        required:
+                                        - kind
+                                        - name
+                                        type: object
+                                      metric:
+                                        properties:
+                                          name:
+                                            maxLength: 253
+                                            type: string
+                                          selector:
+                                            properties:
+                                              matchExpressions:
+                                                items:
+                                                  properties:
+                                                    key:
+                                                      maxLength: 262144
+                                                      type: string
+                                                    operator:
+                                                      maxLength: 262144
+                                                      type: string
+                                                    values:
+                                                      items:
+                                                        maxLength: 262144
+                                                        type: string
+                                                      maxItems: 1000
+                                                      type: array
+                                                  required:
+                                                  - key
+                                                  - operator
+                                                  type: object
+                                                maxItems: 1000
+                                                type: array
+                                              matchLabels:
+                                                additionalProperties:
+                                                  maxLength: 262144
+                                                  type: string
+                                                maxProperties: 256
+                                                type: object
+                                            type: object
+                                            x-kubernetes-map-type: atomic
+                                        required:
+                                        - name
+                                        type: object
+                                      target:
+                                        properties:
+                                          averageUtilization:
+                                            format: int32
+                                            maximum: 2147483647
+                                            minimum: -2147483648
+                                            type: integer
+                                          averageValue:
+                                            maxItems: 0
+                                            maxLength: 64
+                                            maxProperties: 0
+                                            maximum: 1000000000000000000
+                                            minItems: 1
+                                            minProperties: 1
+                                            minimum: 0
+                                            not:
+                                              enum:
+                                              - true
+                                              - false
+                                            pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                            x-kubernetes-preserve-unknown-fields: true
+                                          type:
+                                            maxLength: 262144
+                                            type: string
+                                          value:
+                                            maxItems: 0
+                                            maxLength: 64
+                                            maxProperties: 0
+                                            maximum: 1000000000000000000
+                                            minItems: 1
+                                            minProperties: 1
+                                            minimum: 0
+                                            not:
+                                              enum:
+                                              - true
+                                              - false
+                                            pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                            x-kubernetes-preserve-unknown-fields: true
+                                        required:
+                                        - type
+                                        type: object
+                                    required:
+                                    - describedObject
+                                    - metric
+                                    - target
+                                    type: object
+                                  pods:
+                                    properties:
+                                      metric:
+                                        properties:
+                                          name:
+                                            maxLength: 253
+                                            type: string
+                                          selector:
+                                            properties:
+                                              matchExpressions:
+                                                items:
+                                                  properties:
+                                                    key:
+                                                      maxLength: 262144
+                                                      type: string
+                                                    operator:
+                                                      maxLength: 262144
+                                                      type: string
+                                                    values:
+                                                      items:
+                                                        maxLength: 262144
+                                                        type: string
+                                                      maxItems: 1000
+                                                      type: array
+                                                  required:
+                                                  - key
+                                                  - operator
+                                                  type: object
+                                                maxItems: 1000
+                                                type: array
+                                              matchLabels:
+                                                additionalProperties:
+                                                  maxLength: 262144
+                                                  type: string
+                                                maxProperties: 256
+                                                type: object
+                                            type: object
+                                            x-kubernetes-map-type: atomic
+                                        required:
+                                        - name
+                                        type: object
+                                      target:
+                                        properties:
+                                          averageUtilization:
+                                            format: int32
+                                            maximum: 2147483647
+                                            minimum: -2147483648
+                                            type: integer
+                                          averageValue:
+                                            maxItems: 0
+                                            maxLength: 64
+                                            maxProperties: 0
+                                            maximum: 1000000000000000000
+                                            minItems: 1
+                                            minProperties: 1
+                                            minimum: 0
+                                            not:
+                                              enum:
+                                              - true
+                                              - false
+                                            pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                            x-kubernetes-preserve-unknown-fields: true
+                                          type:
+                                            maxLength: 262144
+                                            type: string
+                                          value:
+                                            maxItems: 0
+                                            maxLength: 64
+                                            maxProperties: 0
+                                            maximum: 1000000000000000000
+                                            minItems: 1
+                                            minProperties: 1
+                                            minimum: 0
+                                            not:
+                                              enum:
+                                              - true
+                                              - false
+                                            pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                            x-kubernetes-preserve-unknown-fields: true
+                                        required:
+                                        - type
+                                        type: object
+                                    required:
+                                    - metric
+                                    - target
+                                    type: object
+                                  resource:
+                                    properties:
+                                      name:
+                                        maxLength: 253
+                                        type: string
+                                      target:
+                                        properties:
+                                          averageUtilization:
+                                            format: int32
+                                            maximum: 2147483647
+                                            minimum: -2147483648
+                                            type: integer
+                                          averageValue:
+                                            maxItems: 0
+                                            maxLength: 64
+                                            maxProperties: 0
+                                            maximum: 1000000000000000000
+                                            minItems: 1
+                                            minProperties: 1
+                                            minimum: 0
+                                            not:
+                                              enum:
+                                              - true
+                                              - false
+                                            pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                            x-kubernetes-preserve-unknown-fields: true
+                                          type:
+                                            maxLength: 262144
+                                            type: string
+                                          value:
+                                            maxItems: 0
+                                            maxLength: 64
+                                            maxProperties: 0
+                                            maximum: 1000000000000000000
+                                            minItems: 1
+                                            minProperties: 1
+                                            minimum: 0
+                                            not:
+                                              enum:
+                                              - true
+                                              - false
+                                            pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                            x-kubernetes-preserve-unknown-fields: true
+                                        required:
+                                        - type
+                                        type: object
+                                    required:
+                                    - name
+                                    - target
+                                    type: object
+                                  type:
+                                    maxLength: 262144
+                                    type: string
+                                required:
+                                - type
+                                type: object
+                              maxItems: 64
+                              type: array
+                            minReplicas:
+                              format: int32
+                              maximum: 2147483647
+                              minimum: 1
+                              type: integer
+                            name:
+                              maxLength: 253
+                              type: string
+                            targetCPUUtilization:
+                              format: int32
+                              maximum: 2147483647
+                              minimum: 1
+                              type: integer
+                            targetMemoryUtilization:
+                              format: int32
+                              maximum: 2147483647
+                              minimum: 1
+                              type: integer
+                          type: object
+                        childAnnotations:
+                          additionalProperties:
+                            maxLength: 262144
+                            type: string
+                          description: childAnnotations are put on the same children,
+                            over the app's.
+                          maxProperties: 256
+                          type: object
+                        childLabels:
+                          additionalProperties:
+                            maxLength: 63
+                            type: string
+                          description: childLabels are put on its workload, Service,
+                            autoscaler and budget, over the app's.
+                          maxProperties: 256
+                          type: object
+                        command:
+                          description: command replaces the app's command and args.
+                          items:
+                            maxLength: 262144
+                            type: string
+                          maxItems: 1000
+                          type: array
+                        containerIndex:
+                          description: containerIndex is its main container's place
+                            among its extra containers; by default the app's.
+                          format: int32
+                          maximum: 2147483647
+                          minimum: 0
+                          type: integer
+                        containerName:
+                          description: containerName is its main container's name;
+                            by default the app's main container's.
+                          maxLength: 63
+                          type: string
+                        cronJob:
+                          description: cronJob runs it on a schedule, without the
+                            app's extraContainers.
+                          properties:
+                            backoffLimit:
+                              format: int32
+                              maximum: 2147483647
+                              minimum: 0
+                              type: integer
+                            completions:
+                              format: int32
+                              maximum: 2147483647
+                              minimum: 0
+                              type: integer
+                            concurrencyPolicy:
+                              enum:
+                              - Allow
+                              - Forbid
+                              - Replace
+                              type: string
+                            failedJobsHistoryLimit:
+                              format: int32
+                              maximum: 2147483647
+                              minimum: 0
+                              type: integer
+                            jobAnnotations:
+                              additionalProperties:
+                                maxLength: 262144
+                                type: string
+                              maxProperties: 256
+                              type: object
+                            jobLabels:
+                              additionalProperties:
+                                maxLength: 262144
+                                type: string
+                              maxProperties: 256
+                              type: object
+                            parallelism:
+                              format: int32
+                              maximum: 2147483647
+                              minimum: 0
+                              type: integer
+                            restartPolicy:
+                              enum:
+                              - Never
+                              - OnFailure
+                              type: string
+                            schedule:
+                              maxLength: 256
+                              type: string
+                            startingDeadlineSeconds:
+                              format: int64
+                              minimum: 0
+                              type: integer
+                            successfulJobsHistoryLimit:
+                              format: int32
+                              maximum: 2147483647
+                              minimum: 0
+                              type: integer
+                            timeZone:
+                              maxLength: 64
+                              type: string
+                            timeoutSeconds:
+                              format: int64
+                              minimum: 1
+                              type: integer
+                            ttlSecondsAfterFinished:
+                              format: int32
+                              maximum: 2147483647
+                              minimum: 0
+                              type: integer
+                          type: object
+                        disruptionBudget:
+                          description: disruptionBudget limits how many of its pods
+                            a node drain may evict at once.
+                          properties:
+                            maxUnavailable:
+                              maxLength: 64
+                              maximum: 2147483647
+                              minimum: 0
+                              pattern: ^(?<a_number_or_a_percentage_up_to_100>(100|[0-9]{1,2})%)$
+                              x-kubernetes-int-or-string: true
+                            minAvailable:
+                              maxLength: 64
+                              maximum: 2147483647
+                              minimum: 0
+                              pattern: ^(?<a_number_or_a_percentage_up_to_100>(100|[0-9]{1,2})%)$
+                              x-kubernetes-int-or-string: true
+                            name:
+                              maxLength: 253
+                              type: string
+                          type: object
+                        env:
+                          description: env is added to the app's, and wins over it.
+                          items:
+                            properties:
+                              name:
+                                maxLength: 253
+                                type: string
+                              value:
+                                maxLength: 262144
+                                type: string
+                              valueFrom:
+                                properties:
+                                  configMapKeyRef:
+                                    properties:
+                                      key:
+                                        maxLength: 262144
+                                        type: string
+                                      name:
+                                        default: ""
+                                        maxLength: 253
+                                        type: string
+                                      optional:
+                                        type: boolean
+                                    required:
+                                    - key
+                                    type: object
+                                    x-kubernetes-map-type: atomic
+                                  fieldRef:
+                                    properties:
+                                      apiVersion:
+                                        maxLength: 262144
+                                        type: string
+                                      fieldPath:
+                                        maxLength: 262144
+                                        type: string
+                                    required:
+                                    - fieldPath
+                                    type: object
+                                    x-kubernetes-map-type: atomic
+                                  fileKeyRef:
+                                    properties:
+                                      key:
+                                        maxLength: 262144
+                                        type: string
+                                      optional:
+                                        default: false
+                                        type: boolean
+                                      path:
+                                        maxLength: 262144
+                                        type: string
+                                      volumeName:
+                                        maxLength: 262144
+                                        type: string
+                                    required:
+                                    - key
+                                    - path
+                                    - volumeName
+                                    type: object
+                                    x-kubernetes-map-type: atomic
+                                  resourceFieldRef:
+                                    properties:
+                                      containerName:
+                                        maxLength: 262144
+                                        type: string
+                                      divisor:
+                                        maxItems: 0
+                                        maxLength: 64
+                                        maxProperties: 0
+                                        maximum: 1000000000000000000
+                                        minItems: 1
+                                        minProperties: 1
+                                        minimum: 0
+                                        not:
+                                          enum:
+                                          - true
+                                          - false
+                                        pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      resource:
+                                        maxLength: 262144
+                                        type: string
+                                    required:
+                                    - resource
+                                    type: object
+                                    x-kubernetes-map-type: atomic
+                                  secretKeyRef:
+                                    properties:
+                                      key:
+                                        maxLength: 262144
+                                        type: string
+                                      name:
+                                        default: ""
+                                        maxLength: 253
+                                        type: string
+                                      optional:
+                                        type: boolean
+                                    required:
+                                    - key
+                                    type: object
+                                    x-kubernetes-map-type: atomic
+                                type: object
+                            required:
+                            - name
+                            type: object
+                          maxItems: 1000
+                          type: array
+                          x-kubernetes-list-map-keys:
+                          - name
+                          x-kubernetes-list-type: map
+                        envFrom:
+                          description: envFrom is added after the app's.
+                          items:
+                            properties:
+                              configMapRef:
+                                properties:
+                                  name:
+                                    default: ""
+                                    maxLength: 253
+                                    type: string
+                                  optional:
+                                    type: boolean
+                                type: object
+                                x-kubernetes-map-type: atomic
+                              prefix:
+                                maxLength: 262144
+                                type: string
+                              secretRef:
+                                properties:
+                                  name:
+                                    default: ""
+                                    maxLength: 253
+                                    type: string
+                                  optional:
+                                    type: boolean
+                                type: object
+                                x-kubernetes-map-type: atomic
+                            type: object
+                          maxItems: 1000
+                          type: array
+                        hook:
+                          description: hook runs it once in each release, without
+                            the app's extraContainers.
+                          properties:
+                            backoffLimit:
+                              description: backoffLimit is how often a failed pod
+                                is tried again; by default 0.
+                              format: int32
+                              maximum: 2147483647
+                              minimum: 0
+                              type: integer
+                            phase:
+                              description: phase is PreDeploy or PostDeploy. A phase's
+                                processes run one by one, in order, after that entry
+                                of hooks.
+                              enum:
+                              - PreDeploy
+                              - PostDeploy
+                              type: string
+                            timeoutSeconds:
+                              description: timeoutSeconds limits the Job with all
+                                its tries; by default 600.
+                              format: int32
+                              maximum: 2147483647
+                              minimum: 1
+                              type: integer
+                          required:
+                          - phase
+                          type: object
+                        image:
+                          description: image replaces the app's.
+                          maxLength: 2048
+                          type: string
+                        imagePullPolicy:
+                          enum:
+                          - Always
+                          - IfNotPresent
+                          - Never
+                          type: string
+                        lifecycle:
+                          description: lifecycle is its own.
+                          properties:
+                            postStart:
+                              properties:
+                                exec:
+                                  properties:
+                                    command:
+                                      items:
+                                        maxLength: 262144
+                                        type: string
+                                      maxItems: 1000
+                                      type: array
+                                  type: object
+                                httpGet:
+                                  properties:
+                                    host:
+                                      maxLength: 262144
+                                      type: string
+                                    httpHeaders:
+                                      items:
+                                        properties:
+                                          name:
+                                            maxLength: 253
+                                            type: string
+                                          value:
+                                            maxLength: 262144
+                                            type: string
+                                        required:
+                                        - name
+                                        - value
+                                        type: object
+                                      maxItems: 1000
+                                      type: array
+                                    path:
+                                      maxLength: 262144
+                                      type: string
+                                    port:
+                                      maxLength: 64
+                                      maximum: 2147483647
+                                      minimum: 0
+                                      x-kubernetes-int-or-string: true
+                                    protocol:
+                                      maxLength: 262144
+                                      type: string
+                                    scheme:
+                                      maxLength: 262144
+                                      type: string
+                                  required:
+                                  - port
+                                  type: object
+                                sleep:
+                                  properties:
+                                    seconds:
+                                      format: int64
+                                      type: integer
+                                  required:
+                                  - seconds
+                                  type: object
+                                tcpSocket:
+                                  properties:
+                                    host:
+                                      maxLength: 262144
+                                      type: string
+                                    port:
+                                      maxLength: 64
+                                      maximum: 2147483647
+                                      minimum: 0
+                                      x-kubernetes-int-or-string: true
+                                  required:
+                                  - port
+                                  type: object
+                              type: object
+                            preStop:
+                              properties:
+                                exec:
+                                  properties:
+                                    command:
+                                      items:
+                                        maxLength: 262144
+                                        type: string
+                                      maxItems: 1000
+                                      type: array
+                                  type: object
+                                httpGet:
+                                  properties:
+                                    host:
+                                      maxLength: 262144
+                                      type: string
+                                    httpHeaders:
+                                      items:
+                                        properties:
+                                          name:
+                                            maxLength: 253
+                                            type: string
+                                          value:
+                                            maxLength: 262144
+                                            type: string
+                                        required:
+                                        - name
+                                        - value
+                                        type: object
+                                      maxItems: 1000
+                                      type: array
+                                    path:
+                                      maxLength: 262144
+                                      type: string
+                                    port:
+                                      maxLength: 64
+                                      maximum: 2147483647
+                                      minimum: 0
+                                      x-kubernetes-int-or-string: true
+                                    protocol:
+                                      maxLength: 262144
+                                      type: string
+                                    scheme:
+                                      maxLength: 262144
+                                      type: string
+                                  required:
+                                  - port
+                                  type: object
+                                sleep:
+                                  properties:
+                                    seconds:
+                                      format: int64
+                                      type: integer
+                                  required:
+                                  - seconds
+                                  type: object
+                                tcpSocket:
+                                  properties:
+                                    host:
+                                      maxLength: 262144
+                                      type: string
+                                    port:
+                                      maxLength: 64
+                                      maximum: 2147483647
+                                      minimum: 0
+                                      x-kubernetes-int-or-string: true
+                                  required:
+                                  - port
+                                  type: object
+                              type: object
+                            stopSignal:
+                              maxLength: 262144
+                              type: string
+                          type: object
+                        livenessProbe:
+                          description: livenessProbe is its own.
+                          properties:
+                            exec:
+                              properties:
+                                command:
+                                  items:
+                                    maxLength: 262144
+                                    type: string
+                                  maxItems: 1000
+                                  type: array
+                              type: object
+                            failureThreshold:
+                              format: int32
+                              maximum: 2147483647
+                              minimum: -2147483648
+                              type: integer
+                            grpc:
+                              properties:
+                                mode:
+                                  maxLength: 262144
+                                  type: string
+                                port:
+                                  format: int32
+                                  maximum: 2147483647
+                                  minimum: -2147483648
+                                  type: integer
+                                service:
+                                  default: ""
+                                  maxLength: 262144
+                                  type: string
+                              required:
+                              - port
+                              type: object
+                            httpGet:
+                              properties:
+                                host:
+                                  maxLength: 262144
+                                  type: string
+                                httpHeaders:
+                                  items:
+                                    properties:
+                                      name:
+                                        maxLength: 253
+                                        type: string
+                                      value:
+                                        maxLength: 262144
+                                        type: string
+                                    required:
+                                    - name
+                                    - value
+                                    type: object
+                                  maxItems: 1000
+                                  type: array
+                                path:
+                                  maxLength: 262144
+                                  type: string
+                                port:
+                                  maxLength: 64
+                                  maximum: 2147483647
+                                  minimum: 0
+                                  x-kubernetes-int-or-string: true
+                                protocol:
+                                  maxLength: 262144
+                                  type: string
+                                scheme:
+                                  maxLength: 262144
+                                  type: string
+                              required:
+                              - port
+                              type: object
+                            initialDelaySeconds:
+                              format: int32
+                              maximum: 2147483647
+                              minimum: -2147483648
+                              type: integer
+                            periodSeconds:
+                              format: int32
+                              maximum: 2147483647
+                              minimum: -2147483648
+                              type: integer
+                            successThreshold:
+                              format: int32
+                              maximum: 2147483647
+                              minimum: -2147483648
+                              type: integer
+                            tcpSocket:
+                              properties:
+                                host:
+                                  maxLength: 262144
+                                  type: string
+                                port:
+                                  maxLength: 64
+                                  maximum: 2147483647
+                                  minimum: 0
+                                  x-kubernetes-int-or-string: true
+                              required:
+                              - port
+                              type: object
+                            terminationGracePeriodSeconds:
+                              format: int64
+                              type: integer
+                            timeoutSeconds:
+                              format: int32
+                              maximum: 2147483647
+                              minimum: -2147483648
+                              type: integer
+                          type: object
+                        name:
+                          description: name names the process, and its workload <app>-<name>.
+                          maxLength: 40
+                          type: string
+                        omit:
+                          description: omit leaves out, by name, what it would inherit.
+                          properties:
+                            command:
+                              type: boolean
+                            containers:
+                              items:
+                                maxLength: 262144
+                                type: string
+                              maxItems: 1000
+                              type: array
+                              x-kubernetes-list-type: set
+                            env:
+                              items:
+                                maxLength: 262144
+                                type: string
+                              maxItems: 1000
+                              type: array
+                              x-kubernetes-list-type: set
+                            envFrom:
+                              type: boolean
+                            fields:
+                              items:
+                                maxLength: 63
+                                type: string
+                              maxItems: 128
+                              type: array
+                              x-kubernetes-list-type: set
+                            mounts:
+                              items:
+                                maxLength: 262144
+                                type: string
+                              maxItems: 256
+                              type: array
+                              x-kubernetes-list-type: set
+                            podAnnotations:
+                              items:
+                                maxLength: 262144
+                                type: string
+                              maxItems: 1000
+                              type: array
+                              x-kubernetes-list-type: set
+                            podLabels:
+                              items:
+                                maxLength: 262144
+                                type: string
+                              maxItems: 1000
+                              type: array
+                              x-kubernetes-list-type: set
+                            volumes:
+                              items:
+                                maxLength: 262144
+                                type: string
+                              maxItems: 1000
+                              type: array
+                              x-kubernetes-list-type: set
+                          type: object
+                        pod:
+                          description: pod has what its pods do not share with the
+                            app's, such as volumes, containers, identity and placement.
+                          properties:
+                            affinity:
+                              properties:
+                                nodeAffinity:
+                                  properties:
+                                    preferredDuringSchedulingIgnoredDuringExecution:
+                                      items:
+                                        properties:
+                                          preference:
+                                            properties:
+                                              matchExpressions:
+                                                items:
+                                                  properties:
+                                                    key:
+                                                      maxLength: 262144
+                                                      type: string
+                                                    operator:
+                                                      maxLength: 262144
+                                                      type: string
+                                                    values:
+                                                      items:
+                                                        maxLength: 262144
+                                                        type: string
+                                                      maxItems: 1000
+                                                      type: array
+                                                  required:
+                                                  - key
+                                                  - operator
+                                                  type: object
+                                                maxItems: 1000
+                                                type: array
+                                              matchFields:
+                                                items:
+                                                  properties:
+                                                    key:
+                                                      maxLength: 262144
+                                                      type: string
+                                                    operator:
+                                                      maxLength: 262144
+                                                      type: string
+                                                    values:
+                                                      items:
+                                                        maxLength: 262144
+                                                        type: string
+                                                      maxItems: 1000
+                                                      type: array
+                                                  required:
+                                                  - key
+                                                  - operator
+                                                  type: object
+                                                maxItems: 1000
+                                                type: array
+                                            type: object
+                                            x-kubernetes-map-type: atomic
+                                          weight:
+                                            format: int32
+                                            maximum: 2147483647
+                                            minimum: -2147483648
+                                            type: integer
+                                        required:
+                                        - preference
+                                        - weight
+                                        type: object
+                                      maxItems: 1000
+                                      type: array
+                                    requiredDuringSchedulingIgnoredDuringExecution:
+                                      properties:
+                                        nodeSelectorTerms:
+                                          items:
+                                            properties:
+                                              matchExpressions:
+                                                items:
+                                                  properties:
+                                                    key:
+                                                      maxLength: 262144
+                                                      type: string
+                                                    operator:
+                                                      maxLength: 262144
+                                                      type: string
+                                                    values:
+                                                      items:
+                                                        maxLength: 262144
+                                                        type: string
+                                                      maxItems: 1000
+                                                      type: array
+                                                  required:
+                                                  - key
+                                                  - operator
+                                                  type: object
+                                                maxItems: 1000
+                                                type: array
+                                              matchFields:
+                                                items:
+                                                  properties:
+                                                    key:
+                                                      maxLength: 262144
+                                                      type: string
+                                                    operator:
+                                                      maxLength: 262144
+                                                      type: string
+                                                    values:
+                                                      items:
+                                                        maxLength: 262144
+                                                        type: string
+                                                      maxItems: 1000
+                                                      type: array
+                                                  required:
+                                                  - key
+                                                  - operator
+                                                  type: object
+                                                maxItems: 1000
+                                                type: array
+                                            type: object
+                                            x-kubernetes-map-type: atomic
+                                          maxItems: 1000
+                                          type: array
+                                      required:
+                                      - nodeSelectorTerms
+                                      type: object
+                                      x-kubernetes-map-type: atomic
+                                  type: object
+                                podAffinity:
+                                  properties:
+                                    preferredDuringSchedulingIgnoredDuringExecution:
+                                      items:
+                                        properties:
+                                          podAffinityTerm:
+                                            properties:
+                                              labelSelector:
+                                                properties:
+                                                  matchExpressions:
+                                                    items:
+                                                      properties:
+                                                        key:
+                                                          maxLength: 262144
+                                                          type: string
+                                                        operator:
+                                                          maxLength: 262144
+                                                          type: string
+                                                        values:
+                                                          items:
+                                                            maxLength: 262144
+                                                            type: string
+                                                          maxItems: 1000
+                                                          type: array
+                                                      required:
+                                                      - key
+                                                      - operator
+                                                      type: object
+                                                    maxItems: 1000
+                                                    type: array
+                                                  matchLabels:
+                                                    additionalProperties:
+                                                      maxLength: 262144
+                                                      type: string
+                                                    maxProperties: 256
+                                                    type: object
+                                                type: object
+                                                x-kubernetes-map-type: atomic
+                                              matchLabelKeys:
+                                                items:
+                                                  maxLength: 262144
+                                                  type: string
+                                                maxItems: 1000
+                                                type: array
+                                              mismatchLabelKeys:
+                                                items:
+                                                  maxLength: 262144
+                                                  type: string
+                                                maxItems: 1000
+                                                type: array
+                                              namespaceSelector:
+                                                properties:
+                                                  matchExpressions:
+                                                    items:
+                                                      properties:
+                                                        key:
+                                                          maxLength: 262144
+                                                          type: string
+                                                        operator:
+                                                          maxLength: 262144
+                                                          type: string
+                                                        values:
+                                                          items:
+                                                            maxLength: 262144
+                                                            type: string
+                                                          maxItems: 1000
+                                                          type: array
+                                                      required:
+                                                      - key
+                                                      - operator
+                                                      type: object
+                                                    maxItems: 1000
+                                                    type: array
+                                                  matchLabels:
+                                                    additionalProperties:
+                                                      maxLength: 262144
+                                                      type: string
+                                                    maxProperties: 256
+                                                    type: object
+                                                type: object
+                                                x-kubernetes-map-type: atomic
+                                              namespaces:
+                                                items:
+                                                  maxLength: 262144
+                                                  type: string
+                                                maxItems: 1000
+                                                type: array
+                                              topologyKey:
+                                                maxLength: 262144
+                                                type: string
+                                            required:
+                                            - topologyKey
+                                            type: object
+                                          weight:
+                                            format: int32
+                                            maximum: 2147483647
+                                            minimum: -2147483648
+                                            type: integer
+                                        required:
+                                        - podAffinityTerm
+                                        - weight
+                                        type: object
+                                      maxItems: 1000
+                                      type: array
+                                    requiredDuringSchedulingIgnoredDuringExecution:
+                                      items:
+                                        properties:
+                                          labelSelector:
+                                            properties:
+                                              matchExpressions:
+                                                items:
+                                                  properties:
+                                                    key:
+                                                      maxLength: 262144
+                                                      type: string
+                                                    operator:
+                                                      maxLength: 262144
+                                                      type: string
+                                                    values:
+                                                      items:
+                                                        maxLength: 262144
+                                                        type: string
+                                                      maxItems: 1000
+                                                      type: array
+                                                  required:
+                                                  - key
+                                                  - operator
+                                                  type: object
+                                                maxItems: 1000
+                                                type: array
+                                              matchLabels:
+                                                additionalProperties:
+                                                  maxLength: 262144
+                                                  type: string
+                                                maxProperties: 256
+                                                type: object
+                                            type: object
+                                            x-kubernetes-map-type: atomic
+                                          matchLabelKeys:
+                                            items:
+                                              maxLength: 262144
+                                              type: string
+                                            maxItems: 1000
+                                            type: array
+                                          mismatchLabelKeys:
+                                            items:
+                                              maxLength: 262144
+                                              type: string
+                                            maxItems: 1000
+                                            type: array
+                                          namespaceSelector:
+                                            properties:
+                                              matchExpressions:
+                                                items:
+                                                  properties:
+                                                    key:
+                                                      maxLength: 262144
+                                                      type: string
+                                                    operator:
+                                                      maxLength: 262144
+                                                      type: string
+                                                    values:
+                                                      items:
+                                                        maxLength: 262144
+                                                        type: string
+                                                      maxItems: 1000
+                                                      type: array
+                                                  required:
+                                                  - key
+                                                  - operator
+                                                  type: object
+                                                maxItems: 1000
+                                                type: array
+                                              matchLabels:
+                                                additionalProperties:
+                                                  maxLength: 262144
+                                                  type: string
+                                                maxProperties: 256
+                                                type: object
+                                            type: object
+                                            x-kubernetes-map-type: atomic
+                                          namespaces:
+                                            items:
+                                              maxLength: 262144
+                                              type: string
+                                            maxItems: 1000
+                                            type: array
+                                          topologyKey:
+                                            maxLength: 262144
+                                            type: string
+                                        required:
+                                        - topologyKey
+                                        type: object
+                                      maxItems: 1000
+                                      type: array
+                                  type: object
+                                podAntiAffinity:
+                                  properties:
+                                    preferredDuringSchedulingIgnoredDuringExecution:
+                                      items:
+                                        properties:
+                                          podAffinityTerm:
+                                            properties:
+                                              labelSelector:
+                                                properties:
+                                                  matchExpressions:
+                                                    items:
+                                                      properties:
+                                                        key:
+                                                          maxLength: 262144
+                                                          type: string
+                                                        operator:
+                                                          maxLength: 262144
+                                                          type: string
+                                                        values:
+                                                          items:
+                                                            maxLength: 262144
+                                                            type: string
+                                                          maxItems: 1000
+                                                          type: array
+                                                      required:
+                                                      - key
+                                                      - operator
+                                                      type: object
+                                                    maxItems: 1000
+                                                    type: array
+                                                  matchLabels:
+                                                    additionalProperties:
+                                                      maxLength: 262144
+                                                      type: string
+                                                    maxProperties: 256
+                                                    type: object
+                                                type: object
+                                                x-kubernetes-map-type: atomic
+                                              matchLabelKeys:
+                                                items:
+                                                  maxLength: 262144
+                                                  type: string
+                                                maxItems: 1000
+                                                type: array
+                                              mismatchLabelKeys:
+                                                items:
+                                                  maxLength: 262144
+                                                  type: string
+                                                maxItems: 1000
+                                                type: array
+                                              namespaceSelector:
+                                                properties:
+                                                  matchExpressions:
+                                                    items:
+                                                      properties:
+                                                        key:
+                                                          maxLength: 262144
+                                                          type: string
+                                                        operator:
+                                                          maxLength: 262144
+                                                          type: string
+                                                        values:
+                                                          items:
+                                                            maxLength: 262144
+                                                            type: string
+                                                          maxItems: 1000
+                                                          type: array
+                                                      required:
+                                                      - key
+                                                      - operator
+                                                      type: object
+                                                    maxItems: 1000
+                                                    type: array
+                                                  matchLabels:
+                                                    additionalProperties:
+                                                      maxLength: 262144
+                                                      type: string
+                                                    maxProperties: 256
+                                                    type: object
+                                                type: object
+                                                x-kubernetes-map-type: atomic
+                                              namespaces:
+                                                items:
+                                                  maxLength: 262144
+                                                  type: string
+                                                maxItems: 1000
+                                                type: array
+                                              topologyKey:
+                                                maxLength: 262144
+                                                type: string
+                                            required:
+                                            - topologyKey
+                                            type: object
+                                          weight:
+                                            format: int32
+                                            maximum: 2147483647
+                                            minimum: -2147483648
+                                            type: integer
+                                        required:
+                                        - podAffinityTerm
+                                        - weight
+                                        type: object
+                                      maxItems: 1000
+                                      type: array
+                                    requiredDuringSchedulingIgnoredDuringExecution:
+                                      items:
+                                        properties:
+                                          labelSelector:
+                                            properties:
+                                              matchExpressions:
+                                                items:
+                                                  properties:
+                                                    key:
+                                                      maxLength: 262144
+                                                      type: string
+                                                    operator:
+                                                      maxLength: 262144
+                                                      type: string
+                                                    values:
+                                                      items:
+                                                        maxLength: 262144
+                                                        type: string
+                                                      maxItems: 1000
+                                                      type: array
+                                                  required:
+                                                  - key
+                                                  - operator
+                                                  type: object
+                                                maxItems: 1000
+                                                type: array
+                                              matchLabels:
+                                                additionalProperties:
+                                                  maxLength: 262144
+                                                  type: string
+                                                maxProperties: 256
+                                                type: object
+                                            type: object
+                                            x-kubernetes-map-type: atomic
+                                          matchLabelKeys:
+                                            items:
+                                              maxLength: 262144
+                                              type: string
+                                            maxItems: 1000
+                                            type: array
+                                          mismatchLabelKeys:
+                                            items:
+                                              maxLength: 262144
+                                              type: string
+                                            maxItems: 1000
+                                            type: array
+                                          namespaceSelector:
+                                            properties:
+                                              matchExpressions:
+                                                items:
+                                                  properties:
+                                                    key:
+                                                      maxLength: 262144
+                                                      type: string
+                                                    operator:
+                                                      maxLength: 262144
+                                                      type: string
+                                                    values:
+                                                      items:
+                                                        maxLength: 262144
+                                                        type: string
+                                                      maxItems: 1000
+                                                      type: array
+                                                  required:
+                                                  - key
+                                                  - operator
+                                                  type: object
+                                                maxItems: 1000
+                                                type: array
+                                              matchLabels:
+                                                additionalProperties:
+                                                  maxLength: 262144
+                                                  type: string
+                                                maxProperties: 256
+                                                type: object
+                                            type: object
+                                            x-kubernetes-map-type: atomic
+                                          namespaces:
+                                            items:
+                                              maxLength: 262144
+                                              type: string
+                                            maxItems: 1000
+                                            type: array
+                                          topologyKey:
+                                            maxLength: 262144
+                                            type: string
+                                        required:
+                                        - topologyKey
+                                        type: object
+                                      maxItems: 1000
+                                      type: array
+                                  type: object
+                              type: object
+                            annotations:
+                              additionalProperties:
+                                maxLength: 262144
+                                type: string
+                              maxProperties: 256
+                              type: object
+                            automountServiceAccountToken:
+                              type: boolean
+                            dnsConfig:
+                              properties:
+                                nameservers:
+                                  items:
+                                    maxLength: 262144
+                                    type: string
+                                  maxItems: 1000
+                                  type: array
+                                options:
+                                  items:
+                                    properties:
+                                      name:
+                                        maxLength: 253
+                                        type: string
+                                      value:
+                                        maxLength: 262144
+                                        type: string
+                                    type: object
+                                  maxItems: 1000
+                                  type: array
+                                searches:
+                                  items:
+                                    maxLength: 262144
+                                    type: string
+                                  maxItems: 1000
+                                  type: array
+                              type: object
+                            dnsPolicy:
+                              enum:
+                              - ClusterFirst
+                              - ClusterFirstWithHostNet
+                              - Default
+                              - None
+                              type: string
+                            enableServiceLinks:
+                              type: boolean
+                            evictionResponders:
+                              items:
+                                properties:
+                                  name:
+                                    maxLength: 253
+                                    minLength: 1
+                                    type: string
+                                  priority:
+                                    format: int32
+                                    maximum: 100000
+                                    minimum: 0
+                                    type: integer
+                                required:
+                                - name
+                                - priority
+                                type: object
+                                x-kubernetes-map-type: atomic
+                              maxItems: 1000
+                              type: array
+                              x-kubernetes-list-map-keys:
+                              - name
+                              x-kubernetes-list-type: map
+                            extraContainers:
+                              items:
+                                properties:
+                                  args:
+                                    items:
+                                      maxLength: 262144
+                                      type: string
+                                    maxItems: 1000
+                                    type: array
+                                  command:
+                                    items:
+                                      maxLength: 262144
+                                      type: string
+                                    maxItems: 1000
+                                    type: array
+                                  env:
+                                    items:
+                                      properties:
+                                        name:
+                                          maxLength: 253
+                                          type: string
+                                        value:
+                                          maxLength: 262144
+                                          type: string
+                                        valueFrom:
+                                          properties:
+                                            configMapKeyRef:
+                                              properties:
+                                                key:
+                                                  maxLength: 262144
+                                                  type: string
+                                                name:
+                                                  default: ""
+                                                  maxLength: 253
+                                                  type: string
+                                                optional:
+                                                  type: boolean
+                                              required:
+                                              - key
+                                              type: object
+                                              x-kubernetes-map-type: atomic
+                                            fieldRef:
+                                              properties:
+                                                apiVersion:
+                                                  maxLength: 262144
+                                                  type: string
+                                                fieldPath:
+                                                  maxLength: 262144
+                                                  type: string
+                                              required:
+                                              - fieldPath
+                                              type: object
+                                              x-kubernetes-map-type: atomic
+                                            fileKeyRef:
+                                              properties:
+                                                key:
+                                                  maxLength: 262144
+                                                  type: string
+                                                optional:
+                                                  default: false
+                                                  type: boolean
+                                                path:
+                                                  maxLength: 262144
+                                                  type: string
+                                                volumeName:
+                                                  maxLength: 262144
+                                                  type: string
+                                              required:
+                                              - key
+                                              - path
+                                              - volumeName
+                                              type: object
+                                              x-kubernetes-map-type: atomic
+                                            resourceFieldRef:
+                                              properties:
+                                                containerName:
+                                                  maxLength: 262144
+                                                  type: string
+                                                divisor:
+                                                  maxItems: 0
+                                                  maxLength: 64
+                                                  maxProperties: 0
+                                                  maximum: 1000000000000000000
+                                                  minItems: 1
+                                                  minProperties: 1
+                                                  minimum: 0
+                                                  not:
+                                                    enum:
+                                                    - true
+                                                    - false
+                                                  pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                                  x-kubernetes-preserve-unknown-fields: true
+                                                resource:
+                                                  maxLength: 262144
+                                                  type: string
+                                              required:
+                                              - resource
+                                              type: object
+                                              x-kubernetes-map-type: atomic
+                                            secretKeyRef:
+                                              properties:
+                                                key:
+                                                  maxLength: 262144
+                                                  type: string
+                                                name:
+                                                  default: ""
+                                                  maxLength: 253
+                                                  type: string
+                                                optional:
+                                                  type: boolean
+                                              required:
+                                              - key
+                                              type: object
+                                              x-kubernetes-map-type: atomic
+                                          type: object
+                                      required:
+                                      - name
+                                      type: object
+                                    maxItems: 1000
+                                    type: array
+                                    x-kubernetes-list-map-keys:
+                                    - name
+                                    x-kubernetes-list-type: map
+                                  envFrom:
+                                    items:
+                                      properties:
+                                        configMapRef:
+                                          properties:
+                                            name:
+                                              default: ""
+                                              maxLength: 253
+                                              type: string
+                                            optional:
+                                              type: boolean
+                                          type: object
+                                          x-kubernetes-map-type: atomic
+                                        prefix:
+                                          maxLength: 262144
+                                          type: string
+                                        secretRef:
+                                          properties:
+                                            name:
+                                              default: ""
+                                              maxLength: 253
+                                              type: string
+                                            optional:
+                                              type: boolean
+                                          type: object
+                                          x-kubernetes-map-type: atomic
+                                      type: object
+                                    maxItems: 1000
+                                    type: array
+                                  image:
+                                    maxLength: 262144
+                                    type: string
+                                  imagePullPolicy:
+                                    maxLength: 262144
+                                    type: string
+                                  lifecycle:
+                                    properties:
+                                      postStart:
+                                        properties:
+                                          exec:
+                                            properties:
+                                              command:
+                                                items:
+                                                  maxLength: 262144
+                                                  type: string
+                                                maxItems: 1000
+                                                type: array
+                                            type: object
+                                          httpGet:
+                                            properties:
+                                              host:
+                                                maxLength: 262144
+                                                type: string
+                                              httpHeaders:
+                                                items:
+                                                  properties:
+                                                    name:
+                                                      maxLength: 253
+                                                      type: string
+                                                    value:
+                                                      maxLength: 262144
+                                                      type: string
+                                                  required:
+                                                  - name
+                                                  - value
+                                                  type: object
+                                                maxItems: 1000
+                                                type: array
+                                              path:
+                                                maxLength: 262144
+                                                type: string
+                                              port:
+                                                maxLength: 64
+                                                maximum: 2147483647
+                                                minimum: 0
+                                                x-kubernetes-int-or-string: true
+                                              protocol:
+                                                maxLength: 262144
+                                                type: string
+                                              scheme:
+                                                maxLength: 262144
+                                                type: string
+                                            required:
+                                            - port
+                                            type: object
+                                          sleep:
+                                            properties:
+                                              seconds:
+                                                format: int64
+                                                type: integer
+                                            required:
+                                            - seconds
+                                            type: object
+                                          tcpSocket:
+                                            properties:
+                                              host:
+                                                maxLength: 262144
+                                                type: string
+                                              port:
+                                                maxLength: 64
+                                                maximum: 2147483647
+                                                minimum: 0
+                                                x-kubernetes-int-or-string: true
+                                            required:
+                                            - port
+                                            type: object
+                                        type: object
+                                      preStop:
+                                        properties:
+                                          exec:
+                                            properties:
+                                              command:
+                                                items:
+                                                  maxLength: 262144
+                                                  type: string
+                                                maxItems: 1000
+                                                type: array
+                                            type: object
+                                          httpGet:
+                                            properties:
+                                              host:
+                                                maxLength: 262144
+                                                type: string
+                                              httpHeaders:
+                                                items:
+                                                  properties:
+                                                    name:
+                                                      maxLength: 253
+                                                      type: string
+                                                    value:
+                                                      maxLength: 262144
+                                                      type: string
+                                                  required:
+                                                  - name
+                                                  - value
+                                                  type: object
+                                                maxItems: 1000
+                                                type: array
+                                              path:
+                                                maxLength: 262144
+                                                type: string
+                                              port:
+                                                maxLength: 64
+                                                maximum: 2147483647
+                                                minimum: 0
+                                                x-kubernetes-int-or-string: true
+                                              protocol:
+                                                maxLength: 262144
+                                                type: string
+                                              scheme:
+                                                maxLength: 262144
+                                                type: string
+                                            required:
+                                            - port
+                                            type: object
+                                          sleep:
+                                            properties:
+                                              seconds:
+                                                format: int64
+                                                type: integer
+                                            required:
+                                            - seconds
+                                            type: object
+                                          tcpSocket:
+                                            properties:
+                                              host:
+                                                maxLength: 262144
+                                                type: string
+                                              port:
+                                                maxLength: 64
+                                                maximum: 2147483647
+                                                minimum: 0
+                                                x-kubernetes-int-or-string: true
+                                            required:
+                                            - port
+                                            type: object
+                                        type: object
+                                      stopSignal:
+                                        maxLength: 262144
+                                        type: string
+                                    type: object
+                                  livenessProbe:
+                                    properties:
+                                      exec:
+                                        properties:
+                                          command:
+                                            items:
+                                              maxLength: 262144
+                                              type: string
+                                            maxItems: 1000
+                                            type: array
+                                        type: object
+                                      failureThreshold:
+                                        format: int32
+                                        maximum: 2147483647
+                                        minimum: -2147483648
+                                        type: integer
+                                      grpc:
+                                        properties:
+                                          mode:
+                                            maxLength: 262144
+                                            type: string
+                                          port:
+                                            format: int32
+                                            maximum: 2147483647
+                                            minimum: -2147483648
+                                            type: integer
+                                          service:
+                                            default: ""
+                                            maxLength: 262144
+                                            type: string
+                                        required:
+                                        - port
+                                        type: object
+                                      httpGet:
+                                        properties:
+                                          host:
+                                            maxLength: 262144
+                                            type: string
+                                          httpHeaders:
+                                            items:
+                                              properties:
+                                                name:
+                                                  maxLength: 253
+                                                  type: string
+                                                value:
+                                                  maxLength: 262144
+                                                  type: string
+                                              required:
+                                              - name
+                                              - value
+                                              type: object
+                                            maxItems: 1000
+                                            type: array
+                                          path:
+                                            maxLength: 262144
+                                            type: string
+                                          port:
+                                            maxLength: 64
+                                            maximum: 2147483647
+                                            minimum: 0
+                                            x-kubernetes-int-or-string: true
+                                          protocol:
+                                            maxLength: 262144
+                                            type: string
+                                          scheme:
+                                            maxLength: 262144
+                                            type: string
+                                        required:
+                                        - port
+                                        type: object
+                                      initialDelaySeconds:
+                                        format: int32
+                                        maximum: 2147483647
+                                        minimum: -2147483648
+                                        type: integer
+                                      periodSeconds:
+                                        format: int32
+                                        maximum: 2147483647
+                                        minimum: -2147483648
+                                        type: integer
+                                      successThreshold:
+                                        format: int32
+                                        maximum: 2147483647
+                                        minimum: -2147483648
+                                        type: integer
+                                      tcpSocket:
+                                        properties:
+                                          host:
+                                            maxLength: 262144
+                                            type: string
+                                          port:
+                                            maxLength: 64
+                                            maximum: 2147483647
+                                            minimum: 0
+                                            x-kubernetes-int-or-string: true
+                                        required:
+                                        - port
+                                        type: object
+                                      terminationGracePeriodSeconds:
+                                        format: int64
+                                        type: integer
+                                      timeoutSeconds:
+                                        format: int32
+                                        maximum: 2147483647
+                                        minimum: -2147483648
+                                        type: integer
+                                    type: object
+                                  name:
+                                    maxLength: 253
+                                    type: string
+                                  ports:
+                                    items:
+                                      properties:
+                                        containerPort:
+                                          format: int32
+                                          maximum: 2147483647
+                                          minimum: -2147483648
+                                          type: integer
+                                        hostIP:
+                                          maxLength: 262144
+                                          type: string
+                                        hostPort:
+                                          format: int32
+                                          maximum: 2147483647
+                                          minimum: -2147483648
+                                          type: integer
+                                        name:
+                                          maxLength: 63
+                                          type: string
+                                        protocol:
+                                          default: TCP
+                                          enum:
+                                          - TCP
+                                          - UDP
+                                          - SCTP
+                                          type: string
+                                      required:
+                                      - containerPort
+                                      type: object
+                                    maxItems: 1000
+                                    type: array
+                                    x-kubernetes-list-map-keys:
+                                    - containerPort
+                                    - protocol
+                                    x-kubernetes-list-type: map
+                                  readinessProbe:
+                                    properties:
+                                      exec:
+                                        properties:
+                                          command:
+                                            items:
+                                              maxLength: 262144
+                                              type: string
+                                            maxItems: 1000
+                                            type: array
+                                        type: object
+                                      failureThreshold:
+                                        format: int32
+                                        maximum: 2147483647
+                                        minimum: -2147483648
+                                        type: integer
+                                      grpc:
+                                        properties:
+                                          mode:
+                                            maxLength: 262144
+                                            type: string
+                                          port:
+                                            format: int32
+                                            maximum: 2147483647
+                                            minimum: -2147483648
+                                            type: integer
+                                          service:
+                                            default: ""
+                                            maxLength: 262144
+                                            type: string
+                                        required:
+                                        - port
+                                        type: object
+                                      httpGet:
+                                        properties:
+                                          host:
+                                            maxLength: 262144
+                                            type: string
+                                          httpHeaders:
+                                            items:
+                                              properties:
+                                                name:
+                                                  maxLength: 253
+                                                  type: string
+                                                value:
+                                                  maxLength: 262144
+                                                  type: string
+                                              required:
+                                              - name
+                                              - value
+                                              type: object
+                                            maxItems: 1000
+                                            type: array
+                                          path:
+                                            maxLength: 262144
+                                            type: string
+                                          port:
+                                            maxLength: 64
+                                            maximum: 2147483647
+                                            minimum: 0
+                                            x-kubernetes-int-or-string: true
+                                          protocol:
+                                            maxLength: 262144
+                                            type: string
+                                          scheme:
+                                            maxLength: 262144
+                                            type: string
+                                        required:
+                                        - port
+                                        type: object
+                                      initialDelaySeconds:
+                                        format: int32
+                                        maximum: 2147483647
+                                        minimum: -2147483648
+                                        type: integer
+                                      periodSeconds:
+                                        format: int32
+                                        maximum: 2147483647
+                                        minimum: -2147483648
+                                        type: integer
+                                      successThreshold:
+                                        format: int32
+                                        maximum: 2147483647
+                                        minimum: -2147483648
+                                        type: integer
+                                      tcpSocket:
+                                        properties:
+                                          host:
+                                            maxLength: 262144
+                                            type: string
+                                          port:
+                                            maxLength: 64
+                                            maximum: 2147483647
+                                            minimum: 0
+                                            x-kubernetes-int-or-string: true
+                                        required:
+                                        - port
+                                        type: object
+                                      terminationGracePeriodSeconds:
+                                        format: int64
+                                        type: integer
+                                      timeoutSeconds:
+                                        format: int32
+                                        maximum: 2147483647
+                                        minimum: -2147483648
+                                        type: integer
+                                    type: object
+                                  resizePolicy:
+                                    items:
+                                      properties:
+                                        resourceName:
+                                          maxLength: 262144
+                                          type: string
+                                        restartPolicy:
+                                          maxLength: 262144
+                                          type: string
+                                      required:
+                                      - resourceName
+                                      - restartPolicy
+                                      type: object
+                                    maxItems: 1000
+                                    type: array
+                                  resources:
+                                    properties:
+                                      claims:
+                                        items:
+                                          properties:
+                                            name:
+                                              maxLength: 253
+                                              type: string
+                                            request:
+                                              maxLength: 262144
+                                              type: string
+                                          required:
+                                          - name
+                                          type: object
+                                        maxItems: 1000
+                                        type: array
+                                        x-kubernetes-list-map-keys:
+                                        - name
+                                        x-kubernetes-list-type: map
+                                      limits:
+                                        additionalProperties:
+                                          maxItems: 0
+                                          maxLength: 64
+                                          maxProperties: 0
+                                          maximum: 1000000000000000000
+                                          minItems: 1
+                                          minProperties: 1
+                                          minimum: 0
+                                          not:
+                                            enum:
+                                            - true
+                                            - false
+                                          pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                          x-kubernetes-preserve-unknown-fields: true
+                                        maxProperties: 256
+                                        type: object
+                                      requests:
+                                        additionalProperties:
+                                          maxItems: 0
+                                          maxLength: 64
+                                          maxProperties: 0
+                                          maximum: 1000000000000000000
+                                          minItems: 1
+                                          minProperties: 1
+                                          minimum: 0
+                                          not:
+                                            enum:
+                                            - true
+                                            - false
+                                          pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                          x-kubernetes-preserve-unknown-fields: true
+                                        maxProperties: 256
+                                        type: object
+                                    type: object
+                                  restartPolicy:
+                                    maxLength: 262144
+                                    type: string
+                                  restartPolicyRules:
+                                    items:
+                                      properties:
+                                        action:
+                                          maxLength: 262144
+                                          type: string
+                                        exitCodes:
+                                          properties:
+                                            operator:
+                                              maxLength: 262144
+                                              type: string
+                                            values:
+                                              items:
+                                                format: int32
+                                                maximum: 2147483647
+                                                minimum: -2147483648
+                                                type: integer
+                                              maxItems: 1000
+                                              type: array
+                                              x-kubernetes-list-type: set
+                                          required:
+                                          - operator
+                                          type: object
+                                      required:
+                                      - action
+                                      type: object
+                                    maxItems: 1000
+                                    type: array
+                                  securityContext:
+                                    properties:
+                                      allowPrivilegeEscalation:
+                                        type: boolean
+                                      appArmorProfile:
+                                        properties:
+                                          localhostProfile:
+                                            maxLength: 262144
+                                            type: string
+                                          type:
+                                            maxLength: 262144
+                                            type: string
+                                        required:
+                                        - type
+                                        type: object
+                                      capabilities:
+                                        properties:
+                                          add:
+                                            items:
+                                              maxLength: 262144
+                                              type: string
+                                            maxItems: 1000
+                                            type: array
+                                          drop:
+                                            items:
+                                              maxLength: 262144
+                                              type: string
+                                            maxItems: 1000
+                                            type: array
+                                        type: object
+                                      privileged:
+                                        type: boolean
+                                      procMount:
+                                        maxLength: 262144
+                                        type: string
+                                      readOnlyRootFilesystem:
+                                        type: boolean
+                                      runAsGroup:
+                                        format: int64
+                                        type: integer
+                                      runAsNonRoot:
+                                        type: boolean
+                                      runAsUser:
+                                        format: int64
+                                        type: integer
+                                      seLinuxOptions:
+                                        properties:
+                                          level:
+                                            maxLength: 262144
+                                            type: string
+                                          role:
+                                            maxLength: 262144
+                                            type: string
+                                          type:
+                                            maxLength: 262144
+                                            type: string
+                                          user:
+                                            maxLength: 262144
+                                            type: string
+                                        type: object
+                                      seccompProfile:
+                                        properties:
+                                          localhostProfile:
+                                            maxLength: 262144
+                                            type: string
+                                          type:
+                                            maxLength: 262144
+                                            type: string
+                                        required:
+                                        - type
+                                        type: object
+                                      windowsOptions:
+                                        properties:
+                                          gmsaCredentialSpec:
+                                            maxLength: 262144
+                                            type: string
+                                          gmsaCredentialSpecName:
+                                            maxLength: 262144
+                                            type: string
+                                          hostProcess:
+                                            type: boolean
+                                          runAsUserName:
+                                            maxLength: 262144
+                                            type: string
+                                        type: object
+                                    type: object
+                                  startupProbe:
+                                    properties:
+                                      exec:
+                                        properties:
+                                          command:
+                                            items:
+                                              maxLength: 262144
+                                              type: string
+                                            maxItems: 1000
+                                            type: array
+                                        type: object
+                                      failureThreshold:
+                                        format: int32
+                                        maximum: 2147483647
+                                        minimum: -2147483648
+                                        type: integer
+                                      grpc:
+                                        properties:
+                                          mode:
+                                            maxLength: 262144
+                                            type: string
+                                          port:
+                                            format: int32
+                                            maximum: 2147483647
+                                            minimum: -2147483648
+                                            type: integer
+                                          service:
+                                            default: ""
+                                            maxLength: 262144
+                                            type: string
+                                        required:
+                                        - port
+                                        type: object
+                                      httpGet:
+                                        properties:
+                                          host:
+                                            maxLength: 262144
+                                            type: string
+                                          httpHeaders:
+                                            items:
+                                              properties:
+                                                name:
+                                                  maxLength: 253
+                                                  type: string
+                                                value:
+                                                  maxLength: 262144
+                                                  type: string
+                                              required:
+                                              - name
+                                              - value
+                                              type: object
+                                            maxItems: 1000
+                                            type: array
+                                          path:
+                                            maxLength: 262144
+                                            type: string
+                                          port:
+                                            maxLength: 64
+                                            maximum: 2147483647
+                                            minimum: 0
+                                            x-kubernetes-int-or-string: true
+                                          protocol:
+                                            maxLength: 262144
+                                            type: string
+                                          scheme:
+                                            maxLength: 262144
+                                            type: string
+                                        required:
+                                        - port
+                                        type: object
+                                      initialDelaySeconds:
+                                        format: int32
+                                        maximum: 2147483647
+                                        minimum: -2147483648
+                                        type: integer
+                                      periodSeconds:
+                                        format: int32
+                                        maximum: 2147483647
+                                        minimum: -2147483648
+                                        type: integer
+                                      successThreshold:
+                                        format: int32
+                                        maximum: 2147483647
+                                        minimum: -2147483648
+                                        type: integer
+                                      tcpSocket:
+                                        properties:
+                                          host:
+                                            maxLength: 262144
+                                            type: string
+                                          port:
+                                            maxLength: 64
+                                            maximum: 2147483647
+                                            minimum: 0
+                                            x-kubernetes-int-or-string: true
+                                        required:
+                                        - port
+                                        type: object
+                                      terminationGracePeriodSeconds:
+                                        format: int64
+                                        type: integer
+                                      timeoutSeconds:
+                                        format: int32
+                                        maximum: 2147483647
+                                        minimum: -2147483648
+                                        type: integer
+                                    type: object
+                                  stdin:
+                                    type: boolean
+                                  stdinOnce:
+                                    type: boolean
+                                  terminationMessagePath:
+                                    maxLength: 262144
+                                    type: string
+                                  terminationMessagePolicy:
+                                    maxLength: 262144
+                                    type: string
+                                  tty:
+                                    type: boolean
+                                  volumeDevices:
+                                    items:
+                                      properties:
+                                        devicePath:
+                                          maxLength: 262144
+                                          type: string
+                                        name:
+                                          maxLength: 253
+                                          type: string
+                                      required:
+                                      - devicePath
+                                      - name
+                                      type: object
+                                    maxItems: 1000
+                                    type: array
+                                    x-kubernetes-list-map-keys:
+                                    - devicePath
+                                    x-kubernetes-list-type: map
+                                  volumeMounts:
+                                    items:
+                                      properties:
+                                        bindMountOptions:
+                                          items:
+                                            maxLength: 262144
+                                            type: string
+                                          maxItems: 1000
+                                          type: array
+                                          x-kubernetes-list-type: set
+                                        mountPath:
+                                          maxLength: 512
+                                          type: string
+                                        mountPropagation:
+                                          maxLength: 262144
+                                          type: string
+                                        name:
+                                          maxLength: 253
+                                          type: string
+                                        readOnly:
+                                          type: boolean
+                                        recursiveReadOnly:
+                                          maxLength: 262144
+                                          type: string
+                                        subPath:
+                                          maxLength: 262144
+                                          type: string
+                                        subPathExpr:
+                                          maxLength: 262144
+                                          type: string
+                                      required:
+                                      - mountPath
+                                      - name
+                                      type: object
+                                    maxItems: 1000
+                                    type: array
+                                    x-kubernetes-list-map-keys:
+                                    - mountPath
+                                    x-kubernetes-list-type: map
+                                  workingDir:
+                                    maxLength: 262144
+                                    type: string
+                                required:
+                                - name
+                                type: object
+                              maxItems: 64
+                              type: array
+                              x-kubernetes-list-map-keys:
+                              - name
+                              x-kubernetes-list-type: map
+                            hostAliases:
+                              items:
+                                properties:
+                                  hostnames:
+                                    items:
+                                      maxLength: 262144
+                                      type: string
+                                    maxItems: 1000
+                                    type: array
+                                  ip:
+                                    maxLength: 262144
+                                    type: string
+                                required:
+                                - ip
+                                type: object
+                              maxItems: 1000
+                              type: array
+                              x-kubernetes-list-map-keys:
+                              - ip
+                              x-kubernetes-list-type: map
+                            hostIPC:
+                              type: boolean
+                            hostNetwork:
+                              type: boolean
+                            hostPID:
+                              type: boolean
+                            hostUsers:
+                              type: boolean
+                            hostname:
+                              maxLength: 253
+                              type: string
+                            hostnameOverride:
+                              maxLength: 253
+                              type: string
+                            imagePullSecrets:
+                              items:
+                                properties:
+                                  name:
+                                    default: ""
+                                    maxLength: 253
+                                    type: string
+                                type: object
+                                x-kubernetes-map-type: atomic
+                              maxItems: 1000
+                              type: array
+                              x-kubernetes-list-map-keys:
+                              - name
+                              x-kubernetes-list-type: map
+                            initContainers:
+                              items:
+                                properties:
+                                  args:
+                                    items:
+                                      maxLength: 262144
+                                      type: string
+                                    maxItems: 1000
+                                    type: array
+                                  command:
+                                    items:
+                                      maxLength: 262144
+                                      type: string
+                                    maxItems: 1000
+                                    type: array
+                                  env:
+                                    items:
+                                      properties:
+                                        name:
+                                          maxLength: 253
+                                          type: string
+                                        value:
+                                          maxLength: 262144
+                                          type: string
+                                        valueFrom:
+                                          properties:
+                                            configMapKeyRef:
+                                              properties:
+                                                key:
+                                                  maxLength: 262144
+                                                  type: string
+                                                name:
+                                                  default: ""
+                                                  maxLength: 253
+                                                  type: string
+                                                optional:
+                                                  type: boolean
+                                              required:
+                                              - key
+                                              type: object
+                                              x-kubernetes-map-type: atomic
+                                            fieldRef:
+                                              properties:
+                                                apiVersion:
+                                                  maxLength: 262144
+                                                  type: string
+                                                fieldPath:
+                                                  maxLength: 262144
+                                                  type: string
+                                              required:
+                                              - fieldPath
+                                              type: object
+                                              x-kubernetes-map-type: atomic
+                                            fileKeyRef:
+                                              properties:
+                                                key:
+                                                  maxLength: 262144
+                                                  type: string
+                                                optional:
+                                                  default: false
+                                                  type: boolean
+                                                path:
+                                                  maxLength: 262144
+                                                  type: string
+                                                volumeName:
+                                                  maxLength: 262144
+                                                  type: string
+                                              required:
+                                              - key
+                                              - path
+                                              - volumeName
+                                              type: object
+                                              x-kubernetes-map-type: atomic
+                                            resourceFieldRef:
+                                              properties:
+                                                containerName:
+                                                  maxLength: 262144
+                                                  type: string
+                                                divisor:
+                                                  maxItems: 0
+                                                  maxLength: 64
+                                                  maxProperties: 0
+                                                  maximum: 1000000000000000000
+                                                  minItems: 1
+                                                  minProperties: 1
+                                                  minimum: 0
+                                                  not:
+                                                    enum:
+                                                    - true
+                                                    - false
+                                                  pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                                  x-kubernetes-preserve-unknown-fields: true
+                                                resource:
+                                                  maxLength: 262144
+                                                  type: string
+                                              required:
+                                              - resource
+                                              type: object
+                                              x-kubernetes-map-type: atomic
+                                            secretKeyRef:
+                                              properties:
+                                                key:
+                                                  maxLength: 262144
+                                                  type: string
+                                                name:
+                                                  default: ""
+                                                  maxLength: 253
+                                                  type: string
+                                                optional:
+                                                  type: boolean
+                                              required:
+                                              - key
+                                              type: object
+                                              x-kubernetes-map-type: atomic
+                                          type: object
+                                      required:
+                                      - name
+                                      type: object
+                                    maxItems: 1000
+                                    type: array
+                                    x-kubernetes-list-map-keys:
+                                    - name
+                                    x-kubernetes-list-type: map
+                                  envFrom:
+                                    items:
+                                      properties:
+                                        configMapRef:
+                                          properties:
+                                            name:
+                                              default: ""
+                                              maxLength: 253
+                                              type: string
+                                            optional:
+                                              type: boolean
+                                          type: object
+                                          x-kubernetes-map-type: atomic
+                                        prefix:
+                                          maxLength: 262144
+                                          type: string
+                                        secretRef:
+                                          properties:
+                                            name:
+                                              default: ""
+                                              maxLength: 253
+                                              type: string
+                                            optional:
+                                              type: boolean
+                                          type: object
+                                          x-kubernetes-map-type: atomic
+                                      type: object
+                                    maxItems: 1000
+                                    type: array
+                                  image:
+                                    maxLength: 262144
+                                    type: string
+                                  imagePullPolicy:
+                                    maxLength: 262144
+                                    type: string
+                                  lifecycle:
+                                    properties:
+                                      postStart:
+                                        properties:
+                                          exec:
+                                            properties:
+                                              command:
+                                                items:
+                                                  maxLength: 262144
+                                                  type: string
+                                                maxItems: 1000
+                                                type: array
+                                            type: object
+                                          httpGet:
+                                            properties:
+                                              host:
+                                                maxLength: 262144
+                                                type: string
+                                              httpHeaders:
+                                                items:
+                                                  properties:
+                                                    name:
+                                                      maxLength: 253
+                                                      type: string
+                                                    value:
+                                                      maxLength: 262144
+                                                      type: string
+                                                  required:
+                                                  - name
+                                                  - value
+                                                  type: object
+                                                maxItems: 1000
+                                                type: array
+                                              path:
+                                                maxLength: 262144
+                                                type: string
+                                              port:
+                                                maxLength: 64
+                                                maximum: 2147483647
+                                                minimum: 0
+                                                x-kubernetes-int-or-string: true
+                                              protocol:
+                                                maxLength: 262144
+                                                type: string
+                                              scheme:
+                                                maxLength: 262144
+                                                type: string
+                                            required:
+                                            - port
+                                            type: object
+                                          sleep:
+                                            properties:
+                                              seconds:
+                                                format: int64
+                                                type: integer
+                                            required:
+                                            - seconds
+                                            type: object
+                                          tcpSocket:
+                                            properties:
+                                              host:
+                                                maxLength: 262144
+                                                type: string
+                                              port:
+                                                maxLength: 64
+                                                maximum: 2147483647
+                                                minimum: 0
+                                                x-kubernetes-int-or-string: true
+                                            required:
+                                            - port
+                                            type: object
+                                        type: object
+                                      preStop:
+                                        properties:
+                                          exec:
+                                            properties:
+                                              command:
+                                                items:
+                                                  maxLength: 262144
+                                                  type: string
+                                                maxItems: 1000
+                                                type: array
+                                            type: object
+                                          httpGet:
+                                            properties:
+                                              host:
+                                                maxLength: 262144
+                                                type: string
+                                              httpHeaders:
+                                                items:
+                                                  properties:
+                                                    name:
+                                                      maxLength: 253
+                                                      type: string
+                                                    value:
+                                                      maxLength: 262144
+                                                      type: string
+                                                  required:
+                                                  - name
+                                                  - value
+                                                  type: object
+                                                maxItems: 1000
+                                                type: array
+                                              path:
+                                                maxLength: 262144
+                                                type: string
+                                              port:
+                                                maxLength: 64
+                                                maximum: 2147483647
+                                                minimum: 0
+                                                x-kubernetes-int-or-string: true
+                                              protocol:
+                                                maxLength: 262144
+                                                type: string
+                                              scheme:
+                                                maxLength: 262144
+                                                type: string
+                                            required:
+                                            - port
+                                            type: object
+                                          sleep:
+                                            properties:
+                                              seconds:
+                                                format: int64
+                                                type: integer
+                                            required:
+                                            - seconds
+                                            type: object
+                                          tcpSocket:
+                                            properties:
+                                              host:
+                                                maxLength: 262144
+                                                type: string
+                                              port:
+                                                maxLength: 64
+                                                maximum: 2147483647
+                                                minimum: 0
+                                                x-kubernetes-int-or-string: true
+                                            required:
+                                            - port
+                                            type: object
+                                        type: object
+                                      stopSignal:
+                                        maxLength: 262144
+                                        type: string
+                                    type: object
+                                  livenessProbe:
+                                    properties:
+                                      exec:
+                                        properties:
+                                          command:
+                                            items:
+                                              maxLength: 262144
+                                              type: string
+                                            maxItems: 1000
+                                            type: array
+                                        type: object
+                                      failureThreshold:
+                                        format: int32
+                                        maximum: 2147483647
+                                        minimum: -2147483648
+                                        type: integer
+                                      grpc:
+                                        properties:
+                                          mode:
+                                            maxLength: 262144
+                                            type: string
+                                          port:
+                                            format: int32
+                                            maximum: 2147483647
+                                            minimum: -2147483648
+                                            type: integer
+                                          service:
+                                            default: ""
+                                            maxLength: 262144
+                                            type: string
+                                        required:
+                                        - port
+                                        type: object
+                                      httpGet:
+                                        properties:
+                                          host:
+                                            maxLength: 262144
+                                            type: string
+                                          httpHeaders:
+                                            items:
+                                              properties:
+                                                name:
+                                                  maxLength: 253
+                                                  type: string
+                                                value:
+                                                  maxLength: 262144
+                                                  type: string
+                                              required:
+                                              - name
+                                              - value
+                                              type: object
+                                            maxItems: 1000
+                                            type: array
+                                          path:
+                                            maxLength: 262144
+                                            type: string
+                                          port:
+                                            maxLength: 64
+                                            maximum: 2147483647
+                                            minimum: 0
+                                            x-kubernetes-int-or-string: true
+                                          protocol:
+                                            maxLength: 262144
+                                            type: string
+                                          scheme:
+                                            maxLength: 262144
+                                            type: string
+                                        required:
+                                        - port
+                                        type: object
+                                      initialDelaySeconds:
+                                        format: int32
+                                        maximum: 2147483647
+                                        minimum: -2147483648
+                                        type: integer
+                                      periodSeconds:
+                                        format: int32
+                                        maximum: 2147483647
+                                        minimum: -2147483648
+                                        type: integer
+                                      successThreshold:
+                                        format: int32
+                                        maximum: 2147483647
+                                        minimum: -2147483648
+                                        type: integer
+                                      tcpSocket:
+                                        properties:
+                                          host:
+                                            maxLength: 262144
+                                            type: string
+                                          port:
+                                            maxLength: 64
+                                            maximum: 2147483647
+                                            minimum: 0
+                                            x-kubernetes-int-or-string: true
+                                        required:
+                                        - port
+                                        type: object
+                                      terminationGracePeriodSeconds:
+                                        format: int64
+                                        type: integer
+                                      timeoutSeconds:
+                                        format: int32
+                                        maximum: 2147483647
+                                        minimum: -2147483648
+                                        type: integer
+                                    type: object
+                                  name:
+                                    maxLength: 253
+                                    type: string
+                                  ports:
+                                    items:
+                                      properties:
+                                        containerPort:
+                                          format: int32
+                                          maximum: 2147483647
+                                          minimum: -2147483648
+                                          type: integer
+                                        hostIP:
+                                          maxLength: 262144
+                                          type: string
+                                        hostPort:
+                                          format: int32
+                                          maximum: 2147483647
+                                          minimum: -2147483648
+                                          type: integer
+                                        name:
+                                          maxLength: 63
+                                          type: string
+                                        protocol:
+                                          default: TCP
+                                          enum:
+                                          - TCP
+                                          - UDP
+                                          - SCTP
+                                          type: string
+                                      required:
+                                      - containerPort
+                                      type: object
+                                    maxItems: 1000
+                                    type: array
+                                    x-kubernetes-list-map-keys:
+                                    - containerPort
+                                    - protocol
+                                    x-kubernetes-list-type: map
+                                  readinessProbe:
+                                    properties:
+                                      exec:
+                                        properties:
+                                          command:
+                                            items:
+                                              maxLength: 262144
+                                              type: string
+                                            maxItems: 1000
+                                            type: array
+                                        type: object
+                                      failureThreshold:
+                                        format: int32
+                                        maximum: 2147483647
+                                        minimum: -2147483648
+                                        type: integer
+                                      grpc:
+                                        properties:
+                                          mode:
+                                            maxLength: 262144
+                                            type: string
+                                          port:
+                                            format: int32
+                                            maximum: 2147483647
+                                            minimum: -2147483648
+                                            type: integer
+                                          service:
+                                            default: ""
+                                            maxLength: 262144
+                                            type: string
+                                        required:
+                                        - port
+                                        type: object
+                                      httpGet:
+                                        properties:
+                                          host:
+                                            maxLength: 262144
+                                            type: string
+                                          httpHeaders:
+                                            items:
+                                              properties:
+                                                name:
+                                                  maxLength: 253
+                                                  type: string
+                                                value:
+                                                  maxLength: 262144
+                                                  type: string
+                                              required:
+                                              - name
+                                              - value
+                                              type: object
+                                            maxItems: 1000
+                                            type: array
+                                          path:
+                                            maxLength: 262144
+                                            type: string
+                                          port:
+                                            maxLength: 64
+                                            maximum: 2147483647
+                                            minimum: 0
+                                            x-kubernetes-int-or-string: true
+                                          protocol:
+                                            maxLength: 262144
+                                            type: string
+                                          scheme:
+                                            maxLength: 262144
+                                            type: string
+                                        required:
+                                        - port
+                                        type: object
+                                      initialDelaySeconds:
+                                        format: int32
+                                        maximum: 2147483647
+                                        minimum: -2147483648
+                                        type: integer
+                                      periodSeconds:
+                                        format: int32
+                                        maximum: 2147483647
+                                        minimum: -2147483648
+                                        type: integer
+                                      successThreshold:
+                                        format: int32
+                                        maximum: 2147483647
+                                        minimum: -2147483648
+                                        type: integer
+                                      tcpSocket:
+                                        properties:
+                                          host:
+                                            maxLength: 262144
+                                            type: string
+                                          port:
+                                            maxLength: 64
+                                            maximum: 2147483647
+                                            minimum: 0
+                                            x-kubernetes-int-or-string: true
+                                        required:
+                                        - port
+                                        type: object
+                                      terminationGracePeriodSeconds:
+                                        format: int64
+                                        type: integer
+                                      timeoutSeconds:
+                                        format: int32
+                                        maximum: 2147483647
+                                        minimum: -2147483648
+                                        type: integer
+                                    type: object
+                                  resizePolicy:
+                                    items:
+                                      properties:
+                                        resourceName:
+                                          maxLength: 262144
+                                          type: string
+                                        restartPolicy:
+                                          maxLength: 262144
+                                          type: string
+                                      required:
+                                      - resourceName
+                                      - restartPolicy
+                                      type: object
+                                    maxItems: 1000
+                                    type: array
+                                  resources:
+                                    properties:
+                                      claims:
+                                        items:
+                                          properties:
+                                            name:
+                                              maxLength: 253
+                                              type: string
+                                            request:
+                                              maxLength: 262144
+                                              type: string
+                                          required:
+                                          - name
+                                          type: object
+                                        maxItems: 1000
+                                        type: array
+                                        x-kubernetes-list-map-keys:
+                                        - name
+                                        x-kubernetes-list-type: map
+                                      limits:
+                                        additionalProperties:
+                                          maxItems: 0
+                                          maxLength: 64
+                                          maxProperties: 0
+                                          maximum: 1000000000000000000
+                                          minItems: 1
+                                          minProperties: 1
+                                          minimum: 0
+                                          not:
+                                            enum:
+                                            - true
+                                            - false
+                                          pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                          x-kubernetes-preserve-unknown-fields: true
+                                        maxProperties: 256
+                                        type: object
+                                      requests:
+                                        additionalProperties:
+                                          maxItems: 0
+                                          maxLength: 64
+                                          maxProperties: 0
+                                          maximum: 1000000000000000000
+                                          minItems: 1
+                                          minProperties: 1
+                                          minimum: 0
+                                          not:
+                                            enum:
+                                            - true
+                                            - false
+                                          pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                          x-kubernetes-preserve-unknown-fields: true
+                                        maxProperties: 256
+                                        type: object
+                                    type: object
+                                  restartPolicy:
+                                    maxLength: 262144
+                                    type: string
+                                  restartPolicyRules:
+                                    items:
+                                      properties:
+                                        action:
+                                          maxLength: 262144
+                                          type: string
+                                        exitCodes:
+                                          properties:
+                                            operator:
+                                              maxLength: 262144
+                                              type: string
+                                            values:
+                                              items:
+                                                format: int32
+                                                maximum: 2147483647
+                                                minimum: -2147483648
+                                                type: integer
+                                              maxItems: 1000
+                                              type: array
+                                              x-kubernetes-list-type: set
+                                          required:
+                                          - operator
+                                          type: object
+                                      required:
+                                      - action
+                                      type: object
+                                    maxItems: 1000
+                                    type: array
+                                  securityContext:
+                                    properties:
+                                      allowPrivilegeEscalation:
+                                        type: boolean
+                                      appArmorProfile:
+                                        properties:
+                                          localhostProfile:
+                                            maxLength: 262144
+                                            type: string
+                                          type:
+                                            maxLength: 262144
+                                            type: string
+                                        required:
+                                        - type
+                                        type: object
+                                      capabilities:
+                                        properties:
+                                          add:
+                                            items:
+                                              maxLength: 262144
+                                              type: string
+                                            maxItems: 1000
+                                            type: array
+                                          drop:
+                                            items:
+                                              maxLength: 262144
+                                              type: string
+                                            maxItems: 1000
+                                            type: array
+                                        type: object
+                                      privileged:
+                                        type: boolean
+                                      procMount:
+                                        maxLength: 262144
+                                        type: string
+                                      readOnlyRootFilesystem:
+                                        type: boolean
+                                      runAsGroup:
+                                        format: int64
+                                        type: integer
+                                      runAsNonRoot:
+                                        type: boolean
+                                      runAsUser:
+                                        format: int64
+                                        type: integer
+                                      seLinuxOptions:
+                                        properties:
+                                          level:
+                                            maxLength: 262144
+                                            type: string
+                                          role:
+                                            maxLength: 262144
+                                            type: string
+                                          type:
+                                            maxLength: 262144
+                                            type: string
+                                          user:
+                                            maxLength: 262144
+                                            type: string
+                                        type: object
+                                      seccompProfile:
+                                        properties:
+                                          localhostProfile:
+                                            maxLength: 262144
+                                            type: string
+                                          type:
+                                            maxLength: 262144
+                                            type: string
+                                        required:
+                                        - type
+                                        type: object
+                                      windowsOptions:
+                                        properties:
+                                          gmsaCredentialSpec:
+                                            maxLength: 262144
+                                            type: string
+                                          gmsaCredentialSpecName:
+                                            maxLength: 262144
+                                            type: string
+                                          hostProcess:
+                                            type: boolean
+                                          runAsUserName:
+                                            maxLength: 262144
+                                            type: string
+                                        type: object
+                                    type: object
+                                  startupProbe:
+                                    properties:
+                                      exec:
+                                        properties:
+                                          command:
+                                            items:
+                                              maxLength: 262144
+                                              type: string
+                                            maxItems: 1000
+                                            type: array
+                                        type: object
+                                      failureThreshold:
+                                        format: int32
+                                        maximum: 2147483647
+                                        minimum: -2147483648
+                                        type: integer
+                                      grpc:
+                                        properties:
+                                          mode:
+                                            maxLength: 262144
+                                            type: string
+                                          port:
+                                            format: int32
+                                            maximum: 2147483647
+                                            minimum: -2147483648
+                                            type: integer
+                                          service:
+                                            default: ""
+                                            maxLength: 262144
+                                            type: string
+                                        required:
+                                        - port
+                                        type: object
+                                      httpGet:
+                                        properties:
+                                          host:
+                                            maxLength: 262144
+                                            type: string
+                                          httpHeaders:
+                                            items:
+                                              properties:
+                                                name:
+                                                  maxLength: 253
+                                                  type: string
+                                                value:
+                                                  maxLength: 262144
+                                                  type: string
+                                              required:
+                                              - name
+                                              - value
+                                              type: object
+                                            maxItems: 1000
+                                            type: array
+                                          path:
+                                            maxLength: 262144
+                                            type: string
+                                          port:
+                                            maxLength: 64
+                                            maximum: 2147483647
+                                            minimum: 0
+                                            x-kubernetes-int-or-string: true
+                                          protocol:
+                                            maxLength: 262144
+                                            type: string
+                                          scheme:
+                                            maxLength: 262144
+                                            type: string
+                                        required:
+                                        - port
+                                        type: object
+                                      initialDelaySeconds:
+                                        format: int32
+                                        maximum: 2147483647
+                                        minimum: -2147483648
+                                        type: integer
+                                      periodSeconds:
+                                        format: int32
+                                        maximum: 2147483647
+                                        minimum: -2147483648
+                                        type: integer
+                                      successThreshold:
+                                        format: int32
+                                        maximum: 2147483647
+                                        minimum: -2147483648
+                                        type: integer
+                                      tcpSocket:
+                                        properties:
+                                          host:
+                                            maxLength: 262144
+                                            type: string
+                                          port:
+                                            maxLength: 64
+                                            maximum: 2147483647
+                                            minimum: 0
+                                            x-kubernetes-int-or-string: true
+                                        required:
+                                        - port
+                                        type: object
+                                      terminationGracePeriodSeconds:
+                                        format: int64
+                                        type: integer
+                                      timeoutSeconds:
+                                        format: int32
+                                        maximum: 2147483647
+                                        minimum: -2147483648
+                                        type: integer
+                                    type: object
+                                  stdin:
+                                    type: boolean
+                                  stdinOnce:
+                                    type: boolean
+                                  terminationMessagePath:
+                                    maxLength: 262144
+                                    type: string
+                                  terminationMessagePolicy:
+                                    maxLength: 262144
+                                    type: string
+                                  tty:
+                                    type: boolean
+                                  volumeDevices:
+                                    items:
+                                      properties:
+                                        devicePath:
+                                          maxLength: 262144
+                                          type: string
+                                        name:
+                                          maxLength: 253
+                                          type: string
+                                      required:
+                                      - devicePath
+                                      - name
+                                      type: object
+                                    maxItems: 1000
+                                    type: array
+                                    x-kubernetes-list-map-keys:
+                                    - devicePath
+                                    x-kubernetes-list-type: map
+                                  volumeMounts:
+                                    items:
+                                      properties:
+                                        bindMountOptions:
+                                          items:
+                                            maxLength: 262144
+                                            type: string
+                                          maxItems: 1000
+                                          type: array
+                                          x-kubernetes-list-type: set
+                                        mountPath:
+                                          maxLength: 512
+                                          type: string
+                                        mountPropagation:
+                                          maxLength: 262144
+                                          type: string
+                                        name:
+                                          maxLength: 253
+                                          type: string
+                                        readOnly:
+                                          type: boolean
+                                        recursiveReadOnly:
+                                          maxLength: 262144
+                                          type: string
+                                        subPath:
+                                          maxLength: 262144
+                                          type: string
+                                        subPathExpr:
+                                          maxLength: 262144
+                                          type: string
+                                      required:
+                                      - mountPath
+                                      - name
+                                      type: object
+                                    maxItems: 1000
+                                    type: array
+                                    x-kubernetes-list-map-keys:
+                                    - mountPath
+                                    x-kubernetes-list-type: map
+                                  workingDir:
+                                    maxLength: 262144
+                                    type: string
+                                required:
+                                - name
+                                type: object
+                              maxItems: 64
+                              type: array
+                              x-kubernetes-list-map-keys:
+                              - name
+                              x-kubernetes-list-type: map
+                            labels:
+                              additionalProperties:
+                                maxLength: 63
+                                type: string
+                              maxProperties: 256
+                              type: object
+                            nodeName:
+                              maxLength: 253
+                              type: string
+                            nodeSelector:
+                              additionalProperties:
+                                maxLength: 262144
+                                type: string
+                              maxProperties: 256
+                              type: object
+                              x-kubernetes-map-type: atomic
+                            os:
+                              properties:
+                                name:
+                                  maxLength: 253
+                                  type: string
+                              required:
+                              - name
+                              type: object
+                            overhead:
+                              additionalProperties:
+                                maxItems: 0
+                                maxLength: 64
+                                maxProperties: 0
+                                maximum: 1000000000000000000
+                                minItems: 1
+                                minProperties: 1
+                                minimum: 0
+                                not:
+                                  enum:
+                                  - true
+                                  - false
+                                pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                x-kubernetes-preserve-unknown-fields: true
+                              maxProperties: 256
+                              type: object
+                            preemptionPolicy:
+                              maxLength: 262144
+                              type: string
+                            priority:
+                              format: int32
+                              maximum: 2147483647
+                              minimum: -2147483648
+                              type: integer
+                            priorityClassName:
+                              maxLength: 253
+                              type: string
+                            readinessGates:
+                              items:
+                                properties:
+                                  conditionType:
+                                    maxLength: 262144
+                                    type: string
+                                required:
+                                - conditionType
+                                type: object
+                              maxItems: 1000
+                              type: array
+                            resourceClaims:
+                              items:
+                                properties:
+                                  name:
+                                    maxLength: 253
+                                    type: string
+                                  resourceClaimName:
+                                    maxLength: 262144
+                                    type: string
+                                  resourceClaimTemplateName:
+                                    maxLength: 262144
+                                    type: string
+                                required:
+                                - name
+                                type: object
+                              maxItems: 1000
+                              type: array
+                              x-kubernetes-list-map-keys:
+                              - name
+                              x-kubernetes-list-type: map
+                            resources:
+                              properties:
+                                claims:
+                                  items:
+                                    properties:
+                                      name:
+                                        maxLength: 253
+                                        type: string
+                                      request:
+                                        maxLength: 262144
+                                        type: string
+                                    required:
+                                    - name
+                                    type: object
+                                  maxItems: 1000
+                                  type: array
+                                  x-kubernetes-list-map-keys:
+                                  - name
+                                  x-kubernetes-list-type: map
+                                limits:
+                                  additionalProperties:
+                                    maxItems: 0
+                                    maxLength: 64
+                                    maxProperties: 0
+                                    maximum: 1000000000000000000
+                                    minItems: 1
+                                    minProperties: 1
+                                    minimum: 0
+                                    not:
+                                      enum:
+                                      - true
+                                      - false
+                                    pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  maxProperties: 256
+                                  type: object
+                                requests:
+                                  additionalProperties:
+                                    maxItems: 0
+                                    maxLength: 64
+                                    maxProperties: 0
+                                    maximum: 1000000000000000000
+                                    minItems: 1
+                                    minProperties: 1
+                                    minimum: 0
+                                    not:
+                                      enum:
+                                      - true
+                                      - false
+                                    pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  maxProperties: 256
+                                  type: object
+                              type: object
+                            runtimeClassName:
+                              maxLength: 253
+                              type: string
+                            schedulerName:
+                              maxLength: 253
+                              type: string
+                            schedulingGates:
+                              items:
+                                properties:
+                                  name:
+                                    maxLength: 253
+                                    type: string
+                                required:
+                                - name
+                                type: object
+                              maxItems: 1000
+                              type: array
+                              x-kubernetes-list-map-keys:
+                              - name
+                              x-kubernetes-list-type: map
+                            schedulingGroup:
+                              properties:
+                                podGroupName:
+                                  maxLength: 262144
+                                  type: string
+                              type: object
+                            securityContext:
+                              properties:
+                                appArmorProfile:
+                                  properties:
+                                    localhostProfile:
+                                      maxLength: 262144
+                                      type: string
+                                    type:
+                                      maxLength: 262144
+                                      type: string
+                                  required:
+                                  - type
+                                  type: object
+                                fsGroup:
+                                  format: int64
+                                  type: integer
+                                fsGroupChangePolicy:
+                                  maxLength: 262144
+                                  type: string
+                                runAsGroup:
+                                  format: int64
+                                  type: integer
+                                runAsNonRoot:
+                                  type: boolean
+                                runAsUser:
+                                  format: int64
+                                  type: integer
+                                seLinuxChangePolicy:
+                                  maxLength: 262144
+                                  type: string
+                                seLinuxOptions:
+                                  properties:
+                                    level:
+                                      maxLength: 262144
+                                      type: string
+                                    role:
+                                      maxLength: 262144
+                                      type: string
+                                    type:
+                                      maxLength: 262144
+                                      type: string
+                                    user:
+                                      maxLength: 262144
+                                      type: string
+                                  type: object
+                                seccompProfile:
+                                  properties:
+                                    localhostProfile:
+                                      maxLength: 262144
+                                      type: string
+                                    type:
+                                      maxLength: 262144
+                                      type: string
+                                  required:
+                                  - type
+                                  type: object
+                                supplementalGroups:
+                                  items:
+                                    format: int64
+                                    type: integer
+                                  maxItems: 1000
+                                  type: array
+                                supplementalGroupsPolicy:
+                                  maxLength: 262144
+                                  type: string
+                                sysctls:
+                                  items:
+                                    properties:
+                                      name:
+                                        maxLength: 253
+                                        type: string
+                                      value:
+                                        maxLength: 262144
+                                        type: string
+                                    required:
+                                    - name
+                                    - value
+                                    type: object
+                                  maxItems: 1000
+                                  type: array
+                                windowsOptions:
+                                  properties:
+                                    gmsaCredentialSpec:
+                                      maxLength: 262144
+                                      type: string
+                                    gmsaCredentialSpecName:
+                                      maxLength: 262144
+                                      type: string
+                                    hostProcess:
+                                      type: boolean
+                                    runAsUserName:
+                                      maxLength: 262144
+                                      type: string
+                                  type: object
+                              type: object
+                            serviceAccountName:
+                              maxLength: 253
+                              type: string
+                            setHostnameAsFQDN:
+                              type: boolean
+                            shareProcessNamespace:
+                              type: boolean
+                            subdomain:
+                              maxLength: 253
+                              type: string
+                            terminationGracePeriodSeconds:
+                              format: int64
+                              minimum: 0
+                              type: integer
+                            tolerations:
+                              items:
+                                properties:
+                                  effect:
+                                    maxLength: 262144
+                                    type: string
+                                  key:
+                                    maxLength: 262144
+                                    type: string
+                                  operator:
+                                    maxLength: 262144
+                                    type: string
+                                  tolerationSeconds:
+                                    format: int64
+                                    type: integer
+                                  value:
+                                    maxLength: 262144
+                                    type: string
+                                type: object
+                              maxItems: 1000
+                              type: array
+                            topologySpreadConstraints:
+                              items:
+                                properties:
+                                  labelSelector:
+                                    properties:
+                                      matchExpressions:
+                                        items:
+                                          properties:
+                                            key:
+                                              maxLength: 262144
+                                              type: string
+                                            operator:
+                                              maxLength: 262144
+                                              type: string
+                                            values:
+                                              items:
+                                                maxLength: 262144
+                                                type: string
+                                              maxItems: 1000
+                                              type: array
+                                          required:
+                                          - key
+                                          - operator
+                                          type: object
+                                        maxItems: 1000
+                                        type: array
+                                      matchLabels:
+                                        additionalProperties:
+                                          maxLength: 262144
+                                          type: string
+                                        maxProperties: 256
+                                        type: object
+                                    type: object
+                                    x-kubernetes-map-type: atomic
+                                  matchLabelKeys:
+                                    items:
+                                      maxLength: 262144
+                                      type: string
+                                    maxItems: 1000
+                                    type: array
+                                  maxSkew:
+                                    format: int32
+                                    maximum: 2147483647
+                                    minimum: -2147483648
+                                    type: integer
+                                  minDomains:
+                                    format: int32
+                                    maximum: 2147483647
+                                    minimum: -2147483648
+                                    type: integer
+                                  nodeAffinityPolicy:
+                                    maxLength: 262144
+                                    type: string
+                                  nodeTaintsPolicy:
+                                    maxLength: 262144
+                                    type: string
+                                  topologyKey:
+                                    maxLength: 262144
+                                    type: string
+                                  whenUnsatisfiable:
+                                    maxLength: 262144
+                                    type: string
+                                required:
+                                - maxSkew
+                                - topologyKey
+                                - whenUnsatisfiable
+                                type: object
+                              maxItems: 1000
+                              type: array
+                              x-kubernetes-list-map-keys:
+                              - topologyKey
+                              - whenUnsatisfiable
+                              x-kubernetes-list-type: map
+                            volumes:
+                              items:
+                                properties:
+                                  awsElasticBlockStore:
+                                    properties:
+                                      fsType:
+                                        maxLength: 262144
+                                        type: string
+                                      partition:
+                                        format: int32
+                                        maximum: 2147483647
+                                        minimum: -2147483648
+                                        type: integer
+                                      readOnly:
+                                        type: boolean
+                                      volumeID:
+                                        maxLength: 262144
+                                        type: string
+                                    required:
+                                    - volumeID
+                                    type: object
+                                  azureDisk:
+                                    properties:
+                                      cachingMode:
+                                        maxLength: 262144
+                                        type: string
+                                      diskName:
+                                        maxLength: 262144
+                                        type: string
+                                      diskURI:
+                                        maxLength: 262144
+                                        type: string
+                                      fsType:
+                                        default: ext4
+                                        maxLength: 262144
+                                        type: string
+                                      kind:
+                                        maxLength: 262144
+                                        type: string
+                                      readOnly:
+                                        default: false
+                                        type: boolean
+                                    required:
+                                    - diskName
+                                    - diskURI
+                                    type: object
+                                  azureFile:
+                                    properties:
+                                      readOnly:
+                                        type: boolean
+                                      secretName:
+                                        maxLength: 262144
+                                        type: string
+                                      shareName:
+                                        maxLength: 262144
+                                        type: string
+                                    required:
+                                    - secretName
+                                    - shareName
+                                    type: object
+                                  cephfs:
+                                    properties:
+                                      monitors:
+                                        items:
+                                          maxLength: 262144
+                                          type: string
+                                        maxItems: 1000
+                                        type: array
+                                      path:
+                                        maxLength: 262144
+                                        type: string
+                                      readOnly:
+                                        type: boolean
+                                      secretFile:
+                                        maxLength: 262144
+                                        type: string
+                                      secretRef:
+                                        properties:
+                                          name:
+                                            default: ""
+                                            maxLength: 253
+                                            type: string
+                                        type: object
+                                        x-kubernetes-map-type: atomic
+                                      user:
+                                        maxLength: 262144
+                                        type: string
+                                    required:
+                                    - monitors
+                                    type: object
+                                  cinder:
+                                    properties:
+                                      fsType:
+                                        maxLength: 262144
+                                        type: string
+                                      readOnly:
+                                        type: boolean
+                                      secretRef:
+                                        properties:
+                                          name:
+                                            default: ""
+                                            maxLength: 253
+                                            type: string
+                                        type: object
+                                        x-kubernetes-map-type: atomic
+                                      volumeID:
+                                        maxLength: 262144
+                                        type: string
+                                    required:
+                                    - volumeID
+                                    type: object
+                                  configMap:
+                                    properties:
+                                      defaultMode:
+                                        format: int32
+                                        maximum: 2147483647
+                                        minimum: -2147483648
+                                        type: integer
+                                      defaultUser:
+                                        format: int64
+                                        type: integer
+                                      items:
+                                        items:
+                                          properties:
+                                            key:
+                                              maxLength: 262144
+                                              type: string
+                                            mode:
+                                              format: int32
+                                              maximum: 2147483647
+                                              minimum: -2147483648
+                                              type: integer
+                                            path:
+                                              maxLength: 262144
+                                              type: string
+                                            user:
+                                              format: int64
+                                              type: integer
+                                          required:
+                                          - key
+                                          - path
+                                          type: object
+                                        maxItems: 1000
+                                        type: array
+                                      name:
+                                        default: ""
+                                        maxLength: 253
+                                        type: string
+                                      optional:
+                                        type: boolean
+                                    type: object
+                                    x-kubernetes-map-type: atomic
+                                  csi:
+                                    properties:
+                                      driver:
+                                        maxLength: 262144
+                                        type: string
+                                      fsType:
+                                        maxLength: 262144
+                                        type: string
+                                      nodePublishSecretRef:
+                                        properties:
+                                          name:
+                                            default: ""
+                                            maxLength: 253
+                                            type: string
+                                        type: object
+                                        x-kubernetes-map-type: atomic
+                                      readOnly:
+                                        type: boolean
+                                      volumeAttributes:
+                                        additionalProperties:
+                                          maxLength: 262144
+                                          type: string
+                                        maxProperties: 256
+                                        type: object
+                                    required:
+                                    - driver
+                                    type: object
+                                  downwardAPI:
+                                    properties:
+                                      defaultMode:
+                                        format: int32
+                                        maximum: 2147483647
+                                        minimum: -2147483648
+                                        type: integer
+                                      defaultUser:
+                                        format: int64
+                                        type: integer
+                                      items:
+                                        items:
+                                          properties:
+                                            fieldRef:
+                                              properties:
+                                                apiVersion:
+                                                  maxLength: 262144
+                                                  type: string
+                                                fieldPath:
+                                                  maxLength: 262144
+                                                  type: string
+                                              required:
+                                              - fieldPath
+                                              type: object
+                                              x-kubernetes-map-type: atomic
+                                            mode:
+                                              format: int32
+                                              maximum: 2147483647
+                                              minimum: -2147483648
+                                              type: integer
+                                            path:
+                                              maxLength: 262144
+                                              type: string
+                                            resourceFieldRef:
+                                              properties:
+                                                containerName:
+                                                  maxLength: 262144
+                                                  type: string
+                                                divisor:
+                                                  maxItems: 0
+                                                  maxLength: 64
+                                                  maxProperties: 0
+                                                  maximum: 1000000000000000000
+                                                  minItems: 1
+                                                  minProperties: 1
+                                                  minimum: 0
+                                                  not:
+                                                    enum:
+                                                    - true
+                                                    - false
+                                                  pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                                  x-kubernetes-preserve-unknown-fields: true
+                                                resource:
+                                                  maxLength: 262144
+                                                  type: string
+                                              required:
+                                              - resource
+                                              type: object
+                                              x-kubernetes-map-type: atomic
+                                            user:
+                                              format: int64
+                                              type: integer
+                                          required:
+                                          - path
+                                          type: object
+                                        maxItems: 1000
+                                        type: array
+                                    type: object
+                                  emptyDir:
+                                    properties:
+                                      medium:
+                                        maxLength: 262144
+                                        type: string
+                                      mode:
+                                        format: int32
+                                        maximum: 2147483647
+                                        minimum: -2147483648
+                                        type: integer
+                                      sizeLimit:
+                                        maxItems: 0
+                                        maxLength: 64
+                                        maxProperties: 0
+                                        maximum: 1000000000000000000
+                                        minItems: 1
+                                        minProperties: 1
+                                        minimum: 0
+                                        not:
+                                          enum:
+                                          - true
+                                          - false
+                                        pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                        x-kubernetes-preserve-unknown-fields: true
+                                    type: object
+                                  ephemeral:
+                                    properties:
+                                      volumeClaimTemplate:
+                                        properties:
+                                          metadata:
+                                            properties:
+                                              annotations:
+                                                additionalProperties:
+                                                  maxLength: 262144
+                                                  type: string
+                                                maxProperties: 256
+                                                type: object
+                                              finalizers:
+                                                items:
+                                                  maxLength: 262144
+                                                  type: string
+                                                maxItems: 1000
+                                                type: array
+                                              labels:
+                                                additionalProperties:
+                                                  maxLength: 63
+                                                  type: string
+                                                maxProperties: 256
+                                                type: object
+                                              name:
+                                                maxLength: 253
+                                                type: string
+                                              namespace:
+                                                maxLength: 262144
+                                                type: string
+                                            type: object
+                                          spec:
+                                            properties:
+                                              accessModes:
+                                                items:
+                                                  maxLength: 262144
+                                                  type: string
+                                                maxItems: 1000
+                                                type: array
+                                              dataSource:
+                                                properties:
+                                                  apiGroup:
+                                                    maxLength: 262144
+                                                    type: string
+                                                  kind:
+                                                    maxLength: 262144
+                                                    type: string
+                                                  name:
+                                                    maxLength: 253
+                                                    type: string
+                                                required:
+                                                - kind
+                                                - name
+                                                type: object
+                                                x-kubernetes-map-type: atomic
+                                              dataSourceRef:
+                                                properties:
+                                                  apiGroup:
+                                                    maxLength: 262144
+                                                    type: string
+                                                  kind:
+                                                    maxLength: 262144
+                                                    type: string
+                                                  name:
+                                                    maxLength: 253
+                                                    type: string
+                                                  namespace:
+                                                    maxLength: 262144
+                                                    type: string
+                                                required:
+                                                - kind
+                                                - name
+                                                type: object
+                                              resources:
+                                                properties:
+                                                  limits:
+                                                    additionalProperties:
+                                                      maxItems: 0
+                                                      maxLength: 64
+                                                      maxProperties: 0
+                                                      maximum: 1000000000000000000
+                                                      minItems: 1
+                                                      minProperties: 1
+                                                      minimum: 0
+                                                      not:
+                                                        enum:
+                                                        - true
+                                                        - false
+                                                      pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                                      x-kubernetes-preserve-unknown-fields: true
+                                                    maxProperties: 256
+                                                    type: object
+                                                  requests:
+                                                    additionalProperties:
+                                                      maxItems: 0
+                                                      maxLength: 64
+                                                      maxProperties: 0
+                                                      maximum: 1000000000000000000
+                                                      minItems: 1
+                                                      minProperties: 1
+                                                      minimum: 0
+                                                      not:
+                                                        enum:
+                                                        - true
+                                                        - false
+                                                      pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                                      x-kubernetes-preserve-unknown-fields: true
+                                                    maxProperties: 256
+                                                    type: object
+                                                type: object
+                                              selector:
+                                                properties:
+                                                  matchExpressions:
+                                                    items:
+                                                      properties:
+                                                        key:
+                                                          maxLength: 262144
+                                                          type: string
+                                                        operator:
+                                                          maxLength: 262144
+                                                          type: string
+                                                        values:
+                                                          items:
+                                                            maxLength: 262144
+                                                            type: string
+                                                          maxItems: 1000
+                                                          type: array
+                                                      required:
+                                                      - key
+                                                      - operator
+                                                      type: object
+                                                    maxItems: 1000
+                                                    type: array
+                                                  matchLabels:
+                                                    additionalProperties:
+                                                      maxLength: 262144
+                                                      type: string
+                                                    maxProperties: 256
+                                                    type: object
+                                                type: object
+                                                x-kubernetes-map-type: atomic
+                                              storageClassName:
+                                                maxLength: 262144
+                                                type: string
+                                              volumeAttributesClassName:
+                                                maxLength: 262144
+                                                type: string
+                                              volumeMode:
+                                                maxLength: 262144
+                                                type: string
+                                              volumeName:
+                                                maxLength: 262144
+                                                type: string
+                                            type: object
+                                        required:
+                                        - spec
+                                        type: object
+                                    type: object
+                                  fc:
+                                    properties:
+                                      fsType:
+                                        maxLength: 262144
+                                        type: string
+                                      lun:
+                                        format: int32
+                                        maximum: 2147483647
+                                        minimum: -2147483648
+                                        type: integer
+                                      readOnly:
+                                        type: boolean
+                                      targetWWNs:
+                                        items:
+                                          maxLength: 262144
+                                          type: string
+                                        maxItems: 1000
+                                        type: array
+                                      wwids:
+                                        items:
+                                          maxLength: 262144
+                                          type: string
+                                        maxItems: 1000
+                                        type: array
+                                    type: object
+                                  flexVolume:
+                                    properties:
+                                      driver:
+                                        maxLength: 262144
+                                        type: string
+                                      fsType:
+                                        maxLength: 262144
+                                        type: string
+                                      options:
+                                        additionalProperties:
+                                          maxLength: 262144
+                                          type: string
+                                        maxProperties: 256
+                                        type: object
+                                      readOnly:
+                                        type: boolean
+                                      secretRef:
+                                        properties:
+                                          name:
+                                            default: ""
+                                            maxLength: 253
+                                            type: string
+                                        type: object
+                                        x-kubernetes-map-type: atomic
+                                    required:
+                                    - driver
+                                    type: object
+                                  flocker:
+                                    properties:
+                                      datasetName:
+                                        maxLength: 262144
+                                        type: string
+                                      datasetUUID:
+                                        maxLength: 262144
+                                        type: string
+                                    type: object
+                                  gcePersistentDisk:
+                                    properties:
+                                      fsType:
+                                        maxLength: 262144
+                                        type: string
+                                      partition:
+                                        format: int32
+                                        maximum: 2147483647
+                                        minimum: -2147483648
+                                        type: integer
+                                      pdName:
+                                        maxLength: 262144
+                                        type: string
+                                      readOnly:
+                                        type: boolean
+                                    required:
+                                    - pdName
+                                    type: object
+                                  gitRepo:
+                                    properties:
+                                      directory:
+                                        maxLength: 262144
+                                        type: string
+                                      repository:
+                                        maxLength: 262144
+                                        type: string
+                                      revision:
+                                        maxLength: 262144
+                                        type: string
+                                    required:
+                                    - repository
+                                    type: object
+                                  glusterfs:
+                                    properties:
+                                      endpoints:
+                                        maxLength: 262144
+                                        type: string
+                                      path:
+                                        maxLength: 262144
+                                        type: string
+                                      readOnly:
+                                        type: boolean
+                                    required:
+                                    - endpoints
+                                    - path
+                                    type: object
+                                  hostPath:
+                                    properties:
+                                      path:
+                                        maxLength: 262144
+                                        type: string
+                                      type:
+                                        maxLength: 262144
+                                        type: string
+                                    required:
+                                    - path
+                                    type: object
+                                  image:
+                                    properties:
+                                      pullPolicy:
+                                        maxLength: 262144
+                                        type: string
+                                      reference:
+                                        maxLength: 262144
+                                        type: string
+                                    type: object
+                                  iscsi:
+                                    properties:
+                                      chapAuthDiscovery:
+                                        type: boolean
+                                      chapAuthSession:
+                                        type: boolean
+                                      fsType:
+                                        maxLength: 262144
+                                        type: string
+                                      initiatorName:
+                                        maxLength: 262144
+                                        type: string
+                                      iqn:
+                                        maxLength: 262144
+                                        type: string
+                                      iscsiInterface:
+                                        default: default
+                                        maxLength: 262144
+                                        type: string
+                                      lun:
+                                        format: int32
+                                        maximum: 2147483647
+                                        minimum: -2147483648
+                                        type: integer
+                                      portals:
+                                        items:
+                                          maxLength: 262144
+                                          type: string
+                                        maxItems: 1000
+                                        type: array
+                                      readOnly:
+                                        type: boolean
+                                      secretRef:
+                                        properties:
+                                          name:
+                                            default: ""
+                                            maxLength: 253
+                                            type: string
+                                        type: object
+                                        x-kubernetes-map-type: atomic
+                                      targetPortal:
+                                        maxLength: 262144
+                                        type: string
+                                    required:
+                                    - iqn
+                                    - lun
+                                    - targetPortal
+                                    type: object
+                                  name:
+                                    maxLength: 253
+                                    type: string
+                                  nfs:
+                                    properties:
+                                      path:
+                                        maxLength: 262144
+                                        type: string
+                                      readOnly:
+                                        type: boolean
+                                      server:
+                                        maxLength: 262144
+                                        type: string
+                                    required:
+                                    - path
+                                    - server
+                                    type: object
+                                  persistentVolumeClaim:
+                                    properties:
+                                      claimName:
+                                        maxLength: 262144
+                                        type: string
+                                      readOnly:
+                                        type: boolean
+                                    required:
+                                    - claimName
+                                    type: object
+                                  photonPersistentDisk:
+                                    properties:
+                                      fsType:
+                                        maxLength: 262144
+                                        type: string
+                                      pdID:
+                                        maxLength: 262144
+                                        type: string
+                                    required:
+                                    - pdID
+                                    type: object
+                                  portworxVolume:
+                                    properties:
+                                      fsType:
+                                        maxLength: 262144
+                                        type: string
+                                      readOnly:
+                                        type: boolean
+                                      volumeID:
+                                        maxLength: 262144
+                                        type: string
+                                    required:
+                                    - volumeID
+                                    type: object
+                                  projected:
+                                    properties:
+                                      defaultMode:
+                                        format: int32
+                                        maximum: 2147483647
+                                        minimum: -2147483648
+                                        type: integer
+                                      defaultUser:
+                                        format: int64
+                                        type: integer
+                                      sources:
+                                        items:
+                                          properties:
+                                            clusterTrustBundle:
+                                              properties:
+                                                labelSelector:
+                                                  properties:
+                                                    matchExpressions:
+                                                      items:
+                                                        properties:
+                                                          key:
+                                                            maxLength: 262144
+                                                            type: string
+                                                          operator:
+                                                            maxLength: 262144
+                                                            type: string
+                                                          values:
+                                                            items:
+                                                              maxLength: 262144
+                                                              type: string
+                                                            maxItems: 1000
+                                                            type: array
+                                                        required:
+                                                        - key
+                                                        - operator
+                                                        type: object
+                                                      maxItems: 1000
+                                                      type: array
+                                                    matchLabels:
+                                                      additionalProperties:
+                                                        maxLength: 262144
+                                                        type: string
+                                                      maxProperties: 256
+                                                      type: object
+                                                  type: object
+                                                  x-kubernetes-map-type: atomic
+                                                name:
+                                                  maxLength: 253
+                                                  type: string
+                                                optional:
+                                                  type: boolean
+                                                path:
+                                                  maxLength: 262144
+                                                  type: string
+                                                signerName:
+                                                  maxLength: 262144
+                                                  type: string
+                                                user:
+                                                  format: int64
+                                                  type: integer
+                                              required:
+                                              - path
+                                              type: object
+                                            configMap:
+                                              properties:
+                                                items:
+                                                  items:
+                                                    properties:
+                                                      key:
+                                                        maxLength: 262144
+                                                        type: string
+                                                      mode:
+                                                        format: int32
+                                                        maximum: 2147483647
+                                                        minimum: -2147483648
+                                                        type: integer
+                                                      path:
+                                                        maxLength: 262144
+                                                        type: string
+                                                      user:
+                                                        format: int64
+                                                        type: integer
+                                                    required:
+                                                    - key
+                                                    - path
+                                                    type: object
+                                                  maxItems: 1000
+                                                  type: array
+                                                name:
+                                                  default: ""
+                                                  maxLength: 253
+                                                  type: string
+                                                optional:
+                                                  type: boolean
+                                              type: object
+                                              x-kubernetes-map-type: atomic
+                                            downwardAPI:
+                                              properties:
+                                                items:
+                                                  items:
+                                                    properties:
+                                                      fieldRef:
+                                                        properties:
+                                                          apiVersion:
+                                                            maxLength: 262144
+                                                            type: string
+                                                          fieldPath:
+                                                            maxLength: 262144
+                                                            type: string
+                                                        required:
+                                                        - fieldPath
+                                                        type: object
+                                                        x-kubernetes-map-type: atomic
+                                                      mode:
+                                                        format: int32
+                                                        maximum: 2147483647
+                                                        minimum: -2147483648
+                                                        type: integer
+                                                      path:
+                                                        maxLength: 262144
+                                                        type: string
+                                                      resourceFieldRef:
+                                                        properties:
+                                                          containerName:
+                                                            maxLength: 262144
+                                                            type: string
+                                                          divisor:
+                                                            maxItems: 0
+                                                            maxLength: 64
+                                                            maxProperties: 0
+                                                            maximum: 1000000000000000000
+                                                            minItems: 1
+                                                            minProperties: 1
+                                                            minimum: 0
+                                                            not:
+                                                              enum:
+                                                              - true
+                                                              - false
+                                                            pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                                            x-kubernetes-preserve-unknown-fields: true
+                                                          resource:
+                                                            maxLength: 262144
+                                                            type: string
+                                                        required:
+                                                        - resource
+                                                        type: object
+                                                        x-kubernetes-map-type: atomic
+                                                      user:
+                                                        format: int64
+                                                        type: integer
+                                                    required:
+                                                    - path
+                                                    type: object
+                                                  maxItems: 1000
+                                                  type: array
+                                              type: object
+                                            podCertificate:
+                                              properties:
+                                                certificateChainPath:
+                                                  maxLength: 262144
+                                                  type: string
+                                                credentialBundlePath:
+                                                  maxLength: 262144
+                                                  type: string
+                                                keyPath:
+                                                  maxLength: 262144
+                                                  type: string
+                                                keyType:
+                                                  maxLength: 262144
+                                                  type: string
+                                                maxExpirationSeconds:
+                                                  format: int32
+                                                  maximum: 2147483647
+                                                  minimum: -2147483648
+                                                  type: integer
+                                                signerName:
+                                                  maxLength: 262144
+                                                  type: string
+                                                user:
+                                                  format: int64
+                                                  type: integer
+                                                userAnnotations:
+                                                  additionalProperties:
+                                                    maxLength: 262144
+                                                    type: string
+                                                  maxProperties: 256
+                                                  type: object
+                                              required:
+                                              - keyType
+                                              - signerName
+                                              type: object
+                                            secret:
+                                              properties:
+                                                items:
+                                                  items:
+                                                    properties:
+                                                      key:
+                                                        maxLength: 262144
+                                                        type: string
+                                                      mode:
+                                                        format: int32
+                                                        maximum: 2147483647
+                                                        minimum: -2147483648
+                                                        type: integer
+                                                      path:
+                                                        maxLength: 262144
+                                                        type: string
+                                                      user:
+                                                        format: int64
+                                                        type: integer
+                                                    required:
+                                                    - key
+                                                    - path
+                                                    type: object
+                                                  maxItems: 1000
+                                                  type: array
+                                                name:
+                                                  default: ""
+                                                  maxLength: 253
+                                                  type: string
+                                                optional:
+                                                  type: boolean
+                                              type: object
+                                              x-kubernetes-map-type: atomic
+                                            serviceAccountToken:
+                                              properties:
+                                                audience:
+                                                  maxLength: 262144
+                                                  type: string
+                                                expirationSeconds:
+                                                  format: int64
+                                                  type: integer
+                                                path:
+                                                  maxLength: 262144
+                                                  type: string
+                                                user:
+                                                  format: int64
+                                                  type: integer
+                                              required:
+                                              - path
+                                              type: object
+                                          type: object
+                                        maxItems: 1000
+                                        type: array
+                                    type: object
+                                  quobyte:
+                                    properties:
+                                      group:
+                                        maxLength: 262144
+                                        type: string
+                                      readOnly:
+                                        type: boolean
+                                      registry:
+                                        maxLength: 262144
+                                        type: string
+                                      tenant:
+                                        maxLength: 262144
+                                        type: string
+                                      user:
+                                        maxLength: 262144
+                                        type: string
+                                      volume:
+                                        maxLength: 262144
+                                        type: string
+                                    required:
+                                    - registry
+                                    - volume
+                                    type: object
+                                  rbd:
+                                    properties:
+                                      fsType:
+                                        maxLength: 262144
+                                        type: string
+                                      image:
+                                        maxLength: 262144
+                                        type: string
+                                      keyring:
+                                        default: /etc/ceph/keyring
+                                        maxLength: 262144
+                                        type: string
+                                      monitors:
+                                        items:
+                                          maxLength: 262144
+                                          type: string
+                                        maxItems: 1000
+                                        type: array
+                                      pool:
+                                        default: rbd
+                                        maxLength: 262144
+                                        type: string
+                                      readOnly:
+                                        type: boolean
+                                      secretRef:
+                                        properties:
+                                          name:
+                                            default: ""
+                                            maxLength: 253
+                                            type: string
+                                        type: object
+                                        x-kubernetes-map-type: atomic
+                                      user:
+                                        default: admin
+                                        maxLength: 262144
+                                        type: string
+                                    required:
+                                    - image
+                                    - monitors
+                                    type: object
+                                  scaleIO:
+                                    properties:
+                                      fsType:
+                                        default: xfs
+                                        maxLength: 262144
+                                        type: string
+                                      gateway:
+                                        maxLength: 262144
+                                        type: string
+                                      protectionDomain:
+                                        maxLength: 262144
+                                        type: string
+                                      readOnly:
+                                        type: boolean
+                                      secretRef:
+                                        properties:
+                                          name:
+                                            default: ""
+                                            maxLength: 253
+                                            type: string
+                                        type: object
+                                        x-kubernetes-map-type: atomic
+                                      sslEnabled:
+                                        type: boolean
+                                      storageMode:
+                                        default: ThinProvisioned
+                                        maxLength: 262144
+                                        type: string
+                                      storagePool:
+                                        maxLength: 262144
+                                        type: string
+                                      system:
+                                        maxLength: 262144
+                                        type: string
+                                      volumeName:
+                                        maxLength: 262144
+                                        type: string
+                                    required:
+                                    - gateway
+                                    - secretRef
+                                    - system
+                                    type: object
+                                  secret:
+                                    properties:
+                                      defaultMode:
+                                        format: int32
+                                        maximum: 2147483647
+                                        minimum: -2147483648
+                                        type: integer
+                                      defaultUser:
+                                        format: int64
+                                        type: integer
+                                      items:
+                                        items:
+                                          properties:
+                                            key:
+                                              maxLength: 262144
+                                              type: string
+                                            mode:
+                                              format: int32
+                                              maximum: 2147483647
+                                              minimum: -2147483648
+                                              type: integer
+                                            path:
+                                              maxLength: 262144
+                                              type: string
+                                            user:
+                                              format: int64
+                                              type: integer
+                                          required:
+                                          - key
+                                          - path
+                                          type: object
+                                        maxItems: 1000
+                                        type: array
+                                      optional:
+                                        type: boolean
+                                      secretName:
+                                        maxLength: 262144
+                                        type: string
+                                    type: object
+                                  storageos:
+                                    properties:
+                                      fsType:
+                                        maxLength: 262144
+                                        type: string
+                                      readOnly:
+                                        type: boolean
+                                      secretRef:
+                                        properties:
+                                          name:
+                                            default: ""
+                                            maxLength: 253
+                                            type: string
+                                        type: object
+                                        x-kubernetes-map-type: atomic
+                                      volumeName:
+                                        maxLength: 262144
+                                        type: string
+                                      volumeNamespace:
+                                        maxLength: 262144
+                                        type: string
+                                    type: object
+                                  vsphereVolume:
+                                    properties:
+                                      fsType:
+                                        maxLength: 262144
+                                        type: string
+                                      storagePolicyID:
+                                        maxLength: 262144
+                                        type: string
+                                      storagePolicyName:
+                                        maxLength: 262144
+                                        type: string
+                                      volumePath:
+                                        maxLength: 262144
+                                        type: string
+                                    required:
+                                    - volumePath
+                                    type: object
+                                required:
+                                - name
+                                type: object
+                              maxItems: 256
+                              type: array
+                              x-kubernetes-list-map-keys:
+                              - name
+                              x-kubernetes-list-type: map
+                          type: object
+                        port:
+                          description: port is a TCP port named "http", which gives
+                            the process a Service.
+                          format: int32
+                          maximum: 65535
+                          minimum: 1
+                          type: integer
+                        ports:
+                          description: ports are the ports that it listens on, instead
+                            of port.
+                          items:
+                            properties:
+                              containerPort:
+                                format: int32
+                                maximum: 2147483647
+                                minimum: -2147483648
+                                type: integer
+                              hostIP:
+                                maxLength: 262144
+                                type: string
+                              hostPort:
+                                format: int32
+                                maximum: 2147483647
+                                minimum: -2147483648
+                                type: integer
+                              name:
+                                maxLength: 63
+                                type: string
+                              protocol:
+                                default: TCP
+                                enum:
+                                - TCP
+                                - UDP
+                                - SCTP
+                                type: string
+                            required:
+                            - containerPort
+                            type: object
+                          maxItems: 100
+                          type: array
+                          x-kubernetes-list-map-keys:
+                          - containerPort
+                          - protocol
+                          x-kubernetes-list-type: map
+                        readinessProbe:
+                          description: readinessProbe is its own. With a port, it
+                            replaces the default TCP probe.
+                          properties:
+                            exec:
+                              properties:
+                                command:
+                                  items:
+                                    maxLength: 262144
+                                    type: string
+                                  maxItems: 1000
+                                  type: array
+                              type: object
+                            failureThreshold:
+                              format: int32
+                              maximum: 2147483647
+                              minimum: -2147483648
+                              type: integer
+                            grpc:
+                              properties:
+                                mode:
+                                  maxLength: 262144
+                                  type: string
+                                port:
+                                  format: int32
+                                  maximum: 2147483647
+                                  minimum: -2147483648
+                                  type: integer
+                                service:
+                                  default: ""
+                                  maxLength: 262144
+                                  type: string
+                              required:
+                              - port
+                              type: object
+                            httpGet:
+                              properties:
+                                host:
+                                  maxLength: 262144
+                                  type: string
+                                httpHeaders:
+                                  items:
+                                    properties:
+                                      name:
+                                        maxLength: 253
+                                        type: string
+                                      value:
+                                        maxLength: 262144
+                                        type: string
+                                    required:
+                                    - name
+                                    - value
+                                    type: object
+                                  maxItems: 1000
+                                  type: array
+                                path:
+                                  maxLength: 262144
+                                  type: string
+                                port:
+                                  maxLength: 64
+                                  maximum: 2147483647
+                                  minimum: 0
+                                  x-kubernetes-int-or-string: true
+                                protocol:
+                                  maxLength: 262144
+                                  type: string
+                                scheme:
+                                  maxLength: 262144
+                                  type: string
+                              required:
+                              - port
+                              type: object
+                            initialDelaySeconds:
+                              format: int32
+                              maximum: 2147483647
+                              minimum: -2147483648
+                              type: integer
+                            periodSeconds:
+                              format: int32
+                              maximum: 2147483647
+                              minimum: -2147483648
+                              type: integer
+                            successThreshold:
+                              format: int32
+                              maximum: 2147483647
+                              minimum: -2147483648
+                              type: integer
+                            tcpSocket:
+                              properties:
+                                host:
+                                  maxLength: 262144
+                                  type: string
+                                port:
+                                  maxLength: 64
+                                  maximum: 2147483647
+                                  minimum: 0
+                                  x-kubernetes-int-or-string: true
+                              required:
+                              - port
+                              type: object
+                            terminationGracePeriodSeconds:
+                              format: int64
+                              type: integer
+                            timeoutSeconds:
+                              format: int32
+                              maximum: 2147483647
+                              minimum: -2147483648
+                              type: integer
+                          type: object
+                        replicas:
+                          description: replicas is the number of its pods; by default
+                            1.
+                          format: int32
+                          maximum: 2147483647
+                          minimum: 0
+                          type: integer
+                        resizePolicy:
+                          items:
+                            properties:
+                              resourceName:
+                                maxLength: 262144
+                                type: string
+                              restartPolicy:
+                                maxLength: 262144
+                                type: string
+                            required:
+                            - resourceName
+                            - restartPolicy
+                            type: object
+                          maxItems: 1000
+                          type: array
+                        resources:
+                          description: resources replace the app's.
+                          properties:
+                            claims:
+                              items:
+                                properties:
+                                  name:
+                                    maxLength: 253
+                                    type: string
+                                  request:
+                                    maxLength: 262144
+                                    type: string
+                                required:
+                                - name
+                                type: object
+                              maxItems: 1000
+                              type: array
+                              x-kubernetes-list-map-keys:
+                              - name
+                              x-kubernetes-list-type: map
+                            limits:
+                              additionalProperties:
+                                maxItems: 0
+                                maxLength: 64
+                                maxProperties: 0
+                                maximum: 1000000000000000000
+                                minItems: 1
+                                minProperties: 1
+                                minimum: 0
+                                not:
+                                  enum:
+                                  - true
+                                  - false
+                                pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                x-kubernetes-preserve-unknown-fields: true
+                              maxProperties: 256
+                              type: object
+                            requests:
+                              additionalProperties:
+                                maxItems: 0
+                                maxLength: 64
+                                maxProperties: 0
+                                maximum: 1000000000000000000
+                                minItems: 1
+                                minProperties: 1
+                                minimum: 0
+                                not:
+                                  enum:
+                                  - true
+                                  - false
+                                pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                x-kubernetes-preserve-unknown-fields: true
+                              maxProperties: 256
+                              type: object
+                          type: object
+                        rollout:
+                          description: rollout overrides how its Deployment replaces
+                            pods.
+                          properties:
+                            minReadySeconds:
+                              format: int32
+                              maximum: 2147483647
+                              minimum: 0
+                              type: integer
+                            progressDeadlineSeconds:
+                              format: int32
+                              maximum: 2147483647
+                              minimum: 1
+                              type: integer
+                            revisionHistoryLimit:
+                              format: int32
+                              maximum: 2147483647
+                              minimum: 0
+                              type: integer
+                            strategy:
+                              properties:
+                                rollingUpdate:
+                                  properties:
+                                    maxSurge:
+                                      maxLength: 64
+                                      maximum: 2147483647
+                                      minimum: 0
+                                      x-kubernetes-int-or-string: true
+                                    maxUnavailable:
+                                      maxLength: 64
+                                      maximum: 2147483647
+                                      minimum: 0
+                                      x-kubernetes-int-or-string: true
+                                  type: object
+                                type:
+                                  maxLength: 262144
+                                  type: string
+                              type: object
+                          type: object
+                        securityContext:
+                          properties:
+                            allowPrivilegeEscalation:
+                              type: boolean
+                            appArmorProfile:
+                              properties:
+                                localhostProfile:
+                                  maxLength: 262144
+                                  type: string
+                                type:
+                                  maxLength: 262144
+                                  type: string
+                              required:
+                              - type
+                              type: object
+                            capabilities:
+                              properties:
+                                add:
+                                  items:
+                                    maxLength: 262144
+                                    type: string
+                                  maxItems: 1000
+                                  type: array
+                                drop:
+                                  items:
+                                    maxLength: 262144
+                                    type: string
+                                  maxItems: 1000
+                                  type: array
+                              type: object
+                            privileged:
+                              type: boolean
+                            procMount:
+                              maxLength: 262144
+                              type: string
+                            readOnlyRootFilesystem:
+                              type: boolean
+                            runAsGroup:
+                              format: int64
+                              type: integer
+                            runAsNonRoot:
+                              type: boolean
+                            runAsUser:
+                              format: int64
+                              type: integer
+                            seLinuxOptions:
+                              properties:
+                                level:
+                                  maxLength: 262144
+                                  type: string
+                                role:
+                                  maxLength: 262144
+                                  type: string
+                                type:
+                                  maxLength: 262144
+                                  type: string
+                                user:
+                                  maxLength: 262144
+                                  type: string
+                              type: object
+                            seccompProfile:
+                              properties:
+                                localhostProfile:
+                                  maxLength: 262144
+                                  type: string
+                                type:
+                                  maxLength: 262144
+                                  type: string
+                              required:
+                              - type
+                              type: object
+                            windowsOptions:
+                              properties:
+                                gmsaCredentialSpec:
+                                  maxLength: 262144
+                                  type: string
+                                gmsaCredentialSpecName:
+                                  maxLength: 262144
+                                  type: string
+                                hostProcess:
+                                  type: boolean
+                                runAsUserName:
+                                  maxLength: 262144
+                                  type: string
+                              type: object
+                          type: object
+                        selectorLabels:
+                          additionalProperties:
+                            maxLength: 63
+                            pattern: ^(?<a_label_value_such_as_front_end>([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?)$
+                            type: string
+                          description: selectorLabels select its pods instead of the
+                            operator's labels, to adopt a workload. They cannot be
+                            changed, added or removed later.
+                          maxProperties: 32
+                          minProperties: 1
+                          type: object
+                          x-kubernetes-map-type: atomic
+                        service:
+                          description: service changes its Service, which is by default
+                            named like its workload.
+                          properties:
+                            allocateLoadBalancerNodePorts:
+                              type: boolean
+                            annotations:
+                              additionalProperties:
+                                maxLength: 262144
+                                type: string
+                              maxProperties: 256
+                              type: object
+                            clusterIP:
+                              maxLength: 45
+                              type: string
+                            enabled:
+                              type: boolean
+                            externalIPs:
+                              items:
+                                maxLength: 262144
+                                type: string
+                              maxItems: 1000
+                              type: array
+                            externalTrafficPolicy:
+                              enum:
+                              - Cluster
+                              - Local
+                              type: string
+                            healthCheckNodePort:
+                              format: int32
+                              maximum: 2147483647
+                              minimum: -2147483648
+                              type: integer
+                            internalTrafficPolicy:
+                              enum:
+                              - Cluster
+                              - Local
+                              type: string
+                            ipFamilies:
+                              items:
+                                maxLength: 262144
+                                type: string
+                              maxItems: 2
+                              type: array
+                            ipFamilyPolicy:
+                              enum:
+                              - SingleStack
+                              - PreferDualStack
+                              - RequireDualStack
+                              type: string
+                            labels:
+                              additionalProperties:
+                                maxLength: 63
+                                type: string
+                              maxProperties: 256
+                              type: object
+                            loadBalancerClass:
+                              maxLength: 317
+                              type: string
+                            loadBalancerIP:
+                              maxLength: 45
+                              type: string
+                            loadBalancerSourceRanges:
+                              items:
+                                maxLength: 262144
+                                type: string
+                              maxItems: 1000
+                              type: array
+                            name:
+                              maxLength: 63
+                              type: string
+                            ports:
+                              items:
+                                properties:
+                                  appProtocol:
+                                    maxLength: 262144
+                                    type: string
+                                  name:
+                                    maxLength: 63
+                                    type: string
+                                  nodePort:
+                                    format: int32
+                                    maximum: 2147483647
+                                    minimum: -2147483648
+                                    type: integer
+                                  port:
+                                    format: int32
+                                    maximum: 2147483647
+                                    minimum: -2147483648
+                                    type: integer
+                                  protocol:
+                                    default: TCP
+                                    enum:
+                                    - TCP
+                                    - UDP
+                                    - SCTP
+                                    type: string
+                                  targetPort:
+                                    maxLength: 64
+                                    maximum: 2147483647
+                                    minimum: 0
+                                    x-kubernetes-int-or-string: true
+                                required:
+                                - port
+                                type: object
+                              maxItems: 64
+                              minItems: 1
+                              type: array
+                              x-kubernetes-list-map-keys:
+                              - port
+                              - protocol
+                              x-kubernetes-list-type: map
+                            publishNotReadyAddresses:
+                              type: boolean
+                            selector:
+                              additionalProperties:
+                                maxLength: 262144
+                                type: string
+                              maxProperties: 256
+                              type: object
+                              x-kubernetes-map-type: atomic
+                            sessionAffinity:
+                              enum:
+                              - None
+                              - ClientIP
+                              type: string
+                            sessionAffinityConfig:
+                              properties:
+                                clientIP:
+                                  properties:
+                                    timeoutSeconds:
+                                      format: int32
+                                      maximum: 2147483647
+                                      minimum: -2147483648
+                                      type: integer
+                                  type: object
+                              type: object
+                            trafficDistribution:
+                              maxLength: 253
+                              type: string
+                            type:
+                              enum:
+                              - ClusterIP
+                              - NodePort
+                              - LoadBalancer
+                              type: string
+                          type: object
+                        startupProbe:
+                          description: startupProbe is its own.
+                          properties:
+                            exec:
+                              properties:
+                                command:
+                                  items:
+                                    maxLength: 262144
+                                    type: string
+                                  maxItems: 1000
+                                  type: array
+                              type: object
+                            failureThreshold:
+                              format: int32
+                              maximum: 2147483647
+                              minimum: -2147483648
+                              type: integer
+                            grpc:
+                              properties:
+                                mode:
+                                  maxLength: 262144
+                                  type: string
+                                port:
+                                  format: int32
+                                  maximum: 2147483647
+                                  minimum: -2147483648
+                                  type: integer
+                                service:
+                                  default: ""
+                                  maxLength: 262144
+                                  type: string
+                              required:
+                              - port
+                              type: object
+                            httpGet:
+                              properties:
+                                host:
+                                  maxLength: 262144
+                                  type: string
+                                httpHeaders:
+                                  items:
+                                    properties:
+                                      name:
+                                        maxLength: 253
+                                        type: string
+                                      value:
+                                        maxLength: 262144
+                                        type: string
+                                    required:
+                                    - name
+                                    - value
+                                    type: object
+                                  maxItems: 1000
+                                  type: array
+                                path:
+                                  maxLength: 262144
+                                  type: string
+                                port:
+                                  maxLength: 64
+                                  maximum: 2147483647
+                                  minimum: 0
+                                  x-kubernetes-int-or-string: true
+                                protocol:
+                                  maxLength: 262144
+                                  type: string
+                                scheme:
+                                  maxLength: 262144
+                                  type: string
+                              required:
+                              - port
+                              type: object
+                            initialDelaySeconds:
+                              format: int32
+                              maximum: 2147483647
+                              minimum: -2147483648
+                              type: integer
+                            periodSeconds:
+                              format: int32
+                              maximum: 2147483647
+                              minimum: -2147483648
+                              type: integer
+                            successThreshold:
+                              format: int32
+                              maximum: 2147483647
+                              minimum: -2147483648
+                              type: integer
+                            tcpSocket:
+                              properties:
+                                host:
+                                  maxLength: 262144
+                                  type: string
+                                port:
+                                  maxLength: 64
+                                  maximum: 2147483647
+                                  minimum: 0
+                                  x-kubernetes-int-or-string: true
+                              required:
+                              - port
+                              type: object
+                            terminationGracePeriodSeconds:
+                              format: int64
+                              type: integer
+                            timeoutSeconds:
+                              format: int32
+                              maximum: 2147483647
+                              minimum: -2147483648
+                              type: integer
+                          type: object
+                        stdin:
+                          type: boolean
+                        stdinOnce:
+                          type: boolean
+                        stopped:
+                          description: stopped runs none of its pods.
+                          type: boolean
+                        terminationMessagePath:
+                          maxLength: 262144
+                          type: string
+                        terminationMessagePolicy:
+                          enum:
+                          - File
+                          - FallbackToLogsOnError
+                          type: string
+                        tty:
+                          type: boolean
+                        volumeDevices:
+                          items:
+                            properties:
+                              devicePath:
+                                maxLength: 262144
+                                type: string
+                              name:
+                                maxLength: 253
+                                type: string
+                            required:
+                            - devicePath
+                            - name
+                            type: object
+                          maxItems: 1000
+                          type: array
+                          x-kubernetes-list-map-keys:
+                          - devicePath
+                          x-kubernetes-list-type: map
+                        volumeMounts:
+                          description: volumeMounts are added to the app's, and win
+                            at the same mountPath.
+                          items:
+                            properties:
+                              bindMountOptions:
+                                items:
+                                  maxLength: 262144
+                                  type: string
+                                maxItems: 1000
+                                type: array
+                                x-kubernetes-list-type: set
+                              mountPath:
+                                maxLength: 512
+                                type: string
+                              mountPropagation:
+                                maxLength: 262144
+                                type: string
+                              name:
+                                maxLength: 253
+                                type: string
+                              readOnly:
+                                type: boolean
+                              recursiveReadOnly:
+                                maxLength: 262144
+                                type: string
+                              subPath:
+                                maxLength: 262144
+                                type: string
+                              subPathExpr:
+                                maxLength: 262144
+                                type: string
+                            required:
+                            - mountPath
+                            - name
+                            type: object
+                          maxItems: 128
+                          type: array
+                          x-kubernetes-list-map-keys:
+                          - mountPath
+                          x-kubernetes-list-type: map
+                        workingDir:
+                          maxLength: 262144
+                          type: string
+                        workloadName:
+                          description: workloadName names its workload instead, to
+                            adopt one.
+                          maxLength: 63
+                          type: string
+                      required:
+                      - name
+                      type: object
+                    maxItems: 64
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - name
+                    x-kubernetes-list-type: map
+                  readinessProbe:
+                    description: readinessProbe is that of an app that gives none.
+                    nullable: true
+                    properties:
+                      exec:
+                        properties:
+                          command:
+                            items:
+                              maxLength: 262144
+                              type: string
+                            maxItems: 1000
+                            type: array
+                        type: object
+                      failureThreshold:
+                        format: int32
+                        maximum: 2147483647
+                        minimum: -2147483648
+                        type: integer
+                      grpc:
+                        properties:
+                          mode:
+                            maxLength: 262144
+                            type: string
+                          port:
+                            format: int32
+                            maximum: 2147483647
+                            minimum: -2147483648
+                            type: integer
+                          service:
+                            default: ""
+                            maxLength: 262144
+                            type: string
+                        required:
+                        - port
+                        type: object
+                      httpGet:
+                        properties:
+                          host:
+                            maxLength: 262144
+                            type: string
+                          httpHeaders:
+                            items:
+                              properties:
+                                name:
+                                  maxLength: 253
+                                  type: string
+                                value:
+                                  maxLength: 262144
+                                  type: string
+                              required:
+                              - name
+                              - value
+                              type: object
+                            maxItems: 1000
+                            type: array
+                          path:
+                            maxLength: 262144
+                            type: string
+                          port:
+                            maxLength: 64
+                            maximum: 2147483647
+                            minimum: 0
+                            x-kubernetes-int-or-string: true
+                          protocol:
+                            maxLength: 262144
+                            type: string
+                          scheme:
+                            maxLength: 262144
+                            type: string
+                        required:
+                        - port
+                        type: object
+                      initialDelaySeconds:
+                        format: int32
+                        maximum: 2147483647
+                        minimum: -2147483648
+                        type: integer
+                      periodSeconds:
+                        format: int32
+                        maximum: 2147483647
+                        minimum: -2147483648
+                        type: integer
+                      successThreshold:
+                        format: int32
+                        maximum: 2147483647
+                        minimum: -2147483648
+                        type: integer
+                      tcpSocket:
+                        properties:
+                          host:
+                            maxLength: 262144
+                            type: string
+                          port:
+                            maxLength: 64
+                            maximum: 2147483647
+                            minimum: 0
+                            x-kubernetes-int-or-string: true
+                        required:
+                        - port
+                        type: object
+                      terminationGracePeriodSeconds:
+                        format: int64
+                        type: integer
+                      timeoutSeconds:
+                        format: int32
+                        maximum: 2147483647
+                        minimum: -2147483648
+                        type: integer
+                    type: object
+                  replicas:
+                    description: replicas is that of each app that gives none.
+                    format: int32
+                    maximum: 2147483647
+                    minimum: 1
+                    type: integer
+                  resizePolicy:
+                    description: resizePolicy is that of an app that gives none.
+                    items:
+                      properties:
+                        resourceName:
+                          maxLength: 262144
+                          type: string
+                        restartPolicy:
+                          maxLength: 262144
+                          type: string
+                      required:
+                      - resourceName
+                      - restartPolicy
+                      type: object
+                    maxItems: 1000
+                    type: array
                   resources:
                     description: resources fill each request and limit that the main
                       container, a process or a task lacks.
@@ -1328,6 +13084,43 @@ spec:
                         maxProperties: 256
                         type: object
                     type: object
+                  restartOnConfigChange:
+                    description: restartOnConfigChange is that of an app that gives
+                      none.
+                    type: boolean
+                  restartPolicy:
+                    description: restartPolicy is that of an app that gives none.
+                    maxLength: 262144
+                    type: string
+                  restartPolicyRules:
+                    description: restartPolicyRules is that of an app that gives none.
+                    items:
+                      properties:
+                        action:
+                          maxLength: 262144
+                          type: string
+                        exitCodes:
+                          properties:
+                            operator:
+                              maxLength: 262144
+                              type: string
+                            values:
+                              items:
+                                format: int32
+                                maximum: 2147483647
+                                minimum: -2147483648
+                                type: integer
+                              maxItems: 1000
+                              type: array
+                              x-kubernetes-list-type: set
+                          required:
+                          - operator
+                          type: object
+                      required:
+                      - action
+                      type: object
+                    maxItems: 1000
+                    type: array
                   rollout:
                     description: rollout says how each app replaces its pods. Its
                       strategy, canary and blueGreen reach only Deployments that have
@@ -1428,53 +13221,33 @@ spec:
                             items:
                               properties:
                                 failureLimit:
-                                  description: failureLimit is how many failed answers
-                                    in a row a release tolerates; by default none.
                                   format: int32
                                   maximum: 1000
                                   minimum: 0
                                   type: integer
                                 ignoreBelow:
-                                  description: ignoreBelow is a value under which
-                                    no increase counts.
                                   type: number
                                 max:
-                                  description: max is the highest value that passes.
                                   type: number
                                 maxIncreasePercent:
-                                  description: maxIncreasePercent is how much higher
-                                    the canary's value may be than that of the stable
-                                    pods.
                                   minimum: 0
                                   type: number
                                 metric:
-                                  description: metric names a query that the operator
-                                    has, such as error-rate or latency-p99. It is
-                                    for a release's checks.
                                   maxLength: 63
                                   minLength: 1
                                   type: string
                                 min:
-                                  description: min is the lowest value that passes.
                                   type: number
                                 minRequests:
-                                  description: minRequests is how many requests the
-                                    canary must have served before the metric is judged.
-                                    The step waits for them.
                                   format: int32
                                   maximum: 2147483647
                                   minimum: 0
                                   type: integer
                                 name:
-                                  description: name stands for the check in status.
                                   maxLength: 63
                                   minLength: 1
                                   type: string
                                 query:
-                                  description: query is PromQL, in which $app and
-                                    $namespace stand for the app's names and $pods
-                                    for a regular expression of the pods that are
-                                    judged.
                                   maxLength: 16384
                                   minLength: 1
                                   type: string
@@ -1681,6 +13454,13 @@ spec:
                         description: annotations are put on the HTTPRoute.
                         maxProperties: 256
                         type: object
+                      hostnames:
+                        description: hostnames are those of a route that has none.
+                        items:
+                          maxLength: 262144
+                          type: string
+                        maxItems: 16
+                        type: array
                       labels:
                         additionalProperties:
                           maxLength: 63
@@ -1696,13 +13476,11 @@ spec:
                             group:
                               default: gateway.networking.k8s.io
                               maxLength: 253
-                              pattern: ^$|^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                               type: string
                             kind:
                               default: Gateway
                               maxLength: 63
                               minLength: 1
-                              pattern: ^[a-zA-Z]([-a-zA-Z0-9]*[a-zA-Z0-9])?$
                               type: string
                             name:
                               maxLength: 253
@@ -1711,7 +13489,6 @@ spec:
                             namespace:
                               maxLength: 63
                               minLength: 1
-                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
                               type: string
                             port:
                               format: int32
@@ -1721,7 +13498,6 @@ spec:
                             sectionName:
                               maxLength: 253
                               minLength: 1
-                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                               type: string
                           required:
                           - name
@@ -1818,197 +13594,1324 @@ spec:
                             type: string
                         type: object
                     type: object
-                type: object
-              rollout:
-                description: rollout says how an edit of the defaults reaches the
-                  apps.
-                nullable: true
-                properties:
-                  maxConcurrent:
-                    description: 'maxConcurrent is how many apps may be changing at
-                      once: a number, or a percentage of the class''s apps, which
-                      is rounded up. By default it is 10%.'
-                    maxLength: 64
-                    maximum: 2147483647
-                    minimum: 0
-                    pattern: ^(?<a_number_or_a_percentage_up_to_100>(100|[0-9]{1,2})%)$
-                    x-kubernetes-int-or-string: true
-                    x-kubernetes-validations:
-                    - message: 'would never move an app: give at least 1, or set paused'
-                      rule: self != 0 && self != '0%' && self != '00%'
-                  paused:
-                    description: paused lets no further app begin to change. Those
-                      that have begun go on.
+                  selfHealing:
+                    description: selfHealing reaches apps whose workload is Deployment.
+                    nullable: true
+                    properties:
+                      checks:
+                        description: checks each give one series per pod, with the
+                          label pod.
+                        items:
+                          properties:
+                            failureLimit:
+                              description: failureLimit is how many failed answers
+                                in a row a release tolerates; by default none.
+                              format: int32
+                              maximum: 1000
+                              minimum: 0
+                              type: integer
+                            ignoreBelow:
+                              description: ignoreBelow is a value under which no increase
+                                counts.
+                              type: number
+                            max:
+                              description: max is the highest value that passes.
+                              type: number
+                            maxIncreasePercent:
+                              description: maxIncreasePercent is how much higher the
+                                canary's value may be than that of the stable pods.
+                              minimum: 0
+                              type: number
+                            metric:
+                              description: metric names a query that the operator
+                                has, such as error-rate or latency-p99. It is for
+                                a release's checks.
+                              maxLength: 63
+                              minLength: 1
+                              type: string
+                            min:
+                              description: min is the lowest value that passes.
+                              type: number
+                            minRequests:
+                              description: minRequests is how many requests the canary
+                                must have served before the metric is judged. The
+                                step waits for them.
+                              format: int32
+                              maximum: 2147483647
+                              minimum: 0
+                              type: integer
+                            name:
+                              description: name stands for the check in status.
+                              maxLength: 63
+                              minLength: 1
+                              type: string
+                            query:
+                              description: query is PromQL, in which $app and $namespace
+                                stand for the app's names and $pods for a regular
+                                expression of the pods that are judged.
+                              maxLength: 16384
+                              minLength: 1
+                              type: string
+                          required:
+                          - name
+                          type: object
+                        maxItems: 32
+                        minItems: 1
+                        type: array
+                        x-kubernetes-list-map-keys:
+                        - name
+                        x-kubernetes-list-type: map
+                      for:
+                        description: for is how long a pod must keep failing; by default
+                          1m.
+                        maxLength: 64
+                        pattern: ^(?<a_duration_such_as_90s_or_1h30m>([0-9]{1,5}(\.[0-9]{1,3})?(ms|s|m|h)){1,4})$
+                        type: string
+                      keep:
+                        description: keep is how long an isolated pod stays, to be
+                          looked at; by default 1h. A pod that gets no work through
+                          a Service is deleted at once.
+                        maxLength: 64
+                        pattern: ^(?<a_duration_such_as_90s_or_1h30m>([0-9]{1,5}(\.[0-9]{1,3})?(ms|s|m|h)){1,4})$
+                        type: string
+                    type: object
+                  service:
+                    description: service fills the main Service.
+                    nullable: true
+                    properties:
+                      allocateLoadBalancerNodePorts:
+                        description: allocateLoadBalancerNodePorts can be false, which
+                          gives a load balancer no node ports.
+                        type: boolean
+                      annotations:
+                        additionalProperties:
+                          maxLength: 262144
+                          type: string
+                        description: annotations are put on the Service, over childAnnotations.
+                        maxProperties: 256
+                        type: object
+                      clusterIP:
+                        description: clusterIP is None for a headless Service, or
+                          a fixed address. Turning None on or off replaces the Service.
+                        maxLength: 45
+                        type: string
+                      enabled:
+                        description: enabled can be false, which leaves the Service
+                          out. Otherwise it exists if it has a port or is headless.
+                        type: boolean
+                      externalIPs:
+                        description: externalIPs are further addresses on which nodes
+                          accept its traffic.
+                        items:
+                          maxLength: 262144
+                          type: string
+                        maxItems: 1000
+                        type: array
+                      externalTrafficPolicy:
+                        description: externalTrafficPolicy can be Local, which keeps
+                          traffic from outside on its node, and with it the client's
+                          address.
+                        enum:
+                        - Cluster
+                        - Local
+                        type: string
+                      healthCheckNodePort:
+                        description: healthCheckNodePort is the node port on which
+                          a load balancer checks for local pods.
+                        format: int32
+                        maximum: 2147483647
+                        minimum: -2147483648
+                        type: integer
+                      internalTrafficPolicy:
+                        description: internalTrafficPolicy can be Local, which keeps
+                          traffic from inside the cluster on its node.
+                        enum:
+                        - Cluster
+                        - Local
+                        type: string
+                      ipFamilies:
+                        description: ipFamilies lists IPv4, IPv6 or both, in order.
+                        items:
+                          maxLength: 262144
+                          type: string
+                        maxItems: 2
+                        type: array
+                      ipFamilyPolicy:
+                        description: ipFamilyPolicy says whether the Service is dual-stack.
+                        enum:
+                        - SingleStack
+                        - PreferDualStack
+                        - RequireDualStack
+                        type: string
+                      labels:
+                        additionalProperties:
+                          maxLength: 63
+                          type: string
+                        description: labels are put on the Service, over childLabels.
+                        maxProperties: 256
+                        type: object
+                      loadBalancerClass:
+                        description: loadBalancerClass chooses the load balancer implementation.
+                        maxLength: 317
+                        type: string
+                      loadBalancerIP:
+                        description: loadBalancerIP asks the load balancer for an
+                          address.
+                        maxLength: 45
+                        type: string
+                      loadBalancerSourceRanges:
+                        description: loadBalancerSourceRanges limit who may reach
+                          the load balancer.
+                        items:
+                          maxLength: 262144
+                          type: string
+                        maxItems: 1000
+                        type: array
+                      name:
+                        description: name is the Service's name; by default the app's.
+                        maxLength: 63
+                        type: string
+                      ports:
+                        description: ports are exposed instead of the main container's
+                          ports.
+                        items:
+                          properties:
+                            appProtocol:
+                              maxLength: 262144
+                              type: string
+                            name:
+                              maxLength: 63
+                              type: string
+                            nodePort:
+                              format: int32
+                              maximum: 2147483647
+                              minimum: -2147483648
+                              type: integer
+                            port:
+                              format: int32
+                              maximum: 2147483647
+                              minimum: -2147483648
+                              type: integer
+                            protocol:
+                              default: TCP
+                              enum:
+                              - TCP
+                              - UDP
+                              - SCTP
+                              type: string
+                            targetPort:
+                              maxLength: 64
+                              maximum: 2147483647
+                              minimum: 0
+                              x-kubernetes-int-or-string: true
+                          required:
+                          - port
+                          type: object
+                        maxItems: 64
+                        minItems: 1
+                        type: array
+                        x-kubernetes-list-map-keys:
+                        - port
+                        - protocol
+                        x-kubernetes-list-type: map
+                      publishNotReadyAddresses:
+                        description: publishNotReadyAddresses includes pods that are
+                          not ready.
+                        type: boolean
+                      selector:
+                        additionalProperties:
+                          maxLength: 262144
+                          type: string
+                        description: selector selects the pods, instead of the app's
+                          selector labels.
+                        maxProperties: 256
+                        type: object
+                        x-kubernetes-map-type: atomic
+                      sessionAffinity:
+                        description: sessionAffinity can be ClientIP, which sends
+                          each client to one pod.
+                        enum:
+                        - None
+                        - ClientIP
+                        type: string
+                      sessionAffinityConfig:
+                        description: sessionAffinityConfig says for how long.
+                        properties:
+                          clientIP:
+                            properties:
+                              timeoutSeconds:
+                                format: int32
+                                maximum: 2147483647
+                                minimum: -2147483648
+                                type: integer
+                            type: object
+                        type: object
+                      trafficDistribution:
+                        description: trafficDistribution prefers nearby pods, as with
+                          PreferClose.
+                        maxLength: 253
+                        type: string
+                      type:
+                        description: type says from where the Service can be reached;
+                          by default ClusterIP.
+                        enum:
+                        - ClusterIP
+                        - NodePort
+                        - LoadBalancer
+                        type: string
+                    type: object
+                  serviceAccount:
+                    description: serviceAccount gives each app an identity of its
+                      own.
+                    nullable: true
+                    properties:
+                      annotations:
+                        additionalProperties:
+                          maxLength: 262144
+                          type: string
+                        description: annotations are put on the ServiceAccount, to
+                          bind a cloud identity for example.
+                        maxProperties: 256
+                        type: object
+                      create:
+                        description: create makes a ServiceAccount and runs the pods
+                          as it. It is named pod.serviceAccountName, or else like
+                          the app.
+                        type: boolean
+                    type: object
+                  startupProbe:
+                    description: startupProbe is that of an app that gives none.
+                    nullable: true
+                    properties:
+                      exec:
+                        properties:
+                          command:
+                            items:
+                              maxLength: 262144
+                              type: string
+                            maxItems: 1000
+                            type: array
+                        type: object
+                      failureThreshold:
+                        format: int32
+                        maximum: 2147483647
+                        minimum: -2147483648
+                        type: integer
+                      grpc:
+                        properties:
+                          mode:
+                            maxLength: 262144
+                            type: string
+                          port:
+                            format: int32
+                            maximum: 2147483647
+                            minimum: -2147483648
+                            type: integer
+                          service:
+                            default: ""
+                            maxLength: 262144
+                            type: string
+                        required:
+                        - port
+                        type: object
+                      httpGet:
+                        properties:
+                          host:
+                            maxLength: 262144
+                            type: string
+                          httpHeaders:
+                            items:
+                              properties:
+                                name:
+                                  maxLength: 253
+                                  type: string
+                                value:
+                                  maxLength: 262144
+                                  type: string
+                              required:
+                              - name
+                              - value
+                              type: object
+                            maxItems: 1000
+                            type: array
+                          path:
+                            maxLength: 262144
+                            type: string
+                          port:
+                            maxLength: 64
+                            maximum: 2147483647
+                            minimum: 0
+                            x-kubernetes-int-or-string: true
+                          protocol:
+                            maxLength: 262144
+                            type: string
+                          scheme:
+                            maxLength: 262144
+                            type: string
+                        required:
+                        - port
+                        type: object
+                      initialDelaySeconds:
+                        format: int32
+                        maximum: 2147483647
+                        minimum: -2147483648
+                        type: integer
+                      periodSeconds:
+                        format: int32
+                        maximum: 2147483647
+                        minimum: -2147483648
+                        type: integer
+                      successThreshold:
+                        format: int32
+                        maximum: 2147483647
+                        minimum: -2147483648
+                        type: integer
+                      tcpSocket:
+                        properties:
+                          host:
+                            maxLength: 262144
+                            type: string
+                          port:
+                            maxLength: 64
+                            maximum: 2147483647
+                            minimum: 0
+                            x-kubernetes-int-or-string: true
+                        required:
+                        - port
+                        type: object
+                      terminationGracePeriodSeconds:
+                        format: int64
+                        type: integer
+                      timeoutSeconds:
+                        format: int32
+                        maximum: 2147483647
+                        minimum: -2147483648
+                        type: integer
+                    type: object
+                  statefulSet:
+                    description: statefulSet fills that of an app whose workload is
+                      StatefulSet.
+                    nullable: true
+                    properties:
+                      podManagementPolicy:
+                        description: podManagementPolicy is OrderedReady (the default)
+                          or Parallel. It cannot be changed.
+                        enum:
+                        - OrderedReady
+                        - Parallel
+                        type: string
+                      serviceName:
+                        description: serviceName names the headless Service under
+                          which each pod has a name in DNS; by default the app's first
+                          headless Service, or else its main one. The app need not
+                          own it. It cannot be changed.
+                        maxLength: 63
+                        type: string
+                      updateStrategy:
+                        description: updateStrategy is RollingUpdate or OnDelete,
+                          as on a StatefulSet.
+                        properties:
+                          rollingUpdate:
+                            properties:
+                              maxUnavailable:
+                                maxLength: 64
+                                maximum: 2147483647
+                                minimum: 0
+                                x-kubernetes-int-or-string: true
+                              partition:
+                                format: int32
+                                maximum: 2147483647
+                                minimum: -2147483648
+                                type: integer
+                            type: object
+                          type:
+                            maxLength: 262144
+                            type: string
+                        type: object
+                    type: object
+                  stdin:
+                    description: stdin is that of an app that gives none.
                     type: boolean
-                  waves:
-                    description: waves order the apps. Each belongs to the first wave
-                      that selects it, and the rest come last. A wave begins when
-                      those before it have ended.
+                  stdinOnce:
+                    description: stdinOnce is that of an app that gives none.
+                    type: boolean
+                  storage:
+                    description: storage is merged with the app's, by name.
                     items:
                       properties:
-                        selector:
-                          description: selector selects apps by the AppService's own
-                            labels.
-                          properties:
-                            matchExpressions:
-                              items:
-                                properties:
-                                  key:
-                                    maxLength: 262144
-                                    type: string
-                                  operator:
-                                    maxLength: 262144
-                                    type: string
-                                  values:
-                                    items:
-                                      maxLength: 262144
-                                      type: string
-                                    maxItems: 1000
-                                    type: array
-                                required:
-                                - key
-                                - operator
-                                type: object
-                              maxItems: 1000
-                              type: array
-                            matchLabels:
-                              additionalProperties:
-                                maxLength: 262144
-                                type: string
-                              maxProperties: 256
-                              type: object
+                        accessModes:
+                          description: accessModes are by default ReadWriteOnce. A
+                            claim's modes cannot change.
+                          items:
+                            enum:
+                            - ReadWriteOnce
+                            - ReadWriteOncePod
+                            - ReadWriteMany
+                            - ReadOnlyMany
+                            type: string
+                          maxItems: 4
+                          type: array
+                          x-kubernetes-list-type: set
+                        annotations:
+                          additionalProperties:
+                            maxLength: 262144
+                            type: string
+                          description: annotations are put on the claim, or on the
+                            claim template.
+                          maxProperties: 64
                           type: object
-                          x-kubernetes-map-type: atomic
+                        labels:
+                          additionalProperties:
+                            maxLength: 63
+                            type: string
+                          description: labels are put on the claim, or on the claim
+                            template.
+                          maxProperties: 64
+                          type: object
+                        mountPath:
+                          description: mountPath is where the main container mounts
+                            it. Leave it out to mount it with volumeMounts.
+                          maxLength: 512
+                          type: string
+                        name:
+                          description: name is also the name of the volume, which
+                            other containers may mount.
+                          maxLength: 63
+                          type: string
+                        perPod:
+                          description: perPod gives each pod of a StatefulSet a claim
+                            of its own, named <name>-<app>-<ordinal>.
+                          type: boolean
+                        size:
+                          description: size is the least size, such as 10Gi. Raising
+                            it grows the claim once that is bound, if its class allows.
+                            Lowering it takes back a request that has not been met.
+                          maxLength: 64
+                          pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                          x-kubernetes-int-or-string: true
+                        storageClassName:
+                          description: storageClassName names the StorageClass; by
+                            default the cluster's. A claim's class cannot change.
+                          maxLength: 253
+                          type: string
                       required:
-                      - selector
+                      - name
+                      - size
                       type: object
-                    maxItems: 100
+                    maxItems: 32
                     type: array
+                    x-kubernetes-list-map-keys:
+                    - name
+                    x-kubernetes-list-type: map
+                  terminationMessagePath:
+                    description: terminationMessagePath is that of an app that gives
+                      none.
+                    maxLength: 262144
+                    type: string
+                  terminationMessagePolicy:
+                    description: terminationMessagePolicy is that of an app that gives
+                      none.
+                    enum:
+                    - File
+                    - FallbackToLogsOnError
+                    type: string
+                  tty:
+                    description: tty is that of an app that gives none.
+                    type: boolean
+                  verticalAutoscaling:
+                    description: verticalAutoscaling fills the app's.
+                    nullable: true
+                    properties:
+                      controlledResources:
+                        description: controlledResources are those that it sizes;
+                          by default cpu and memory.
+                        items:
+                          enum:
+                          - cpu
+                          - memory
+                          type: string
+                        maxItems: 2
+                        minItems: 1
+                        type: array
+                        x-kubernetes-list-type: set
+                      maxAllowed:
+                        additionalProperties:
+                          maxLength: 64
+                          pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                          x-kubernetes-int-or-string: true
+                        description: maxAllowed is the most that it may recommend,
+                          written like minAllowed.
+                        maxProperties: 256
+                        type: object
+                      minAllowed:
+                        additionalProperties:
+                          maxLength: 64
+                          pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                          x-kubernetes-int-or-string: true
+                        description: minAllowed is the least that it may recommend.
+                          Write 500m here, not 0.5.
+                        maxProperties: 256
+                        type: object
+                      mode:
+                        description: mode is Recommend, which only reports, or Apply,
+                          which evicts pods to resize them.
+                        enum:
+                        - Recommend
+                        - Apply
+                        type: string
+                    type: object
+                  volumeDevices:
+                    description: volumeDevices are merged with the app's, by devicePath.
+                    items:
+                      properties:
+                        devicePath:
+                          maxLength: 262144
+                          type: string
+                        name:
+                          maxLength: 253
+                          type: string
+                      required:
+                      - devicePath
+                      - name
+                      type: object
+                    maxItems: 1000
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - devicePath
+                    x-kubernetes-list-type: map
+                  volumeMounts:
+                    description: volumeMounts are merged with the app's, by mountPath.
+                    items:
+                      properties:
+                        bindMountOptions:
+                          items:
+                            maxLength: 262144
+                            type: string
+                          maxItems: 1000
+                          type: array
+                          x-kubernetes-list-type: set
+                        mountPath:
+                          maxLength: 512
+                          type: string
+                        mountPropagation:
+                          maxLength: 262144
+                          type: string
+                        name:
+                          maxLength: 253
+                          type: string
+                        readOnly:
+                          type: boolean
+                        recursiveReadOnly:
+                          maxLength: 262144
+                          type: string
+                        subPath:
+                          maxLength: 262144
+                          type: string
+                        subPathExpr:
+                          maxLength: 262144
+                          type: string
+                      required:
+                      - mountPath
+                      - name
+                      type: object
+                    maxItems: 128
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - mountPath
+                    x-kubernetes-list-type: map
+                  workingDir:
+                    description: workingDir is that of an app that gives none.
+                    maxLength: 262144
+                    type: string
                 type: object
-            type: object
-          status:
-            default: {}
-            description: status is how far the current defaults have come.
-            properties:
-              apps:
-                description: apps counts the AppServices that name the class.
-                format: int32
-                type: integer
-              conditions:
-                description: conditions are Ready, Reconciling and Stalled.
+              options:
+                description: options are further defaults and companions, which each
+                  app turns on or off in classOptions. Later ones win.
                 items:
                   properties:
-                    lastTransitionTime:
-                      format: date-time
+                    companions:
+                      description: companions are added to the class's, and replace
+                        one of the same kind and name.
+                      items:
+                        type: object
+                        x-kubernetes-map-type: atomic
+                        x-kubernetes-preserve-unknown-fields: true
+                      maxItems: 64
+                      type: array
+                    default:
+                      description: default says whether it is on in an app that does
+                        not name it.
+                      type: boolean
+                    defaults:
+                      description: defaults has the fields of the class's defaults,
+                        and wins over those.
+                      type: object
+                      x-kubernetes-map-type: atomic
+                      x-kubernetes-preserve-unknown-fields: true
+                    description:
+                      description: description tells the apps' teams what it is for.
+                      maxLength: 4096
                       type: string
-                    message:
-                      maxLength: 32768
+                    name:
+                      description: name is its key in classOptions.
+                      maxLength: 63
+                      pattern: ^(?<letters_digits_hyphens_and_underscores>[a-zA-Z0-9][-_a-zA-Z0-9]*)$
                       type: string
-                    observedGeneration:
-                      format: int64
-                      minimum: 0
-                      type: integer
-                    reason:
-                      maxLength: 1024
-                      minLength: 1
-                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
-                      type: string
-                    status:
-                      enum:
-                      - "True"
-                      - "False"
-                      - Unknown
-                      type: string
-                    type:
-                      maxLength: 316
-                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
-                      type: string
+                    processDefaults:
+                      description: processDefaults has the fields of the class's processDefaults,
+                        and wins over those.
+                      type: object
+                      x-kubernetes-map-type: atomic
+                      x-kubernetes-preserve-unknown-fields: true
                   required:
-                  - lastTransitionTime
-                  - message
-                  - reason
-                  - status
-                  - type
+                  - name
                   type: object
+                maxItems: 128
                 type: array
                 x-kubernetes-list-map-keys:
-                - type
+                - name
                 x-kubernetes-list-type: map
-              failed:
-                description: failed counts those that were Ready and failed under
-                  the revision.
-                format: int32
-                type: integer
-              failedApps:
-                description: failedApps names the first 20 of the failed apps.
+              parameters:
+                description: parameters are the values that each app gives in classParameters.
+                  The class's strings have them as $(params.NAME).
                 items:
                   properties:
+                    default:
+                      description: default is its value in an app that gives none.
+                        With no default, each app must give one.
+                      maxLength: 262144
+                      type: string
+                    description:
+                      description: description tells the apps' teams what it is for.
+                      maxLength: 4096
+                      type: string
                     name:
-                      description: name is the app's.
-                      type: string
-                    namespace:
-                      description: namespace is the app's.
-                      type: string
-                    reason:
-                      description: reason is that of the app's Ready condition.
+                      description: name is its key in classParameters.
+                      maxLength: 63
+                      pattern: ^(?<letters_digits_hyphens_and_underscores>[a-zA-Z0-9][-_a-zA-Z0-9]*)$
                       type: string
                   required:
                   - name
-                  - namespace
-                  - reason
                   type: object
+                maxItems: 256
                 type: array
-              failures:
-                description: failures are the first 20 of those that halt the rollout.
-                  One stays if its app is deleted or leaves the class, until the defaults
-                  are edited or the class is retried.
-                items:
-                  properties:
-                    message:
-                      description: message is that of the app's Ready condition when
-                        it failed.
-                      type: string
-                    name:
-                      type: string
-                    namespace:
-                      type: string
-                    reason:
-                      type: string
-                    retry:
-                      description: retry is the class's annotation app.nebula.io/retry
-                        at the time.
-                      type: string
-                    revision:
-                      description: revision is the one under which it failed.
-                      type: string
-                  required:
-                  - name
-                  - namespace
-                  - reason
-                  - revision
-                  type: object
-                type: array
-              goodDefaults:
-                description: goodDefaults are that revision's defaults. To undo an
-                  edit, put them back in the spec.
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
+              processDefaults:
+                description: processDefaults fill each entry of an app's processes.
                 nullable: true
                 properties:
+                  autoscaling:
+                    description: autoscaling fills that of each process that is neither
+                      scheduled nor a hook.
+                    properties:
+                      behavior:
+                        properties:
+                          scaleDown:
+                            properties:
+                              policies:
+                                items:
+                                  properties:
+                                    periodSeconds:
+                                      format: int32
+                                      maximum: 2147483647
+                                      minimum: -2147483648
+                                      type: integer
+                                    type:
+                                      maxLength: 262144
+                                      type: string
+                                    value:
+                                      format: int32
+                                      maximum: 2147483647
+                                      minimum: -2147483648
+                                      type: integer
+                                  required:
+                                  - periodSeconds
+                                  - type
+                                  - value
+                                  type: object
+                                maxItems: 1000
+                                type: array
+                              selectPolicy:
+                                maxLength: 262144
+                                type: string
+                              stabilizationWindowSeconds:
+                                format: int32
+                                maximum: 2147483647
+                                minimum: -2147483648
+                                type: integer
+                              tolerance:
+                                maxItems: 0
+                                maxLength: 64
+                                maxProperties: 0
+                                maximum: 1000000000000000000
+                                minItems: 1
+                                minProperties: 1
+                                minimum: 0
+                                not:
+                                  enum:
+                                  - true
+                                  - false
+                                pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                x-kubernetes-preserve-unknown-fields: true
+                            type: object
+                          scaleUp:
+                            properties:
+                              policies:
+                                items:
+                                  properties:
+                                    periodSeconds:
+                                      format: int32
+                                      maximum: 2147483647
+                                      minimum: -2147483648
+                                      type: integer
+                                    type:
+                                      maxLength: 262144
+                                      type: string
+                                    value:
+                                      format: int32
+                                      maximum: 2147483647
+                                      minimum: -2147483648
+                                      type: integer
+                                  required:
+                                  - periodSeconds
+                                  - type
+                                  - value
+                                  type: object
+                                maxItems: 1000
+                                type: array
+                              selectPolicy:
+                                maxLength: 262144
+                                type: string
+                              stabilizationWindowSeconds:
+                                format: int32
+                                maximum: 2147483647
+                                minimum: -2147483648
+                                type: integer
+                              tolerance:
+                                maxItems: 0
+                                maxLength: 64
+                                maxProperties: 0
+                                maximum: 1000000000000000000
+                                minItems: 1
+                                minProperties: 1
+                                minimum: 0
+                                not:
+                                  enum:
+                                  - true
+                                  - false
+                                pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                x-kubernetes-preserve-unknown-fields: true
+                            type: object
+                        type: object
+                      external:
+                        type: boolean
+                      maxReplicas:
+                        format: int32
+                        maximum: 2147483647
+                        minimum: 1
+                        type: integer
+                      metrics:
+                        items:
+                          properties:
+                            containerResource:
+                              properties:
+                                container:
+                                  maxLength: 262144
+                                  type: string
+                                name:
+                                  maxLength: 253
+                                  type: string
+                                target:
+                                  properties:
+                                    averageUtilization:
+                                      format: int32
+                                      maximum: 2147483647
+                                      minimum: -2147483648
+                                      type: integer
+                                    averageValue:
+                                      maxItems: 0
+                                      maxLength: 64
+                                      maxProperties: 0
+                                      maximum: 1000000000000000000
+                                      minItems: 1
+                                      minProperties: 1
+                                      minimum: 0
+                                      not:
+                                        enum:
+                                        - true
+                                        - false
+                                      pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    type:
+                                      maxLength: 262144
+                                      type: string
+                                    value:
+                                      maxItems: 0
+                                      maxLength: 64
+                                      maxProperties: 0
+                                      maximum: 1000000000000000000
+                                      minItems: 1
+                                      minProperties: 1
+                                      minimum: 0
+                                      not:
+                                        enum:
+                                        - true
+                                        - false
+                                      pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                      x-kubernetes-preserve-unknown-fields: true
+                                  required:
+                                  - type
+                                  type: object
+                              required:
+                              - container
+                              - name
+                              - target
+                              type: object
+                            external:
+                              properties:
+                                metric:
+                                  properties:
+                                    name:
+                                      maxLength: 253
+                                      type: string
+                                    selector:
+                                      properties:
+                                        matchExpressions:
+                                          items:
+                                            properties:
+                                              key:
+                                                maxLength: 262144
+                                                type: string
+                                              operator:
+                                                maxLength: 262144
+                                                type: string
+                                              values:
+                                                items:
+                                                  maxLength: 262144
+                                                  type: string
+                                                maxItems: 1000
+                                                type: array
+                                            required:
+                                            - key
+                                            - operator
+                                            type: object
+                                          maxItems: 1000
+                                          type: array
+                                        matchLabels:
+                                          additionalProperties:
+                                            maxLength: 262144
+                                            type: string
+                                          maxProperties: 256
+                                          type: object
+                                      type: object
+                                      x-kubernetes-map-type: atomic
+                                  required:
+                                  - name
+                                  type: object
+                                target:
+                                  properties:
+                                    averageUtilization:
+                                      format: int32
+                                      maximum: 2147483647
+                                      minimum: -2147483648
+                                      type: integer
+                                    averageValue:
+                                      maxItems: 0
+                                      maxLength: 64
+                                      maxProperties: 0
+                                      maximum: 1000000000000000000
+                                      minItems: 1
+                                      minProperties: 1
+                                      minimum: 0
+                                      not:
+                                        enum:
+                                        - true
+                                        - false
+                                      pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    type:
+                                      maxLength: 262144
+                                      type: string
+                                    value:
+                                      maxItems: 0
+                                      maxLength: 64
+                                      maxProperties: 0
+                                      maximum: 1000000000000000000
+                                      minItems: 1
+                                      minProperties: 1
+                                      minimum: 0
+                                      not:
+                                        enum:
+                                        - true
+                                        - false
+                                      pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                      x-kubernetes-preserve-unknown-fields: true
+                                  required:
+                                  - type
+                                  type: object
+                              required:
+                              - metric
+                              - target
+                              type: object
+                            object:
+                              properties:
+                                describedObject:
+                                  properties:
+                                    apiVersion:
+                                      maxLength: 262144
+                                      type: string
+                                    kind:
+                                      maxLength: 262144
+                                      type: string
+                                    name:
+                                      maxLength: 253
+                                      type: string
+                                  required:
+                                  - kind
+                                  - name
+                                  type: object
+                                metric:
+                                  properties:
+                                    name:
+                                      maxLength: 253
+                                      type: string
+                                    selector:
+                                      properties:
+                                        matchExpressions:
+                                          items:
+                                            properties:
+                                              key:
+                                                maxLength: 262144
+                                                type: string
+                                              operator:
+                                                maxLength: 262144
+                                                type: string
+                                              values:
+                                                items:
+                                                  maxLength: 262144
+                                                  type: string
+                                                maxItems: 1000
+                                                type: array
+                                            required:
+                                            - key
+                                            - operator
+                                            type: object
+                                          maxItems: 1000
+                                          type: array
+                                        matchLabels:
+                                          additionalProperties:
+                                            maxLength: 262144
+                                            type: string
+                                          maxProperties: 256
+                                          type: object
+                                      type: object
+                                      x-kubernetes-map-type: atomic
+                                  required:
+                                  - name
+                                  type: object
+                                target:
+                                  properties:
+                                    averageUtilization:
+                                      format: int32
+                                      maximum: 2147483647
+                                      minimum: -2147483648
+                                      type: integer
+                                    averageValue:
+                                      maxItems: 0
+                                      maxLength: 64
+                                      maxProperties: 0
+                                      maximum: 1000000000000000000
+                                      minItems: 1
+                                      minProperties: 1
+                                      minimum: 0
+                                      not:
+                                        enum:
+                                        - true
+                                        - false
+                                      pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    type:
+                                      maxLength: 262144
+                                      type: string
+                                    value:
+                                      maxItems: 0
+                                      maxLength: 64
+                                      maxProperties: 0
+                                      maximum: 1000000000000000000
+                                      minItems: 1
+                                      minProperties: 1
+                                      minimum: 0
+                                      not:
+                                        enum:
+                                        - true
+                                        - false
+                                      pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                      x-kubernetes-preserve-unknown-fields: true
+                                  required:
+                                  - type
+                                  type: object
+                              required:
+                              - describedObject
+                              - metric
+                              - target
+                              type: object
+                            pods:
+                              properties:
+                                metric:
+                                  properties:
+                                    name:
+                                      maxLength: 253
+                                      type: string
+                                    selector:
+                                      properties:
+                                        matchExpressions:
+                                          items:
+                                            properties:
+                                              key:
+                                                maxLength: 262144
+                                                type: string
+                                              operator:
+                                                maxLength: 262144
+                                                type: string
+                                              values:
+                                                items:
+                                                  maxLength: 262144
+                                                  type: string
+                                                maxItems: 1000
+                                                type: array
+                                            required:
+                                            - key
+                                            - operator
+                                            type: object
+                                          maxItems: 1000
+                                          type: array
+                                        matchLabels:
+                                          additionalProperties:
+                                            maxLength: 262144
+                                            type: string
+                                          maxProperties: 256
+                                          type: object
+                                      type: object
+                                      x-kubernetes-map-type: atomic
+                                  required:
+                                  - name
+                                  type: object
+                                target:
+                                  properties:
+                                    averageUtilization:
+                                      format: int32
+                                      maximum: 2147483647
+                                      minimum: -2147483648
+                                      type: integer
+                                    averageValue:
+                                      maxItems: 0
+                                      maxLength: 64
+                                      maxProperties: 0
+                                      maximum: 1000000000000000000
+                                      minItems: 1
+                                      minProperties: 1
+                                      minimum: 0
+                                      not:
+                                        enum:
+                                        - true
+                                        - false
+                                      pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    type:
+                                      maxLength: 262144
+                                      type: string
+                                    value:
+                                      maxItems: 0
+                                      maxLength: 64
+                                      maxProperties: 0
+                                      maximum: 1000000000000000000
+                                      minItems: 1
+                                      minProperties: 1
+                                      minimum: 0
+                                      not:
+                                        enum:
+                                        - true
+                                        - false
+                                      pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                      x-kubernetes-preserve-unknown-fields: true
+                                  required:
+                                  - type
+                                  type: object
+                              required:
+                              - metric
+                              - target
+                              type: object
+                            resource:
+                              properties:
+                                name:
+                                  maxLength: 253
+                                  type: string
+                                target:
+                                  properties:
+                                    averageUtilization:
+                                      format: int32
+                                      maximum: 2147483647
+                                      minimum: -2147483648
+                                      type: integer
+                                    averageValue:
+                                      maxItems: 0
+                                      maxLength: 64
+                                      maxProperties: 0
+                                      maximum: 1000000000000000000
+                                      minItems: 1
+                                      minProperties: 1
+                                      minimum: 0
+                                      not:
+                                        enum:
+                                        - true
+                                        - false
+                                      pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    type:
+                                      maxLength: 262144
+                                      type: string
+                                    value:
+                                      maxItems: 0
+                                      maxLength: 64
+                                      maxProperties: 0
+                                      maximum: 1000000000000000000
+                                      minItems: 1
+                                      minProperties: 1
+                                      minimum: 0
+                                      not:
+                                        enum:
+                                        - true
+                                        - false
+                                      pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                      x-kubernetes-preserve-unknown-fields: true
+                                  required:
+                                  - type
+                                  type: object
+                              required:
+                              - name
+                              - target
+                              type: object
+                            type:
+                              maxLength: 262144
+                              type: string
+                          required:
+                          - type
+                          type: object
+                        maxItems: 64
+                        type: array
+                      minReplicas:
+                        format: int32
+                        maximum: 2147483647
+                        minimum: 1
+                        type: integer
+                      name:
+                        maxLength: 253
+                        type: string
+                      targetCPUUtilization:
+                        format: int32
+                        maximum: 2147483647
+                        minimum: 1
+                        type: integer
+                      targetMemoryUtilization:
+                        format: int32
+                        maximum: 2147483647
+                        minimum: 1
+                        type: integer
+                    type: object
                   childAnnotations:
                     additionalProperties:
                       maxLength: 262144
                       type: string
+                    description: childAnnotations fills that of each process.
                     maxProperties: 256
-                    nullable: true
                     type: object
                   childLabels:
                     additionalProperties:
                       maxLength: 63
                       type: string
+                    description: childLabels fills that of each process.
                     maxProperties: 256
-                    nullable: true
+                    type: object
+                  containerName:
+                    description: containerName fills that of each process.
+                    maxLength: 63
+                    type: string
+                  cronJob:
+                    description: cronJob fills that of each scheduled process.
+                    properties:
+                      backoffLimit:
+                        format: int32
+                        maximum: 2147483647
+                        minimum: 0
+                        type: integer
+                      completions:
+                        format: int32
+                        maximum: 2147483647
+                        minimum: 0
+                        type: integer
+                      concurrencyPolicy:
+                        enum:
+                        - Allow
+                        - Forbid
+                        - Replace
+                        type: string
+                      failedJobsHistoryLimit:
+                        format: int32
+                        maximum: 2147483647
+                        minimum: 0
+                        type: integer
+                      jobAnnotations:
+                        additionalProperties:
+                          maxLength: 262144
+                          type: string
+                        maxProperties: 256
+                        type: object
+                      jobLabels:
+                        additionalProperties:
+                          maxLength: 262144
+                          type: string
+                        maxProperties: 256
+                        type: object
+                      parallelism:
+                        format: int32
+                        maximum: 2147483647
+                        minimum: 0
+                        type: integer
+                      restartPolicy:
+                        enum:
+                        - Never
+                        - OnFailure
+                        type: string
+                      schedule:
+                        maxLength: 256
+                        type: string
+                      startingDeadlineSeconds:
+                        format: int64
+                        minimum: 0
+                        type: integer
+                      successfulJobsHistoryLimit:
+                        format: int32
+                        maximum: 2147483647
+                        minimum: 0
+                        type: integer
+                      timeZone:
+                        maxLength: 64
+                        type: string
+                      timeoutSeconds:
+                        format: int64
+                        minimum: 1
+                        type: integer
+                      ttlSecondsAfterFinished:
+                        format: int32
+                        maximum: 2147483647
+                        minimum: 0
+                        type: integer
                     type: object
                   disruptionBudget:
-                    nullable: true
+                    description: disruptionBudget fills that of each process that
+                      is neither scheduled nor a hook.
                     properties:
                       maxUnavailable:
                         maxLength: 64
@@ -2026,13 +14929,8 @@ spec:
                         maxLength: 253
                         type: string
                     type: object
-                    x-kubernetes-validations:
-                    - fieldPath: .name
-                      message: 'a class cannot name each app''s budget: remove it'
-                      rule: '!has(self.name)'
-                    - message: give maxUnavailable or minAvailable, not both
-                      rule: '!has(self.maxUnavailable) || !has(self.minAvailable)'
                   env:
+                    description: env fills that of each process.
                     items:
                       properties:
                         name:
@@ -2140,221 +15038,376 @@ spec:
                     x-kubernetes-list-map-keys:
                     - name
                     x-kubernetes-list-type: map
+                  envFrom:
+                    description: envFrom fills that of each process.
+                    items:
+                      properties:
+                        configMapRef:
+                          properties:
+                            name:
+                              default: ""
+                              maxLength: 253
+                              type: string
+                            optional:
+                              type: boolean
+                          type: object
+                          x-kubernetes-map-type: atomic
+                        prefix:
+                          maxLength: 262144
+                          type: string
+                        secretRef:
+                          properties:
+                            name:
+                              default: ""
+                              maxLength: 253
+                              type: string
+                            optional:
+                              type: boolean
+                          type: object
+                          x-kubernetes-map-type: atomic
+                      type: object
+                    maxItems: 1000
+                    type: array
                   imagePullPolicy:
+                    description: imagePullPolicy replaces the app's.
                     enum:
                     - Always
                     - IfNotPresent
                     - Never
                     type: string
-                  ingress:
-                    nullable: true
+                  lifecycle:
+                    description: lifecycle fills that of each process that is neither
+                      scheduled nor a hook.
                     properties:
-                      annotations:
-                        additionalProperties:
+                      postStart:
+                        properties:
+                          exec:
+                            properties:
+                              command:
+                                items:
+                                  maxLength: 262144
+                                  type: string
+                                maxItems: 1000
+                                type: array
+                            type: object
+                          httpGet:
+                            properties:
+                              host:
+                                maxLength: 262144
+                                type: string
+                              httpHeaders:
+                                items:
+                                  properties:
+                                    name:
+                                      maxLength: 253
+                                      type: string
+                                    value:
+                                      maxLength: 262144
+                                      type: string
+                                  required:
+                                  - name
+                                  - value
+                                  type: object
+                                maxItems: 1000
+                                type: array
+                              path:
+                                maxLength: 262144
+                                type: string
+                              port:
+                                maxLength: 64
+                                maximum: 2147483647
+                                minimum: 0
+                                x-kubernetes-int-or-string: true
+                              protocol:
+                                maxLength: 262144
+                                type: string
+                              scheme:
+                                maxLength: 262144
+                                type: string
+                            required:
+                            - port
+                            type: object
+                          sleep:
+                            properties:
+                              seconds:
+                                format: int64
+                                type: integer
+                            required:
+                            - seconds
+                            type: object
+                          tcpSocket:
+                            properties:
+                              host:
+                                maxLength: 262144
+                                type: string
+                              port:
+                                maxLength: 64
+                                maximum: 2147483647
+                                minimum: 0
+                                x-kubernetes-int-or-string: true
+                            required:
+                            - port
+                            type: object
+                        type: object
+                      preStop:
+                        properties:
+                          exec:
+                            properties:
+                              command:
+                                items:
+                                  maxLength: 262144
+                                  type: string
+                                maxItems: 1000
+                                type: array
+                            type: object
+                          httpGet:
+                            properties:
+                              host:
+                                maxLength: 262144
+                                type: string
+                              httpHeaders:
+                                items:
+                                  properties:
+                                    name:
+                                      maxLength: 253
+                                      type: string
+                                    value:
+                                      maxLength: 262144
+                                      type: string
+                                  required:
+                                  - name
+                                  - value
+                                  type: object
+                                maxItems: 1000
+                                type: array
+                              path:
+                                maxLength: 262144
+                                type: string
+                              port:
+                                maxLength: 64
+                                maximum: 2147483647
+                                minimum: 0
+                                x-kubernetes-int-or-string: true
+                              protocol:
+                                maxLength: 262144
+                                type: string
+                              scheme:
+                                maxLength: 262144
+                                type: string
+                            required:
+                            - port
+                            type: object
+                          sleep:
+                            properties:
+                              seconds:
+                                format: int64
+                                type: integer
+                            required:
+                            - seconds
+                            type: object
+                          tcpSocket:
+                            properties:
+                              host:
+                                maxLength: 262144
+                                type: string
+                              port:
+                                maxLength: 64
+                                maximum: 2147483647
+                                minimum: 0
+                                x-kubernetes-int-or-string: true
+                            required:
+                            - port
+                            type: object
+                        type: object
+                      stopSignal:
+                        maxLength: 262144
+                        type: string
+                    type: object
+                  livenessProbe:
+                    description: livenessProbe fills that of each process that is
+                      neither scheduled nor a hook.
+                    properties:
+                      exec:
+                        properties:
+                          command:
+                            items:
+                              maxLength: 262144
+                              type: string
+                            maxItems: 1000
+                            type: array
+                        type: object
+                      failureThreshold:
+                        format: int32
+                        maximum: 2147483647
+                        minimum: -2147483648
+                        type: integer
+                      grpc:
+                        properties:
+                          mode:
+                            maxLength: 262144
+                            type: string
+                          port:
+                            format: int32
+                            maximum: 2147483647
+                            minimum: -2147483648
+                            type: integer
+                          service:
+                            default: ""
+                            maxLength: 262144
+                            type: string
+                        required:
+                        - port
+                        type: object
+                      httpGet:
+                        properties:
+                          host:
+                            maxLength: 262144
+                            type: string
+                          httpHeaders:
+                            items:
+                              properties:
+                                name:
+                                  maxLength: 253
+                                  type: string
+                                value:
+                                  maxLength: 262144
+                                  type: string
+                              required:
+                              - name
+                              - value
+                              type: object
+                            maxItems: 1000
+                            type: array
+                          path:
+                            maxLength: 262144
+                            type: string
+                          port:
+                            maxLength: 64
+                            maximum: 2147483647
+                            minimum: 0
+                            x-kubernetes-int-or-string: true
+                          protocol:
+                            maxLength: 262144
+                            type: string
+                          scheme:
+                            maxLength: 262144
+                            type: string
+                        required:
+                        - port
+                        type: object
+                      initialDelaySeconds:
+                        format: int32
+                        maximum: 2147483647
+                        minimum: -2147483648
+                        type: integer
+                      periodSeconds:
+                        format: int32
+                        maximum: 2147483647
+                        minimum: -2147483648
+                        type: integer
+                      successThreshold:
+                        format: int32
+                        maximum: 2147483647
+                        minimum: -2147483648
+                        type: integer
+                      tcpSocket:
+                        properties:
+                          host:
+                            maxLength: 262144
+                            type: string
+                          port:
+                            maxLength: 64
+                            maximum: 2147483647
+                            minimum: 0
+                            x-kubernetes-int-or-string: true
+                        required:
+                        - port
+                        type: object
+                      terminationGracePeriodSeconds:
+                        format: int64
+                        type: integer
+                      timeoutSeconds:
+                        format: int32
+                        maximum: 2147483647
+                        minimum: -2147483648
+                        type: integer
+                    type: object
+                  omit:
+                    description: omit fills that of each process.
+                    properties:
+                      command:
+                        description: command leaves out the app's command and args,
+                          so that the image's apply.
+                        type: boolean
+                      containers:
+                        description: containers are names in pod.initContainers and
+                          pod.extraContainers.
+                        items:
                           maxLength: 262144
                           type: string
-                        maxProperties: 256
-                        type: object
-                      className:
-                        maxLength: 253
-                        type: string
-                      labels:
-                        additionalProperties:
+                        maxItems: 1000
+                        type: array
+                        x-kubernetes-list-type: set
+                      env:
+                        description: env are names of variables.
+                        items:
+                          maxLength: 262144
+                          type: string
+                        maxItems: 1000
+                        type: array
+                        x-kubernetes-list-type: set
+                      envFrom:
+                        description: envFrom leaves out all of the app's envFrom.
+                        type: boolean
+                      fields:
+                        description: fields are further fields of the main container
+                          or the pod, such as workingDir or pod.serviceAccountName.
+                        items:
                           maxLength: 63
                           type: string
-                        maxProperties: 256
-                        type: object
-                      tlsSecretName:
-                        maxLength: 253
-                        type: string
-                    type: object
-                  monitoring:
-                    nullable: true
-                    properties:
-                      alerts:
-                        type: boolean
-                      interval:
-                        maxLength: 64
-                        pattern: ^(?<a_duration_such_as_90s_or_1h30m>([0-9]{1,5}(\.[0-9]{1,3})?(ms|s|m|h)){1,4})$
-                        type: string
-                      path:
-                        maxLength: 1024
-                        type: string
-                        x-kubernetes-validations:
-                        - message: must start with /
-                          rule: self.startsWith('/')
-                      port:
-                        maxLength: 64
-                        maximum: 2147483647
-                        minimum: 0
-                        x-kubernetes-int-or-string: true
-                    type: object
-                  network:
-                    nullable: true
-                    properties:
-                      allowFrom:
-                        items:
-                          properties:
-                            app:
-                              maxLength: 63
-                              pattern: ^(?<lower_case_letters_digits_and_hyphens>[a-z0-9]([-a-z0-9]*[a-z0-9])?)$
-                              type: string
-                            cidr:
-                              format: cidr
-                              maxLength: 64
-                              type: string
-                            namespace:
-                              maxLength: 63
-                              pattern: ^(?<lower_case_letters_digits_and_hyphens>[a-z0-9]([-a-z0-9]*[a-z0-9])?)$
-                              type: string
-                            namespaceLabels:
-                              additionalProperties:
-                                maxLength: 262144
-                                type: string
-                              maxProperties: 256
-                              minProperties: 1
-                              type: object
-                              x-kubernetes-map-type: atomic
-                            podLabels:
-                              additionalProperties:
-                                maxLength: 262144
-                                type: string
-                              maxProperties: 256
-                              minProperties: 1
-                              type: object
-                              x-kubernetes-map-type: atomic
-                            ports:
-                              items:
-                                properties:
-                                  endPort:
-                                    format: int32
-                                    maximum: 2147483647
-                                    minimum: -2147483648
-                                    type: integer
-                                  port:
-                                    maxLength: 64
-                                    maximum: 2147483647
-                                    minimum: 0
-                                    x-kubernetes-int-or-string: true
-                                  protocol:
-                                    enum:
-                                    - TCP
-                                    - UDP
-                                    - SCTP
-                                    type: string
-                                type: object
-                              maxItems: 100
-                              type: array
-                          type: object
-                          x-kubernetes-validations:
-                          - message: 'cidr cannot be combined with app or namespace:
-                              make them separate entries'
-                            rule: '!has(self.cidr) || !has(self.app) && !has(self.__namespace__)'
-                          - message: give an app, a namespace, a cidr or ports, or
-                              podLabels or namespaceLabels
-                            rule: has(self.app) || has(self.__namespace__) || has(self.cidr)
-                              || has(self.ports) && self.ports.size() > 0 || has(self.podLabels)
-                              || has(self.namespaceLabels)
-                          - message: 'podLabels cannot be combined with app or cidr:
-                              make them separate entries'
-                            rule: '!has(self.podLabels) || !(has(self.app) || has(self.cidr))'
-                          - message: 'namespaceLabels cannot be combined with app,
-                              namespace or cidr: make them separate entries'
-                            rule: '!has(self.namespaceLabels) || !(has(self.app) ||
-                              has(self.cidr) || has(self.__namespace__))'
                         maxItems: 128
                         type: array
-                      allowTo:
+                        x-kubernetes-list-type: set
+                      mounts:
+                        description: mounts are mountPaths of the main container.
                         items:
-                          properties:
-                            app:
-                              maxLength: 63
-                              pattern: ^(?<lower_case_letters_digits_and_hyphens>[a-z0-9]([-a-z0-9]*[a-z0-9])?)$
-                              type: string
-                            cidr:
-                              format: cidr
-                              maxLength: 64
-                              type: string
-                            namespace:
-                              maxLength: 63
-                              pattern: ^(?<lower_case_letters_digits_and_hyphens>[a-z0-9]([-a-z0-9]*[a-z0-9])?)$
-                              type: string
-                            namespaceLabels:
-                              additionalProperties:
-                                maxLength: 262144
-                                type: string
-                              maxProperties: 256
-                              minProperties: 1
-                              type: object
-                              x-kubernetes-map-type: atomic
-                            podLabels:
-                              additionalProperties:
-                                maxLength: 262144
-                                type: string
-                              maxProperties: 256
-                              minProperties: 1
-                              type: object
-                              x-kubernetes-map-type: atomic
-                            ports:
-                              items:
-                                properties:
-                                  endPort:
-                                    format: int32
-                                    maximum: 2147483647
-                                    minimum: -2147483648
-                                    type: integer
-                                  port:
-                                    maxLength: 64
-                                    maximum: 2147483647
-                                    minimum: 0
-                                    x-kubernetes-int-or-string: true
-                                  protocol:
-                                    enum:
-                                    - TCP
-                                    - UDP
-                                    - SCTP
-                                    type: string
-                                type: object
-                              maxItems: 100
-                              type: array
-                          type: object
-                          x-kubernetes-validations:
-                          - message: 'cidr cannot be combined with app or namespace:
-                              make them separate entries'
-                            rule: '!has(self.cidr) || !has(self.app) && !has(self.__namespace__)'
-                          - message: give an app, a namespace, a cidr or ports, or
-                              podLabels or namespaceLabels
-                            rule: has(self.app) || has(self.__namespace__) || has(self.cidr)
-                              || has(self.ports) && self.ports.size() > 0 || has(self.podLabels)
-                              || has(self.namespaceLabels)
-                          - message: 'podLabels cannot be combined with app or cidr:
-                              make them separate entries'
-                            rule: '!has(self.podLabels) || !(has(self.app) || has(self.cidr))'
-                          - message: 'namespaceLabels cannot be combined with app,
-                              namespace or cidr: make them separate entries'
-                            rule: '!has(self.namespaceLabels) || !(has(self.app) ||
-                              has(self.cidr) || has(self.__namespace__))'
-                        maxItems: 128
+                          maxLength: 262144
+                          type: string
+                        maxItems: 256
                         type: array
-                      profile:
-                        enum:
-                        - Open
-                        - Namespace
-                        - Isolated
-                        type: string
+                        x-kubernetes-list-type: set
+                      podAnnotations:
+                        description: podAnnotations are keys of pod.annotations.
+                        items:
+                          maxLength: 262144
+                          type: string
+                        maxItems: 1000
+                        type: array
+                        x-kubernetes-list-type: set
+                      podLabels:
+                        description: podLabels are keys of pod.labels.
+                        items:
+                          maxLength: 262144
+                          type: string
+                        maxItems: 1000
+                        type: array
+                        x-kubernetes-list-type: set
+                      volumes:
+                        description: volumes are names in pod.volumes and storage,
+                          or config-files. Their mounts go too.
+                        items:
+                          maxLength: 262144
+                          type: string
+                        maxItems: 1000
+                        type: array
+                        x-kubernetes-list-type: set
                     type: object
-                  notify:
-                    items:
-                      maxLength: 63
-                      minLength: 1
-                      type: string
-                    maxItems: 16
-                    type: array
-                    x-kubernetes-list-type: set
                   pod:
-                    nullable: true
+                    description: pod fills that of each process.
                     properties:
                       affinity:
+                        description: affinity draws the pods to, or keeps them from,
+                          nodes and other pods.
                         properties:
                           nodeAffinity:
                             properties:
@@ -2871,13 +15924,1056 @@ spec:
                         additionalProperties:
                           maxLength: 262144
                           type: string
+                        description: annotations are put on each pod.
                         maxProperties: 256
                         type: object
                       automountServiceAccountToken:
+                        description: automountServiceAccountToken says whether the
+                          pods get a token for the Kubernetes API.
                         type: boolean
+                      dnsConfig:
+                        description: dnsConfig adds name servers, search domains and
+                          resolver options.
+                        properties:
+                          nameservers:
+                            items:
+                              maxLength: 262144
+                              type: string
+                            maxItems: 1000
+                            type: array
+                          options:
+                            items:
+                              properties:
+                                name:
+                                  maxLength: 253
+                                  type: string
+                                value:
+                                  maxLength: 262144
+                                  type: string
+                              type: object
+                            maxItems: 1000
+                            type: array
+                          searches:
+                            items:
+                              maxLength: 262144
+                              type: string
+                            maxItems: 1000
+                            type: array
+                        type: object
+                      dnsPolicy:
+                        description: dnsPolicy says where the pods' DNS settings come
+                          from.
+                        enum:
+                        - ClusterFirst
+                        - ClusterFirstWithHostNet
+                        - Default
+                        - None
+                        type: string
                       enableServiceLinks:
+                        description: enableServiceLinks says whether the namespace's
+                          Services appear as environment variables.
                         type: boolean
+                      evictionResponders:
+                        description: evictionResponders name the controllers that
+                          handle a request to evict a pod.
+                        items:
+                          properties:
+                            name:
+                              maxLength: 253
+                              minLength: 1
+                              type: string
+                            priority:
+                              format: int32
+                              maximum: 100000
+                              minimum: 0
+                              type: integer
+                          required:
+                          - name
+                          - priority
+                          type: object
+                          x-kubernetes-map-type: atomic
+                        maxItems: 1000
+                        type: array
+                        x-kubernetes-list-map-keys:
+                        - name
+                        x-kubernetes-list-type: map
+                      extraContainers:
+                        description: extraContainers run beside the main container,
+                          and are listed after it. One with no image has its process's.
+                        items:
+                          properties:
+                            args:
+                              items:
+                                maxLength: 262144
+                                type: string
+                              maxItems: 1000
+                              type: array
+                            command:
+                              items:
+                                maxLength: 262144
+                                type: string
+                              maxItems: 1000
+                              type: array
+                            env:
+                              items:
+                                properties:
+                                  name:
+                                    maxLength: 253
+                                    type: string
+                                  value:
+                                    maxLength: 262144
+                                    type: string
+                                  valueFrom:
+                                    properties:
+                                      configMapKeyRef:
+                                        properties:
+                                          key:
+                                            maxLength: 262144
+                                            type: string
+                                          name:
+                                            default: ""
+                                            maxLength: 253
+                                            type: string
+                                          optional:
+                                            type: boolean
+                                        required:
+                                        - key
+                                        type: object
+                                        x-kubernetes-map-type: atomic
+                                      fieldRef:
+                                        properties:
+                                          apiVersion:
+                                            maxLength: 262144
+                                            type: string
+                                          fieldPath:
+                                            maxLength: 262144
+                                            type: string
+                                        required:
+                                        - fieldPath
+                                        type: object
+                                        x-kubernetes-map-type: atomic
+                                      fileKeyRef:
+                                        properties:
+                                          key:
+                                            maxLength: 262144
+                                            type: string
+                                          optional:
+                                            default: false
+                                            type: boolean
+                                          path:
+                                            maxLength: 262144
+                                            type: string
+                                          volumeName:
+                                            maxLength: 262144
+                                            type: string
+                                        required:
+                                        - key
+                                        - path
+                                        - volumeName
+                                        type: object
+                                        x-kubernetes-map-type: atomic
+                                      resourceFieldRef:
+                                        properties:
+                                          containerName:
+                                            maxLength: 262144
+                                            type: string
+                                          divisor:
+                                            maxItems: 0
+                                            maxLength: 64
+                                            maxProperties: 0
+                                            maximum: 1000000000000000000
+                                            minItems: 1
+                                            minProperties: 1
+                                            minimum: 0
+                                            not:
+                                              enum:
+                                              - true
+                                              - false
+                                            pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                            x-kubernetes-preserve-unknown-fields: true
+                                          resource:
+                                            maxLength: 262144
+                                            type: string
+                                        required:
+                                        - resource
+                                        type: object
+                                        x-kubernetes-map-type: atomic
+                                      secretKeyRef:
+                                        properties:
+                                          key:
+                                            maxLength: 262144
+                                            type: string
+                                          name:
+                                            default: ""
+                                            maxLength: 253
+                                            type: string
+                                          optional:
+                                            type: boolean
+                                        required:
+                                        - key
+                                        type: object
+                                        x-kubernetes-map-type: atomic
+                                    type: object
+                                required:
+                                - name
+                                type: object
+                              maxItems: 1000
+                              type: array
+                              x-kubernetes-list-map-keys:
+                              - name
+                              x-kubernetes-list-type: map
+                            envFrom:
+                              items:
+                                properties:
+                                  configMapRef:
+                                    properties:
+                                      name:
+                                        default: ""
+                                        maxLength: 253
+                                        type: string
+                                      optional:
+                                        type: boolean
+                                    type: object
+                                    x-kubernetes-map-type: atomic
+                                  prefix:
+                                    maxLength: 262144
+                                    type: string
+                                  secretRef:
+                                    properties:
+                                      name:
+                                        default: ""
+                                        maxLength: 253
+                                        type: string
+                                      optional:
+                                        type: boolean
+                                    type: object
+                                    x-kubernetes-map-type: atomic
+                                type: object
+                              maxItems: 1000
+                              type: array
+                            image:
+                              maxLength: 262144
+                              type: string
+                            imagePullPolicy:
+                              maxLength: 262144
+                              type: string
+                            lifecycle:
+                              properties:
+                                postStart:
+                                  properties:
+                                    exec:
+                                      properties:
+                                        command:
+                                          items:
+                                            maxLength: 262144
+                                            type: string
+                                          maxItems: 1000
+                                          type: array
+                                      type: object
+                                    httpGet:
+                                      properties:
+                                        host:
+                                          maxLength: 262144
+                                          type: string
+                                        httpHeaders:
+                                          items:
+                                            properties:
+                                              name:
+                                                maxLength: 253
+                                                type: string
+                                              value:
+                                                maxLength: 262144
+                                                type: string
+                                            required:
+                                            - name
+                                            - value
+                                            type: object
+                                          maxItems: 1000
+                                          type: array
+                                        path:
+                                          maxLength: 262144
+                                          type: string
+                                        port:
+                                          maxLength: 64
+                                          maximum: 2147483647
+                                          minimum: 0
+                                          x-kubernetes-int-or-string: true
+                                        protocol:
+                                          maxLength: 262144
+                                          type: string
+                                        scheme:
+                                          maxLength: 262144
+                                          type: string
+                                      required:
+                                      - port
+                                      type: object
+                                    sleep:
+                                      properties:
+                                        seconds:
+                                          format: int64
+                                          type: integer
+                                      required:
+                                      - seconds
+                                      type: object
+                                    tcpSocket:
+                                      properties:
+                                        host:
+                                          maxLength: 262144
+                                          type: string
+                                        port:
+                                          maxLength: 64
+                                          maximum: 2147483647
+                                          minimum: 0
+                                          x-kubernetes-int-or-string: true
+                                      required:
+                                      - port
+                                      type: object
+                                  type: object
+                                preStop:
+                                  properties:
+                                    exec:
+                                      properties:
+                                        command:
+                                          items:
+                                            maxLength: 262144
+                                            type: string
+                                          maxItems: 1000
+                                          type: array
+                                      type: object
+                                    httpGet:
+                                      properties:
+                                        host:
+                                          maxLength: 262144
+                                          type: string
+                                        httpHeaders:
+                                          items:
+                                            properties:
+                                              name:
+                                                maxLength: 253
+                                                type: string
+                                              value:
+                                                maxLength: 262144
+                                                type: string
+                                            required:
+                                            - name
+                                            - value
+                                            type: object
+                                          maxItems: 1000
+                                          type: array
+                                        path:
+                                          maxLength: 262144
+                                          type: string
+                                        port:
+                                          maxLength: 64
+                                          maximum: 2147483647
+                                          minimum: 0
+                                          x-kubernetes-int-or-string: true
+                                        protocol:
+                                          maxLength: 262144
+                                          type: string
+                                        scheme:
+                                          maxLength: 262144
+                                          type: string
+                                      required:
+                                      - port
+                                      type: object
+                                    sleep:
+                                      properties:
+                                        seconds:
+                                          format: int64
+                                          type: integer
+                                      required:
+                                      - seconds
+                                      type: object
+                                    tcpSocket:
+                                      properties:
+                                        host:
+                                          maxLength: 262144
+                                          type: string
+                                        port:
+                                          maxLength: 64
+                                          maximum: 2147483647
+                                          minimum: 0
+                                          x-kubernetes-int-or-string: true
+                                      required:
+                                      - port
+                                      type: object
+                                  type: object
+                                stopSignal:
+                                  maxLength: 262144
+                                  type: string
+                              type: object
+                            livenessProbe:
+                              properties:
+                                exec:
+                                  properties:
+                                    command:
+                                      items:
+                                        maxLength: 262144
+                                        type: string
+                                      maxItems: 1000
+                                      type: array
+                                  type: object
+                                failureThreshold:
+                                  format: int32
+                                  maximum: 2147483647
+                                  minimum: -2147483648
+                                  type: integer
+                                grpc:
+                                  properties:
+                                    mode:
+                                      maxLength: 262144
+                                      type: string
+                                    port:
+                                      format: int32
+                                      maximum: 2147483647
+                                      minimum: -2147483648
+                                      type: integer
+                                    service:
+                                      default: ""
+                                      maxLength: 262144
+                                      type: string
+                                  required:
+                                  - port
+                                  type: object
+                                httpGet:
+                                  properties:
+                                    host:
+                                      maxLength: 262144
+                                      type: string
+                                    httpHeaders:
+                                      items:
+                                        properties:
+                                          name:
+                                            maxLength: 253
+                                            type: string
+                                          value:
+                                            maxLength: 262144
+                                            type: string
+                                        required:
+                                        - name
+                                        - value
+                                        type: object
+                                      maxItems: 1000
+                                      type: array
+                                    path:
+                                      maxLength: 262144
+                                      type: string
+                                    port:
+                                      maxLength: 64
+                                      maximum: 2147483647
+                                      minimum: 0
+                                      x-kubernetes-int-or-string: true
+                                    protocol:
+                                      maxLength: 262144
+                                      type: string
+                                    scheme:
+                                      maxLength: 262144
+                                      type: string
+                                  required:
+                                  - port
+                                  type: object
+                                initialDelaySeconds:
+                                  format: int32
+                                  maximum: 2147483647
+                                  minimum: -2147483648
+                                  type: integer
+                                periodSeconds:
+                                  format: int32
+                                  maximum: 2147483647
+                                  minimum: -2147483648
+                                  type: integer
+                                successThreshold:
+                                  format: int32
+                                  maximum: 2147483647
+                                  minimum: -2147483648
+                                  type: integer
+                                tcpSocket:
+                                  properties:
+                                    host:
+                                      maxLength: 262144
+                                      type: string
+                                    port:
+                                      maxLength: 64
+                                      maximum: 2147483647
+                                      minimum: 0
+                                      x-kubernetes-int-or-string: true
+                                  required:
+                                  - port
+                                  type: object
+                                terminationGracePeriodSeconds:
+                                  format: int64
+                                  type: integer
+                                timeoutSeconds:
+                                  format: int32
+                                  maximum: 2147483647
+                                  minimum: -2147483648
+                                  type: integer
+                              type: object
+                            name:
+                              maxLength: 253
+                              type: string
+                            ports:
+                              items:
+                                properties:
+                                  containerPort:
+                                    format: int32
+                                    maximum: 2147483647
+                                    minimum: -2147483648
+                                    type: integer
+                                  hostIP:
+                                    maxLength: 262144
+                                    type: string
+                                  hostPort:
+                                    format: int32
+                                    maximum: 2147483647
+                                    minimum: -2147483648
+                                    type: integer
+                                  name:
+                                    maxLength: 63
+                                    type: string
+                                  protocol:
+                                    default: TCP
+                                    enum:
+                                    - TCP
+                                    - UDP
+                                    - SCTP
+                                    type: string
+                                required:
+                                - containerPort
+                                type: object
+                              maxItems: 1000
+                              type: array
+                              x-kubernetes-list-map-keys:
+                              - containerPort
+                              - protocol
+                              x-kubernetes-list-type: map
+                            readinessProbe:
+                              properties:
+                                exec:
+                                  properties:
+                                    command:
+                                      items:
+                                        maxLength: 262144
+                                        type: string
+                                      maxItems: 1000
+                                      type: array
+                                  type: object
+                                failureThreshold:
+                                  format: int32
+                                  maximum: 2147483647
+                                  minimum: -2147483648
+                                  type: integer
+                                grpc:
+                                  properties:
+                                    mode:
+                                      maxLength: 262144
+                                      type: string
+                                    port:
+                                      format: int32
+                                      maximum: 2147483647
+                                      minimum: -2147483648
+                                      type: integer
+                                    service:
+                                      default: ""
+                                      maxLength: 262144
+                                      type: string
+                                  required:
+                                  - port
+                                  type: object
+                                httpGet:
+                                  properties:
+                                    host:
+                                      maxLength: 262144
+                                      type: string
+                                    httpHeaders:
+                                      items:
+                                        properties:
+                                          name:
+                                            maxLength: 253
+                                            type: string
+                                          value:
+                                            maxLength: 262144
+                                            type: string
+                                        required:
+                                        - name
+                                        - value
+                                        type: object
+                                      maxItems: 1000
+                                      type: array
+                                    path:
+                                      maxLength: 262144
+                                      type: string
+                                    port:
+                                      maxLength: 64
+                                      maximum: 2147483647
+                                      minimum: 0
+                                      x-kubernetes-int-or-string: true
+                                    protocol:
+                                      maxLength: 262144
+                                      type: string
+                                    scheme:
+                                      maxLength: 262144
+                                      type: string
+                                  required:
+                                  - port
+                                  type: object
+                                initialDelaySeconds:
+                                  format: int32
+                                  maximum: 2147483647
+                                  minimum: -2147483648
+                                  type: integer
+                                periodSeconds:
+                                  format: int32
+                                  maximum: 2147483647
+                                  minimum: -2147483648
+                                  type: integer
+                                successThreshold:
+                                  format: int32
+                                  maximum: 2147483647
+                                  minimum: -2147483648
+                                  type: integer
+                                tcpSocket:
+                                  properties:
+                                    host:
+                                      maxLength: 262144
+                                      type: string
+                                    port:
+                                      maxLength: 64
+                                      maximum: 2147483647
+                                      minimum: 0
+                                      x-kubernetes-int-or-string: true
+                                  required:
+                                  - port
+                                  type: object
+                                terminationGracePeriodSeconds:
+                                  format: int64
+                                  type: integer
+                                timeoutSeconds:
+                                  format: int32
+                                  maximum: 2147483647
+                                  minimum: -2147483648
+                                  type: integer
+                              type: object
+                            resizePolicy:
+                              items:
+                                properties:
+                                  resourceName:
+                                    maxLength: 262144
+                                    type: string
+                                  restartPolicy:
+                                    maxLength: 262144
+                                    type: string
+                                required:
+                                - resourceName
+                                - restartPolicy
+                                type: object
+                              maxItems: 1000
+                              type: array
+                            resources:
+                              properties:
+                                claims:
+                                  items:
+                                    properties:
+                                      name:
+                                        maxLength: 253
+                                        type: string
+                                      request:
+                                        maxLength: 262144
+                                        type: string
+                                    required:
+                                    - name
+                                    type: object
+                                  maxItems: 1000
+                                  type: array
+                                  x-kubernetes-list-map-keys:
+                                  - name
+                                  x-kubernetes-list-type: map
+                                limits:
+                                  additionalProperties:
+                                    maxItems: 0
+                                    maxLength: 64
+                                    maxProperties: 0
+                                    maximum: 1000000000000000000
+                                    minItems: 1
+                                    minProperties: 1
+                                    minimum: 0
+                                    not:
+                                      enum:
+                                      - true
+                                      - false
+                                    pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  maxProperties: 256
+                                  type: object
+                                requests:
+                                  additionalProperties:
+                                    maxItems: 0
+                                    maxLength: 64
+                                    maxProperties: 0
+                                    maximum: 1000000000000000000
+                                    minItems: 1
+                                    minProperties: 1
+                                    minimum: 0
+                                    not:
+                                      enum:
+                                      - true
+                                      - false
+                                    pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  maxProperties: 256
+                                  type: object
+                              type: object
+                            restartPolicy:
+                              maxLength: 262144
+                              type: string
+                            restartPolicyRules:
+                              items:
+                                properties:
+                                  action:
+                                    maxLength: 262144
+                                    type: string
+                                  exitCodes:
+                                    properties:
+                                      operator:
+                                        maxLength: 262144
+                                        type: string
+                                      values:
+                                        items:
+                                          format: int32
+                                          maximum: 2147483647
+                                          minimum: -2147483648
+                                          type: integer
+                                        maxItems: 1000
+                                        type: array
+                                        x-kubernetes-list-type: set
+                                    required:
+                                    - operator
+                                    type: object
+                                required:
+                                - action
+                                type: object
+                              maxItems: 1000
+                              type: array
+                            securityContext:
+                              properties:
+                                allowPrivilegeEscalation:
+                                  type: boolean
+                                appArmorProfile:
+                                  properties:
+                                    localhostProfile:
+                                      maxLength: 262144
+                                      type: string
+                                    type:
+                                      maxLength: 262144
+                                      type: string
+                                  required:
+                                  - type
+                                  type: object
+                                capabilities:
+                                  properties:
+                                    add:
+                                      items:
+                                        maxLength: 262144
+                                        type: string
+                                      maxItems: 1000
+                                      type: array
+                                    drop:
+                                      items:
+                                        maxLength: 262144
+                                        type: string
+                                      maxItems: 1000
+                                      type: array
+                                  type: object
+                                privileged:
+                                  type: boolean
+                                procMount:
+                                  maxLength: 262144
+                                  type: string
+                                readOnlyRootFilesystem:
+                                  type: boolean
+                                runAsGroup:
+                                  format: int64
+                                  type: integer
+                                runAsNonRoot:
+                                  type: boolean
+                                runAsUser:
+                                  format: int64
+                                  type: integer
+                                seLinuxOptions:
+                                  properties:
+                                    level:
+                                      maxLength: 262144
+                                      type: string
+                                    role:
+                                      maxLength: 262144
+                                      type: string
+                                    type:
+                                      maxLength: 262144
+                                      type: string
+                                    user:
+                                      maxLength: 262144
+                                      type: string
+                                  type: object
+                                seccompProfile:
+                                  properties:
+                                    localhostProfile:
+                                      maxLength: 262144
+                                      type: string
+                                    type:
+                                      maxLength: 262144
+                                      type: string
+                                  required:
+                                  - type
+                                  type: object
+                                windowsOptions:
+                                  properties:
+                                    gmsaCredentialSpec:
+                                      maxLength: 262144
+                                      type: string
+                                    gmsaCredentialSpecName:
+                                      maxLength: 262144
+                                      type: string
+                                    hostProcess:
+                                      type: boolean
+                                    runAsUserName:
+                                      maxLength: 262144
+                                      type: string
+                                  type: object
+                              type: object
+                            startupProbe:
+                              properties:
+                                exec:
+                                  properties:
+                                    command:
+                                      items:
+                                        maxLength: 262144
+                                        type: string
+                                      maxItems: 1000
+                                      type: array
+                                  type: object
+                                failureThreshold:
+                                  format: int32
+                                  maximum: 2147483647
+                                  minimum: -2147483648
+                                  type: integer
+                                grpc:
+                                  properties:
+                                    mode:
+                                      maxLength: 262144
+                                      type: string
+                                    port:
+                                      format: int32
+                                      maximum: 2147483647
+                                      minimum: -2147483648
+                                      type: integer
+                                    service:
+                                      default: ""
+                                      maxLength: 262144
+                                      type: string
+                                  required:
+                                  - port
+                                  type: object
+                                httpGet:
+                                  properties:
+                                    host:
+                                      maxLength: 262144
+                                      type: string
+                                    httpHeaders:
+                                      items:
+                                        properties:
+                                          name:
+                                            maxLength: 253
+                                            type: string
+                                          value:
+                                            maxLength: 262144
+                                            type: string
+                                        required:
+                                        - name
+                                        - value
+                                        type: object
+                                      maxItems: 1000
+                                      type: array
+                                    path:
+                                      maxLength: 262144
+                                      type: string
+                                    port:
+                                      maxLength: 64
+                                      maximum: 2147483647
+                                      minimum: 0
+                                      x-kubernetes-int-or-string: true
+                                    protocol:
+                                      maxLength: 262144
+                                      type: string
+                                    scheme:
+                                      maxLength: 262144
+                                      type: string
+                                  required:
+                                  - port
+                                  type: object
+                                initialDelaySeconds:
+                                  format: int32
+                                  maximum: 2147483647
+                                  minimum: -2147483648
+                                  type: integer
+                                periodSeconds:
+                                  format: int32
+                                  maximum: 2147483647
+                                  minimum: -2147483648
+                                  type: integer
+                                successThreshold:
+                                  format: int32
+                                  maximum: 2147483647
+                                  minimum: -2147483648
+                                  type: integer
+                                tcpSocket:
+                                  properties:
+                                    host:
+                                      maxLength: 262144
+                                      type: string
+                                    port:
+                                      maxLength: 64
+                                      maximum: 2147483647
+                                      minimum: 0
+                                      x-kubernetes-int-or-string: true
+                                  required:
+                                  - port
+                                  type: object
+                                terminationGracePeriodSeconds:
+                                  format: int64
+                                  type: integer
+                                timeoutSeconds:
+                                  format: int32
+                                  maximum: 2147483647
+                                  minimum: -2147483648
+                                  type: integer
+                              type: object
+                            stdin:
+                              type: boolean
+                            stdinOnce:
+                              type: boolean
+                            terminationMessagePath:
+                              maxLength: 262144
+                              type: string
+                            terminationMessagePolicy:
+                              maxLength: 262144
+                              type: string
+                            tty:
+                              type: boolean
+                            volumeDevices:
+                              items:
+                                properties:
+                                  devicePath:
+                                    maxLength: 262144
+                                    type: string
+                                  name:
+                                    maxLength: 253
+                                    type: string
+                                required:
+                                - devicePath
+                                - name
+                                type: object
+                              maxItems: 1000
+                              type: array
+                              x-kubernetes-list-map-keys:
+                              - devicePath
+                              x-kubernetes-list-type: map
+                            volumeMounts:
+                              items:
+                                properties:
+                                  bindMountOptions:
+                                    items:
+                                      maxLength: 262144
+                                      type: string
+                                    maxItems: 1000
+                                    type: array
+                                    x-kubernetes-list-type: set
+                                  mountPath:
+                                    maxLength: 512
+                                    type: string
+                                  mountPropagation:
+                                    maxLength: 262144
+                                    type: string
+                                  name:
+                                    maxLength: 253
+                                    type: string
+                                  readOnly:
+                                    type: boolean
+                                  recursiveReadOnly:
+                                    maxLength: 262144
+                                    type: string
+                                  subPath:
+                                    maxLength: 262144
+                                    type: string
+                                  subPathExpr:
+                                    maxLength: 262144
+                                    type: string
+                                required:
+                                - mountPath
+                                - name
+                                type: object
+                              maxItems: 1000
+                              type: array
+                              x-kubernetes-list-map-keys:
+                              - mountPath
+                              x-kubernetes-list-type: map
+                            workingDir:
+                              maxLength: 262144
+                              type: string
+                          required:
+                          - name
+                          type: object
+                        maxItems: 64
+                        type: array
+                        x-kubernetes-list-map-keys:
+                        - name
+                        x-kubernetes-list-type: map
+                      hostAliases:
+                        description: hostAliases are added to /etc/hosts.
+                        items:
+                          properties:
+                            hostnames:
+                              items:
+                                maxLength: 262144
+                                type: string
+                              maxItems: 1000
+                              type: array
+                            ip:
+                              maxLength: 262144
+                              type: string
+                          required:
+                          - ip
+                          type: object
+                        maxItems: 1000
+                        type: array
+                        x-kubernetes-list-map-keys:
+                        - ip
+                        x-kubernetes-list-type: map
+                      hostIPC:
+                        description: hostIPC shares the node's IPC namespace.
+                        type: boolean
+                      hostNetwork:
+                        description: hostNetwork shares the node's network.
+                        type: boolean
+                      hostPID:
+                        description: hostPID shares the node's process IDs.
+                        type: boolean
+                      hostUsers:
+                        description: hostUsers shares the node's user IDs; false gives
+                          each pod its own.
+                        type: boolean
+                      hostname:
+                        description: hostname is each pod's host name.
+                        maxLength: 253
+                        type: string
+                      hostnameOverride:
+                        description: hostnameOverride is the host name that a pod
+                          sees, whatever its name in DNS.
+                        maxLength: 253
+                        type: string
                       imagePullSecrets:
+                        description: imagePullSecrets hold the credentials for pulling
+                          images.
                         items:
                           properties:
                             name:
@@ -2891,29 +16987,1131 @@ spec:
                         x-kubernetes-list-map-keys:
                         - name
                         x-kubernetes-list-type: map
+                      initContainers:
+                        description: initContainers run in order before the main container
+                          starts. One with no image has its process's.
+                        items:
+                          properties:
+                            args:
+                              items:
+                                maxLength: 262144
+                                type: string
+                              maxItems: 1000
+                              type: array
+                            command:
+                              items:
+                                maxLength: 262144
+                                type: string
+                              maxItems: 1000
+                              type: array
+                            env:
+                              items:
+                                properties:
+                                  name:
+                                    maxLength: 253
+                                    type: string
+                                  value:
+                                    maxLength: 262144
+                                    type: string
+                                  valueFrom:
+                                    properties:
+                                      configMapKeyRef:
+                                        properties:
+                                          key:
+                                            maxLength: 262144
+                                            type: string
+                                          name:
+                                            default: ""
+                                            maxLength: 253
+                                            type: string
+                                          optional:
+                                            type: boolean
+                                        required:
+                                        - key
+                                        type: object
+                                        x-kubernetes-map-type: atomic
+                                      fieldRef:
+                                        properties:
+                                          apiVersion:
+                                            maxLength: 262144
+                                            type: string
+                                          fieldPath:
+                                            maxLength: 262144
+                                            type: string
+                                        required:
+                                        - fieldPath
+                                        type: object
+                                        x-kubernetes-map-type: atomic
+                                      fileKeyRef:
+                                        properties:
+                                          key:
+                                            maxLength: 262144
+                                            type: string
+                                          optional:
+                                            default: false
+                                            type: boolean
+                                          path:
+                                            maxLength: 262144
+                                            type: string
+                                          volumeName:
+                                            maxLength: 262144
+                                            type: string
+                                        required:
+                                        - key
+                                        - path
+                                        - volumeName
+                                        type: object
+                                        x-kubernetes-map-type: atomic
+                                      resourceFieldRef:
+                                        properties:
+                                          containerName:
+                                            maxLength: 262144
+                                            type: string
+                                          divisor:
+                                            maxItems: 0
+                                            maxLength: 64
+                                            maxProperties: 0
+                                            maximum: 1000000000000000000
+                                            minItems: 1
+                                            minProperties: 1
+                                            minimum: 0
+                                            not:
+                                              enum:
+                                              - true
+                                              - false
+                                            pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                            x-kubernetes-preserve-unknown-fields: true
+                                          resource:
+                                            maxLength: 262144
+                                            type: string
+                                        required:
+                                        - resource
+                                        type: object
+                                        x-kubernetes-map-type: atomic
+                                      secretKeyRef:
+                                        properties:
+                                          key:
+                                            maxLength: 262144
+                                            type: string
+                                          name:
+                                            default: ""
+                                            maxLength: 253
+                                            type: string
+                                          optional:
+                                            type: boolean
+                                        required:
+                                        - key
+                                        type: object
+                                        x-kubernetes-map-type: atomic
+                                    type: object
+                                required:
+                                - name
+                                type: object
+                              maxItems: 1000
+                              type: array
+                              x-kubernetes-list-map-keys:
+                              - name
+                              x-kubernetes-list-type: map
+                            envFrom:
+                              items:
+                                properties:
+                                  configMapRef:
+                                    properties:
+                                      name:
+                                        default: ""
+                                        maxLength: 253
+                                        type: string
+                                      optional:
+                                        type: boolean
+                                    type: object
+                                    x-kubernetes-map-type: atomic
+                                  prefix:
+                                    maxLength: 262144
+                                    type: string
+                                  secretRef:
+                                    properties:
+                                      name:
+                                        default: ""
+                                        maxLength: 253
+                                        type: string
+                                      optional:
+                                        type: boolean
+                                    type: object
+                                    x-kubernetes-map-type: atomic
+                                type: object
+                              maxItems: 1000
+                              type: array
+                            image:
+                              maxLength: 262144
+                              type: string
+                            imagePullPolicy:
+                              maxLength: 262144
+                              type: string
+                            lifecycle:
+                              properties:
+                                postStart:
+                                  properties:
+                                    exec:
+                                      properties:
+                                        command:
+                                          items:
+                                            maxLength: 262144
+                                            type: string
+                                          maxItems: 1000
+                                          type: array
+                                      type: object
+                                    httpGet:
+                                      properties:
+                                        host:
+                                          maxLength: 262144
+                                          type: string
+                                        httpHeaders:
+                                          items:
+                                            properties:
+                                              name:
+                                                maxLength: 253
+                                                type: string
+                                              value:
+                                                maxLength: 262144
+                                                type: string
+                                            required:
+                                            - name
+                                            - value
+                                            type: object
+                                          maxItems: 1000
+                                          type: array
+                                        path:
+                                          maxLength: 262144
+                                          type: string
+                                        port:
+                                          maxLength: 64
+                                          maximum: 2147483647
+                                          minimum: 0
+                                          x-kubernetes-int-or-string: true
+                                        protocol:
+                                          maxLength: 262144
+                                          type: string
+                                        scheme:
+                                          maxLength: 262144
+                                          type: string
+                                      required:
+                                      - port
+                                      type: object
+                                    sleep:
+                                      properties:
+                                        seconds:
+                                          format: int64
+                                          type: integer
+                                      required:
+                                      - seconds
+                                      type: object
+                                    tcpSocket:
+                                      properties:
+                                        host:
+                                          maxLength: 262144
+                                          type: string
+                                        port:
+                                          maxLength: 64
+                                          maximum: 2147483647
+                                          minimum: 0
+                                          x-kubernetes-int-or-string: true
+                                      required:
+                                      - port
+                                      type: object
+                                  type: object
+                                preStop:
+                                  properties:
+                                    exec:
+                                      properties:
+                                        command:
+                                          items:
+                                            maxLength: 262144
+                                            type: string
+                                          maxItems: 1000
+                                          type: array
+                                      type: object
+                                    httpGet:
+                                      properties:
+                                        host:
+                                          maxLength: 262144
+                                          type: string
+                                        httpHeaders:
+                                          items:
+                                            properties:
+                                              name:
+                                                maxLength: 253
+                                                type: string
+                                              value:
+                                                maxLength: 262144
+                                                type: string
+                                            required:
+                                            - name
+                                            - value
+                                            type: object
+                                          maxItems: 1000
+                                          type: array
+                                        path:
+                                          maxLength: 262144
+                                          type: string
+                                        port:
+                                          maxLength: 64
+                                          maximum: 2147483647
+                                          minimum: 0
+                                          x-kubernetes-int-or-string: true
+                                        protocol:
+                                          maxLength: 262144
+                                          type: string
+                                        scheme:
+                                          maxLength: 262144
+                                          type: string
+                                      required:
+                                      - port
+                                      type: object
+                                    sleep:
+                                      properties:
+                                        seconds:
+                                          format: int64
+                                          type: integer
+                                      required:
+                                      - seconds
+                                      type: object
+                                    tcpSocket:
+                                      properties:
+                                        host:
+                                          maxLength: 262144
+                                          type: string
+                                        port:
+                                          maxLength: 64
+                                          maximum: 2147483647
+                                          minimum: 0
+                                          x-kubernetes-int-or-string: true
+                                      required:
+                                      - port
+                                      type: object
+                                  type: object
+                                stopSignal:
+                                  maxLength: 262144
+                                  type: string
+                              type: object
+                            livenessProbe:
+                              properties:
+                                exec:
+                                  properties:
+                                    command:
+                                      items:
+                                        maxLength: 262144
+                                        type: string
+                                      maxItems: 1000
+                                      type: array
+                                  type: object
+                                failureThreshold:
+                                  format: int32
+                                  maximum: 2147483647
+                                  minimum: -2147483648
+                                  type: integer
+                                grpc:
+                                  properties:
+                                    mode:
+                                      maxLength: 262144
+                                      type: string
+                                    port:
+                                      format: int32
+                                      maximum: 2147483647
+                                      minimum: -2147483648
+                                      type: integer
+                                    service:
+                                      default: ""
+                                      maxLength: 262144
+                                      type: string
+                                  required:
+                                  - port
+                                  type: object
+                                httpGet:
+                                  properties:
+                                    host:
+                                      maxLength: 262144
+                                      type: string
+                                    httpHeaders:
+                                      items:
+                                        properties:
+                                          name:
+                                            maxLength: 253
+                                            type: string
+                                          value:
+                                            maxLength: 262144
+                                            type: string
+                                        required:
+                                        - name
+                                        - value
+                                        type: object
+                                      maxItems: 1000
+                                      type: array
+                                    path:
+                                      maxLength: 262144
+                                      type: string
+                                    port:
+                                      maxLength: 64
+                                      maximum: 2147483647
+                                      minimum: 0
+                                      x-kubernetes-int-or-string: true
+                                    protocol:
+                                      maxLength: 262144
+                                      type: string
+                                    scheme:
+                                      maxLength: 262144
+                                      type: string
+                                  required:
+                                  - port
+                                  type: object
+                                initialDelaySeconds:
+                                  format: int32
+                                  maximum: 2147483647
+                                  minimum: -2147483648
+                                  type: integer
+                                periodSeconds:
+                                  format: int32
+                                  maximum: 2147483647
+                                  minimum: -2147483648
+                                  type: integer
+                                successThreshold:
+                                  format: int32
+                                  maximum: 2147483647
+                                  minimum: -2147483648
+                                  type: integer
+                                tcpSocket:
+                                  properties:
+                                    host:
+                                      maxLength: 262144
+                                      type: string
+                                    port:
+                                      maxLength: 64
+                                      maximum: 2147483647
+                                      minimum: 0
+                                      x-kubernetes-int-or-string: true
+                                  required:
+                                  - port
+                                  type: object
+                                terminationGracePeriodSeconds:
+                                  format: int64
+                                  type: integer
+                                timeoutSeconds:
+                                  format: int32
+                                  maximum: 2147483647
+                                  minimum: -2147483648
+                                  type: integer
+                              type: object
+                            name:
+                              maxLength: 253
+                              type: string
+                            ports:
+                              items:
+                                properties:
+                                  containerPort:
+                                    format: int32
+                                    maximum: 2147483647
+                                    minimum: -2147483648
+                                    type: integer
+                                  hostIP:
+                                    maxLength: 262144
+                                    type: string
+                                  hostPort:
+                                    format: int32
+                                    maximum: 2147483647
+                                    minimum: -2147483648
+                                    type: integer
+                                  name:
+                                    maxLength: 63
+                                    type: string
+                                  protocol:
+                                    default: TCP
+                                    enum:
+                                    - TCP
+                                    - UDP
+                                    - SCTP
+                                    type: string
+                                required:
+                                - containerPort
+                                type: object
+                              maxItems: 1000
+                              type: array
+                              x-kubernetes-list-map-keys:
+                              - containerPort
+                              - protocol
+                              x-kubernetes-list-type: map
+                            readinessProbe:
+                              properties:
+                                exec:
+                                  properties:
+                                    command:
+                                      items:
+                                        maxLength: 262144
+                                        type: string
+                                      maxItems: 1000
+                                      type: array
+                                  type: object
+                                failureThreshold:
+                                  format: int32
+                                  maximum: 2147483647
+                                  minimum: -2147483648
+                                  type: integer
+                                grpc:
+                                  properties:
+                                    mode:
+                                      maxLength: 262144
+                                      type: string
+                                    port:
+                                      format: int32
+                                      maximum: 2147483647
+                                      minimum: -2147483648
+                                      type: integer
+                                    service:
+                                      default: ""
+                                      maxLength: 262144
+                                      type: string
+                                  required:
+                                  - port
+                                  type: object
+                                httpGet:
+                                  properties:
+                                    host:
+                                      maxLength: 262144
+                                      type: string
+                                    httpHeaders:
+                                      items:
+                                        properties:
+                                          name:
+                                            maxLength: 253
+                                            type: string
+                                          value:
+                                            maxLength: 262144
+                                            type: string
+                                        required:
+                                        - name
+                                        - value
+                                        type: object
+                                      maxItems: 1000
+                                      type: array
+                                    path:
+                                      maxLength: 262144
+                                      type: string
+                                    port:
+                                      maxLength: 64
+                                      maximum: 2147483647
+                                      minimum: 0
+                                      x-kubernetes-int-or-string: true
+                                    protocol:
+                                      maxLength: 262144
+                                      type: string
+                                    scheme:
+                                      maxLength: 262144
+                                      type: string
+                                  required:
+                                  - port
+                                  type: object
+                                initialDelaySeconds:
+                                  format: int32
+                                  maximum: 2147483647
+                                  minimum: -2147483648
+                                  type: integer
+                                periodSeconds:
+                                  format: int32
+                                  maximum: 2147483647
+                                  minimum: -2147483648
+                                  type: integer
+                                successThreshold:
+                                  format: int32
+                                  maximum: 2147483647
+                                  minimum: -2147483648
+                                  type: integer
+                                tcpSocket:
+                                  properties:
+                                    host:
+                                      maxLength: 262144
+                                      type: string
+                                    port:
+                                      maxLength: 64
+                                      maximum: 2147483647
+                                      minimum: 0
+                                      x-kubernetes-int-or-string: true
+                                  required:
+                                  - port
+                                  type: object
+                                terminationGracePeriodSeconds:
+                                  format: int64
+                                  type: integer
+                                timeoutSeconds:
+                                  format: int32
+                                  maximum: 2147483647
+                                  minimum: -2147483648
+                                  type: integer
+                              type: object
+                            resizePolicy:
+                              items:
+                                properties:
+                                  resourceName:
+                                    maxLength: 262144
+                                    type: string
+                                  restartPolicy:
+                                    maxLength: 262144
+                                    type: string
+                                required:
+                                - resourceName
+                                - restartPolicy
+                                type: object
+                              maxItems: 1000
+                              type: array
+                            resources:
+                              properties:
+                                claims:
+                                  items:
+                                    properties:
+                                      name:
+                                        maxLength: 253
+                                        type: string
+                                      request:
+                                        maxLength: 262144
+                                        type: string
+                                    required:
+                                    - name
+                                    type: object
+                                  maxItems: 1000
+                                  type: array
+                                  x-kubernetes-list-map-keys:
+                                  - name
+                                  x-kubernetes-list-type: map
+                                limits:
+                                  additionalProperties:
+                                    maxItems: 0
+                                    maxLength: 64
+                                    maxProperties: 0
+                                    maximum: 1000000000000000000
+                                    minItems: 1
+                                    minProperties: 1
+                                    minimum: 0
+                                    not:
+                                      enum:
+                                      - true
+                                      - false
+                                    pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  maxProperties: 256
+                                  type: object
+                                requests:
+                                  additionalProperties:
+                                    maxItems: 0
+                                    maxLength: 64
+                                    maxProperties: 0
+                                    maximum: 1000000000000000000
+                                    minItems: 1
+                                    minProperties: 1
+                                    minimum: 0
+                                    not:
+                                      enum:
+                                      - true
+                                      - false
+                                    pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  maxProperties: 256
+                                  type: object
+                              type: object
+                            restartPolicy:
+                              maxLength: 262144
+                              type: string
+                            restartPolicyRules:
+                              items:
+                                properties:
+                                  action:
+                                    maxLength: 262144
+                                    type: string
+                                  exitCodes:
+                                    properties:
+                                      operator:
+                                        maxLength: 262144
+                                        type: string
+                                      values:
+                                        items:
+                                          format: int32
+                                          maximum: 2147483647
+                                          minimum: -2147483648
+                                          type: integer
+                                        maxItems: 1000
+                                        type: array
+                                        x-kubernetes-list-type: set
+                                    required:
+                                    - operator
+                                    type: object
+                                required:
+                                - action
+                                type: object
+                              maxItems: 1000
+                              type: array
+                            securityContext:
+                              properties:
+                                allowPrivilegeEscalation:
+                                  type: boolean
+                                appArmorProfile:
+                                  properties:
+                                    localhostProfile:
+                                      maxLength: 262144
+                                      type: string
+                                    type:
+                                      maxLength: 262144
+                                      type: string
+                                  required:
+                                  - type
+                                  type: object
+                                capabilities:
+                                  properties:
+                                    add:
+                                      items:
+                                        maxLength: 262144
+                                        type: string
+                                      maxItems: 1000
+                                      type: array
+                                    drop:
+                                      items:
+                                        maxLength: 262144
+                                        type: string
+                                      maxItems: 1000
+                                      type: array
+                                  type: object
+                                privileged:
+                                  type: boolean
+                                procMount:
+                                  maxLength: 262144
+                                  type: string
+                                readOnlyRootFilesystem:
+                                  type: boolean
+                                runAsGroup:
+                                  format: int64
+                                  type: integer
+                                runAsNonRoot:
+                                  type: boolean
+                                runAsUser:
+                                  format: int64
+                                  type: integer
+                                seLinuxOptions:
+                                  properties:
+                                    level:
+                                      maxLength: 262144
+                                      type: string
+                                    role:
+                                      maxLength: 262144
+                                      type: string
+                                    type:
+                                      maxLength: 262144
+                                      type: string
+                                    user:
+                                      maxLength: 262144
+                                      type: string
+                                  type: object
+                                seccompProfile:
+                                  properties:
+                                    localhostProfile:
+                                      maxLength: 262144
+                                      type: string
+                                    type:
+                                      maxLength: 262144
+                                      type: string
+                                  required:
+                                  - type
+                                  type: object
+                                windowsOptions:
+                                  properties:
+                                    gmsaCredentialSpec:
+                                      maxLength: 262144
+                                      type: string
+                                    gmsaCredentialSpecName:
+                                      maxLength: 262144
+                                      type: string
+                                    hostProcess:
+                                      type: boolean
+                                    runAsUserName:
+                                      maxLength: 262144
+                                      type: string
+                                  type: object
+                              type: object
+                            startupProbe:
+                              properties:
+                                exec:
+                                  properties:
+                                    command:
+                                      items:
+                                        maxLength: 262144
+                                        type: string
+                                      maxItems: 1000
+                                      type: array
+                                  type: object
+                                failureThreshold:
+                                  format: int32
+                                  maximum: 2147483647
+                                  minimum: -2147483648
+                                  type: integer
+                                grpc:
+                                  properties:
+                                    mode:
+                                      maxLength: 262144
+                                      type: string
+                                    port:
+                                      format: int32
+                                      maximum: 2147483647
+                                      minimum: -2147483648
+                                      type: integer
+                                    service:
+                                      default: ""
+                                      maxLength: 262144
+                                      type: string
+                                  required:
+                                  - port
+                                  type: object
+                                httpGet:
+                                  properties:
+                                    host:
+                                      maxLength: 262144
+                                      type: string
+                                    httpHeaders:
+                                      items:
+                                        properties:
+                                          name:
+                                            maxLength: 253
+                                            type: string
+                                          value:
+                                            maxLength: 262144
+                                            type: string
+                                        required:
+                                        - name
+                                        - value
+                                        type: object
+                                      maxItems: 1000
+                                      type: array
+                                    path:
+                                      maxLength: 262144
+                                      type: string
+                                    port:
+                                      maxLength: 64
+                                      maximum: 2147483647
+                                      minimum: 0
+                                      x-kubernetes-int-or-string: true
+                                    protocol:
+                                      maxLength: 262144
+                                      type: string
+                                    scheme:
+                                      maxLength: 262144
+                                      type: string
+                                  required:
+                                  - port
+                                  type: object
+                                initialDelaySeconds:
+                                  format: int32
+                                  maximum: 2147483647
+                                  minimum: -2147483648
+                                  type: integer
+                                periodSeconds:
+                                  format: int32
+                                  maximum: 2147483647
+                                  minimum: -2147483648
+                                  type: integer
+                                successThreshold:
+                                  format: int32
+                                  maximum: 2147483647
+                                  minimum: -2147483648
+                                  type: integer
+                                tcpSocket:
+                                  properties:
+                                    host:
+                                      maxLength: 262144
+                                      type: string
+                                    port:
+                                      maxLength: 64
+                                      maximum: 2147483647
+                                      minimum: 0
+                                      x-kubernetes-int-or-string: true
+                                  required:
+                                  - port
+                                  type: object
+                                terminationGracePeriodSeconds:
+                                  format: int64
+                                  type: integer
+                                timeoutSeconds:
+                                  format: int32
+                                  maximum: 2147483647
+                                  minimum: -2147483648
+                                  type: integer
+                              type: object
+                            stdin:
+                              type: boolean
+                            stdinOnce:
+                              type: boolean
+                            terminationMessagePath:
+                              maxLength: 262144
+                              type: string
+                            terminationMessagePolicy:
+                              maxLength: 262144
+                              type: string
+                            tty:
+                              type: boolean
+                            volumeDevices:
+                              items:
+                                properties:
+                                  devicePath:
+                                    maxLength: 262144
+                                    type: string
+                                  name:
+                                    maxLength: 253
+                                    type: string
+                                required:
+                                - devicePath
+                                - name
+                                type: object
+                              maxItems: 1000
+                              type: array
+                              x-kubernetes-list-map-keys:
+                              - devicePath
+                              x-kubernetes-list-type: map
+                            volumeMounts:
+                              items:
+                                properties:
+                                  bindMountOptions:
+                                    items:
+                                      maxLength: 262144
+                                      type: string
+                                    maxItems: 1000
+                                    type: array
+                                    x-kubernetes-list-type: set
+                                  mountPath:
+                                    maxLength: 512
+                                    type: string
+                                  mountPropagation:
+                                    maxLength: 262144
+                                    type: string
+                                  name:
+                                    maxLength: 253
+                                    type: string
+                                  readOnly:
+                                    type: boolean
+                                  recursiveReadOnly:
+                                    maxLength: 262144
+                                    type: string
+                                  subPath:
+                                    maxLength: 262144
+                                    type: string
+                                  subPathExpr:
+                                    maxLength: 262144
+                                    type: string
+                                required:
+                                - mountPath
+                                - name
+                                type: object
+                              maxItems: 1000
+                              type: array
+                              x-kubernetes-list-map-keys:
+                              - mountPath
+                              x-kubernetes-list-type: map
+                            workingDir:
+                              maxLength: 262144
+                              type: string
+                          required:
+                          - name
+                          type: object
+                        maxItems: 64
+                        type: array
+                        x-kubernetes-list-map-keys:
+                        - name
+                        x-kubernetes-list-type: map
                       labels:
                         additionalProperties:
                           maxLength: 63
                           type: string
+                        description: labels are added to the selector's labels on
+                          each pod.
                         maxProperties: 256
                         type: object
+                      nodeName:
+                        description: nodeName binds the pods to one node, past the
+                          scheduler.
+                        maxLength: 253
+                        type: string
                       nodeSelector:
                         additionalProperties:
                           maxLength: 262144
                           type: string
+                        description: nodeSelector limits the pods to nodes with these
+                          labels.
                         maxProperties: 256
                         type: object
                         x-kubernetes-map-type: atomic
+                      os:
+                        description: os names the operating system that the containers
+                          need.
+                        properties:
+                          name:
+                            maxLength: 253
+                            type: string
+                        required:
+                        - name
+                        type: object
+                      overhead:
+                        additionalProperties:
+                          maxItems: 0
+                          maxLength: 64
+                          maxProperties: 0
+                          maximum: 1000000000000000000
+                          minItems: 1
+                          minProperties: 1
+                          minimum: 0
+                          not:
+                            enum:
+                            - true
+                            - false
+                          pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                          x-kubernetes-preserve-unknown-fields: true
+                        description: overhead must, if given, equal the RuntimeClass's
+                          overhead.
+                        maxProperties: 256
+                        type: object
+                      preemptionPolicy:
+                        description: preemptionPolicy says whether the pods may displace
+                          those of lower priority.
+                        maxLength: 262144
+                        type: string
+                      priority:
+                        description: priority must, if given, equal the PriorityClass's
+                          value.
+                        format: int32
+                        maximum: 2147483647
+                        minimum: -2147483648
+                        type: integer
                       priorityClassName:
+                        description: priorityClassName names the pods' PriorityClass.
                         maxLength: 253
                         type: string
+                      readinessGates:
+                        description: readinessGates are further conditions that a
+                          pod needs in order to be ready.
+                        items:
+                          properties:
+                            conditionType:
+                              maxLength: 262144
+                              type: string
+                          required:
+                          - conditionType
+                          type: object
+                        maxItems: 1000
+                        type: array
+                      resourceClaims:
+                        description: resourceClaims ask for devices by dynamic resource
+                          allocation.
+                        items:
+                          properties:
+                            name:
+                              maxLength: 253
+                              type: string
+                            resourceClaimName:
+                              maxLength: 262144
+                              type: string
+                            resourceClaimTemplateName:
+                              maxLength: 262144
+                              type: string
+                          required:
+                          - name
+                          type: object
+                        maxItems: 1000
+                        type: array
+                        x-kubernetes-list-map-keys:
+                        - name
+                        x-kubernetes-list-type: map
+                      resources:
+                        description: resources are requests and limits for the pod
+                          as a whole.
+                        properties:
+                          claims:
+                            items:
+                              properties:
+                                name:
+                                  maxLength: 253
+                                  type: string
+                                request:
+                                  maxLength: 262144
+                                  type: string
+                              required:
+                              - name
+                              type: object
+                            maxItems: 1000
+                            type: array
+                            x-kubernetes-list-map-keys:
+                            - name
+                            x-kubernetes-list-type: map
+                          limits:
+                            additionalProperties:
+                              maxItems: 0
+                              maxLength: 64
+                              maxProperties: 0
+                              maximum: 1000000000000000000
+                              minItems: 1
+                              minProperties: 1
+                              minimum: 0
+                              not:
+                                enum:
+                                - true
+                                - false
+                              pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                              x-kubernetes-preserve-unknown-fields: true
+                            maxProperties: 256
+                            type: object
+                          requests:
+                            additionalProperties:
+                              maxItems: 0
+                              maxLength: 64
+                              maxProperties: 0
+                              maximum: 1000000000000000000
+                              minItems: 1
+                              minProperties: 1
+                              minimum: 0
+                              not:
+                                enum:
+                                - true
+                                - false
+                              pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                              x-kubernetes-preserve-unknown-fields: true
+                            maxProperties: 256
+                            type: object
+                        type: object
                       runtimeClassName:
+                        description: runtimeClassName names the pods' RuntimeClass.
                         maxLength: 253
                         type: string
                       schedulerName:
+                        description: schedulerName names the scheduler that places
+                          the pods.
                         maxLength: 253
                         type: string
+                      schedulingGates:
+                        description: schedulingGates hold each pod until some controller
+                          removes them.
+                        items:
+                          properties:
+                            name:
+                              maxLength: 253
+                              type: string
+                          required:
+                          - name
+                          type: object
+                        maxItems: 1000
+                        type: array
+                        x-kubernetes-list-map-keys:
+                        - name
+                        x-kubernetes-list-type: map
+                      schedulingGroup:
+                        description: schedulingGroup names the group with which the
+                          pods are scheduled.
+                        properties:
+                          podGroupName:
+                            maxLength: 262144
+                            type: string
+                        type: object
                       securityContext:
+                        description: securityContext holds the user, groups and other
+                          privileges of all the containers.
                         properties:
                           appArmorProfile:
                             properties:
@@ -3008,11 +18206,33 @@ spec:
                                 type: string
                             type: object
                         type: object
+                      serviceAccountName:
+                        description: serviceAccountName is the identity that the pods
+                          run as.
+                        maxLength: 253
+                        type: string
+                      setHostnameAsFQDN:
+                        description: setHostnameAsFQDN makes the host name the fully
+                          qualified one.
+                        type: boolean
+                      shareProcessNamespace:
+                        description: shareProcessNamespace lets the containers see
+                          each other's processes.
+                        type: boolean
+                      subdomain:
+                        description: subdomain names the headless Service under which
+                          the pods appear in DNS.
+                        maxLength: 253
+                        type: string
                       terminationGracePeriodSeconds:
+                        description: terminationGracePeriodSeconds is how long a pod
+                          may take to stop, the preStop sleep included. At 5 or less
+                          there is no default sleep.
                         format: int64
                         minimum: 0
                         type: integer
                       tolerations:
+                        description: tolerations let the pods run on tainted nodes.
                         items:
                           properties:
                             effect:
@@ -3034,6 +18254,8 @@ spec:
                         maxItems: 1000
                         type: array
                       topologySpreadConstraints:
+                        description: topologySpreadConstraints spread the pods over
+                          zones or nodes.
                         items:
                           properties:
                             labelSelector:
@@ -3106,9 +18328,1278 @@ spec:
                         - topologyKey
                         - whenUnsatisfiable
                         x-kubernetes-list-type: map
+                      volumes:
+                        description: volumes can be mounted by any of the containers.
+                        items:
+                          properties:
+                            awsElasticBlockStore:
+                              properties:
+                                fsType:
+                                  maxLength: 262144
+                                  type: string
+                                partition:
+                                  format: int32
+                                  maximum: 2147483647
+                                  minimum: -2147483648
+                                  type: integer
+                                readOnly:
+                                  type: boolean
+                                volumeID:
+                                  maxLength: 262144
+                                  type: string
+                              required:
+                              - volumeID
+                              type: object
+                            azureDisk:
+                              properties:
+                                cachingMode:
+                                  maxLength: 262144
+                                  type: string
+                                diskName:
+                                  maxLength: 262144
+                                  type: string
+                                diskURI:
+                                  maxLength: 262144
+                                  type: string
+                                fsType:
+                                  default: ext4
+                                  maxLength: 262144
+                                  type: string
+                                kind:
+                                  maxLength: 262144
+                                  type: string
+                                readOnly:
+                                  default: false
+                                  type: boolean
+                              required:
+                              - diskName
+                              - diskURI
+                              type: object
+                            azureFile:
+                              properties:
+                                readOnly:
+                                  type: boolean
+                                secretName:
+                                  maxLength: 262144
+                                  type: string
+                                shareName:
+                                  maxLength: 262144
+                                  type: string
+                              required:
+                              - secretName
+                              - shareName
+                              type: object
+                            cephfs:
+                              properties:
+                                monitors:
+                                  items:
+                                    maxLength: 262144
+                                    type: string
+                                  maxItems: 1000
+                                  type: array
+                                path:
+                                  maxLength: 262144
+                                  type: string
+                                readOnly:
+                                  type: boolean
+                                secretFile:
+                                  maxLength: 262144
+                                  type: string
+                                secretRef:
+                                  properties:
+                                    name:
+                                      default: ""
+                                      maxLength: 253
+                                      type: string
+                                  type: object
+                                  x-kubernetes-map-type: atomic
+                                user:
+                                  maxLength: 262144
+                                  type: string
+                              required:
+                              - monitors
+                              type: object
+                            cinder:
+                              properties:
+                                fsType:
+                                  maxLength: 262144
+                                  type: string
+                                readOnly:
+                                  type: boolean
+                                secretRef:
+                                  properties:
+                                    name:
+                                      default: ""
+                                      maxLength: 253
+                                      type: string
+                                  type: object
+                                  x-kubernetes-map-type: atomic
+                                volumeID:
+                                  maxLength: 262144
+                                  type: string
+                              required:
+                              - volumeID
+                              type: object
+                            configMap:
+                              properties:
+                                defaultMode:
+                                  format: int32
+                                  maximum: 2147483647
+                                  minimum: -2147483648
+                                  type: integer
+                                defaultUser:
+                                  format: int64
+                                  type: integer
+                                items:
+                                  items:
+                                    properties:
+                                      key:
+                                        maxLength: 262144
+                                        type: string
+                                      mode:
+                                        format: int32
+                                        maximum: 2147483647
+                                        minimum: -2147483648
+                                        type: integer
+                                      path:
+                                        maxLength: 262144
+                                        type: string
+                                      user:
+                                        format: int64
+                                        type: integer
+                                    required:
+                                    - key
+                                    - path
+                                    type: object
+                                  maxItems: 1000
+                                  type: array
+                                name:
+                                  default: ""
+                                  maxLength: 253
+                                  type: string
+                                optional:
+                                  type: boolean
+                              type: object
+                              x-kubernetes-map-type: atomic
+                            csi:
+                              properties:
+                                driver:
+                                  maxLength: 262144
+                                  type: string
+                                fsType:
+                                  maxLength: 262144
+                                  type: string
+                                nodePublishSecretRef:
+                                  properties:
+                                    name:
+                                      default: ""
+                                      maxLength: 253
+                                      type: string
+                                  type: object
+                                  x-kubernetes-map-type: atomic
+                                readOnly:
+                                  type: boolean
+                                volumeAttributes:
+                                  additionalProperties:
+                                    maxLength: 262144
+                                    type: string
+                                  maxProperties: 256
+                                  type: object
+                              required:
+                              - driver
+                              type: object
+                            downwardAPI:
+                              properties:
+                                defaultMode:
+                                  format: int32
+                                  maximum: 2147483647
+                                  minimum: -2147483648
+                                  type: integer
+                                defaultUser:
+                                  format: int64
+                                  type: integer
+                                items:
+                                  items:
+                                    properties:
+                                      fieldRef:
+                                        properties:
+                                          apiVersion:
+                                            maxLength: 262144
+                                            type: string
+                                          fieldPath:
+                                            maxLength: 262144
+                                            type: string
+                                        required:
+                                        - fieldPath
+                                        type: object
+                                        x-kubernetes-map-type: atomic
+                                      mode:
+                                        format: int32
+                                        maximum: 2147483647
+                                        minimum: -2147483648
+                                        type: integer
+                                      path:
+                                        maxLength: 262144
+                                        type: string
+                                      resourceFieldRef:
+                                        properties:
+                                          containerName:
+                                            maxLength: 262144
+                                            type: string
+                                          divisor:
+                                            maxItems: 0
+                                            maxLength: 64
+                                            maxProperties: 0
+                                            maximum: 1000000000000000000
+                                            minItems: 1
+                                            minProperties: 1
+                                            minimum: 0
+                                            not:
+                                              enum:
+                                              - true
+                                              - false
+                                            pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                            x-kubernetes-preserve-unknown-fields: true
+                                          resource:
+                                            maxLength: 262144
+                                            type: string
+                                        required:
+                                        - resource
+                                        type: object
+                                        x-kubernetes-map-type: atomic
+                                      user:
+                                        format: int64
+                                        type: integer
+                                    required:
+                                    - path
+                                    type: object
+                                  maxItems: 1000
+                                  type: array
+                              type: object
+                            emptyDir:
+                              properties:
+                                medium:
+                                  maxLength: 262144
+                                  type: string
+                                mode:
+                                  format: int32
+                                  maximum: 2147483647
+                                  minimum: -2147483648
+                                  type: integer
+                                sizeLimit:
+                                  maxItems: 0
+                                  maxLength: 64
+                                  maxProperties: 0
+                                  maximum: 1000000000000000000
+                                  minItems: 1
+                                  minProperties: 1
+                                  minimum: 0
+                                  not:
+                                    enum:
+                                    - true
+                                    - false
+                                  pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                  x-kubernetes-preserve-unknown-fields: true
+                              type: object
+                            ephemeral:
+                              properties:
+                                volumeClaimTemplate:
+                                  properties:
+                                    metadata:
+                                      properties:
+                                        annotations:
+                                          additionalProperties:
+                                            maxLength: 262144
+                                            type: string
+                                          maxProperties: 256
+                                          type: object
+                                        finalizers:
+                                          items:
+                                            maxLength: 262144
+                                            type: string
+                                          maxItems: 1000
+                                          type: array
+                                        labels:
+                                          additionalProperties:
+                                            maxLength: 63
+                                            type: string
+                                          maxProperties: 256
+                                          type: object
+                                        name:
+                                          maxLength: 253
+                                          type: string
+                                        namespace:
+                                          maxLength: 262144
+                                          type: string
+                                      type: object
+                                    spec:
+                                      properties:
+                                        accessModes:
+                                          items:
+                                            maxLength: 262144
+                                            type: string
+                                          maxItems: 1000
+                                          type: array
+                                        dataSource:
+                                          properties:
+                                            apiGroup:
+                                              maxLength: 262144
+                                              type: string
+                                            kind:
+                                              maxLength: 262144
+                                              type: string
+                                            name:
+                                              maxLength: 253
+                                              type: string
+                                          required:
+                                          - kind
+                                          - name
+                                          type: object
+                                          x-kubernetes-map-type: atomic
+                                        dataSourceRef:
+                                          properties:
+                                            apiGroup:
+                                              maxLength: 262144
+                                              type: string
+                                            kind:
+                                              maxLength: 262144
+                                              type: string
+                                            name:
+                                              maxLength: 253
+                                              type: string
+                                            namespace:
+                                              maxLength: 262144
+                                              type: string
+                                          required:
+                                          - kind
+                                          - name
+                                          type: object
+                                        resources:
+                                          properties:
+                                            limits:
+                                              additionalProperties:
+                                                maxItems: 0
+                                                maxLength: 64
+                                                maxProperties: 0
+                                                maximum: 1000000000000000000
+                                                minItems: 1
+                                                minProperties: 1
+                                                minimum: 0
+                                                not:
+                                                  enum:
+                                                  - true
+                                                  - false
+                                                pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                                x-kubernetes-preserve-unknown-fields: true
+                                              maxProperties: 256
+                                              type: object
+                                            requests:
+                                              additionalProperties:
+                                                maxItems: 0
+                                                maxLength: 64
+                                                maxProperties: 0
+                                                maximum: 1000000000000000000
+                                                minItems: 1
+                                                minProperties: 1
+                                                minimum: 0
+                                                not:
+                                                  enum:
+                                                  - true
+                                                  - false
+                                                pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                                x-kubernetes-preserve-unknown-fields: true
+                                              maxProperties: 256
+                                              type: object
+                                          type: object
+                                        selector:
+                                          properties:
+                                            matchExpressions:
+                                              items:
+                                                properties:
+                                                  key:
+                                                    maxLength: 262144
+                                                    type: string
+                                                  operator:
+                                                    maxLength: 262144
+                                                    type: string
+                                                  values:
+                                                    items:
+                                                      maxLength: 262144
+                                                      type: string
+                                                    maxItems: 1000
+                                                    type: array
+                                                required:
+                                                - key
+                                                - operator
+                                                type: object
+                                              maxItems: 1000
+                                              type: array
+                                            matchLabels:
+                                              additionalProperties:
+                                                maxLength: 262144
+                                                type: string
+                                              maxProperties: 256
+                                              type: object
+                                          type: object
+                                          x-kubernetes-map-type: atomic
+                                        storageClassName:
+                                          maxLength: 262144
+                                          type: string
+                                        volumeAttributesClassName:
+                                          maxLength: 262144
+                                          type: string
+                                        volumeMode:
+                                          maxLength: 262144
+                                          type: string
+                                        volumeName:
+                                          maxLength: 262144
+                                          type: string
+                                      type: object
+                                  required:
+                                  - spec
+                                  type: object
+                              type: object
+                            fc:
+                              properties:
+                                fsType:
+                                  maxLength: 262144
+                                  type: string
+                                lun:
+                                  format: int32
+                                  maximum: 2147483647
+                                  minimum: -2147483648
+                                  type: integer
+                                readOnly:
+                                  type: boolean
+                                targetWWNs:
+                                  items:
+                                    maxLength: 262144
+                                    type: string
+                                  maxItems: 1000
+                                  type: array
+                                wwids:
+                                  items:
+                                    maxLength: 262144
+                                    type: string
+                                  maxItems: 1000
+                                  type: array
+                              type: object
+                            flexVolume:
+                              properties:
+                                driver:
+                                  maxLength: 262144
+                                  type: string
+                                fsType:
+                                  maxLength: 262144
+                                  type: string
+                                options:
+                                  additionalProperties:
+                                    maxLength: 262144
+                                    type: string
+                                  maxProperties: 256
+                                  type: object
+                                readOnly:
+                                  type: boolean
+                                secretRef:
+                                  properties:
+                                    name:
+                                      default: ""
+                                      maxLength: 253
+                                      type: string
+                                  type: object
+                                  x-kubernetes-map-type: atomic
+                              required:
+                              - driver
+                              type: object
+                            flocker:
+                              properties:
+                                datasetName:
+                                  maxLength: 262144
+                                  type: string
+                                datasetUUID:
+                                  maxLength: 262144
+                                  type: string
+                              type: object
+                            gcePersistentDisk:
+                              properties:
+                                fsType:
+                                  maxLength: 262144
+                                  type: string
+                                partition:
+                                  format: int32
+                                  maximum: 2147483647
+                                  minimum: -2147483648
+                                  type: integer
+                                pdName:
+                                  maxLength: 262144
+                                  type: string
+                                readOnly:
+                                  type: boolean
+                              required:
+                              - pdName
+                              type: object
+                            gitRepo:
+                              properties:
+                                directory:
+                                  maxLength: 262144
+                                  type: string
+                                repository:
+                                  maxLength: 262144
+                                  type: string
+                                revision:
+                                  maxLength: 262144
+                                  type: string
+                              required:
+                              - repository
+                              type: object
+                            glusterfs:
+                              properties:
+                                endpoints:
+                                  maxLength: 262144
+                                  type: string
+                                path:
+                                  maxLength: 262144
+                                  type: string
+                                readOnly:
+                                  type: boolean
+                              required:
+                              - endpoints
+                              - path
+                              type: object
+                            hostPath:
+                              properties:
+                                path:
+                                  maxLength: 262144
+                                  type: string
+                                type:
+                                  maxLength: 262144
+                                  type: string
+                              required:
+                              - path
+                              type: object
+                            image:
+                              properties:
+                                pullPolicy:
+                                  maxLength: 262144
+                                  type: string
+                                reference:
+                                  maxLength: 262144
+                                  type: string
+                              type: object
+                            iscsi:
+                              properties:
+                                chapAuthDiscovery:
+                                  type: boolean
+                                chapAuthSession:
+                                  type: boolean
+                                fsType:
+                                  maxLength: 262144
+                                  type: string
+                                initiatorName:
+                                  maxLength: 262144
+                                  type: string
+                                iqn:
+                                  maxLength: 262144
+                                  type: string
+                                iscsiInterface:
+                                  default: default
+                                  maxLength: 262144
+                                  type: string
+                                lun:
+                                  format: int32
+                                  maximum: 2147483647
+                                  minimum: -2147483648
+                                  type: integer
+                                portals:
+                                  items:
+                                    maxLength: 262144
+                                    type: string
+                                  maxItems: 1000
+                                  type: array
+                                readOnly:
+                                  type: boolean
+                                secretRef:
+                                  properties:
+                                    name:
+                                      default: ""
+                                      maxLength: 253
+                                      type: string
+                                  type: object
+                                  x-kubernetes-map-type: atomic
+                                targetPortal:
+                                  maxLength: 262144
+                                  type: string
+                              required:
+                              - iqn
+                              - lun
+                              - targetPortal
+                              type: object
+                            name:
+                              maxLength: 253
+                              type: string
+                            nfs:
+                              properties:
+                                path:
+                                  maxLength: 262144
+                                  type: string
+                                readOnly:
+                                  type: boolean
+                                server:
+                                  maxLength: 262144
+                                  type: string
+                              required:
+                              - path
+                              - server
+                              type: object
+                            persistentVolumeClaim:
+                              properties:
+                                claimName:
+                                  maxLength: 262144
+                                  type: string
+                                readOnly:
+                                  type: boolean
+                              required:
+                              - claimName
+                              type: object
+                            photonPersistentDisk:
+                              properties:
+                                fsType:
+                                  maxLength: 262144
+                                  type: string
+                                pdID:
+                                  maxLength: 262144
+                                  type: string
+                              required:
+                              - pdID
+                              type: object
+                            portworxVolume:
+                              properties:
+                                fsType:
+                                  maxLength: 262144
+                                  type: string
+                                readOnly:
+                                  type: boolean
+                                volumeID:
+                                  maxLength: 262144
+                                  type: string
+                              required:
+                              - volumeID
+                              type: object
+                            projected:
+                              properties:
+                                defaultMode:
+                                  format: int32
+                                  maximum: 2147483647
+                                  minimum: -2147483648
+                                  type: integer
+                                defaultUser:
+                                  format: int64
+                                  type: integer
+                                sources:
+                                  items:
+                                    properties:
+                                      clusterTrustBundle:
+                                        properties:
+                                          labelSelector:
+                                            properties:
+                                              matchExpressions:
+                                                items:
+                                                  properties:
+                                                    key:
+                                                      maxLength: 262144
+                                                      type: string
+                                                    operator:
+                                                      maxLength: 262144
+                                                      type: string
+                                                    values:
+                                                      items:
+                                                        maxLength: 262144
+                                                        type: string
+                                                      maxItems: 1000
+                                                      type: array
+                                                  required:
+                                                  - key
+                                                  - operator
+                                                  type: object
+                                                maxItems: 1000
+                                                type: array
+                                              matchLabels:
+                                                additionalProperties:
+                                                  maxLength: 262144
+                                                  type: string
+                                                maxProperties: 256
+                                                type: object
+                                            type: object
+                                            x-kubernetes-map-type: atomic
+                                          name:
+                                            maxLength: 253
+                                            type: string
+                                          optional:
+                                            type: boolean
+                                          path:
+                                            maxLength: 262144
+                                            type: string
+                                          signerName:
+                                            maxLength: 262144
+                                            type: string
+                                          user:
+                                            format: int64
+                                            type: integer
+                                        required:
+                                        - path
+                                        type: object
+                                      configMap:
+                                        properties:
+                                          items:
+                                            items:
+                                              properties:
+                                                key:
+                                                  maxLength: 262144
+                                                  type: string
+                                                mode:
+                                                  format: int32
+                                                  maximum: 2147483647
+                                                  minimum: -2147483648
+                                                  type: integer
+                                                path:
+                                                  maxLength: 262144
+                                                  type: string
+                                                user:
+                                                  format: int64
+                                                  type: integer
+                                              required:
+                                              - key
+                                              - path
+                                              type: object
+                                            maxItems: 1000
+                                            type: array
+                                          name:
+                                            default: ""
+                                            maxLength: 253
+                                            type: string
+                                          optional:
+                                            type: boolean
+                                        type: object
+                                        x-kubernetes-map-type: atomic
+                                      downwardAPI:
+                                        properties:
+                                          items:
+                                            items:
+                                              properties:
+                                                fieldRef:
+                                                  properties:
+                                                    apiVersion:
+                                                      maxLength: 262144
+                                                      type: string
+                                                    fieldPath:
+                                                      maxLength: 262144
+                                                      type: string
+                                                  required:
+                                                  - fieldPath
+                                                  type: object
+                                                  x-kubernetes-map-type: atomic
+                                                mode:
+                                                  format: int32
+                                                  maximum: 2147483647
+                                                  minimum: -2147483648
+                                                  type: integer
+                                                path:
+                                                  maxLength: 262144
+                                                  type: string
+                                                resourceFieldRef:
+                                                  properties:
+                                                    containerName:
+                                                      maxLength: 262144
+                                                      type: string
+                                                    divisor:
+                                                      maxItems: 0
+                                                      maxLength: 64
+                                                      maxProperties: 0
+                                                      maximum: 1000000000000000000
+                                                      minItems: 1
+                                                      minProperties: 1
+                                                      minimum: 0
+                                                      not:
+                                                        enum:
+                                                        - true
+                                                        - false
+                                                      pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                                      x-kubernetes-preserve-unknown-fields: true
+                                                    resource:
+                                                      maxLength: 262144
+                                                      type: string
+                                                  required:
+                                                  - resource
+                                                  type: object
+                                                  x-kubernetes-map-type: atomic
+                                                user:
+                                                  format: int64
+                                                  type: integer
+                                              required:
+                                              - path
+                                              type: object
+                                            maxItems: 1000
+                                            type: array
+                                        type: object
+                                      podCertificate:
+                                        properties:
+                                          certificateChainPath:
+                                            maxLength: 262144
+                                            type: string
+                                          credentialBundlePath:
+                                            maxLength: 262144
+                                            type: string
+                                          keyPath:
+                                            maxLength: 262144
+                                            type: string
+                                          keyType:
+                                            maxLength: 262144
+                                            type: string
+                                          maxExpirationSeconds:
+                                            format: int32
+                                            maximum: 2147483647
+                                            minimum: -2147483648
+                                            type: integer
+                                          signerName:
+                                            maxLength: 262144
+                                            type: string
+                                          user:
+                                            format: int64
+                                            type: integer
+                                          userAnnotations:
+                                            additionalProperties:
+                                              maxLength: 262144
+                                              type: string
+                                            maxProperties: 256
+                                            type: object
+                                        required:
+                                        - keyType
+                                        - signerName
+                                        type: object
+                                      secret:
+                                        properties:
+                                          items:
+                                            items:
+                                              properties:
+                                                key:
+                                                  maxLength: 262144
+                                                  type: string
+                                                mode:
+                                                  format: int32
+                                                  maximum: 2147483647
+                                                  minimum: -2147483648
+                                                  type: integer
+                                                path:
+                                                  maxLength: 262144
+                                                  type: string
+                                                user:
+                                                  format: int64
+                                                  type: integer
+                                              required:
+                                              - key
+                                              - path
+                                              type: object
+                                            maxItems: 1000
+                                            type: array
+                                          name:
+                                            default: ""
+                                            maxLength: 253
+                                            type: string
+                                          optional:
+                                            type: boolean
+                                        type: object
+                                        x-kubernetes-map-type: atomic
+                                      serviceAccountToken:
+                                        properties:
+                                          audience:
+                                            maxLength: 262144
+                                            type: string
+                                          expirationSeconds:
+                                            format: int64
+                                            type: integer
+                                          path:
+                                            maxLength: 262144
+                                            type: string
+                                          user:
+                                            format: int64
+                                            type: integer
+                                        required:
+                                        - path
+                                        type: object
+                                    type: object
+                                  maxItems: 1000
+                                  type: array
+                              type: object
+                            quobyte:
+                              properties:
+                                group:
+                                  maxLength: 262144
+                                  type: string
+                                readOnly:
+                                  type: boolean
+                                registry:
+                                  maxLength: 262144
+                                  type: string
+                                tenant:
+                                  maxLength: 262144
+                                  type: string
+                                user:
+                                  maxLength: 262144
+                                  type: string
+                                volume:
+                                  maxLength: 262144
+                                  type: string
+                              required:
+                              - registry
+                              - volume
+                              type: object
+                            rbd:
+                              properties:
+                                fsType:
+                                  maxLength: 262144
+                                  type: string
+                                image:
+                                  maxLength: 262144
+                                  type: string
+                                keyring:
+                                  default: /etc/ceph/keyring
+                                  maxLength: 262144
+                                  type: string
+                                monitors:
+                                  items:
+                                    maxLength: 262144
+                                    type: string
+                                  maxItems: 1000
+                                  type: array
+                                pool:
+                                  default: rbd
+                                  maxLength: 262144
+                                  type: string
+                                readOnly:
+                                  type: boolean
+                                secretRef:
+                                  properties:
+                                    name:
+                                      default: ""
+                                      maxLength: 253
+                                      type: string
+                                  type: object
+                                  x-kubernetes-map-type: atomic
+                                user:
+                                  default: admin
+                                  maxLength: 262144
+                                  type: string
+                              required:
+                              - image
+                              - monitors
+                              type: object
+                            scaleIO:
+                              properties:
+                                fsType:
+                                  default: xfs
+                                  maxLength: 262144
+                                  type: string
+                                gateway:
+                                  maxLength: 262144
+                                  type: string
+                                protectionDomain:
+                                  maxLength: 262144
+                                  type: string
+                                readOnly:
+                                  type: boolean
+                                secretRef:
+                                  properties:
+                                    name:
+                                      default: ""
+                                      maxLength: 253
+                                      type: string
+                                  type: object
+                                  x-kubernetes-map-type: atomic
+                                sslEnabled:
+                                  type: boolean
+                                storageMode:
+                                  default: ThinProvisioned
+                                  maxLength: 262144
+                                  type: string
+                                storagePool:
+                                  maxLength: 262144
+                                  type: string
+                                system:
+                                  maxLength: 262144
+                                  type: string
+                                volumeName:
+                                  maxLength: 262144
+                                  type: string
+                              required:
+                              - gateway
+                              - secretRef
+                              - system
+                              type: object
+                            secret:
+                              properties:
+                                defaultMode:
+                                  format: int32
+                                  maximum: 2147483647
+                                  minimum: -2147483648
+                                  type: integer
+                                defaultUser:
+                                  format: int64
+                                  type: integer
+                                items:
+                                  items:
+                                    properties:
+                                      key:
+                                        maxLength: 262144
+                                        type: string
+                                      mode:
+                                        format: int32
+                                        maximum: 2147483647
+                                        minimum: -2147483648
+                                        type: integer
+                                      path:
+                                        maxLength: 262144
+                                        type: string
+                                      user:
+                                        format: int64
+                                        type: integer
+                                    required:
+                                    - key
+                                    - path
+                                    type: object
+                                  maxItems: 1000
+                                  type: array
+                                optional:
+                                  type: boolean
+                                secretName:
+                                  maxLength: 262144
+                                  type: string
+                              type: object
+                            storageos:
+                              properties:
+                                fsType:
+                                  maxLength: 262144
+                                  type: string
+                                readOnly:
+                                  type: boolean
+                                secretRef:
+                                  properties:
+                                    name:
+                                      default: ""
+                                      maxLength: 253
+                                      type: string
+                                  type: object
+                                  x-kubernetes-map-type: atomic
+                                volumeName:
+                                  maxLength: 262144
+                                  type: string
+                                volumeNamespace:
+                                  maxLength: 262144
+                                  type: string
+                              type: object
+                            vsphereVolume:
+                              properties:
+                                fsType:
+                                  maxLength: 262144
+                                  type: string
+                                storagePolicyID:
+                                  maxLength: 262144
+                                  type: string
+                                storagePolicyName:
+                                  maxLength: 262144
+                                  type: string
+                                volumePath:
+                                  maxLength: 262144
+                                  type: string
+                              required:
+                              - volumePath
+                              type: object
+                          required:
+                          - name
+                          type: object
+                        maxItems: 256
+                        type: array
+                        x-kubernetes-list-map-keys:
+                        - name
+                        x-kubernetes-list-type: map
                     type: object
+                  port:
+                    description: port fills that of each process that is neither scheduled
+                      nor a hook.
+                    format: int32
+                    maximum: 65535
+                    minimum: 1
+                    type: integer
+                  ports:
+                    description: ports fills that of each process that is neither
+                      scheduled nor a hook.
+                    items:
+                      properties:
+                        containerPort:
+                          format: int32
+                          maximum: 2147483647
+                          minimum: -2147483648
+                          type: integer
+                        hostIP:
+                          maxLength: 262144
+                          type: string
+                        hostPort:
+                          format: int32
+                          maximum: 2147483647
+                          minimum: -2147483648
+                          type: integer
+                        name:
+                          maxLength: 63
+                          type: string
+                        protocol:
+                          default: TCP
+                          enum:
+                          - TCP
+                          - UDP
+                          - SCTP
+                          type: string
+                      required:
+                      - containerPort
+                      type: object
+                    maxItems: 100
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - containerPort
+                    - protocol
+                    x-kubernetes-list-type: map
+                  readinessProbe:
+                    description: readinessProbe fills that of each process that is
+                      neither scheduled nor a hook.
+                    properties:
+                      exec:
+                        properties:
+                          command:
+                            items:
+                              maxLength: 262144
+                              type: string
+                            maxItems: 1000
+                            type: array
+                        type: object
+                      failureThreshold:
+                        format: int32
+                        maximum: 2147483647
+                        minimum: -2147483648
+                        type: integer
+                      grpc:
+                        properties:
+                          mode:
+                            maxLength: 262144
+                            type: string
+                          port:
+                            format: int32
+                            maximum: 2147483647
+                            minimum: -2147483648
+                            type: integer
+                          service:
+                            default: ""
+                            maxLength: 262144
+                            type: string
+                        required:
+                        - port
+                        type: object
+                      httpGet:
+                        properties:
+                          host:
+                            maxLength: 262144
+                            type: string
+                          httpHeaders:
+                            items:
+                              properties:
+                                name:
+                                  maxLength: 253
+                                  type: string
+                                value:
+                                  maxLength: 262144
+                                  type: string
+                              required:
+                              - name
+                              - value
+                              type: object
+                            maxItems: 1000
+                            type: array
+                          path:
+                            maxLength: 262144
+                            type: string
+                          port:
+                            maxLength: 64
+                            maximum: 2147483647
+                            minimum: 0
+                            x-kubernetes-int-or-string: true
+                          protocol:
+                            maxLength: 262144
+                            type: string
+                          scheme:
+                            maxLength: 262144
+                            type: string
+                        required:
+                        - port
+                        type: object
+                      initialDelaySeconds:
+                        format: int32
+                        maximum: 2147483647
+                        minimum: -2147483648
+                        type: integer
+                      periodSeconds:
+                        format: int32
+                        maximum: 2147483647
+                        minimum: -2147483648
+                        type: integer
+                      successThreshold:
+                        format: int32
+                        maximum: 2147483647
+                        minimum: -2147483648
+                        type: integer
+                      tcpSocket:
+                        properties:
+                          host:
+                            maxLength: 262144
+                            type: string
+                          port:
+                            maxLength: 64
+                            maximum: 2147483647
+                            minimum: 0
+                            x-kubernetes-int-or-string: true
+                        required:
+                        - port
+                        type: object
+                      terminationGracePeriodSeconds:
+                        format: int64
+                        type: integer
+                      timeoutSeconds:
+                        format: int32
+                        maximum: 2147483647
+                        minimum: -2147483648
+                        type: integer
+                    type: object
+                  replicas:
+                    description: replicas fills that of each process that is neither
+                      scheduled nor a hook.
+                    format: int32
+                    maximum: 2147483647
+                    minimum: 0
+                    type: integer
+                  resizePolicy:
+                    description: resizePolicy replaces the app's.
+                    items:
+                      properties:
+                        resourceName:
+                          maxLength: 262144
+                          type: string
+                        restartPolicy:
+                          maxLength: 262144
+                          type: string
+                      required:
+                      - resourceName
+                      - restartPolicy
+                      type: object
+                    maxItems: 1000
+                    type: array
                   resources:
-                    nullable: true
+                    description: resources fills that of each process.
                     properties:
                       claims:
                         items:
@@ -3163,220 +19654,33 @@ spec:
                         type: object
                     type: object
                   rollout:
-                    nullable: true
+                    description: rollout fills that of each process that is neither
+                      scheduled nor a hook.
                     properties:
-                      autoRollback:
-                        type: boolean
-                      blueGreen:
-                        properties:
-                          checks:
-                            items:
-                              properties:
-                                failureLimit:
-                                  format: int32
-                                  maximum: 1000
-                                  minimum: 0
-                                  type: integer
-                                ignoreBelow:
-                                  type: number
-                                max:
-                                  type: number
-                                maxIncreasePercent:
-                                  minimum: 0
-                                  type: number
-                                metric:
-                                  maxLength: 63
-                                  minLength: 1
-                                  type: string
-                                min:
-                                  type: number
-                                minRequests:
-                                  format: int32
-                                  maximum: 2147483647
-                                  minimum: 0
-                                  type: integer
-                                name:
-                                  maxLength: 63
-                                  minLength: 1
-                                  type: string
-                                query:
-                                  maxLength: 16384
-                                  minLength: 1
-                                  type: string
-                              required:
-                              - name
-                              type: object
-                              x-kubernetes-validations:
-                              - message: 'a check needs a bound: give min, max or
-                                  both, or maxIncreasePercent'
-                                rule: has(self.min) || has(self.max) || has(self.maxIncreasePercent)
-                              - message: 'min is over max: swap them'
-                                rule: '!has(self.min) || !has(self.max) || self.min
-                                  <= self.max'
-                              - message: 'a check needs something to measure: give
-                                  a metric, such as error-rate, or a query'
-                                rule: has(self.query) || has(self.metric)
-                              - fieldPath: .metric
-                                message: give metric or query, not both
-                                rule: '!has(self.metric) || !has(self.query)'
-                              - fieldPath: .minRequests
-                                message: 'only a metric knows how to count requests:
-                                  give one in place of the query'
-                                rule: '!has(self.minRequests) || has(self.metric)'
-                              - fieldPath: .ignoreBelow
-                                message: 'is an exception to maxIncreasePercent: give
-                                  that too, or use max'
-                                rule: '!has(self.ignoreBelow) || has(self.maxIncreasePercent)'
-                            maxItems: 32
-                            type: array
-                            x-kubernetes-list-map-keys:
-                            - name
-                            x-kubernetes-list-type: map
-                          hold:
-                            maxLength: 64
-                            pattern: ^(?<a_duration_such_as_90s_or_1h30m>([0-9]{1,5}(\.[0-9]{1,3})?(ms|s|m|h)){1,4})$
-                            type: string
-                        type: object
-                      canary:
-                        properties:
-                          checks:
-                            items:
-                              properties:
-                                failureLimit:
-                                  format: int32
-                                  maximum: 1000
-                                  minimum: 0
-                                  type: integer
-                                ignoreBelow:
-                                  type: number
-                                max:
-                                  type: number
-                                maxIncreasePercent:
-                                  minimum: 0
-                                  type: number
-                                metric:
-                                  maxLength: 63
-                                  minLength: 1
-                                  type: string
-                                min:
-                                  type: number
-                                minRequests:
-                                  format: int32
-                                  maximum: 2147483647
-                                  minimum: 0
-                                  type: integer
-                                name:
-                                  maxLength: 63
-                                  minLength: 1
-                                  type: string
-                                query:
-                                  maxLength: 16384
-                                  minLength: 1
-                                  type: string
-                              required:
-                              - name
-                              type: object
-                              x-kubernetes-validations:
-                              - message: 'a check needs a bound: give min, max or
-                                  both, or maxIncreasePercent'
-                                rule: has(self.min) || has(self.max) || has(self.maxIncreasePercent)
-                              - message: 'min is over max: swap them'
-                                rule: '!has(self.min) || !has(self.max) || self.min
-                                  <= self.max'
-                              - message: 'a check needs something to measure: give
-                                  a metric, such as error-rate, or a query'
-                                rule: has(self.query) || has(self.metric)
-                              - fieldPath: .metric
-                                message: give metric or query, not both
-                                rule: '!has(self.metric) || !has(self.query)'
-                              - fieldPath: .minRequests
-                                message: 'only a metric knows how to count requests:
-                                  give one in place of the query'
-                                rule: '!has(self.minRequests) || has(self.metric)'
-                              - fieldPath: .ignoreBelow
-                                message: 'is an exception to maxIncreasePercent: give
-                                  that too, or use max'
-                                rule: '!has(self.ignoreBelow) || has(self.maxIncreasePercent)'
-                            maxItems: 32
-                            type: array
-                            x-kubernetes-list-map-keys:
-                            - name
-                            x-kubernetes-list-type: map
-                          header:
-                            properties:
-                              name:
-                                maxLength: 256
-                                pattern: ^(?<an_HTTP_header_name>[-A-Za-z0-9!#$%&'*+.^_|~]+)$
-                                type: string
-                              value:
-                                maxLength: 4096
-                                pattern: ^(?<printable_ASCII_with_single_spaces_inside>[!-~]+(
-                                  [!-~]+)*)$
-                                type: string
-                            required:
-                            - name
-                            - value
-                            type: object
-                          processes:
-                            items:
-                              maxLength: 63
-                              type: string
-                            maxItems: 64
-                            type: array
-                            x-kubernetes-list-type: set
-                          steps:
-                            items:
-                              properties:
-                                hold:
-                                  maxLength: 64
-                                  pattern: ^(?<a_duration_such_as_90s_or_1h30m>([0-9]{1,5}(\.[0-9]{1,3})?(ms|s|m|h)){1,4})$
-                                  type: string
-                                weight:
-                                  format: int32
-                                  maximum: 100
-                                  minimum: 0
-                                  type: integer
-                              required:
-                              - weight
-                              type: object
-                            maxItems: 100
-                            minItems: 1
-                            type: array
-                            x-kubernetes-validations:
-                            - message: 'weights must not fall from one step to the
-                                next: put them in rising order'
-                              rule: self.map(step, step.weight).isSorted()
-                        type: object
-                        x-kubernetes-validations:
-                        - fieldPath: .steps
-                          message: 'checks are made during steps: give at least one'
-                          rule: '!has(self.checks) || has(self.steps)'
                       minReadySeconds:
+                        description: minReadySeconds is how long a pod must be ready
+                          before it counts as available.
                         format: int32
                         maximum: 2147483647
                         minimum: 0
                         type: integer
-                      onConfigChange:
-                        enum:
-                        - Release
-                        - Restart
-                        type: string
                       progressDeadlineSeconds:
+                        description: progressDeadlineSeconds is how long its rollout
+                          may make no progress.
                         format: int32
                         maximum: 2147483647
                         minimum: 1
                         type: integer
                       revisionHistoryLimit:
+                        description: revisionHistoryLimit is how many old ReplicaSets
+                          are kept.
                         format: int32
                         maximum: 2147483647
                         minimum: 0
                         type: integer
-                      rollbackWindow:
-                        format: int32
-                        maximum: 9
-                        minimum: 0
-                        type: integer
                       strategy:
+                        description: strategy is RollingUpdate or Recreate, as on
+                          a Deployment.
                         properties:
                           rollingUpdate:
                             properties:
@@ -3395,93 +19699,9 @@ spec:
                             maxLength: 262144
                             type: string
                         type: object
-                        x-kubernetes-validations:
-                        - message: type must be RollingUpdate or Recreate
-                          rule: '!has(self.type) || self.type in [''RollingUpdate'',
-                            ''Recreate'']'
-                        - message: 'Recreate takes no rollingUpdate: remove one of
-                            the two'
-                          rule: '!has(self.rollingUpdate) || !has(self.type) || self.type
-                            != ''Recreate'''
-                        - message: 'maxSurge and maxUnavailable cannot both be 0:
-                            raise one'
-                          rule: '!has(self.rollingUpdate) || !has(self.rollingUpdate.maxSurge)
-                            || !has(self.rollingUpdate.maxUnavailable) || ![self.rollingUpdate.maxSurge,
-                            self.rollingUpdate.maxUnavailable].all(n, n == 0 || n
-                            == ''0%'')'
-                      trafficDelaySeconds:
-                        format: int32
-                        maximum: 3600
-                        minimum: 1
-                        type: integer
-                    type: object
-                    x-kubernetes-validations:
-                    - fieldPath: .minReadySeconds
-                      message: 'must be under progressDeadlineSeconds (by default
-                        600): raise that'
-                      rule: '!has(self.minReadySeconds) || self.minReadySeconds <
-                        (has(self.progressDeadlineSeconds) ? self.progressDeadlineSeconds
-                        : 600)'
-                    - fieldPath: .blueGreen
-                      message: 'a canary serves two versions at once, and blueGreen
-                        never does: remove one'
-                      rule: '!has(self.blueGreen) || !has(self.canary) || !has(self.canary.steps)'
-                  route:
-                    nullable: true
-                    properties:
-                      annotations:
-                        additionalProperties:
-                          maxLength: 262144
-                          type: string
-                        maxProperties: 256
-                        type: object
-                      labels:
-                        additionalProperties:
-                          maxLength: 63
-                          type: string
-                        maxProperties: 256
-                        type: object
-                      parentRefs:
-                        items:
-                          properties:
-                            group:
-                              default: gateway.networking.k8s.io
-                              maxLength: 253
-                              pattern: ^$|^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
-                              type: string
-                            kind:
-                              default: Gateway
-                              maxLength: 63
-                              minLength: 1
-                              pattern: ^[a-zA-Z]([-a-zA-Z0-9]*[a-zA-Z0-9])?$
-                              type: string
-                            name:
-                              maxLength: 253
-                              minLength: 1
-                              type: string
-                            namespace:
-                              maxLength: 63
-                              minLength: 1
-                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                              type: string
-                            port:
-                              format: int32
-                              maximum: 65535
-                              minimum: 1
-                              type: integer
-                            sectionName:
-                              maxLength: 253
-                              minLength: 1
-                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
-                              type: string
-                          required:
-                          - name
-                          type: object
-                        maxItems: 32
-                        type: array
                     type: object
                   securityContext:
-                    nullable: true
+                    description: securityContext replaces the app's.
                     properties:
                       allowPrivilegeEscalation:
                         type: boolean
@@ -3567,7 +19787,526 @@ spec:
                             type: string
                         type: object
                     type: object
+                  service:
+                    description: service fills that of each process that is neither
+                      scheduled nor a hook.
+                    properties:
+                      allocateLoadBalancerNodePorts:
+                        type: boolean
+                      annotations:
+                        additionalProperties:
+                          maxLength: 262144
+                          type: string
+                        maxProperties: 256
+                        type: object
+                      clusterIP:
+                        maxLength: 45
+                        type: string
+                      enabled:
+                        type: boolean
+                      externalIPs:
+                        items:
+                          maxLength: 262144
+                          type: string
+                        maxItems: 1000
+                        type: array
+                      externalTrafficPolicy:
+                        enum:
+                        - Cluster
+                        - Local
+                        type: string
+                      healthCheckNodePort:
+                        format: int32
+                        maximum: 2147483647
+                        minimum: -2147483648
+                        type: integer
+                      internalTrafficPolicy:
+                        enum:
+                        - Cluster
+                        - Local
+                        type: string
+                      ipFamilies:
+                        items:
+                          maxLength: 262144
+                          type: string
+                        maxItems: 2
+                        type: array
+                      ipFamilyPolicy:
+                        enum:
+                        - SingleStack
+                        - PreferDualStack
+                        - RequireDualStack
+                        type: string
+                      labels:
+                        additionalProperties:
+                          maxLength: 63
+                          type: string
+                        maxProperties: 256
+                        type: object
+                      loadBalancerClass:
+                        maxLength: 317
+                        type: string
+                      loadBalancerIP:
+                        maxLength: 45
+                        type: string
+                      loadBalancerSourceRanges:
+                        items:
+                          maxLength: 262144
+                          type: string
+                        maxItems: 1000
+                        type: array
+                      name:
+                        maxLength: 63
+                        type: string
+                      ports:
+                        items:
+                          properties:
+                            appProtocol:
+                              maxLength: 262144
+                              type: string
+                            name:
+                              maxLength: 63
+                              type: string
+                            nodePort:
+                              format: int32
+                              maximum: 2147483647
+                              minimum: -2147483648
+                              type: integer
+                            port:
+                              format: int32
+                              maximum: 2147483647
+                              minimum: -2147483648
+                              type: integer
+                            protocol:
+                              default: TCP
+                              enum:
+                              - TCP
+                              - UDP
+                              - SCTP
+                              type: string
+                            targetPort:
+                              maxLength: 64
+                              maximum: 2147483647
+                              minimum: 0
+                              x-kubernetes-int-or-string: true
+                          required:
+                          - port
+                          type: object
+                        maxItems: 64
+                        minItems: 1
+                        type: array
+                        x-kubernetes-list-map-keys:
+                        - port
+                        - protocol
+                        x-kubernetes-list-type: map
+                      publishNotReadyAddresses:
+                        type: boolean
+                      selector:
+                        additionalProperties:
+                          maxLength: 262144
+                          type: string
+                        maxProperties: 256
+                        type: object
+                        x-kubernetes-map-type: atomic
+                      sessionAffinity:
+                        enum:
+                        - None
+                        - ClientIP
+                        type: string
+                      sessionAffinityConfig:
+                        properties:
+                          clientIP:
+                            properties:
+                              timeoutSeconds:
+                                format: int32
+                                maximum: 2147483647
+                                minimum: -2147483648
+                                type: integer
+                            type: object
+                        type: object
+                      trafficDistribution:
+                        maxLength: 253
+                        type: string
+                      type:
+                        enum:
+                        - ClusterIP
+                        - NodePort
+                        - LoadBalancer
+                        type: string
+                    type: object
+                  startupProbe:
+                    description: startupProbe fills that of each process that is neither
+                      scheduled nor a hook.
+                    properties:
+                      exec:
+                        properties:
+                          command:
+                            items:
+                              maxLength: 262144
+                              type: string
+                            maxItems: 1000
+                            type: array
+                        type: object
+                      failureThreshold:
+                        format: int32
+                        maximum: 2147483647
+                        minimum: -2147483648
+                        type: integer
+                      grpc:
+                        properties:
+                          mode:
+                            maxLength: 262144
+                            type: string
+                          port:
+                            format: int32
+                            maximum: 2147483647
+                            minimum: -2147483648
+                            type: integer
+                          service:
+                            default: ""
+                            maxLength: 262144
+                            type: string
+                        required:
+                        - port
+                        type: object
+                      httpGet:
+                        properties:
+                          host:
+                            maxLength: 262144
+                            type: string
+                          httpHeaders:
+                            items:
+                              properties:
+                                name:
+                                  maxLength: 253
+                                  type: string
+                                value:
+                                  maxLength: 262144
+                                  type: string
+                              required:
+                              - name
+                              - value
+                              type: object
+                            maxItems: 1000
+                            type: array
+                          path:
+                            maxLength: 262144
+                            type: string
+                          port:
+                            maxLength: 64
+                            maximum: 2147483647
+                            minimum: 0
+                            x-kubernetes-int-or-string: true
+                          protocol:
+                            maxLength: 262144
+                            type: string
+                          scheme:
+                            maxLength: 262144
+                            type: string
+                        required:
+                        - port
+                        type: object
+                      initialDelaySeconds:
+                        format: int32
+                        maximum: 2147483647
+                        minimum: -2147483648
+                        type: integer
+                      periodSeconds:
+                        format: int32
+                        maximum: 2147483647
+                        minimum: -2147483648
+                        type: integer
+                      successThreshold:
+                        format: int32
+                        maximum: 2147483647
+                        minimum: -2147483648
+                        type: integer
+                      tcpSocket:
+                        properties:
+                          host:
+                            maxLength: 262144
+                            type: string
+                          port:
+                            maxLength: 64
+                            maximum: 2147483647
+                            minimum: 0
+                            x-kubernetes-int-or-string: true
+                        required:
+                        - port
+                        type: object
+                      terminationGracePeriodSeconds:
+                        format: int64
+                        type: integer
+                      timeoutSeconds:
+                        format: int32
+                        maximum: 2147483647
+                        minimum: -2147483648
+                        type: integer
+                    type: object
+                  stdin:
+                    description: stdin replaces the app's.
+                    type: boolean
+                  stdinOnce:
+                    description: stdinOnce replaces the app's.
+                    type: boolean
+                  terminationMessagePath:
+                    description: terminationMessagePath replaces the app's.
+                    maxLength: 262144
+                    type: string
+                  terminationMessagePolicy:
+                    description: terminationMessagePolicy replaces the app's.
+                    enum:
+                    - File
+                    - FallbackToLogsOnError
+                    type: string
+                  tty:
+                    description: tty replaces the app's.
+                    type: boolean
+                  volumeDevices:
+                    description: volumeDevices replaces the app's.
+                    items:
+                      properties:
+                        devicePath:
+                          maxLength: 262144
+                          type: string
+                        name:
+                          maxLength: 253
+                          type: string
+                      required:
+                      - devicePath
+                      - name
+                      type: object
+                    maxItems: 1000
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - devicePath
+                    x-kubernetes-list-type: map
+                  volumeMounts:
+                    description: volumeMounts fills that of each process.
+                    items:
+                      properties:
+                        bindMountOptions:
+                          items:
+                            maxLength: 262144
+                            type: string
+                          maxItems: 1000
+                          type: array
+                          x-kubernetes-list-type: set
+                        mountPath:
+                          maxLength: 512
+                          type: string
+                        mountPropagation:
+                          maxLength: 262144
+                          type: string
+                        name:
+                          maxLength: 253
+                          type: string
+                        readOnly:
+                          type: boolean
+                        recursiveReadOnly:
+                          maxLength: 262144
+                          type: string
+                        subPath:
+                          maxLength: 262144
+                          type: string
+                        subPathExpr:
+                          maxLength: 262144
+                          type: string
+                      required:
+                      - mountPath
+                      - name
+                      type: object
+                    maxItems: 128
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - mountPath
+                    x-kubernetes-list-type: map
+                  workingDir:
+                    description: workingDir replaces the app's.
+                    maxLength: 262144
+                    type: string
                 type: object
+              rollout:
+                description: rollout says how an edit of any of these reaches the
+                  apps.
+                nullable: true
+                properties:
+                  maxConcurrent:
+                    description: 'maxConcurrent is how many apps may be changing at
+                      once: a number, or a percentage of the class''s apps, which
+                      is rounded up. By default it is 10%.'
+                    maxLength: 64
+                    maximum: 2147483647
+                    minimum: 0
+                    pattern: ^(?<a_number_or_a_percentage_up_to_100>(100|[0-9]{1,2})%)$
+                    x-kubernetes-int-or-string: true
+                    x-kubernetes-validations:
+                    - message: 'would never move an app: give at least 1, or set paused'
+                      rule: self != 0 && self != '0%' && self != '00%'
+                  paused:
+                    description: paused lets no further app begin to change. Those
+                      that have begun go on.
+                    type: boolean
+                  waves:
+                    description: waves order the apps. Each belongs to the first wave
+                      that selects it, and the rest come last. A wave begins when
+                      those before it have ended.
+                    items:
+                      properties:
+                        selector:
+                          description: selector selects apps by the AppService's own
+                            labels.
+                          properties:
+                            matchExpressions:
+                              items:
+                                properties:
+                                  key:
+                                    maxLength: 262144
+                                    type: string
+                                  operator:
+                                    maxLength: 262144
+                                    type: string
+                                  values:
+                                    items:
+                                      maxLength: 262144
+                                      type: string
+                                    maxItems: 1000
+                                    type: array
+                                required:
+                                - key
+                                - operator
+                                type: object
+                              maxItems: 1000
+                              type: array
+                            matchLabels:
+                              additionalProperties:
+                                maxLength: 262144
+                                type: string
+                              maxProperties: 256
+                              type: object
+                          type: object
+                          x-kubernetes-map-type: atomic
+                      required:
+                      - selector
+                      type: object
+                    maxItems: 100
+                    type: array
+                type: object
+            type: object
+          status:
+            default: {}
+            description: status is how far the current defaults have come.
+            properties:
+              apps:
+                description: apps counts the AppServices that name the class.
+                format: int32
+                type: integer
+              conditions:
+                description: conditions are Ready, Reconciling and Stalled.
+                items:
+                  properties:
+                    lastTransitionTime:
+                      format: date-time
+                      type: string
+                    message:
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      format: int64
+                      minimum: 0
+                      type: integer
+                    reason:
+                      maxLength: 1024
+                      minLength: 1
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      type: string
+                    status:
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      maxLength: 316
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              failed:
+                description: failed counts those that were Ready and failed under
+                  the revision.
+                format: int32
+                type: integer
+              failedApps:
+                description: failedApps names the first 20 of the failed apps.
+                items:
+                  properties:
+                    name:
+                      description: name is the app's.
+                      type: string
+                    namespace:
+                      description: namespace is the app's.
+                      type: string
+                    reason:
+                      description: reason is that of the app's Ready condition.
+                      type: string
+                  required:
+                  - name
+                  - namespace
+                  - reason
+                  type: object
+                type: array
+              failures:
+                description: failures are the first 20 of those that halt the rollout.
+                  One stays if its app is deleted or leaves the class, until the defaults
+                  are edited or the class is retried.
+                items:
+                  properties:
+                    message:
+                      description: message is that of the app's Ready condition when
+                        it failed.
+                      type: string
+                    name:
+                      type: string
+                    namespace:
+                      type: string
+                    reason:
+                      type: string
+                    retry:
+                      description: retry is the class's annotation app.nebula.io/retry
+                        at the time.
+                      type: string
+                    revision:
+                      description: revision is the one under which it failed.
+                      type: string
+                  required:
+                  - name
+                  - namespace
+                  - reason
+                  - revision
+                  type: object
+                type: array
+              goodDefaults:
+                description: goodDefaults are that revision's defaults. To undo an
+                  edit, put them back in the spec.
+                type: object
+                x-kubernetes-map-type: atomic
+                x-kubernetes-preserve-unknown-fields: true
+              goodExtras:
+                description: goodExtras are that revision's processDefaults, parameters,
+                  companions and options.
+                type: object
+                x-kubernetes-map-type: atomic
+                x-kubernetes-preserve-unknown-fields: true
               goodRevision:
                 description: goodRevision is the last revision that was rolled out
                   to the end. New apps get it.

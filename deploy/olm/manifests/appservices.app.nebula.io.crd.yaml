@@ -639,11 +639,6 @@ spec:
                   message: 'is over maxReplicas: lower it, or raise maxReplicas'
                   rule: '!has(self.minReplicas) || !has(self.maxReplicas) || self.minReplicas
                     <= self.maxReplicas'
-                - fieldPath: .maxReplicas
-                  message: 'is required: give the most pods that the app may have'
-                  rule: has(self.maxReplicas) || has(self.external) && self.external
-                    || !(has(self.minReplicas) || has(self.targetCPUUtilization) ||
-                    has(self.targetMemoryUtilization) || has(self.metrics) || has(self.behavior))
                 - fieldPath: .external
                   message: 'leaves the bounds and targets to your own autoscaler:
                     remove them, or remove external'
@@ -1114,11 +1109,6 @@ spec:
                     maxLength: 64
                     type: string
                 type: object
-                x-kubernetes-validations:
-                - message: 'schedule and save go together: give both'
-                  rule: has(self.schedule) == has(self.save)
-                - message: timeZone needs a schedule
-                  rule: has(self.schedule) || !has(self.timeZone)
               childAnnotations:
                 additionalProperties:
                   maxLength: 262144
@@ -1145,6 +1135,23 @@ spec:
                 - message: 'keys under app.nebula.io/ are the operator''s own: use
                     another prefix'
                   rule: self.all(key, !key.startsWith('app.nebula.io/'))
+              classOptions:
+                additionalProperties:
+                  type: boolean
+                description: classOptions turn options of the class on or off, by
+                  name.
+                maxProperties: 128
+                nullable: true
+                type: object
+              classParameters:
+                additionalProperties:
+                  maxLength: 262144
+                  type: string
+                description: classParameters give parameters of the class their values,
+                  by name. A value is only ever text.
+                maxProperties: 256
+                nullable: true
+                type: object
               command:
                 description: command replaces the image's entrypoint.
                 items:
@@ -1153,10 +1160,19 @@ spec:
                 maxItems: 1000
                 type: array
               configFiles:
-                description: configFiles are files in the main container. A change
+                description: configFiles are files in the app's containers. A change
                   rolls the app.
                 items:
                   properties:
+                    containers:
+                      description: containers name those that get the file, init containers
+                        too; by default the main container.
+                      items:
+                        maxLength: 63
+                        type: string
+                      maxItems: 128
+                      type: array
+                      x-kubernetes-list-type: set
                     content:
                       description: content is the file's text. All files together
                         must fit in a ConfigMap, which holds 1 MiB.
@@ -1827,6 +1843,37 @@ spec:
                 x-kubernetes-list-map-keys:
                 - name
                 x-kubernetes-list-type: map
+              generatedSecrets:
+                description: generatedSecrets are Secrets with a random value, each
+                  made once.
+                items:
+                  properties:
+                    env:
+                      description: env names a variable that gives the value to the
+                        app's processes and hooks.
+                      maxLength: 253
+                      pattern: ^(?<a_variables_name_such_as_DB_PASSWORD>[-._a-zA-Z][-._a-zA-Z0-9]*)$
+                      type: string
+                    length:
+                      description: length is the number of characters; by default
+                        32. It does not change a value that exists.
+                      format: int32
+                      maximum: 4096
+                      minimum: 8
+                      type: integer
+                    name:
+                      description: name names the Secret <app>-<name>.
+                      maxLength: 63
+                      pattern: ^(?<lower_case_letters_digits_and_hyphens>[a-z0-9]([-a-z0-9]*[a-z0-9])?)$
+                      type: string
+                  required:
+                  - name
+                  type: object
+                maxItems: 64
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
               hooks:
                 description: hooks are Jobs that run before a release and before the
                   deletion.
@@ -2050,10 +2097,6 @@ spec:
                         minimum: 1
                         type: integer
                     type: object
-                    x-kubernetes-validations:
-                    - message: 'give a command, args or an image: as it is, the task
-                        would run the app itself'
-                      rule: has(self.image) || has(self.command) || has(self.args)
                   preDelete:
                     description: preDelete runs when the AppService is deleted. The
                       deletion goes on once it ends, well or badly, or runs out of
@@ -2273,10 +2316,6 @@ spec:
                         minimum: 1
                         type: integer
                     type: object
-                    x-kubernetes-validations:
-                    - message: 'give a command, args or an image: as it is, the task
-                        would run the app itself'
-                      rule: has(self.image) || has(self.command) || has(self.args)
                   preDeploy:
                     description: preDeploy must succeed before the first pod of each
                       new pod template starts. Until then the old pods keep serving.
@@ -2514,10 +2553,6 @@ spec:
                         minimum: 1
                         type: integer
                     type: object
-                    x-kubernetes-validations:
-                    - message: 'give a command, args or an image: as it is, the task
-                        would run the app itself'
-                      rule: has(self.image) || has(self.command) || has(self.args)
                   verify:
                     description: verify tests the new pods, at $VERIFY_URL. With a
                       canary or blueGreen it must pass before they get users' traffic,
@@ -2737,10 +2772,6 @@ spec:
                         minimum: 1
                         type: integer
                     type: object
-                    x-kubernetes-validations:
-                    - message: 'give a command, args or an image: as it is, the task
-                        would run the app itself'
-                      rule: has(self.image) || has(self.command) || has(self.args)
                 type: object
               image:
                 description: image is the main container's image, such as nginx:1.25.
@@ -3183,7 +3214,8 @@ spec:
                       rule: self.startsWith('/')
                   port:
                     description: port is the name or number of the port that serves
-                      metrics; by default the Service's first.
+                      metrics; by default the Service's first. Each process that has
+                      a port of the same name is scraped too.
                     maxLength: 64
                     maximum: 2147483647
                     minimum: 0
@@ -3978,7 +4010,7 @@ spec:
                     x-kubernetes-list-type: map
                   extraContainers:
                     description: extraContainers run beside the main container, and
-                      are listed after it.
+                      are listed after it. One with no image has its process's.
                     items:
                       properties:
                         args:
@@ -4968,7 +5000,7 @@ spec:
                     x-kubernetes-list-type: map
                   initContainers:
                     description: initContainers run in order before the main container
-                      starts.
+                      starts. One with no image has its process's.
                     items:
                       properties:
                         args:
@@ -8036,6 +8068,13 @@ spec:
                         type: string
                       maxItems: 1000
                       type: array
+                    containerIndex:
+                      description: containerIndex is its main container's place among
+                        its extra containers; by default the app's.
+                      format: int32
+                      maximum: 2147483647
+                      minimum: 0
+                      type: integer
                     containerName:
                       description: containerName is its main container's name; by
                         default the app's main container's.
@@ -8280,10 +8319,46 @@ spec:
                         type: object
                       maxItems: 1000
                       type: array
+                    hook:
+                      description: hook runs it once in each release, without the
+                        app's extraContainers.
+                      properties:
+                        backoffLimit:
+                          description: backoffLimit is how often a failed pod is tried
+                            again; by default 0.
+                          format: int32
+                          maximum: 2147483647
+                          minimum: 0
+                          type: integer
+                        phase:
+                          description: phase is PreDeploy or PostDeploy. A phase's
+                            processes run one by one, in order, after that entry of
+                            hooks.
+                          enum:
+                          - PreDeploy
+                          - PostDeploy
+                          type: string
+                        timeoutSeconds:
+                          description: timeoutSeconds limits the Job with all its
+                            tries; by default 600.
+                          format: int32
+                          maximum: 2147483647
+                          minimum: 1
+                          type: integer
+                      required:
+                      - phase
+                      type: object
                     image:
                       description: image replaces the app's.
                       maxLength: 2048
                       pattern: ^(?<an_image_with_no_spaces>\S+)$
+                      type: string
+                    imagePullPolicy:
+                      description: imagePullPolicy replaces the app's.
+                      enum:
+                      - Always
+                      - IfNotPresent
+                      - Never
                       type: string
                     lifecycle:
                       description: lifecycle is its own.
@@ -8572,6 +8647,15 @@ spec:
                         envFrom:
                           description: envFrom leaves out all of the app's envFrom.
                           type: boolean
+                        fields:
+                          description: fields are further fields of the main container
+                            or the pod, such as workingDir or pod.serviceAccountName.
+                          items:
+                            maxLength: 63
+                            type: string
+                          maxItems: 128
+                          type: array
+                          x-kubernetes-list-type: set
                         mounts:
                           description: mounts are mountPaths of the main container.
                           items:
@@ -8607,7 +8691,8 @@ spec:
                           x-kubernetes-list-type: set
                       type: object
                     pod:
-                      description: pod overrides labels, annotations and placement.
+                      description: pod has what its pods do not share with the app's,
+                        such as volumes, containers, identity and placement.
                       properties:
                         affinity:
                           description: affinity draws the pods to, or keeps them from,
@@ -9128,16 +9213,2013 @@ spec:
                           additionalProperties:
                             maxLength: 262144
                             type: string
-                          description: annotations are added to each pod.
+                          description: annotations are put on each pod.
                           maxProperties: 256
                           type: object
+                        automountServiceAccountToken:
+                          description: automountServiceAccountToken says whether the
+                            pods get a token for the Kubernetes API.
+                          type: boolean
+                        dnsConfig:
+                          description: dnsConfig adds name servers, search domains
+                            and resolver options.
+                          properties:
+                            nameservers:
+                              items:
+                                maxLength: 262144
+                                type: string
+                              maxItems: 1000
+                              type: array
+                            options:
+                              items:
+                                properties:
+                                  name:
+                                    maxLength: 253
+                                    type: string
+                                  value:
+                                    maxLength: 262144
+                                    type: string
+                                type: object
+                              maxItems: 1000
+                              type: array
+                            searches:
+                              items:
+                                maxLength: 262144
+                                type: string
+                              maxItems: 1000
+                              type: array
+                          type: object
+                        dnsPolicy:
+                          description: dnsPolicy says where the pods' DNS settings
+                            come from.
+                          enum:
+                          - ClusterFirst
+                          - ClusterFirstWithHostNet
+                          - Default
+                          - None
+                          type: string
+                        enableServiceLinks:
+                          description: enableServiceLinks says whether the namespace's
+                            Services appear as environment variables.
+                          type: boolean
+                        evictionResponders:
+                          description: evictionResponders name the controllers that
+                            handle a request to evict a pod.
+                          items:
+                            properties:
+                              name:
+                                maxLength: 253
+                                minLength: 1
+                                type: string
+                              priority:
+                                format: int32
+                                maximum: 100000
+                                minimum: 0
+                                type: integer
+                            required:
+                            - name
+                            - priority
+                            type: object
+                            x-kubernetes-map-type: atomic
+                          maxItems: 1000
+                          type: array
+                          x-kubernetes-list-map-keys:
+                          - name
+                          x-kubernetes-list-type: map
+                        extraContainers:
+                          description: extraContainers run beside the main container,
+                            and are listed after it. One with no image has its process's.
+                          items:
+                            properties:
+                              args:
+                                items:
+                                  maxLength: 262144
+                                  type: string
+                                maxItems: 1000
+                                type: array
+                              command:
+                                items:
+                                  maxLength: 262144
+                                  type: string
+                                maxItems: 1000
+                                type: array
+                              env:
+                                items:
+                                  properties:
+                                    name:
+                                      maxLength: 253
+                                      type: string
+                                    value:
+                                      maxLength: 262144
+                                      type: string
+                                    valueFrom:
+                                      properties:
+                                        configMapKeyRef:
+                                          properties:
+                                            key:
+                                              maxLength: 262144
+                                              type: string
+                                            name:
+                                              default: ""
+                                              maxLength: 253
+                                              type: string
+                                            optional:
+                                              type: boolean
+                                          required:
+                                          - key
+                                          type: object
+                                          x-kubernetes-map-type: atomic
+                                        fieldRef:
+                                          properties:
+                                            apiVersion:
+                                              maxLength: 262144
+                                              type: string
+                                            fieldPath:
+                                              maxLength: 262144
+                                              type: string
+                                          required:
+                                          - fieldPath
+                                          type: object
+                                          x-kubernetes-map-type: atomic
+                                        fileKeyRef:
+                                          properties:
+                                            key:
+                                              maxLength: 262144
+                                              type: string
+                                            optional:
+                                              default: false
+                                              type: boolean
+                                            path:
+                                              maxLength: 262144
+                                              type: string
+                                            volumeName:
+                                              maxLength: 262144
+                                              type: string
+                                          required:
+                                          - key
+                                          - path
+                                          - volumeName
+                                          type: object
+                                          x-kubernetes-map-type: atomic
+                                        resourceFieldRef:
+                                          properties:
+                                            containerName:
+                                              maxLength: 262144
+                                              type: string
+                                            divisor:
+                                              maxItems: 0
+                                              maxLength: 64
+                                              maxProperties: 0
+                                              maximum: 1000000000000000000
+                                              minItems: 1
+                                              minProperties: 1
+                                              minimum: 0
+                                              not:
+                                                enum:
+                                                - true
+                                                - false
+                                              pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                              x-kubernetes-preserve-unknown-fields: true
+                                            resource:
+                                              maxLength: 262144
+                                              type: string
+                                          required:
+                                          - resource
+                                          type: object
+                                          x-kubernetes-map-type: atomic
+                                        secretKeyRef:
+                                          properties:
+                                            key:
+                                              maxLength: 262144
+                                              type: string
+                                            name:
+                                              default: ""
+                                              maxLength: 253
+                                              type: string
+                                            optional:
+                                              type: boolean
+                                          required:
+                                          - key
+                                          type: object
+                                          x-kubernetes-map-type: atomic
+                                      type: object
+                                  required:
+                                  - name
+                                  type: object
+                                maxItems: 1000
+                                type: array
+                                x-kubernetes-list-map-keys:
+                                - name
+                                x-kubernetes-list-type: map
+                              envFrom:
+                                items:
+                                  properties:
+                                    configMapRef:
+                                      properties:
+                                        name:
+                                          default: ""
+                                          maxLength: 253
+                                          type: string
+                                        optional:
+                                          type: boolean
+                                      type: object
+                                      x-kubernetes-map-type: atomic
+                                    prefix:
+                                      maxLength: 262144
+                                      type: string
+                                    secretRef:
+                                      properties:
+                                        name:
+                                          default: ""
+                                          maxLength: 253
+                                          type: string
+                                        optional:
+                                          type: boolean
+                                      type: object
+                                      x-kubernetes-map-type: atomic
+                                  type: object
+                                maxItems: 1000
+                                type: array
+                              image:
+                                maxLength: 262144
+                                type: string
+                              imagePullPolicy:
+                                maxLength: 262144
+                                type: string
+                              lifecycle:
+                                properties:
+                                  postStart:
+                                    properties:
+                                      exec:
+                                        properties:
+                                          command:
+                                            items:
+                                              maxLength: 262144
+                                              type: string
+                                            maxItems: 1000
+                                            type: array
+                                        type: object
+                                      httpGet:
+                                        properties:
+                                          host:
+                                            maxLength: 262144
+                                            type: string
+                                          httpHeaders:
+                                            items:
+                                              properties:
+                                                name:
+                                                  maxLength: 253
+                                                  type: string
+                                                value:
+                                                  maxLength: 262144
+                                                  type: string
+                                              required:
+                                              - name
+                                              - value
+                                              type: object
+                                            maxItems: 1000
+                                            type: array
+                                          path:
+                                            maxLength: 262144
+                                            type: string
+                                          port:
+                                            maxLength: 64
+                                            maximum: 2147483647
+                                            minimum: 0
+                                            x-kubernetes-int-or-string: true
+                                          protocol:
+                                            maxLength: 262144
+                                            type: string
+                                          scheme:
+                                            maxLength: 262144
+                                            type: string
+                                        required:
+                                        - port
+                                        type: object
+                                      sleep:
+                                        properties:
+                                          seconds:
+                                            format: int64
+                                            type: integer
+                                        required:
+                                        - seconds
+                                        type: object
+                                      tcpSocket:
+                                        properties:
+                                          host:
+                                            maxLength: 262144
+                                            type: string
+                                          port:
+                                            maxLength: 64
+                                            maximum: 2147483647
+                                            minimum: 0
+                                            x-kubernetes-int-or-string: true
+                                        required:
+                                        - port
+                                        type: object
+                                    type: object
+                                  preStop:
+                                    properties:
+                                      exec:
+                                        properties:
+                                          command:
+                                            items:
+                                              maxLength: 262144
+                                              type: string
+                                            maxItems: 1000
+                                            type: array
+                                        type: object
+                                      httpGet:
+                                        properties:
+                                          host:
+                                            maxLength: 262144
+                                            type: string
+                                          httpHeaders:
+                                            items:
+                                              properties:
+                                                name:
+                                                  maxLength: 253
+                                                  type: string
+                                                value:
+                                                  maxLength: 262144
+                                                  type: string
+                                              required:
+                                              - name
+                                              - value
+                                              type: object
+                                            maxItems: 1000
+                                            type: array
+                                          path:
+                                            maxLength: 262144
+                                            type: string
+                                          port:
+                                            maxLength: 64
+                                            maximum: 2147483647
+                                            minimum: 0
+                                            x-kubernetes-int-or-string: true
+                                          protocol:
+                                            maxLength: 262144
+                                            type: string
+                                          scheme:
+                                            maxLength: 262144
+                                            type: string
+                                        required:
+                                        - port
+                                        type: object
+                                      sleep:
+                                        properties:
+                                          seconds:
+                                            format: int64
+                                            type: integer
+                                        required:
+                                        - seconds
+                                        type: object
+                                      tcpSocket:
+                                        properties:
+                                          host:
+                                            maxLength: 262144
+                                            type: string
+                                          port:
+                                            maxLength: 64
+                                            maximum: 2147483647
+                                            minimum: 0
+                                            x-kubernetes-int-or-string: true
+                                        required:
+                                        - port
+                                        type: object
+                                    type: object
+                                  stopSignal:
+                                    maxLength: 262144
+                                    type: string
+                                type: object
+                              livenessProbe:
+                                properties:
+                                  exec:
+                                    properties:
+                                      command:
+                                        items:
+                                          maxLength: 262144
+                                          type: string
+                                        maxItems: 1000
+                                        type: array
+                                    type: object
+                                  failureThreshold:
+                                    format: int32
+                                    maximum: 2147483647
+                                    minimum: -2147483648
+                                    type: integer
+                                  grpc:
+                                    properties:
+                                      mode:
+                                        maxLength: 262144
+                                        type: string
+                                      port:
+                                        format: int32
+                                        maximum: 2147483647
+                                        minimum: -2147483648
+                                        type: integer
+                                      service:
+                                        default: ""
+                                        maxLength: 262144
+                                        type: string
+                                    required:
+                                    - port
+                                    type: object
+                                  httpGet:
+                                    properties:
+                                      host:
+                                        maxLength: 262144
+                                        type: string
+                                      httpHeaders:
+                                        items:
+                                          properties:
+                                            name:
+                                              maxLength: 253
+                                              type: string
+                                            value:
+                                              maxLength: 262144
+                                              type: string
+                                          required:
+                                          - name
+                                          - value
+                                          type: object
+                                        maxItems: 1000
+                                        type: array
+                                      path:
+                                        maxLength: 262144
+                                        type: string
+                                      port:
+                                        maxLength: 64
+                                        maximum: 2147483647
+                                        minimum: 0
+                                        x-kubernetes-int-or-string: true
+                                      protocol:
+                                        maxLength: 262144
+                                        type: string
+                                      scheme:
+                                        maxLength: 262144
+                                        type: string
+                                    required:
+                                    - port
+                                    type: object
+                                  initialDelaySeconds:
+                                    format: int32
+                                    maximum: 2147483647
+                                    minimum: -2147483648
+                                    type: integer
+                                  periodSeconds:
+                                    format: int32
+                                    maximum: 2147483647
+                                    minimum: -2147483648
+                                    type: integer
+                                  successThreshold:
+                                    format: int32
+                                    maximum: 2147483647
+                                    minimum: -2147483648
+                                    type: integer
+                                  tcpSocket:
+                                    properties:
+                                      host:
+                                        maxLength: 262144
+                                        type: string
+                                      port:
+                                        maxLength: 64
+                                        maximum: 2147483647
+                                        minimum: 0
+                                        x-kubernetes-int-or-string: true
+                                    required:
+                                    - port
+                                    type: object
+                                  terminationGracePeriodSeconds:
+                                    format: int64
+                                    type: integer
+                                  timeoutSeconds:
+                                    format: int32
+                                    maximum: 2147483647
+                                    minimum: -2147483648
+                                    type: integer
+                                type: object
+                              name:
+                                maxLength: 253
+                                type: string
+                              ports:
+                                items:
+                                  properties:
+                                    containerPort:
+                                      format: int32
+                                      maximum: 2147483647
+                                      minimum: -2147483648
+                                      type: integer
+                                    hostIP:
+                                      maxLength: 262144
+                                      type: string
+                                    hostPort:
+                                      format: int32
+                                      maximum: 2147483647
+                                      minimum: -2147483648
+                                      type: integer
+                                    name:
+                                      maxLength: 63
+                                      type: string
+                                    protocol:
+                                      default: TCP
+                                      enum:
+                                      - TCP
+                                      - UDP
+                                      - SCTP
+                                      type: string
+                                  required:
+                                  - containerPort
+                                  type: object
+                                maxItems: 1000
+                                type: array
+                                x-kubernetes-list-map-keys:
+                                - containerPort
+                                - protocol
+                                x-kubernetes-list-type: map
+                              readinessProbe:
+                                properties:
+                                  exec:
+                                    properties:
+                                      command:
+                                        items:
+                                          maxLength: 262144
+                                          type: string
+                                        maxItems: 1000
+                                        type: array
+                                    type: object
+                                  failureThreshold:
+                                    format: int32
+                                    maximum: 2147483647
+                                    minimum: -2147483648
+                                    type: integer
+                                  grpc:
+                                    properties:
+                                      mode:
+                                        maxLength: 262144
+                                        type: string
+                                      port:
+                                        format: int32
+                                        maximum: 2147483647
+                                        minimum: -2147483648
+                                        type: integer
+                                      service:
+                                        default: ""
+                                        maxLength: 262144
+                                        type: string
+                                    required:
+                                    - port
+                                    type: object
+                                  httpGet:
+                                    properties:
+                                      host:
+                                        maxLength: 262144
+                                        type: string
+                                      httpHeaders:
+                                        items:
+                                          properties:
+                                            name:
+                                              maxLength: 253
+                                              type: string
+                                            value:
+                                              maxLength: 262144
+                                              type: string
+                                          required:
+                                          - name
+                                          - value
+                                          type: object
+                                        maxItems: 1000
+                                        type: array
+                                      path:
+                                        maxLength: 262144
+                                        type: string
+                                      port:
+                                        maxLength: 64
+                                        maximum: 2147483647
+                                        minimum: 0
+                                        x-kubernetes-int-or-string: true
+                                      protocol:
+                                        maxLength: 262144
+                                        type: string
+                                      scheme:
+                                        maxLength: 262144
+                                        type: string
+                                    required:
+                                    - port
+                                    type: object
+                                  initialDelaySeconds:
+                                    format: int32
+                                    maximum: 2147483647
+                                    minimum: -2147483648
+                                    type: integer
+                                  periodSeconds:
+                                    format: int32
+                                    maximum: 2147483647
+                                    minimum: -2147483648
+                                    type: integer
+                                  successThreshold:
+                                    format: int32
+                                    maximum: 2147483647
+                                    minimum: -2147483648
+                                    type: integer
+                                  tcpSocket:
+                                    properties:
+                                      host:
+                                        maxLength: 262144
+                                        type: string
+                                      port:
+                                        maxLength: 64
+                                        maximum: 2147483647
+                                        minimum: 0
+                                        x-kubernetes-int-or-string: true
+                                    required:
+                                    - port
+                                    type: object
+                                  terminationGracePeriodSeconds:
+                                    format: int64
+                                    type: integer
+                                  timeoutSeconds:
+                                    format: int32
+                                    maximum: 2147483647
+                                    minimum: -2147483648
+                                    type: integer
+                                type: object
+                              resizePolicy:
+                                items:
+                                  properties:
+                                    resourceName:
+                                      maxLength: 262144
+                                      type: string
+                                    restartPolicy:
+                                      maxLength: 262144
+                                      type: string
+                                  required:
+                                  - resourceName
+                                  - restartPolicy
+                                  type: object
+                                maxItems: 1000
+                                type: array
+                              resources:
+                                properties:
+                                  claims:
+                                    items:
+                                      properties:
+                                        name:
+                                          maxLength: 253
+                                          type: string
+                                        request:
+                                          maxLength: 262144
+                                          type: string
+                                      required:
+                                      - name
+                                      type: object
+                                    maxItems: 1000
+                                    type: array
+                                    x-kubernetes-list-map-keys:
+                                    - name
+                                    x-kubernetes-list-type: map
+                                  limits:
+                                    additionalProperties:
+                                      maxItems: 0
+                                      maxLength: 64
+                                      maxProperties: 0
+                                      maximum: 1000000000000000000
+                                      minItems: 1
+                                      minProperties: 1
+                                      minimum: 0
+                                      not:
+                                        enum:
+                                        - true
+                                        - false
+                                      pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    maxProperties: 256
+                                    type: object
+                                  requests:
+                                    additionalProperties:
+                                      maxItems: 0
+                                      maxLength: 64
+                                      maxProperties: 0
+                                      maximum: 1000000000000000000
+                                      minItems: 1
+                                      minProperties: 1
+                                      minimum: 0
+                                      not:
+                                        enum:
+                                        - true
+                                        - false
+                                      pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    maxProperties: 256
+                                    type: object
+                                type: object
+                              restartPolicy:
+                                maxLength: 262144
+                                type: string
+                              restartPolicyRules:
+                                items:
+                                  properties:
+                                    action:
+                                      maxLength: 262144
+                                      type: string
+                                    exitCodes:
+                                      properties:
+                                        operator:
+                                          maxLength: 262144
+                                          type: string
+                                        values:
+                                          items:
+                                            format: int32
+                                            maximum: 2147483647
+                                            minimum: -2147483648
+                                            type: integer
+                                          maxItems: 1000
+                                          type: array
+                                          x-kubernetes-list-type: set
+                                      required:
+                                      - operator
+                                      type: object
+                                  required:
+                                  - action
+                                  type: object
+                                maxItems: 1000
+                                type: array
+                              securityContext:
+                                properties:
+                                  allowPrivilegeEscalation:
+                                    type: boolean
+                                  appArmorProfile:
+                                    properties:
+                                      localhostProfile:
+                                        maxLength: 262144
+                                        type: string
+                                      type:
+                                        maxLength: 262144
+                                        type: string
+                                    required:
+                                    - type
+                                    type: object
+                                  capabilities:
+                                    properties:
+                                      add:
+                                        items:
+                                          maxLength: 262144
+                                          type: string
+                                        maxItems: 1000
+                                        type: array
+                                      drop:
+                                        items:
+                                          maxLength: 262144
+                                          type: string
+                                        maxItems: 1000
+                                        type: array
+                                    type: object
+                                  privileged:
+                                    type: boolean
+                                  procMount:
+                                    maxLength: 262144
+                                    type: string
+                                  readOnlyRootFilesystem:
+                                    type: boolean
+                                  runAsGroup:
+                                    format: int64
+                                    type: integer
+                                  runAsNonRoot:
+                                    type: boolean
+                                  runAsUser:
+                                    format: int64
+                                    type: integer
+                                  seLinuxOptions:
+                                    properties:
+                                      level:
+                                        maxLength: 262144
+                                        type: string
+                                      role:
+                                        maxLength: 262144
+                                        type: string
+                                      type:
+                                        maxLength: 262144
+                                        type: string
+                                      user:
+                                        maxLength: 262144
+                                        type: string
+                                    type: object
+                                  seccompProfile:
+                                    properties:
+                                      localhostProfile:
+                                        maxLength: 262144
+                                        type: string
+                                      type:
+                                        maxLength: 262144
+                                        type: string
+                                    required:
+                                    - type
+                                    type: object
+                                  windowsOptions:
+                                    properties:
+                                      gmsaCredentialSpec:
+                                        maxLength: 262144
+                                        type: string
+                                      gmsaCredentialSpecName:
+                                        maxLength: 262144
+                                        type: string
+                                      hostProcess:
+                                        type: boolean
+                                      runAsUserName:
+                                        maxLength: 262144
+                                        type: string
+                                    type: object
+                                type: object
+                              startupProbe:
+                                properties:
+                                  exec:
+                                    properties:
+                                      command:
+                                        items:
+                                          maxLength: 262144
+                                          type: string
+                                        maxItems: 1000
+                                        type: array
+                                    type: object
+                                  failureThreshold:
+                                    format: int32
+                                    maximum: 2147483647
+                                    minimum: -2147483648
+                                    type: integer
+                                  grpc:
+                                    properties:
+                                      mode:
+                                        maxLength: 262144
+                                        type: string
+                                      port:
+                                        format: int32
+                                        maximum: 2147483647
+                                        minimum: -2147483648
+                                        type: integer
+                                      service:
+                                        default: ""
+                                        maxLength: 262144
+                                        type: string
+                                    required:
+                                    - port
+                                    type: object
+                                  httpGet:
+                                    properties:
+                                      host:
+                                        maxLength: 262144
+                                        type: string
+                                      httpHeaders:
+                                        items:
+                                          properties:
+                                            name:
+                                              maxLength: 253
+                                              type: string
+                                            value:
+                                              maxLength: 262144
+                                              type: string
+                                          required:
+                                          - name
+                                          - value
+                                          type: object
+                                        maxItems: 1000
+                                        type: array
+                                      path:
+                                        maxLength: 262144
+                                        type: string
+                                      port:
+                                        maxLength: 64
+                                        maximum: 2147483647
+                                        minimum: 0
+                                        x-kubernetes-int-or-string: true
+                                      protocol:
+                                        maxLength: 262144
+                                        type: string
+                                      scheme:
+                                        maxLength: 262144
+                                        type: string
+                                    required:
+                                    - port
+                                    type: object
+                                  initialDelaySeconds:
+                                    format: int32
+                                    maximum: 2147483647
+                                    minimum: -2147483648
+                                    type: integer
+                                  periodSeconds:
+                                    format: int32
+                                    maximum: 2147483647
+                                    minimum: -2147483648
+                                    type: integer
+                                  successThreshold:
+                                    format: int32
+                                    maximum: 2147483647
+                                    minimum: -2147483648
+                                    type: integer
+                                  tcpSocket:
+                                    properties:
+                                      host:
+                                        maxLength: 262144
+                                        type: string
+                                      port:
+                                        maxLength: 64
+                                        maximum: 2147483647
+                                        minimum: 0
+                                        x-kubernetes-int-or-string: true
+                                    required:
+                                    - port
+                                    type: object
+                                  terminationGracePeriodSeconds:
+                                    format: int64
+                                    type: integer
+                                  timeoutSeconds:
+                                    format: int32
+                                    maximum: 2147483647
+                                    minimum: -2147483648
+                                    type: integer
+                                type: object
+                              stdin:
+                                type: boolean
+                              stdinOnce:
+                                type: boolean
+                              terminationMessagePath:
+                                maxLength: 262144
+                                type: string
+                              terminationMessagePolicy:
+                                maxLength: 262144
+                                type: string
+                              tty:
+                                type: boolean
+                              volumeDevices:
+                                items:
+                                  properties:
+                                    devicePath:
+                                      maxLength: 262144
+                                      type: string
+                                    name:
+                                      maxLength: 253
+                                      type: string
+                                  required:
+                                  - devicePath
+                                  - name
+                                  type: object
+                                maxItems: 1000
+                                type: array
+                                x-kubernetes-list-map-keys:
+                                - devicePath
+                                x-kubernetes-list-type: map
+                              volumeMounts:
+                                items:
+                                  properties:
+                                    bindMountOptions:
+                                      items:
+                                        maxLength: 262144
+                                        type: string
+                                      maxItems: 1000
+                                      type: array
+                                      x-kubernetes-list-type: set
+                                    mountPath:
+                                      maxLength: 512
+                                      type: string
+                                    mountPropagation:
+                                      maxLength: 262144
+                                      type: string
+                                    name:
+                                      maxLength: 253
+                                      type: string
+                                    readOnly:
+                                      type: boolean
+                                    recursiveReadOnly:
+                                      maxLength: 262144
+                                      type: string
+                                    subPath:
+                                      maxLength: 262144
+                                      type: string
+                                    subPathExpr:
+                                      maxLength: 262144
+                                      type: string
+                                  required:
+                                  - mountPath
+                                  - name
+                                  type: object
+                                maxItems: 1000
+                                type: array
+                                x-kubernetes-list-map-keys:
+                                - mountPath
+                                x-kubernetes-list-type: map
+                              workingDir:
+                                maxLength: 262144
+                                type: string
+                            required:
+                            - name
+                            type: object
+                          maxItems: 64
+                          type: array
+                          x-kubernetes-list-map-keys:
+                          - name
+                          x-kubernetes-list-type: map
+                        hostAliases:
+                          description: hostAliases are added to /etc/hosts.
+                          items:
+                            properties:
+                              hostnames:
+                                items:
+                                  maxLength: 262144
+                                  type: string
+                                maxItems: 1000
+                                type: array
+                              ip:
+                                maxLength: 262144
+                                type: string
+                            required:
+                            - ip
+                            type: object
+                          maxItems: 1000
+                          type: array
+                          x-kubernetes-list-map-keys:
+                          - ip
+                          x-kubernetes-list-type: map
+                        hostIPC:
+                          description: hostIPC shares the node's IPC namespace.
+                          type: boolean
+                        hostNetwork:
+                          description: hostNetwork shares the node's network.
+                          type: boolean
+                        hostPID:
+                          description: hostPID shares the node's process IDs.
+                          type: boolean
+                        hostUsers:
+                          description: hostUsers shares the node's user IDs; false
+                            gives each pod its own.
+                          type: boolean
+                        hostname:
+                          description: hostname is each pod's host name.
+                          maxLength: 253
+                          type: string
+                        hostnameOverride:
+                          description: hostnameOverride is the host name that a pod
+                            sees, whatever its name in DNS.
+                          maxLength: 253
+                          type: string
+                        imagePullSecrets:
+                          description: imagePullSecrets hold the credentials for pulling
+                            images.
+                          items:
+                            properties:
+                              name:
+                                default: ""
+                                maxLength: 253
+                                type: string
+                            type: object
+                            x-kubernetes-map-type: atomic
+                          maxItems: 1000
+                          type: array
+                          x-kubernetes-list-map-keys:
+                          - name
+                          x-kubernetes-list-type: map
+                        initContainers:
+                          description: initContainers run in order before the main
+                            container starts. One with no image has its process's.
+                          items:
+                            properties:
+                              args:
+                                items:
+                                  maxLength: 262144
+                                  type: string
+                                maxItems: 1000
+                                type: array
+                              command:
+                                items:
+                                  maxLength: 262144
+                                  type: string
+                                maxItems: 1000
+                                type: array
+                              env:
+                                items:
+                                  properties:
+                                    name:
+                                      maxLength: 253
+                                      type: string
+                                    value:
+                                      maxLength: 262144
+                                      type: string
+                                    valueFrom:
+                                      properties:
+                                        configMapKeyRef:
+                                          properties:
+                                            key:
+                                              maxLength: 262144
+                                              type: string
+                                            name:
+                                              default: ""
+                                              maxLength: 253
+                                              type: string
+                                            optional:
+                                              type: boolean
+                                          required:
+                                          - key
+                                          type: object
+                                          x-kubernetes-map-type: atomic
+                                        fieldRef:
+                                          properties:
+                                            apiVersion:
+                                              maxLength: 262144
+                                              type: string
+                                            fieldPath:
+                                              maxLength: 262144
+                                              type: string
+                                          required:
+                                          - fieldPath
+                                          type: object
+                                          x-kubernetes-map-type: atomic
+                                        fileKeyRef:
+                                          properties:
+                                            key:
+                                              maxLength: 262144
+                                              type: string
+                                            optional:
+                                              default: false
+                                              type: boolean
+                                            path:
+                                              maxLength: 262144
+                                              type: string
+                                            volumeName:
+                                              maxLength: 262144
+                                              type: string
+                                          required:
+                                          - key
+                                          - path
+                                          - volumeName
+                                          type: object
+                                          x-kubernetes-map-type: atomic
+                                        resourceFieldRef:
+                                          properties:
+                                            containerName:
+                                              maxLength: 262144
+                                              type: string
+                                            divisor:
+                                              maxItems: 0
+                                              maxLength: 64
+                                              maxProperties: 0
+                                              maximum: 1000000000000000000
+                                              minItems: 1
+                                              minProperties: 1
+                                              minimum: 0
+                                              not:
+                                                enum:
+                                                - true
+                                                - false
+                                              pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                              x-kubernetes-preserve-unknown-fields: true
+                                            resource:
+                                              maxLength: 262144
+                                              type: string
+                                          required:
+                                          - resource
+                                          type: object
+                                          x-kubernetes-map-type: atomic
+                                        secretKeyRef:
+                                          properties:
+                                            key:
+                                              maxLength: 262144
+                                              type: string
+                                            name:
+                                              default: ""
+                                              maxLength: 253
+                                              type: string
+                                            optional:
+                                              type: boolean
+                                          required:
+                                          - key
+                                          type: object
+                                          x-kubernetes-map-type: atomic
+                                      type: object
+                                  required:
+                                  - name
+                                  type: object
+                                maxItems: 1000
+                                type: array
+                                x-kubernetes-list-map-keys:
+                                - name
+                                x-kubernetes-list-type: map
+                              envFrom:
+                                items:
+                                  properties:
+                                    configMapRef:
+                                      properties:
+                                        name:
+                                          default: ""
+                                          maxLength: 253
+                                          type: string
+                                        optional:
+                                          type: boolean
+                                      type: object
+                                      x-kubernetes-map-type: atomic
+                                    prefix:
+                                      maxLength: 262144
+                                      type: string
+                                    secretRef:
+                                      properties:
+                                        name:
+                                          default: ""
+                                          maxLength: 253
+                                          type: string
+                                        optional:
+                                          type: boolean
+                                      type: object
+                                      x-kubernetes-map-type: atomic
+                                  type: object
+                                maxItems: 1000
+                                type: array
+                              image:
+                                maxLength: 262144
+                                type: string
+                              imagePullPolicy:
+                                maxLength: 262144
+                                type: string
+                              lifecycle:
+                                properties:
+                                  postStart:
+                                    properties:
+                                      exec:
+                                        properties:
+                                          command:
+                                            items:
+                                              maxLength: 262144
+                                              type: string
+                                            maxItems: 1000
+                                            type: array
+                                        type: object
+                                      httpGet:
+                                        properties:
+                                          host:
+                                            maxLength: 262144
+                                            type: string
+                                          httpHeaders:
+                                            items:
+                                              properties:
+                                                name:
+                                                  maxLength: 253
+                                                  type: string
+                                                value:
+                                                  maxLength: 262144
+                                                  type: string
+                                              required:
+                                              - name
+                                              - value
+                                              type: object
+                                            maxItems: 1000
+                                            type: array
+                                          path:
+                                            maxLength: 262144
+                                            type: string
+                                          port:
+                                            maxLength: 64
+                                            maximum: 2147483647
+                                            minimum: 0
+                                            x-kubernetes-int-or-string: true
+                                          protocol:
+                                            maxLength: 262144
+                                            type: string
+                                          scheme:
+                                            maxLength: 262144
+                                            type: string
+                                        required:
+                                        - port
+                                        type: object
+                                      sleep:
+                                        properties:
+                                          seconds:
+                                            format: int64
+                                            type: integer
+                                        required:
+                                        - seconds
+                                        type: object
+                                      tcpSocket:
+                                        properties:
+                                          host:
+                                            maxLength: 262144
+                                            type: string
+                                          port:
+                                            maxLength: 64
+                                            maximum: 2147483647
+                                            minimum: 0
+                                            x-kubernetes-int-or-string: true
+                                        required:
+                                        - port
+                                        type: object
+                                    type: object
+                                  preStop:
+                                    properties:
+                                      exec:
+                                        properties:
+                                          command:
+                                            items:
+                                              maxLength: 262144
+                                              type: string
+                                            maxItems: 1000
+                                            type: array
+                                        type: object
+                                      httpGet:
+                                        properties:
+                                          host:
+                                            maxLength: 262144
+                                            type: string
+                                          httpHeaders:
+                                            items:
+                                              properties:
+                                                name:
+                                                  maxLength: 253
+                                                  type: string
+                                                value:
+                                                  maxLength: 262144
+                                                  type: string
+                                              required:
+                                              - name
+                                              - value
+                                              type: object
+                                            maxItems: 1000
+                                            type: array
+                                          path:
+                                            maxLength: 262144
+                                            type: string
+                                          port:
+                                            maxLength: 64
+                                            maximum: 2147483647
+                                            minimum: 0
+                                            x-kubernetes-int-or-string: true
+                                          protocol:
+                                            maxLength: 262144
+                                            type: string
+                                          scheme:
+                                            maxLength: 262144
+                                            type: string
+                                        required:
+                                        - port
+                                        type: object
+                                      sleep:
+                                        properties:
+                                          seconds:
+                                            format: int64
+                                            type: integer
+                                        required:
+                                        - seconds
+                                        type: object
+                                      tcpSocket:
+                                        properties:
+                                          host:
+                                            maxLength: 262144
+                                            type: string
+                                          port:
+                                            maxLength: 64
+                                            maximum: 2147483647
+                                            minimum: 0
+                                            x-kubernetes-int-or-string: true
+                                        required:
+                                        - port
+                                        type: object
+                                    type: object
+                                  stopSignal:
+                                    maxLength: 262144
+                                    type: string
+                                type: object
+                              livenessProbe:
+                                properties:
+                                  exec:
+                                    properties:
+                                      command:
+                                        items:
+                                          maxLength: 262144
+                                          type: string
+                                        maxItems: 1000
+                                        type: array
+                                    type: object
+                                  failureThreshold:
+                                    format: int32
+                                    maximum: 2147483647
+                                    minimum: -2147483648
+                                    type: integer
+                                  grpc:
+                                    properties:
+                                      mode:
+                                        maxLength: 262144
+                                        type: string
+                                      port:
+                                        format: int32
+                                        maximum: 2147483647
+                                        minimum: -2147483648
+                                        type: integer
+                                      service:
+                                        default: ""
+                                        maxLength: 262144
+                                        type: string
+                                    required:
+                                    - port
+                                    type: object
+                                  httpGet:
+                                    properties:
+                                      host:
+                                        maxLength: 262144
+                                        type: string
+                                      httpHeaders:
+                                        items:
+                                          properties:
+                                            name:
+                                              maxLength: 253
+                                              type: string
+                                            value:
+                                              maxLength: 262144
+                                              type: string
+                                          required:
+                                          - name
+                                          - value
+                                          type: object
+                                        maxItems: 1000
+                                        type: array
+                                      path:
+                                        maxLength: 262144
+                                        type: string
+                                      port:
+                                        maxLength: 64
+                                        maximum: 2147483647
+                                        minimum: 0
+                                        x-kubernetes-int-or-string: true
+                                      protocol:
+                                        maxLength: 262144
+                                        type: string
+                                      scheme:
+                                        maxLength: 262144
+                                        type: string
+                                    required:
+                                    - port
+                                    type: object
+                                  initialDelaySeconds:
+                                    format: int32
+                                    maximum: 2147483647
+                                    minimum: -2147483648
+                                    type: integer
+                                  periodSeconds:
+                                    format: int32
+                                    maximum: 2147483647
+                                    minimum: -2147483648
+                                    type: integer
+                                  successThreshold:
+                                    format: int32
+                                    maximum: 2147483647
+                                    minimum: -2147483648
+                                    type: integer
+                                  tcpSocket:
+                                    properties:
+                                      host:
+                                        maxLength: 262144
+                                        type: string
+                                      port:
+                                        maxLength: 64
+                                        maximum: 2147483647
+                                        minimum: 0
+                                        x-kubernetes-int-or-string: true
+                                    required:
+                                    - port
+                                    type: object
+                                  terminationGracePeriodSeconds:
+                                    format: int64
+                                    type: integer
+                                  timeoutSeconds:
+                                    format: int32
+                                    maximum: 2147483647
+                                    minimum: -2147483648
+                                    type: integer
+                                type: object
+                              name:
+                                maxLength: 253
+                                type: string
+                              ports:
+                                items:
+                                  properties:
+                                    containerPort:
+                                      format: int32
+                                      maximum: 2147483647
+                                      minimum: -2147483648
+                                      type: integer
+                                    hostIP:
+                                      maxLength: 262144
+                                      type: string
+                                    hostPort:
+                                      format: int32
+                                      maximum: 2147483647
+                                      minimum: -2147483648
+                                      type: integer
+                                    name:
+                                      maxLength: 63
+                                      type: string
+                                    protocol:
+                                      default: TCP
+                                      enum:
+                                      - TCP
+                                      - UDP
+                                      - SCTP
+                                      type: string
+                                  required:
+                                  - containerPort
+                                  type: object
+                                maxItems: 1000
+                                type: array
+                                x-kubernetes-list-map-keys:
+                                - containerPort
+                                - protocol
+                                x-kubernetes-list-type: map
+                              readinessProbe:
+                                properties:
+                                  exec:
+                                    properties:
+                                      command:
+                                        items:
+                                          maxLength: 262144
+                                          type: string
+                                        maxItems: 1000
+                                        type: array
+                                    type: object
+                                  failureThreshold:
+                                    format: int32
+                                    maximum: 2147483647
+                                    minimum: -2147483648
+                                    type: integer
+                                  grpc:
+                                    properties:
+                                      mode:
+                                        maxLength: 262144
+                                        type: string
+                                      port:
+                                        format: int32
+                                        maximum: 2147483647
+                                        minimum: -2147483648
+                                        type: integer
+                                      service:
+                                        default: ""
+                                        maxLength: 262144
+                                        type: string
+                                    required:
+                                    - port
+                                    type: object
+                                  httpGet:
+                                    properties:
+                                      host:
+                                        maxLength: 262144
+                                        type: string
+                                      httpHeaders:
+                                        items:
+                                          properties:
+                                            name:
+                                              maxLength: 253
+                                              type: string
+                                            value:
+                                              maxLength: 262144
+                                              type: string
+                                          required:
+                                          - name
+                                          - value
+                                          type: object
+                                        maxItems: 1000
+                                        type: array
+                                      path:
+                                        maxLength: 262144
+                                        type: string
+                                      port:
+                                        maxLength: 64
+                                        maximum: 2147483647
+                                        minimum: 0
+                                        x-kubernetes-int-or-string: true
+                                      protocol:
+                                        maxLength: 262144
+                                        type: string
+                                      scheme:
+                                        maxLength: 262144
+                                        type: string
+                                    required:
+                                    - port
+                                    type: object
+                                  initialDelaySeconds:
+                                    format: int32
+                                    maximum: 2147483647
+                                    minimum: -2147483648
+                                    type: integer
+                                  periodSeconds:
+                                    format: int32
+                                    maximum: 2147483647
+                                    minimum: -2147483648
+                                    type: integer
+                                  successThreshold:
+                                    format: int32
+                                    maximum: 2147483647
+                                    minimum: -2147483648
+                                    type: integer
+                                  tcpSocket:
+                                    properties:
+                                      host:
+                                        maxLength: 262144
+                                        type: string
+                                      port:
+                                        maxLength: 64
+                                        maximum: 2147483647
+                                        minimum: 0
+                                        x-kubernetes-int-or-string: true
+                                    required:
+                                    - port
+                                    type: object
+                                  terminationGracePeriodSeconds:
+                                    format: int64
+                                    type: integer
+                                  timeoutSeconds:
+                                    format: int32
+                                    maximum: 2147483647
+                                    minimum: -2147483648
+                                    type: integer
+                                type: object
+                              resizePolicy:
+                                items:
+                                  properties:
+                                    resourceName:
+                                      maxLength: 262144
+                                      type: string
+                                    restartPolicy:
+                                      maxLength: 262144
+                                      type: string
+                                  required:
+                                  - resourceName
+                                  - restartPolicy
+                                  type: object
+                                maxItems: 1000
+                                type: array
+                              resources:
+                                properties:
+                                  claims:
+                                    items:
+                                      properties:
+                                        name:
+                                          maxLength: 253
+                                          type: string
+                                        request:
+                                          maxLength: 262144
+                                          type: string
+                                      required:
+                                      - name
+                                      type: object
+                                    maxItems: 1000
+                                    type: array
+                                    x-kubernetes-list-map-keys:
+                                    - name
+                                    x-kubernetes-list-type: map
+                                  limits:
+                                    additionalProperties:
+                                      maxItems: 0
+                                      maxLength: 64
+                                      maxProperties: 0
+                                      maximum: 1000000000000000000
+                                      minItems: 1
+                                      minProperties: 1
+                                      minimum: 0
+                                      not:
+                                        enum:
+                                        - true
+                                        - false
+                                      pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    maxProperties: 256
+                                    type: object
+                                  requests:
+                                    additionalProperties:
+                                      maxItems: 0
+                                      maxLength: 64
+                                      maxProperties: 0
+                                      maximum: 1000000000000000000
+                                      minItems: 1
+                                      minProperties: 1
+                                      minimum: 0
+                                      not:
+                                        enum:
+                                        - true
+                                        - false
+                                      pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    maxProperties: 256
+                                    type: object
+                                type: object
+                              restartPolicy:
+                                maxLength: 262144
+                                type: string
+                              restartPolicyRules:
+                                items:
+                                  properties:
+                                    action:
+                                      maxLength: 262144
+                                      type: string
+                                    exitCodes:
+                                      properties:
+                                        operator:
+                                          maxLength: 262144
+                                          type: string
+                                        values:
+                                          items:
+                                            format: int32
+                                            maximum: 2147483647
+                                            minimum: -2147483648
+                                            type: integer
+                                          maxItems: 1000
+                                          type: array
+                                          x-kubernetes-list-type: set
+                                      required:
+                                      - operator
+                                      type: object
+                                  required:
+                                  - action
+                                  type: object
+                                maxItems: 1000
+                                type: array
+                              securityContext:
+                                properties:
+                                  allowPrivilegeEscalation:
+                                    type: boolean
+                                  appArmorProfile:
+                                    properties:
+                                      localhostProfile:
+                                        maxLength: 262144
+                                        type: string
+                                      type:
+                                        maxLength: 262144
+                                        type: string
+                                    required:
+                                    - type
+                                    type: object
+                                  capabilities:
+                                    properties:
+                                      add:
+                                        items:
+                                          maxLength: 262144
+                                          type: string
+                                        maxItems: 1000
+                                        type: array
+                                      drop:
+                                        items:
+                                          maxLength: 262144
+                                          type: string
+                                        maxItems: 1000
+                                        type: array
+                                    type: object
+                                  privileged:
+                                    type: boolean
+                                  procMount:
+                                    maxLength: 262144
+                                    type: string
+                                  readOnlyRootFilesystem:
+                                    type: boolean
+                                  runAsGroup:
+                                    format: int64
+                                    type: integer
+                                  runAsNonRoot:
+                                    type: boolean
+                                  runAsUser:
+                                    format: int64
+                                    type: integer
+                                  seLinuxOptions:
+                                    properties:
+                                      level:
+                                        maxLength: 262144
+                                        type: string
+                                      role:
+                                        maxLength: 262144
+                                        type: string
+                                      type:
+                                        maxLength: 262144
+                                        type: string
+                                      user:
+                                        maxLength: 262144
+                                        type: string
+                                    type: object
+                                  seccompProfile:
+                                    properties:
+                                      localhostProfile:
+                                        maxLength: 262144
+                                        type: string
+                                      type:
+                                        maxLength: 262144
+                                        type: string
+                                    required:
+                                    - type
+                                    type: object
+                                  windowsOptions:
+                                    properties:
+                                      gmsaCredentialSpec:
+                                        maxLength: 262144
+                                        type: string
+                                      gmsaCredentialSpecName:
+                                        maxLength: 262144
+                                        type: string
+                                      hostProcess:
+                                        type: boolean
+                                      runAsUserName:
+                                        maxLength: 262144
+                                        type: string
+                                    type: object
+                                type: object
+                              startupProbe:
+                                properties:
+                                  exec:
+                                    properties:
+                                      command:
+                                        items:
+                                          maxLength: 262144
+                                          type: string
+                                        maxItems: 1000
+                                        type: array
+                                    type: object
+                                  failureThreshold:
+                                    format: int32
+                                    maximum: 2147483647
+                                    minimum: -2147483648
+                                    type: integer
+                                  grpc:
+                                    properties:
+                                      mode:
+                                        maxLength: 262144
+                                        type: string
+                                      port:
+                                        format: int32
+                                        maximum: 2147483647
+                                        minimum: -2147483648
+                                        type: integer
+                                      service:
+                                        default: ""
+                                        maxLength: 262144
+                                        type: string
+                                    required:
+                                    - port
+                                    type: object
+                                  httpGet:
+                                    properties:
+                                      host:
+                                        maxLength: 262144
+                                        type: string
+                                      httpHeaders:
+                                        items:
+                                          properties:
+                                            name:
+                                              maxLength: 253
+                                              type: string
+                                            value:
+                                              maxLength: 262144
+                                              type: string
+                                          required:
+                                          - name
+                                          - value
+                                          type: object
+                                        maxItems: 1000
+                                        type: array
+                                      path:
+                                        maxLength: 262144
+                                        type: string
+                                      port:
+                                        maxLength: 64
+                                        maximum: 2147483647
+                                        minimum: 0
+                                        x-kubernetes-int-or-string: true
+                                      protocol:
+                                        maxLength: 262144
+                                        type: string
+                                      scheme:
+                                        maxLength: 262144
+                                        type: string
+                                    required:
+                                    - port
+                                    type: object
+                                  initialDelaySeconds:
+                                    format: int32
+                                    maximum: 2147483647
+                                    minimum: -2147483648
+                                    type: integer
+                                  periodSeconds:
+                                    format: int32
+                                    maximum: 2147483647
+                                    minimum: -2147483648
+                                    type: integer
+                                  successThreshold:
+                                    format: int32
+                                    maximum: 2147483647
+                                    minimum: -2147483648
+                                    type: integer
+                                  tcpSocket:
+                                    properties:
+                                      host:
+                                        maxLength: 262144
+                                        type: string
+                                      port:
+                                        maxLength: 64
+                                        maximum: 2147483647
+                                        minimum: 0
+                                        x-kubernetes-int-or-string: true
+                                    required:
+                                    - port
+                                    type: object
+                                  terminationGracePeriodSeconds:
+                                    format: int64
+                                    type: integer
+                                  timeoutSeconds:
+                                    format: int32
+                                    maximum: 2147483647
+                                    minimum: -2147483648
+                                    type: integer
+                                type: object
+                              stdin:
+                                type: boolean
+                              stdinOnce:
+                                type: boolean
+                              terminationMessagePath:
+                                maxLength: 262144
+                                type: string
+                              terminationMessagePolicy:
+                                maxLength: 262144
+                                type: string
+                              tty:
+                                type: boolean
+                              volumeDevices:
+                                items:
+                                  properties:
+                                    devicePath:
+                                      maxLength: 262144
+                                      type: string
+                                    name:
+                                      maxLength: 253
+                                      type: string
+                                  required:
+                                  - devicePath
+                                  - name
+                                  type: object
+                                maxItems: 1000
+                                type: array
+                                x-kubernetes-list-map-keys:
+                                - devicePath
+                                x-kubernetes-list-type: map
+                              volumeMounts:
+                                items:
+                                  properties:
+                                    bindMountOptions:
+                                      items:
+                                        maxLength: 262144
+                                        type: string
+                                      maxItems: 1000
+                                      type: array
+                                      x-kubernetes-list-type: set
+                                    mountPath:
+                                      maxLength: 512
+                                      type: string
+                                    mountPropagation:
+                                      maxLength: 262144
+                                      type: string
+                                    name:
+                                      maxLength: 253
+                                      type: string
+                                    readOnly:
+                                      type: boolean
+                                    recursiveReadOnly:
+                                      maxLength: 262144
+                                      type: string
+                                    subPath:
+                                      maxLength: 262144
+                                      type: string
+                                    subPathExpr:
+                                      maxLength: 262144
+                                      type: string
+                                  required:
+                                  - mountPath
+                                  - name
+                                  type: object
+                                maxItems: 1000
+                                type: array
+                                x-kubernetes-list-map-keys:
+                                - mountPath
+                                x-kubernetes-list-type: map
+                              workingDir:
+                                maxLength: 262144
+                                type: string
+                            required:
+                            - name
+                            type: object
+                          maxItems: 64
+                          type: array
+                          x-kubernetes-list-map-keys:
+                          - name
+                          x-kubernetes-list-type: map
                         labels:
                           additionalProperties:
                             maxLength: 63
                             type: string
-                          description: labels are added to each pod.
+                          description: labels are added to the selector's labels on
+                            each pod.
                           maxProperties: 256
                           type: object
+                        nodeName:
+                          description: nodeName binds the pods to one node, past the
+                            scheduler.
+                          maxLength: 253
+                          type: string
                         nodeSelector:
                           additionalProperties:
                             maxLength: 262144
@@ -9147,13 +11229,294 @@ spec:
                           maxProperties: 256
                           type: object
                           x-kubernetes-map-type: atomic
+                        os:
+                          description: os names the operating system that the containers
+                            need.
+                          properties:
+                            name:
+                              maxLength: 253
+                              type: string
+                          required:
+                          - name
+                          type: object
+                        overhead:
+                          additionalProperties:
+                            maxItems: 0
+                            maxLength: 64
+                            maxProperties: 0
+                            maximum: 1000000000000000000
+                            minItems: 1
+                            minProperties: 1
+                            minimum: 0
+                            not:
+                              enum:
+                              - true
+                              - false
+                            pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                            x-kubernetes-preserve-unknown-fields: true
+                          description: overhead must, if given, equal the RuntimeClass's
+                            overhead.
+                          maxProperties: 256
+                          type: object
+                        preemptionPolicy:
+                          description: preemptionPolicy says whether the pods may
+                            displace those of lower priority.
+                          maxLength: 262144
+                          type: string
+                        priority:
+                          description: priority must, if given, equal the PriorityClass's
+                            value.
+                          format: int32
+                          maximum: 2147483647
+                          minimum: -2147483648
+                          type: integer
                         priorityClassName:
                           description: priorityClassName names the pods' PriorityClass.
                           maxLength: 253
                           type: string
+                        readinessGates:
+                          description: readinessGates are further conditions that
+                            a pod needs in order to be ready.
+                          items:
+                            properties:
+                              conditionType:
+                                maxLength: 262144
+                                type: string
+                            required:
+                            - conditionType
+                            type: object
+                          maxItems: 1000
+                          type: array
+                        resourceClaims:
+                          description: resourceClaims ask for devices by dynamic resource
+                            allocation.
+                          items:
+                            properties:
+                              name:
+                                maxLength: 253
+                                type: string
+                              resourceClaimName:
+                                maxLength: 262144
+                                type: string
+                              resourceClaimTemplateName:
+                                maxLength: 262144
+                                type: string
+                            required:
+                            - name
+                            type: object
+                          maxItems: 1000
+                          type: array
+                          x-kubernetes-list-map-keys:
+                          - name
+                          x-kubernetes-list-type: map
+                        resources:
+                          description: resources are requests and limits for the pod
+                            as a whole.
+                          properties:
+                            claims:
+                              items:
+                                properties:
+                                  name:
+                                    maxLength: 253
+                                    type: string
+                                  request:
+                                    maxLength: 262144
+                                    type: string
+                                required:
+                                - name
+                                type: object
+                              maxItems: 1000
+                              type: array
+                              x-kubernetes-list-map-keys:
+                              - name
+                              x-kubernetes-list-type: map
+                            limits:
+                              additionalProperties:
+                                maxItems: 0
+                                maxLength: 64
+                                maxProperties: 0
+                                maximum: 1000000000000000000
+                                minItems: 1
+                                minProperties: 1
+                                minimum: 0
+                                not:
+                                  enum:
+                                  - true
+                                  - false
+                                pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                x-kubernetes-preserve-unknown-fields: true
+                              maxProperties: 256
+                              type: object
+                            requests:
+                              additionalProperties:
+                                maxItems: 0
+                                maxLength: 64
+                                maxProperties: 0
+                                maximum: 1000000000000000000
+                                minItems: 1
+                                minProperties: 1
+                                minimum: 0
+                                not:
+                                  enum:
+                                  - true
+                                  - false
+                                pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                x-kubernetes-preserve-unknown-fields: true
+                              maxProperties: 256
+                              type: object
+                          type: object
+                        runtimeClassName:
+                          description: runtimeClassName names the pods' RuntimeClass.
+                          maxLength: 253
+                          type: string
+                        schedulerName:
+                          description: schedulerName names the scheduler that places
+                            the pods.
+                          maxLength: 253
+                          type: string
+                        schedulingGates:
+                          description: schedulingGates hold each pod until some controller
+                            removes them.
+                          items:
+                            properties:
+                              name:
+                                maxLength: 253
+                                type: string
+                            required:
+                            - name
+                            type: object
+                          maxItems: 1000
+                          type: array
+                          x-kubernetes-list-map-keys:
+                          - name
+                          x-kubernetes-list-type: map
+                        schedulingGroup:
+                          description: schedulingGroup names the group with which
+                            the pods are scheduled.
+                          properties:
+                            podGroupName:
+                              maxLength: 262144
+                              type: string
+                          type: object
+                        securityContext:
+                          description: securityContext holds the user, groups and
+                            other privileges of all the containers.
+                          properties:
+                            appArmorProfile:
+                              properties:
+                                localhostProfile:
+                                  maxLength: 262144
+                                  type: string
+                                type:
+                                  maxLength: 262144
+                                  type: string
+                              required:
+                              - type
+                              type: object
+                            fsGroup:
+                              format: int64
+                              type: integer
+                            fsGroupChangePolicy:
+                              maxLength: 262144
+                              type: string
+                            runAsGroup:
+                              format: int64
+                              type: integer
+                            runAsNonRoot:
+                              type: boolean
+                            runAsUser:
+                              format: int64
+                              type: integer
+                            seLinuxChangePolicy:
+                              maxLength: 262144
+                              type: string
+                            seLinuxOptions:
+                              properties:
+                                level:
+                                  maxLength: 262144
+                                  type: string
+                                role:
+                                  maxLength: 262144
+                                  type: string
+                                type:
+                                  maxLength: 262144
+                                  type: string
+                                user:
+                                  maxLength: 262144
+                                  type: string
+                              type: object
+                            seccompProfile:
+                              properties:
+                                localhostProfile:
+                                  maxLength: 262144
+                                  type: string
+                                type:
+                                  maxLength: 262144
+                                  type: string
+                              required:
+                              - type
+                              type: object
+                            supplementalGroups:
+                              items:
+                                format: int64
+                                type: integer
+                              maxItems: 1000
+                              type: array
+                            supplementalGroupsPolicy:
+                              maxLength: 262144
+                              type: string
+                            sysctls:
+                              items:
+                                properties:
+                                  name:
+                                    maxLength: 253
+                                    type: string
+                                  value:
+                                    maxLength: 262144
+                                    type: string
+                                required:
+                                - name
+                                - value
+                                type: object
+                              maxItems: 1000
+                              type: array
+                            windowsOptions:
+                              properties:
+                                gmsaCredentialSpec:
+                                  maxLength: 262144
+                                  type: string
+                                gmsaCredentialSpecName:
+                                  maxLength: 262144
+                                  type: string
+                                hostProcess:
+                                  type: boolean
+                                runAsUserName:
+                                  maxLength: 262144
+                                  type: string
+                              type: object
+                          type: object
+                        serviceAccountName:
+                          description: serviceAccountName is the identity that the
+                            pods run as.
+                          maxLength: 253
+                          type: string
+                        setHostnameAsFQDN:
+                          description: setHostnameAsFQDN makes the host name the fully
+                            qualified one.
+                          type: boolean
+                        shareProcessNamespace:
+                          description: shareProcessNamespace lets the containers see
+                            each other's processes.
+                          type: boolean
+                        subdomain:
+                          description: subdomain names the headless Service under
+                            which the pods appear in DNS.
+                          maxLength: 253
+                          type: string
                         terminationGracePeriodSeconds:
                           description: terminationGracePeriodSeconds is how long a
-                            pod may take to stop.
+                            pod may take to stop, the preStop sleep included. At 5
+                            or less there is no default sleep.
                           format: int64
                           minimum: 0
                           type: integer
@@ -9253,6 +11616,1099 @@ spec:
                           x-kubernetes-list-map-keys:
                           - topologyKey
                           - whenUnsatisfiable
+                          x-kubernetes-list-type: map
+                        volumes:
+                          description: volumes can be mounted by any of the containers.
+                          items:
+                            properties:
+                              awsElasticBlockStore:
+                                properties:
+                                  fsType:
+                                    maxLength: 262144
+                                    type: string
+                                  partition:
+                                    format: int32
+                                    maximum: 2147483647
+                                    minimum: -2147483648
+                                    type: integer
+                                  readOnly:
+                                    type: boolean
+                                  volumeID:
+                                    maxLength: 262144
+                                    type: string
+                                required:
+                                - volumeID
+                                type: object
+                              azureDisk:
+                                properties:
+                                  cachingMode:
+                                    maxLength: 262144
+                                    type: string
+                                  diskName:
+                                    maxLength: 262144
+                                    type: string
+                                  diskURI:
+                                    maxLength: 262144
+                                    type: string
+                                  fsType:
+                                    default: ext4
+                                    maxLength: 262144
+                                    type: string
+                                  kind:
+                                    maxLength: 262144
+                                    type: string
+                                  readOnly:
+                                    default: false
+                                    type: boolean
+                                required:
+                                - diskName
+                                - diskURI
+                                type: object
+                              azureFile:
+                                properties:
+                                  readOnly:
+                                    type: boolean
+                                  secretName:
+                                    maxLength: 262144
+                                    type: string
+                                  shareName:
+                                    maxLength: 262144
+                                    type: string
+                                required:
+                                - secretName
+                                - shareName
+                                type: object
+                              cephfs:
+                                properties:
+                                  monitors:
+                                    items:
+                                      maxLength: 262144
+                                      type: string
+                                    maxItems: 1000
+                                    type: array
+                                  path:
+                                    maxLength: 262144
+                                    type: string
+                                  readOnly:
+                                    type: boolean
+                                  secretFile:
+                                    maxLength: 262144
+                                    type: string
+                                  secretRef:
+                                    properties:
+                                      name:
+                                        default: ""
+                                        maxLength: 253
+                                        type: string
+                                    type: object
+                                    x-kubernetes-map-type: atomic
+                                  user:
+                                    maxLength: 262144
+                                    type: string
+                                required:
+                                - monitors
+                                type: object
+                              cinder:
+                                properties:
+                                  fsType:
+                                    maxLength: 262144
+                                    type: string
+                                  readOnly:
+                                    type: boolean
+                                  secretRef:
+                                    properties:
+                                      name:
+                                        default: ""
+                                        maxLength: 253
+                                        type: string
+                                    type: object
+                                    x-kubernetes-map-type: atomic
+                                  volumeID:
+                                    maxLength: 262144
+                                    type: string
+                                required:
+                                - volumeID
+                                type: object
+                              configMap:
+                                properties:
+                                  defaultMode:
+                                    format: int32
+                                    maximum: 2147483647
+                                    minimum: -2147483648
+                                    type: integer
+                                  defaultUser:
+                                    format: int64
+                                    type: integer
+                                  items:
+                                    items:
+                                      properties:
+                                        key:
+                                          maxLength: 262144
+                                          type: string
+                                        mode:
+                                          format: int32
+                                          maximum: 2147483647
+                                          minimum: -2147483648
+                                          type: integer
+                                        path:
+                                          maxLength: 262144
+                                          type: string
+                                        user:
+                                          format: int64
+                                          type: integer
+                                      required:
+                                      - key
+                                      - path
+                                      type: object
+                                    maxItems: 1000
+                                    type: array
+                                  name:
+                                    default: ""
+                                    maxLength: 253
+                                    type: string
+                                  optional:
+                                    type: boolean
+                                type: object
+                                x-kubernetes-map-type: atomic
+                              csi:
+                                properties:
+                                  driver:
+                                    maxLength: 262144
+                                    type: string
+                                  fsType:
+                                    maxLength: 262144
+                                    type: string
+                                  nodePublishSecretRef:
+                                    properties:
+                                      name:
+                                        default: ""
+                                        maxLength: 253
+                                        type: string
+                                    type: object
+                                    x-kubernetes-map-type: atomic
+                                  readOnly:
+                                    type: boolean
+                                  volumeAttributes:
+                                    additionalProperties:
+                                      maxLength: 262144
+                                      type: string
+                                    maxProperties: 256
+                                    type: object
+                                required:
+                                - driver
+                                type: object
+                              downwardAPI:
+                                properties:
+                                  defaultMode:
+                                    format: int32
+                                    maximum: 2147483647
+                                    minimum: -2147483648
+                                    type: integer
+                                  defaultUser:
+                                    format: int64
+                                    type: integer
+                                  items:
+                                    items:
+                                      properties:
+                                        fieldRef:
+                                          properties:
+                                            apiVersion:
+                                              maxLength: 262144
+                                              type: string
+                                            fieldPath:
+                                              maxLength: 262144
+                                              type: string
+                                          required:
+                                          - fieldPath
+                                          type: object
+                                          x-kubernetes-map-type: atomic
+                                        mode:
+                                          format: int32
+                                          maximum: 2147483647
+                                          minimum: -2147483648
+                                          type: integer
+                                        path:
+                                          maxLength: 262144
+                                          type: string
+                                        resourceFieldRef:
+                                          properties:
+                                            containerName:
+                                              maxLength: 262144
+                                              type: string
+                                            divisor:
+                                              maxItems: 0
+                                              maxLength: 64
+                                              maxProperties: 0
+                                              maximum: 1000000000000000000
+                                              minItems: 1
+                                              minProperties: 1
+                                              minimum: 0
+                                              not:
+                                                enum:
+                                                - true
+                                                - false
+                                              pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                              x-kubernetes-preserve-unknown-fields: true
+                                            resource:
+                                              maxLength: 262144
+                                              type: string
+                                          required:
+                                          - resource
+                                          type: object
+                                          x-kubernetes-map-type: atomic
+                                        user:
+                                          format: int64
+                                          type: integer
+                                      required:
+                                      - path
+                                      type: object
+                                    maxItems: 1000
+                                    type: array
+                                type: object
+                              emptyDir:
+                                properties:
+                                  medium:
+                                    maxLength: 262144
+                                    type: string
+                                  mode:
+                                    format: int32
+                                    maximum: 2147483647
+                                    minimum: -2147483648
+                                    type: integer
+                                  sizeLimit:
+                                    maxItems: 0
+                                    maxLength: 64
+                                    maxProperties: 0
+                                    maximum: 1000000000000000000
+                                    minItems: 1
+                                    minProperties: 1
+                                    minimum: 0
+                                    not:
+                                      enum:
+                                      - true
+                                      - false
+                                    pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                    x-kubernetes-preserve-unknown-fields: true
+                                type: object
+                              ephemeral:
+                                properties:
+                                  volumeClaimTemplate:
+                                    properties:
+                                      metadata:
+                                        properties:
+                                          annotations:
+                                            additionalProperties:
+                                              maxLength: 262144
+                                              type: string
+                                            maxProperties: 256
+                                            type: object
+                                          finalizers:
+                                            items:
+                                              maxLength: 262144
+                                              type: string
+                                            maxItems: 1000
+                                            type: array
+                                          labels:
+                                            additionalProperties:
+                                              maxLength: 63
+                                              type: string
+                                            maxProperties: 256
+                                            type: object
+                                          name:
+                                            maxLength: 253
+                                            type: string
+                                          namespace:
+                                            maxLength: 262144
+                                            type: string
+                                        type: object
+                                      spec:
+                                        properties:
+                                          accessModes:
+                                            items:
+                                              maxLength: 262144
+                                              type: string
+                                            maxItems: 1000
+                                            type: array
+                                          dataSource:
+                                            properties:
+                                              apiGroup:
+                                                maxLength: 262144
+                                                type: string
+                                              kind:
+                                                maxLength: 262144
+                                                type: string
+                                              name:
+                                                maxLength: 253
+                                                type: string
+                                            required:
+                                            - kind
+                                            - name
+                                            type: object
+                                            x-kubernetes-map-type: atomic
+                                          dataSourceRef:
+                                            properties:
+                                              apiGroup:
+                                                maxLength: 262144
+                                                type: string
+                                              kind:
+                                                maxLength: 262144
+                                                type: string
+                                              name:
+                                                maxLength: 253
+                                                type: string
+                                              namespace:
+                                                maxLength: 262144
+                                                type: string
+                                            required:
+                                            - kind
+                                            - name
+                                            type: object
+                                          resources:
+                                            properties:
+                                              limits:
+                                                additionalProperties:
+                                                  maxItems: 0
+                                                  maxLength: 64
+                                                  maxProperties: 0
+                                                  maximum: 1000000000000000000
+                                                  minItems: 1
+                                                  minProperties: 1
+                                                  minimum: 0
+                                                  not:
+                                                    enum:
+                                                    - true
+                                                    - false
+                                                  pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                                  x-kubernetes-preserve-unknown-fields: true
+                                                maxProperties: 256
+                                                type: object
+                                              requests:
+                                                additionalProperties:
+                                                  maxItems: 0
+                                                  maxLength: 64
+                                                  maxProperties: 0
+                                                  maximum: 1000000000000000000
+                                                  minItems: 1
+                                                  minProperties: 1
+                                                  minimum: 0
+                                                  not:
+                                                    enum:
+                                                    - true
+                                                    - false
+                                                  pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                                  x-kubernetes-preserve-unknown-fields: true
+                                                maxProperties: 256
+                                                type: object
+                                            type: object
+                                          selector:
+                                            properties:
+                                              matchExpressions:
+                                                items:
+                                                  properties:
+                                                    key:
+                                                      maxLength: 262144
+                                                      type: string
+                                                    operator:
+                                                      maxLength: 262144
+                                                      type: string
+                                                    values:
+                                                      items:
+                                                        maxLength: 262144
+                                                        type: string
+                                                      maxItems: 1000
+                                                      type: array
+                                                  required:
+                                                  - key
+                                                  - operator
+                                                  type: object
+                                                maxItems: 1000
+                                                type: array
+                                              matchLabels:
+                                                additionalProperties:
+                                                  maxLength: 262144
+                                                  type: string
+                                                maxProperties: 256
+                                                type: object
+                                            type: object
+                                            x-kubernetes-map-type: atomic
+                                          storageClassName:
+                                            maxLength: 262144
+                                            type: string
+                                          volumeAttributesClassName:
+                                            maxLength: 262144
+                                            type: string
+                                          volumeMode:
+                                            maxLength: 262144
+                                            type: string
+                                          volumeName:
+                                            maxLength: 262144
+                                            type: string
+                                        type: object
+                                    required:
+                                    - spec
+                                    type: object
+                                type: object
+                              fc:
+                                properties:
+                                  fsType:
+                                    maxLength: 262144
+                                    type: string
+                                  lun:
+                                    format: int32
+                                    maximum: 2147483647
+                                    minimum: -2147483648
+                                    type: integer
+                                  readOnly:
+                                    type: boolean
+                                  targetWWNs:
+                                    items:
+                                      maxLength: 262144
+                                      type: string
+                                    maxItems: 1000
+                                    type: array
+                                  wwids:
+                                    items:
+                                      maxLength: 262144
+                                      type: string
+                                    maxItems: 1000
+                                    type: array
+                                type: object
+                              flexVolume:
+                                properties:
+                                  driver:
+                                    maxLength: 262144
+                                    type: string
+                                  fsType:
+                                    maxLength: 262144
+                                    type: string
+                                  options:
+                                    additionalProperties:
+                                      maxLength: 262144
+                                      type: string
+                                    maxProperties: 256
+                                    type: object
+                                  readOnly:
+                                    type: boolean
+                                  secretRef:
+                                    properties:
+                                      name:
+                                        default: ""
+                                        maxLength: 253
+                                        type: string
+                                    type: object
+                                    x-kubernetes-map-type: atomic
+                                required:
+                                - driver
+                                type: object
+                              flocker:
+                                properties:
+                                  datasetName:
+                                    maxLength: 262144
+                                    type: string
+                                  datasetUUID:
+                                    maxLength: 262144
+                                    type: string
+                                type: object
+                              gcePersistentDisk:
+                                properties:
+                                  fsType:
+                                    maxLength: 262144
+                                    type: string
+                                  partition:
+                                    format: int32
+                                    maximum: 2147483647
+                                    minimum: -2147483648
+                                    type: integer
+                                  pdName:
+                                    maxLength: 262144
+                                    type: string
+                                  readOnly:
+                                    type: boolean
+                                required:
+                                - pdName
+                                type: object
+                              gitRepo:
+                                properties:
+                                  directory:
+                                    maxLength: 262144
+                                    type: string
+                                  repository:
+                                    maxLength: 262144
+                                    type: string
+                                  revision:
+                                    maxLength: 262144
+                                    type: string
+                                required:
+                                - repository
+                                type: object
+                              glusterfs:
+                                properties:
+                                  endpoints:
+                                    maxLength: 262144
+                                    type: string
+                                  path:
+                                    maxLength: 262144
+                                    type: string
+                                  readOnly:
+                                    type: boolean
+                                required:
+                                - endpoints
+                                - path
+                                type: object
+                              hostPath:
+                                properties:
+                                  path:
+                                    maxLength: 262144
+                                    type: string
+                                  type:
+                                    maxLength: 262144
+                                    type: string
+                                required:
+                                - path
+                                type: object
+                              image:
+                                properties:
+                                  pullPolicy:
+                                    maxLength: 262144
+                                    type: string
+                                  reference:
+                                    maxLength: 262144
+                                    type: string
+                                type: object
+                              iscsi:
+                                properties:
+                                  chapAuthDiscovery:
+                                    type: boolean
+                                  chapAuthSession:
+                                    type: boolean
+                                  fsType:
+                                    maxLength: 262144
+                                    type: string
+                                  initiatorName:
+                                    maxLength: 262144
+                                    type: string
+                                  iqn:
+                                    maxLength: 262144
+                                    type: string
+                                  iscsiInterface:
+                                    default: default
+                                    maxLength: 262144
+                                    type: string
+                                  lun:
+                                    format: int32
+                                    maximum: 2147483647
+                                    minimum: -2147483648
+                                    type: integer
+                                  portals:
+                                    items:
+                                      maxLength: 262144
+                                      type: string
+                                    maxItems: 1000
+                                    type: array
+                                  readOnly:
+                                    type: boolean
+                                  secretRef:
+                                    properties:
+                                      name:
+                                        default: ""
+                                        maxLength: 253
+                                        type: string
+                                    type: object
+                                    x-kubernetes-map-type: atomic
+                                  targetPortal:
+                                    maxLength: 262144
+                                    type: string
+                                required:
+                                - iqn
+                                - lun
+                                - targetPortal
+                                type: object
+                              name:
+                                maxLength: 253
+                                type: string
+                              nfs:
+                                properties:
+                                  path:
+                                    maxLength: 262144
+                                    type: string
+                                  readOnly:
+                                    type: boolean
+                                  server:
+                                    maxLength: 262144
+                                    type: string
+                                required:
+                                - path
+                                - server
+                                type: object
+                              persistentVolumeClaim:
+                                properties:
+                                  claimName:
+                                    maxLength: 262144
+                                    type: string
+                                  readOnly:
+                                    type: boolean
+                                required:
+                                - claimName
+                                type: object
+                              photonPersistentDisk:
+                                properties:
+                                  fsType:
+                                    maxLength: 262144
+                                    type: string
+                                  pdID:
+                                    maxLength: 262144
+                                    type: string
+                                required:
+                                - pdID
+                                type: object
+                              portworxVolume:
+                                properties:
+                                  fsType:
+                                    maxLength: 262144
+                                    type: string
+                                  readOnly:
+                                    type: boolean
+                                  volumeID:
+                                    maxLength: 262144
+                                    type: string
+                                required:
+                                - volumeID
+                                type: object
+                              projected:
+                                properties:
+                                  defaultMode:
+                                    format: int32
+                                    maximum: 2147483647
+                                    minimum: -2147483648
+                                    type: integer
+                                  defaultUser:
+                                    format: int64
+                                    type: integer
+                                  sources:
+                                    items:
+                                      properties:
+                                        clusterTrustBundle:
+                                          properties:
+                                            labelSelector:
+                                              properties:
+                                                matchExpressions:
+                                                  items:
+                                                    properties:
+                                                      key:
+                                                        maxLength: 262144
+                                                        type: string
+                                                      operator:
+                                                        maxLength: 262144
+                                                        type: string
+                                                      values:
+                                                        items:
+                                                          maxLength: 262144
+                                                          type: string
+                                                        maxItems: 1000
+                                                        type: array
+                                                    required:
+                                                    - key
+                                                    - operator
+                                                    type: object
+                                                  maxItems: 1000
+                                                  type: array
+                                                matchLabels:
+                                                  additionalProperties:
+                                                    maxLength: 262144
+                                                    type: string
+                                                  maxProperties: 256
+                                                  type: object
+                                              type: object
+                                              x-kubernetes-map-type: atomic
+                                            name:
+                                              maxLength: 253
+                                              type: string
+                                            optional:
+                                              type: boolean
+                                            path:
+                                              maxLength: 262144
+                                              type: string
+                                            signerName:
+                                              maxLength: 262144
+                                              type: string
+                                            user:
+                                              format: int64
+                                              type: integer
+                                          required:
+                                          - path
+                                          type: object
+                                        configMap:
+                                          properties:
+                                            items:
+                                              items:
+                                                properties:
+                                                  key:
+                                                    maxLength: 262144
+                                                    type: string
+                                                  mode:
+                                                    format: int32
+                                                    maximum: 2147483647
+                                                    minimum: -2147483648
+                                                    type: integer
+                                                  path:
+                                                    maxLength: 262144
+                                                    type: string
+                                                  user:
+                                                    format: int64
+                                                    type: integer
+                                                required:
+                                                - key
+                                                - path
+                                                type: object
+                                              maxItems: 1000
+                                              type: array
+                                            name:
+                                              default: ""
+                                              maxLength: 253
+                                              type: string
+                                            optional:
+                                              type: boolean
+                                          type: object
+                                          x-kubernetes-map-type: atomic
+                                        downwardAPI:
+                                          properties:
+                                            items:
+                                              items:
+                                                properties:
+                                                  fieldRef:
+                                                    properties:
+                                                      apiVersion:
+                                                        maxLength: 262144
+                                                        type: string
+                                                      fieldPath:
+                                                        maxLength: 262144
+                                                        type: string
+                                                    required:
+                                                    - fieldPath
+                                                    type: object
+                                                    x-kubernetes-map-type: atomic
+                                                  mode:
+                                                    format: int32
+                                                    maximum: 2147483647
+                                                    minimum: -2147483648
+                                                    type: integer
+                                                  path:
+                                                    maxLength: 262144
+                                                    type: string
+                                                  resourceFieldRef:
+                                                    properties:
+                                                      containerName:
+                                                        maxLength: 262144
+                                                        type: string
+                                                      divisor:
+                                                        maxItems: 0
+                                                        maxLength: 64
+                                                        maxProperties: 0
+                                                        maximum: 1000000000000000000
+                                                        minItems: 1
+                                                        minProperties: 1
+                                                        minimum: 0
+                                                        not:
+                                                          enum:
+                                                          - true
+                                                          - false
+                                                        pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                                        x-kubernetes-preserve-unknown-fields: true
+                                                      resource:
+                                                        maxLength: 262144
+                                                        type: string
+                                                    required:
+                                                    - resource
+                                                    type: object
+                                                    x-kubernetes-map-type: atomic
+                                                  user:
+                                                    format: int64
+                                                    type: integer
+                                                required:
+                                                - path
+                                                type: object
+                                              maxItems: 1000
+                                              type: array
+                                          type: object
+                                        podCertificate:
+                                          properties:
+                                            certificateChainPath:
+                                              maxLength: 262144
+                                              type: string
+                                            credentialBundlePath:
+                                              maxLength: 262144
+                                              type: string
+                                            keyPath:
+                                              maxLength: 262144
+                                              type: string
+                                            keyType:
+                                              maxLength: 262144
+                                              type: string
+                                            maxExpirationSeconds:
+                                              format: int32
+                                              maximum: 2147483647
+                                              minimum: -2147483648
+                                              type: integer
+                                            signerName:
+                                              maxLength: 262144
+                                              type: string
+                                            user:
+                                              format: int64
+                                              type: integer
+                                            userAnnotations:
+                                              additionalProperties:
+                                                maxLength: 262144
+                                                type: string
+                                              maxProperties: 256
+                                              type: object
+                                          required:
+                                          - keyType
+                                          - signerName
+                                          type: object
+                                        secret:
+                                          properties:
+                                            items:
+                                              items:
+                                                properties:
+                                                  key:
+                                                    maxLength: 262144
+                                                    type: string
+                                                  mode:
+                                                    format: int32
+                                                    maximum: 2147483647
+                                                    minimum: -2147483648
+                                                    type: integer
+                                                  path:
+                                                    maxLength: 262144
+                                                    type: string
+                                                  user:
+                                                    format: int64
+                                                    type: integer
+                                                required:
+                                                - key
+                                                - path
+                                                type: object
+                                              maxItems: 1000
+                                              type: array
+                                            name:
+                                              default: ""
+                                              maxLength: 253
+                                              type: string
+                                            optional:
+                                              type: boolean
+                                          type: object
+                                          x-kubernetes-map-type: atomic
+                                        serviceAccountToken:
+                                          properties:
+                                            audience:
+                                              maxLength: 262144
+                                              type: string
+                                            expirationSeconds:
+                                              format: int64
+                                              type: integer
+                                            path:
+                                              maxLength: 262144
+                                              type: string
+                                            user:
+                                              format: int64
+                                              type: integer
+                                          required:
+                                          - path
+                                          type: object
+                                      type: object
+                                    maxItems: 1000
+                                    type: array
+                                type: object
+                              quobyte:
+                                properties:
+                                  group:
+                                    maxLength: 262144
+                                    type: string
+                                  readOnly:
+                                    type: boolean
+                                  registry:
+                                    maxLength: 262144
+                                    type: string
+                                  tenant:
+                                    maxLength: 262144
+                                    type: string
+                                  user:
+                                    maxLength: 262144
+                                    type: string
+                                  volume:
+                                    maxLength: 262144
+                                    type: string
+                                required:
+                                - registry
+                                - volume
+                                type: object
+                              rbd:
+                                properties:
+                                  fsType:
+                                    maxLength: 262144
+                                    type: string
+                                  image:
+                                    maxLength: 262144
+                                    type: string
+                                  keyring:
+                                    default: /etc/ceph/keyring
+                                    maxLength: 262144
+                                    type: string
+                                  monitors:
+                                    items:
+                                      maxLength: 262144
+                                      type: string
+                                    maxItems: 1000
+                                    type: array
+                                  pool:
+                                    default: rbd
+                                    maxLength: 262144
+                                    type: string
+                                  readOnly:
+                                    type: boolean
+                                  secretRef:
+                                    properties:
+                                      name:
+                                        default: ""
+                                        maxLength: 253
+                                        type: string
+                                    type: object
+                                    x-kubernetes-map-type: atomic
+                                  user:
+                                    default: admin
+                                    maxLength: 262144
+                                    type: string
+                                required:
+                                - image
+                                - monitors
+                                type: object
+                              scaleIO:
+                                properties:
+                                  fsType:
+                                    default: xfs
+                                    maxLength: 262144
+                                    type: string
+                                  gateway:
+                                    maxLength: 262144
+                                    type: string
+                                  protectionDomain:
+                                    maxLength: 262144
+                                    type: string
+                                  readOnly:
+                                    type: boolean
+                                  secretRef:
+                                    properties:
+                                      name:
+                                        default: ""
+                                        maxLength: 253
+                                        type: string
+                                    type: object
+                                    x-kubernetes-map-type: atomic
+                                  sslEnabled:
+                                    type: boolean
+                                  storageMode:
+                                    default: ThinProvisioned
+                                    maxLength: 262144
+                                    type: string
+                                  storagePool:
+                                    maxLength: 262144
+                                    type: string
+                                  system:
+                                    maxLength: 262144
+                                    type: string
+                                  volumeName:
+                                    maxLength: 262144
+                                    type: string
+                                required:
+                                - gateway
+                                - secretRef
+                                - system
+                                type: object
+                              secret:
+                                properties:
+                                  defaultMode:
+                                    format: int32
+                                    maximum: 2147483647
+                                    minimum: -2147483648
+                                    type: integer
+                                  defaultUser:
+                                    format: int64
+                                    type: integer
+                                  items:
+                                    items:
+                                      properties:
+                                        key:
+                                          maxLength: 262144
+                                          type: string
+                                        mode:
+                                          format: int32
+                                          maximum: 2147483647
+                                          minimum: -2147483648
+                                          type: integer
+                                        path:
+                                          maxLength: 262144
+                                          type: string
+                                        user:
+                                          format: int64
+                                          type: integer
+                                      required:
+                                      - key
+                                      - path
+                                      type: object
+                                    maxItems: 1000
+                                    type: array
+                                  optional:
+                                    type: boolean
+                                  secretName:
+                                    maxLength: 262144
+                                    type: string
+                                type: object
+                              storageos:
+                                properties:
+                                  fsType:
+                                    maxLength: 262144
+                                    type: string
+                                  readOnly:
+                                    type: boolean
+                                  secretRef:
+                                    properties:
+                                      name:
+                                        default: ""
+                                        maxLength: 253
+                                        type: string
+                                    type: object
+                                    x-kubernetes-map-type: atomic
+                                  volumeName:
+                                    maxLength: 262144
+                                    type: string
+                                  volumeNamespace:
+                                    maxLength: 262144
+                                    type: string
+                                type: object
+                              vsphereVolume:
+                                properties:
+                                  fsType:
+                                    maxLength: 262144
+                                    type: string
+                                  storagePolicyID:
+                                    maxLength: 262144
+                                    type: string
+                                  storagePolicyName:
+                                    maxLength: 262144
+                                    type: string
+                                  volumePath:
+                                    maxLength: 262144
+                                    type: string
+                                required:
+                                - volumePath
+                                type: object
+                            required:
+                            - name
+                            type: object
+                          maxItems: 256
+                          type: array
+                          x-kubernetes-list-map-keys:
+                          - name
                           x-kubernetes-list-type: map
                       type: object
                     port:
@@ -9415,6 +12871,22 @@ spec:
                       maximum: 2147483647
                       minimum: 0
                       type: integer
+                    resizePolicy:
+                      description: resizePolicy replaces the app's.
+                      items:
+                        properties:
+                          resourceName:
+                            maxLength: 262144
+                            type: string
+                          restartPolicy:
+                            maxLength: 262144
+                            type: string
+                        required:
+                        - resourceName
+                        - restartPolicy
+                        type: object
+                      maxItems: 1000
+                      type: array
                     resources:
                       description: resources replace the app's.
                       properties:
@@ -9512,6 +12984,93 @@ spec:
                                   x-kubernetes-int-or-string: true
                               type: object
                             type:
+                              maxLength: 262144
+                              type: string
+                          type: object
+                      type: object
+                    securityContext:
+                      description: securityContext replaces the app's.
+                      properties:
+                        allowPrivilegeEscalation:
+                          type: boolean
+                        appArmorProfile:
+                          properties:
+                            localhostProfile:
+                              maxLength: 262144
+                              type: string
+                            type:
+                              maxLength: 262144
+                              type: string
+                          required:
+                          - type
+                          type: object
+                        capabilities:
+                          properties:
+                            add:
+                              items:
+                                maxLength: 262144
+                                type: string
+                              maxItems: 1000
+                              type: array
+                            drop:
+                              items:
+                                maxLength: 262144
+                                type: string
+                              maxItems: 1000
+                              type: array
+                          type: object
+                        privileged:
+                          type: boolean
+                        procMount:
+                          maxLength: 262144
+                          type: string
+                        readOnlyRootFilesystem:
+                          type: boolean
+                        runAsGroup:
+                          format: int64
+                          type: integer
+                        runAsNonRoot:
+                          type: boolean
+                        runAsUser:
+                          format: int64
+                          type: integer
+                        seLinuxOptions:
+                          properties:
+                            level:
+                              maxLength: 262144
+                              type: string
+                            role:
+                              maxLength: 262144
+                              type: string
+                            type:
+                              maxLength: 262144
+                              type: string
+                            user:
+                              maxLength: 262144
+                              type: string
+                          type: object
+                        seccompProfile:
+                          properties:
+                            localhostProfile:
+                              maxLength: 262144
+                              type: string
+                            type:
+                              maxLength: 262144
+                              type: string
+                          required:
+                          - type
+                          type: object
+                        windowsOptions:
+                          properties:
+                            gmsaCredentialSpec:
+                              maxLength: 262144
+                              type: string
+                            gmsaCredentialSpecName:
+                              maxLength: 262144
+                              type: string
+                            hostProcess:
+                              type: boolean
+                            runAsUserName:
                               maxLength: 262144
                               type: string
                           type: object
@@ -9811,9 +13370,47 @@ spec:
                           minimum: -2147483648
                           type: integer
                       type: object
+                    stdin:
+                      description: stdin replaces the app's.
+                      type: boolean
+                    stdinOnce:
+                      description: stdinOnce replaces the app's.
+                      type: boolean
                     stopped:
                       description: stopped runs none of its pods.
                       type: boolean
+                    terminationMessagePath:
+                      description: terminationMessagePath replaces the app's.
+                      maxLength: 262144
+                      type: string
+                    terminationMessagePolicy:
+                      description: terminationMessagePolicy replaces the app's.
+                      enum:
+                      - File
+                      - FallbackToLogsOnError
+                      type: string
+                    tty:
+                      description: tty replaces the app's.
+                      type: boolean
+                    volumeDevices:
+                      description: volumeDevices replaces the app's.
+                      items:
+                        properties:
+                          devicePath:
+                            maxLength: 262144
+                            type: string
+                          name:
+                            maxLength: 253
+                            type: string
+                        required:
+                        - devicePath
+                        - name
+                        type: object
+                      maxItems: 1000
+                      type: array
+                      x-kubernetes-list-map-keys:
+                      - devicePath
+                      x-kubernetes-list-type: map
                     volumeMounts:
                       description: volumeMounts are added to the app's, and win at
                         the same mountPath.
@@ -9855,6 +13452,10 @@ spec:
                       x-kubernetes-list-map-keys:
                       - mountPath
                       x-kubernetes-list-type: map
+                    workingDir:
+                      description: workingDir replaces the app's.
+                      maxLength: 262144
+                      type: string
                     workloadName:
                       description: workloadName names its workload instead, to adopt
                         one.
@@ -9878,6 +13479,15 @@ spec:
                       service or rollout: remove them, or remove cronJob'
                     rule: '!has(self.cronJob) || !(has(self.replicas) || has(self.autoscaling)
                       || has(self.disruptionBudget) || has(self.service) || has(self.rollout))'
+                  - fieldPath: .hook
+                    message: 'a hook has no cronJob, replicas, autoscaling, disruptionBudget,
+                      service, rollout, workloadName, selectorLabels, ports, probes
+                      or lifecycle: remove them, or remove hook'
+                    rule: '!has(self.hook) || !(has(self.cronJob) || has(self.replicas)
+                      || has(self.autoscaling) || has(self.disruptionBudget) || has(self.service)
+                      || has(self.rollout) || has(self.workloadName) || has(self.selectorLabels)
+                      || has(self.port) || has(self.ports) || has(self.readinessProbe)
+                      || has(self.livenessProbe) || has(self.startupProbe) || has(self.lifecycle))'
                   - fieldPath: .selectorLabels
                     message: 'cannot be changed, added or removed, as a Deployment''s
                       selector cannot: give the process a new name, or use pod.labels'
@@ -11163,10 +14773,6 @@ spec:
                     pattern: ^(?<a_duration_such_as_90s_or_1h30m>([0-9]{1,5}(\.[0-9]{1,3})?(ms|s|m|h)){1,4})$
                     type: string
                 type: object
-                x-kubernetes-validations:
-                - fieldPath: .checks
-                  message: give at least one check
-                  rule: has(self.checks) || !has(self.__for__) && !has(self.keep)
               service:
                 description: service changes the main Service.
                 nullable: true
@@ -11398,11 +15004,6 @@ spec:
                       it. It is named pod.serviceAccountName, or else like the app.
                     type: boolean
                 type: object
-                x-kubernetes-validations:
-                - fieldPath: .create
-                  message: 'annotations need a ServiceAccount to go on: set create
-                    to true'
-                  rule: '!has(self.annotations) || has(self.create) && self.create'
               startupProbe:
                 description: startupProbe holds the other probes back until it passes.
                 nullable: true
@@ -11709,11 +15310,6 @@ spec:
                     - Apply
                     type: string
                 type: object
-                x-kubernetes-validations:
-                - fieldPath: .mode
-                  message: 'is required: Recommend or Apply'
-                  rule: has(self.mode) || !has(self.minAllowed) && !has(self.maxAllowed)
-                    && !has(self.controlledResources)
               volumeDevices:
                 description: volumeDevices attach block volumes as devices.
                 items:
@@ -11819,24 +15415,25 @@ spec:
                 || has(self.ingress.annotations)) || ((has(self.port) || has(self.ports)
                 && self.ports.size() > 0) || has(self.service) && has(self.service.ports))
                 && (!has(self.service) || !has(self.service.enabled) || self.service.enabled)
-                || has(self.ingress.rules) || has(self.ingress.defaultBackend)'
+                || has(self.ingress.rules) || has(self.ingress.defaultBackend) ||
+                has(self.appServiceClassName)'
             - fieldPath: .route
               message: 'needs a Service to lead to: set spec.port, and leave the Service
                 enabled'
               rule: '!has(self.route) || !has(self.route.parentRefs) || ((has(self.port)
                 || has(self.ports) && self.ports.size() > 0) || has(self.service)
                 && has(self.service.ports)) && (!has(self.service) || !has(self.service.enabled)
-                || self.service.enabled) || has(self.route.rules)'
+                || self.service.enabled) || has(self.route.rules) || has(self.appServiceClassName)'
             - fieldPath: .extraServices
               message: 'one has no port: give it ports, or set spec.port'
               rule: '!has(self.extraServices) || (has(self.port) || has(self.ports)
                 && self.ports.size() > 0) || self.extraServices.all(s, has(s.ports)
-                || has(s.clusterIP) && s.clusterIP == ''None'')'
+                || has(s.clusterIP) && s.clusterIP == ''None'') || has(self.appServiceClassName)'
             - fieldPath: .service
               message: 'has no port: give it ports, or set spec.port'
               rule: '!has(self.service) || !has(self.service.type) || self.service.type
                 == ''ClusterIP'' || has(self.service.ports) || (has(self.port) ||
-                has(self.ports) && self.ports.size() > 0)'
+                has(self.ports) && self.ports.size() > 0) || has(self.appServiceClassName)'
             - fieldPath: .storage
               message: 'a name is also in pod.volumes: remove it there, as storage
                 declares the volume itself'
@@ -11884,7 +15481,8 @@ spec:
               rule: '!has(self.monitoring) || !(has(self.monitoring.port) || has(self.monitoring.path)
                 || has(self.monitoring.interval)) || (has(self.port) || has(self.ports)
                 && self.ports.size() > 0 || has(self.service) && has(self.service.ports))
-                && (!has(self.service) || !has(self.service.enabled) || self.service.enabled)'
+                && (!has(self.service) || !has(self.service.enabled) || self.service.enabled)
+                || has(self.processes) || has(self.appServiceClassName)'
             - fieldPath: .workload
               message: 'cannot be changed, as the new workload would replace every
                 pod: create a new AppService'
@@ -11997,6 +15595,67 @@ spec:
               rule: '!has(self.network) || has(self.network.profile) && self.network.profile
                 != ''Open'' || !has(self.network.allowFrom) && !has(self.network.allowTo)
                 || has(self.appServiceClassName)'
+            - fieldPath: .classOptions
+              message: 'are a class''s: set appServiceClassName, or remove them'
+              rule: '!has(self.classOptions) || self.classOptions.size() == 0 || has(self.appServiceClassName)'
+            - fieldPath: .classParameters
+              message: 'are a class''s: set appServiceClassName, or remove them'
+              rule: '!has(self.classParameters) || self.classParameters.size() ==
+                0 || has(self.appServiceClassName)'
+            - fieldPath: .autoscaling.maxReplicas
+              message: 'is required: give the most pods that the app may have'
+              rule: '!has(self.autoscaling) || has(self.autoscaling.maxReplicas) ||
+                has(self.autoscaling.external) && self.autoscaling.external || !(has(self.autoscaling.minReplicas)
+                || has(self.autoscaling.targetCPUUtilization) || has(self.autoscaling.targetMemoryUtilization)
+                || has(self.autoscaling.metrics) || has(self.autoscaling.behavior))
+                || has(self.appServiceClassName)'
+            - fieldPath: .backup
+              message: 'schedule and save go together: give both'
+              rule: '!has(self.backup) || has(self.backup.schedule) == has(self.backup.save)
+                || has(self.appServiceClassName)'
+            - fieldPath: .backup
+              message: timeZone needs a schedule
+              rule: '!has(self.backup) || has(self.backup.schedule) || !has(self.backup.timeZone)
+                || has(self.appServiceClassName)'
+            - fieldPath: .hooks.postDeploy
+              message: 'give a command, args or an image: as it is, the task would
+                run the app itself'
+              rule: '!has(self.hooks) || !has(self.hooks.postDeploy) || has(self.hooks.postDeploy.image)
+                || has(self.hooks.postDeploy.command) || has(self.hooks.postDeploy.args)
+                || has(self.appServiceClassName)'
+            - fieldPath: .hooks.preDelete
+              message: 'give a command, args or an image: as it is, the task would
+                run the app itself'
+              rule: '!has(self.hooks) || !has(self.hooks.preDelete) || has(self.hooks.preDelete.image)
+                || has(self.hooks.preDelete.command) || has(self.hooks.preDelete.args)
+                || has(self.appServiceClassName)'
+            - fieldPath: .hooks.preDeploy
+              message: 'give a command, args or an image: as it is, the task would
+                run the app itself'
+              rule: '!has(self.hooks) || !has(self.hooks.preDeploy) || has(self.hooks.preDeploy.image)
+                || has(self.hooks.preDeploy.command) || has(self.hooks.preDeploy.args)
+                || has(self.appServiceClassName)'
+            - fieldPath: .hooks.verify
+              message: 'give a command, args or an image: as it is, the task would
+                run the app itself'
+              rule: '!has(self.hooks) || !has(self.hooks.verify) || has(self.hooks.verify.image)
+                || has(self.hooks.verify.command) || has(self.hooks.verify.args) ||
+                has(self.appServiceClassName)'
+            - fieldPath: .selfHealing.checks
+              message: give at least one check
+              rule: '!has(self.selfHealing) || has(self.selfHealing.checks) || !has(self.selfHealing.__for__)
+                && !has(self.selfHealing.keep) || has(self.appServiceClassName)'
+            - fieldPath: .serviceAccount.create
+              message: 'annotations need a ServiceAccount to go on: set create to
+                true'
+              rule: '!has(self.serviceAccount) || !has(self.serviceAccount.annotations)
+                || has(self.serviceAccount.create) && self.serviceAccount.create ||
+                has(self.appServiceClassName)'
+            - fieldPath: .verticalAutoscaling.mode
+              message: 'is required: Recommend or Apply'
+              rule: '!has(self.verticalAutoscaling) || has(self.verticalAutoscaling.mode)
+                || !has(self.verticalAutoscaling.minAllowed) && !has(self.verticalAutoscaling.maxAllowed)
+                && !has(self.verticalAutoscaling.controlledResources) || has(self.appServiceClassName)'
           status:
             default: {}
             description: status is the application as the operator last saw it.
@@ -12058,6 +15717,30 @@ spec:
                 - name
                 - revision
                 type: object
+              companions:
+                description: companions has a line for each companion that the class
+                  gives the app.
+                items:
+                  properties:
+                    kind:
+                      description: kind is its kind.
+                      type: string
+                    message:
+                      description: message says why it is not ready.
+                      type: string
+                    name:
+                      description: name is its name.
+                      type: string
+                    ready:
+                      description: ready is true if it exists, and kstatus calls it
+                        current.
+                      type: boolean
+                  required:
+                  - kind
+                  - name
+                  - ready
+                  type: object
+                type: array
               conditions:
                 description: conditions are Ready, Available, Reconciling and Stalled.
                 items:

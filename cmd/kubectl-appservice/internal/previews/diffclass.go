@@ -95,7 +95,7 @@ func (i *impact) add(before, after resolve.App) {
 	if !maps.Equal(old, next) {
 		i.restarted++
 	}
-	if after.Spec.PreDeploy() != nil && revision.CodeOf(before.AppService) != revision.CodeOf(after.AppService) {
+	if after.Spec.HasHook(appv1.HookPreDeploy) && revision.CodeOf(before.AppService) != revision.CodeOf(after.AppService) {
 		i.migrated++
 	}
 	trial := after.Spec.Trial()
