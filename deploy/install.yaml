@@ -20614,9 +20614,2728 @@ spec:
               goodDefaults:
                 description: goodDefaults are that revision's defaults. To undo an
                   edit, put them back in the spec.
+                nullable: true
+                properties:
+                  args:
+                    items:
+                      maxLength: 262144
+                      type: string
+                    maxItems: 1000
+                    type: array
+                  autoscaling:
+                    type: object
+                    x-kubernetes-map-type: atomic
+                    x-kubernetes-preserve-unknown-fields: true
+                  backup:
+                    nullable: true
+                    properties:
+                      restore:
+                        type: object
+                        x-kubernetes-map-type: atomic
+                        x-kubernetes-preserve-unknown-fields: true
+                      save:
+                        type: object
+                        x-kubernetes-map-type: atomic
+                        x-kubernetes-preserve-unknown-fields: true
+                      schedule:
+                        maxLength: 256
+                        type: string
+                      timeZone:
+                        maxLength: 64
+                        type: string
+                    type: object
+                  childAnnotations:
+                    additionalProperties:
+                      maxLength: 262144
+                      type: string
+                    maxProperties: 256
+                    nullable: true
+                    type: object
+                  childLabels:
+                    additionalProperties:
+                      maxLength: 63
+                      type: string
+                    maxProperties: 256
+                    nullable: true
+                    type: object
+                  command:
+                    items:
+                      maxLength: 262144
+                      type: string
+                    maxItems: 1000
+                    type: array
+                  configFiles:
+                    items:
+                      properties:
+                        containers:
+                          items:
+                            maxLength: 63
+                            type: string
+                          maxItems: 128
+                          type: array
+                          x-kubernetes-list-type: set
+                        content:
+                          maxLength: 1048576
+                          type: string
+                        path:
+                          maxLength: 512
+                          type: string
+                      required:
+                      - content
+                      - path
+                      type: object
+                    maxItems: 128
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - path
+                    x-kubernetes-list-type: map
+                  containerName:
+                    maxLength: 63
+                    type: string
+                  cronJob:
+                    nullable: true
+                    properties:
+                      backoffLimit:
+                        format: int32
+                        maximum: 2147483647
+                        minimum: 0
+                        type: integer
+                      completions:
+                        format: int32
+                        maximum: 2147483647
+                        minimum: 0
+                        type: integer
+                      concurrencyPolicy:
+                        enum:
+                        - Allow
+                        - Forbid
+                        - Replace
+                        type: string
+                      failedJobsHistoryLimit:
+                        format: int32
+                        maximum: 2147483647
+                        minimum: 0
+                        type: integer
+                      jobAnnotations:
+                        additionalProperties:
+                          maxLength: 262144
+                          type: string
+                        maxProperties: 256
+                        type: object
+                      jobLabels:
+                        additionalProperties:
+                          maxLength: 262144
+                          type: string
+                        maxProperties: 256
+                        type: object
+                      parallelism:
+                        format: int32
+                        maximum: 2147483647
+                        minimum: 0
+                        type: integer
+                      restartPolicy:
+                        enum:
+                        - Never
+                        - OnFailure
+                        type: string
+                      schedule:
+                        maxLength: 256
+                        type: string
+                      startingDeadlineSeconds:
+                        format: int64
+                        minimum: 0
+                        type: integer
+                      successfulJobsHistoryLimit:
+                        format: int32
+                        maximum: 2147483647
+                        minimum: 0
+                        type: integer
+                      timeZone:
+                        maxLength: 64
+                        type: string
+                      timeoutSeconds:
+                        format: int64
+                        minimum: 1
+                        type: integer
+                      ttlSecondsAfterFinished:
+                        format: int32
+                        maximum: 2147483647
+                        minimum: 0
+                        type: integer
+                    type: object
+                  daemonSet:
+                    nullable: true
+                    properties:
+                      updateStrategy:
+                        properties:
+                          rollingUpdate:
+                            properties:
+                              maxSurge:
+                                maxLength: 64
+                                maximum: 2147483647
+                                minimum: 0
+                                x-kubernetes-int-or-string: true
+                              maxUnavailable:
+                                maxLength: 64
+                                maximum: 2147483647
+                                minimum: 0
+                                x-kubernetes-int-or-string: true
+                            type: object
+                          type:
+                            maxLength: 262144
+                            type: string
+                        type: object
+                    type: object
+                  dependsOn:
+                    items:
+                      properties:
+                        name:
+                          maxLength: 63
+                          type: string
+                      required:
+                      - name
+                      type: object
+                    maxItems: 64
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - name
+                    x-kubernetes-list-type: map
+                  disruptionBudget:
+                    nullable: true
+                    properties:
+                      maxUnavailable:
+                        maxLength: 64
+                        maximum: 2147483647
+                        minimum: 0
+                        pattern: ^(?<a_number_or_a_percentage_up_to_100>(100|[0-9]{1,2})%)$
+                        x-kubernetes-int-or-string: true
+                      minAvailable:
+                        maxLength: 64
+                        maximum: 2147483647
+                        minimum: 0
+                        pattern: ^(?<a_number_or_a_percentage_up_to_100>(100|[0-9]{1,2})%)$
+                        x-kubernetes-int-or-string: true
+                      name:
+                        maxLength: 253
+                        type: string
+                    type: object
+                    x-kubernetes-validations:
+                    - fieldPath: .name
+                      message: 'a class cannot name each app''s budget: remove it'
+                      rule: '!has(self.name)'
+                    - message: give maxUnavailable or minAvailable, not both
+                      rule: '!has(self.maxUnavailable) || !has(self.minAvailable)'
+                  env:
+                    items:
+                      properties:
+                        name:
+                          maxLength: 253
+                          type: string
+                        value:
+                          maxLength: 262144
+                          type: string
+                        valueFrom:
+                          properties:
+                            configMapKeyRef:
+                              properties:
+                                key:
+                                  maxLength: 262144
+                                  type: string
+                                name:
+                                  default: ""
+                                  maxLength: 253
+                                  type: string
+                                optional:
+                                  type: boolean
+                              required:
+                              - key
+                              type: object
+                              x-kubernetes-map-type: atomic
+                            fieldRef:
+                              properties:
+                                apiVersion:
+                                  maxLength: 262144
+                                  type: string
+                                fieldPath:
+                                  maxLength: 262144
+                                  type: string
+                              required:
+                              - fieldPath
+                              type: object
+                              x-kubernetes-map-type: atomic
+                            fileKeyRef:
+                              properties:
+                                key:
+                                  maxLength: 262144
+                                  type: string
+                                optional:
+                                  default: false
+                                  type: boolean
+                                path:
+                                  maxLength: 262144
+                                  type: string
+                                volumeName:
+                                  maxLength: 262144
+                                  type: string
+                              required:
+                              - key
+                              - path
+                              - volumeName
+                              type: object
+                              x-kubernetes-map-type: atomic
+                            resourceFieldRef:
+                              properties:
+                                containerName:
+                                  maxLength: 262144
+                                  type: string
+                                divisor:
+                                  maxItems: 0
+                                  maxLength: 64
+                                  maxProperties: 0
+                                  maximum: 1000000000000000000
+                                  minItems: 1
+                                  minProperties: 1
+                                  minimum: 0
+                                  not:
+                                    enum:
+                                    - true
+                                    - false
+                                  pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                                  x-kubernetes-preserve-unknown-fields: true
+                                resource:
+                                  maxLength: 262144
+                                  type: string
+                              required:
+                              - resource
+                              type: object
+                              x-kubernetes-map-type: atomic
+                            secretKeyRef:
+                              properties:
+                                key:
+                                  maxLength: 262144
+                                  type: string
+                                name:
+                                  default: ""
+                                  maxLength: 253
+                                  type: string
+                                optional:
+                                  type: boolean
+                              required:
+                              - key
+                              type: object
+                              x-kubernetes-map-type: atomic
+                          type: object
+                      required:
+                      - name
+                      type: object
+                    maxItems: 1000
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - name
+                    x-kubernetes-list-type: map
+                  envFrom:
+                    items:
+                      properties:
+                        configMapRef:
+                          properties:
+                            name:
+                              default: ""
+                              maxLength: 253
+                              type: string
+                            optional:
+                              type: boolean
+                          type: object
+                          x-kubernetes-map-type: atomic
+                        prefix:
+                          maxLength: 262144
+                          type: string
+                        secretRef:
+                          properties:
+                            name:
+                              default: ""
+                              maxLength: 253
+                              type: string
+                            optional:
+                              type: boolean
+                          type: object
+                          x-kubernetes-map-type: atomic
+                      type: object
+                    maxItems: 1000
+                    type: array
+                  extraServices:
+                    items:
+                      properties:
+                        allocateLoadBalancerNodePorts:
+                          type: boolean
+                        annotations:
+                          additionalProperties:
+                            maxLength: 262144
+                            type: string
+                          maxProperties: 256
+                          type: object
+                        clusterIP:
+                          maxLength: 45
+                          type: string
+                        enabled:
+                          type: boolean
+                        externalIPs:
+                          items:
+                            maxLength: 262144
+                            type: string
+                          maxItems: 1000
+                          type: array
+                        externalTrafficPolicy:
+                          enum:
+                          - Cluster
+                          - Local
+                          type: string
+                        healthCheckNodePort:
+                          format: int32
+                          maximum: 2147483647
+                          minimum: -2147483648
+                          type: integer
+                        internalTrafficPolicy:
+                          enum:
+                          - Cluster
+                          - Local
+                          type: string
+                        ipFamilies:
+                          items:
+                            maxLength: 262144
+                            type: string
+                          maxItems: 2
+                          type: array
+                        ipFamilyPolicy:
+                          enum:
+                          - SingleStack
+                          - PreferDualStack
+                          - RequireDualStack
+                          type: string
+                        labels:
+                          additionalProperties:
+                            maxLength: 63
+                            type: string
+                          maxProperties: 256
+                          type: object
+                        loadBalancerClass:
+                          maxLength: 317
+                          type: string
+                        loadBalancerIP:
+                          maxLength: 45
+                          type: string
+                        loadBalancerSourceRanges:
+                          items:
+                            maxLength: 262144
+                            type: string
+                          maxItems: 1000
+                          type: array
+                        name:
+                          maxLength: 63
+                          type: string
+                        ports:
+                          items:
+                            properties:
+                              appProtocol:
+                                maxLength: 262144
+                                type: string
+                              name:
+                                maxLength: 63
+                                type: string
+                              nodePort:
+                                format: int32
+                                maximum: 2147483647
+                                minimum: -2147483648
+                                type: integer
+                              port:
+                                format: int32
+                                maximum: 2147483647
+                                minimum: -2147483648
+                                type: integer
+                              protocol:
+                                default: TCP
+                                enum:
+                                - TCP
+                                - UDP
+                                - SCTP
+                                type: string
+                              targetPort:
+                                maxLength: 64
+                                maximum: 2147483647
+                                minimum: 0
+                                x-kubernetes-int-or-string: true
+                            required:
+                            - port
+                            type: object
+                          maxItems: 64
+                          minItems: 1
+                          type: array
+                          x-kubernetes-list-map-keys:
+                          - port
+                          - protocol
+                          x-kubernetes-list-type: map
+                        publishNotReadyAddresses:
+                          type: boolean
+                        selector:
+                          additionalProperties:
+                            maxLength: 262144
+                            type: string
+                          maxProperties: 256
+                          type: object
+                          x-kubernetes-map-type: atomic
+                        sessionAffinity:
+                          enum:
+                          - None
+                          - ClientIP
+                          type: string
+                        sessionAffinityConfig:
+                          properties:
+                            clientIP:
+                              properties:
+                                timeoutSeconds:
+                                  format: int32
+                                  maximum: 2147483647
+                                  minimum: -2147483648
+                                  type: integer
+                              type: object
+                          type: object
+                        trafficDistribution:
+                          maxLength: 253
+                          type: string
+                        type:
+                          enum:
+                          - ClusterIP
+                          - NodePort
+                          - LoadBalancer
+                          type: string
+                      required:
+                      - name
+                      type: object
+                    maxItems: 32
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - name
+                    x-kubernetes-list-type: map
+                  generatedSecrets:
+                    items:
+                      properties:
+                        env:
+                          maxLength: 253
+                          type: string
+                        length:
+                          format: int32
+                          maximum: 4096
+                          minimum: 8
+                          type: integer
+                        name:
+                          maxLength: 63
+                          type: string
+                      required:
+                      - name
+                      type: object
+                    maxItems: 64
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - name
+                    x-kubernetes-list-type: map
+                  hooks:
+                    nullable: true
+                    properties:
+                      postDeploy:
+                        type: object
+                        x-kubernetes-map-type: atomic
+                        x-kubernetes-preserve-unknown-fields: true
+                      preDelete:
+                        type: object
+                        x-kubernetes-map-type: atomic
+                        x-kubernetes-preserve-unknown-fields: true
+                      preDeploy:
+                        type: object
+                        x-kubernetes-map-type: atomic
+                        x-kubernetes-preserve-unknown-fields: true
+                      verify:
+                        type: object
+                        x-kubernetes-map-type: atomic
+                        x-kubernetes-preserve-unknown-fields: true
+                    type: object
+                  imagePullPolicy:
+                    enum:
+                    - Always
+                    - IfNotPresent
+                    - Never
+                    type: string
+                  ingress:
+                    nullable: true
+                    properties:
+                      annotations:
+                        additionalProperties:
+                          maxLength: 262144
+                          type: string
+                        maxProperties: 256
+                        type: object
+                      className:
+                        maxLength: 253
+                        type: string
+                      hosts:
+                        items:
+                          maxLength: 262144
+                          type: string
+                        maxItems: 64
+                        type: array
+                      labels:
+                        additionalProperties:
+                          maxLength: 63
+                          type: string
+                        maxProperties: 256
+                        type: object
+                      tlsSecretName:
+                        maxLength: 253
+                        type: string
+                    type: object
+                  lifecycle:
+                    type: object
+                    x-kubernetes-map-type: atomic
+                    x-kubernetes-preserve-unknown-fields: true
+                  livenessProbe:
+                    type: object
+                    x-kubernetes-map-type: atomic
+                    x-kubernetes-preserve-unknown-fields: true
+                  monitoring:
+                    nullable: true
+                    properties:
+                      alerts:
+                        type: boolean
+                      interval:
+                        maxLength: 64
+                        pattern: ^(?<a_duration_such_as_90s_or_1h30m>([0-9]{1,5}(\.[0-9]{1,3})?(ms|s|m|h)){1,4})$
+                        type: string
+                      path:
+                        maxLength: 1024
+                        type: string
+                        x-kubernetes-validations:
+                        - message: must start with /
+                          rule: self.startsWith('/')
+                      port:
+                        maxLength: 64
+                        maximum: 2147483647
+                        minimum: 0
+                        x-kubernetes-int-or-string: true
+                    type: object
+                  network:
+                    nullable: true
+                    properties:
+                      allowFrom:
+                        items:
+                          properties:
+                            app:
+                              maxLength: 63
+                              type: string
+                            cidr:
+                              format: cidr
+                              maxLength: 64
+                              type: string
+                            namespace:
+                              maxLength: 63
+                              type: string
+                            namespaceLabels:
+                              additionalProperties:
+                                maxLength: 262144
+                                type: string
+                              maxProperties: 256
+                              minProperties: 1
+                              type: object
+                              x-kubernetes-map-type: atomic
+                            podLabels:
+                              additionalProperties:
+                                maxLength: 262144
+                                type: string
+                              maxProperties: 256
+                              minProperties: 1
+                              type: object
+                              x-kubernetes-map-type: atomic
+                            ports:
+                              items:
+                                properties:
+                                  endPort:
+                                    format: int32
+                                    maximum: 2147483647
+                                    minimum: -2147483648
+                                    type: integer
+                                  port:
+                                    maxLength: 64
+                                    maximum: 2147483647
+                                    minimum: 0
+                                    x-kubernetes-int-or-string: true
+                                  protocol:
+                                    enum:
+                                    - TCP
+                                    - UDP
+                                    - SCTP
+                                    type: string
+                                type: object
+                              maxItems: 100
+                              type: array
+                          type: object
+                        maxItems: 128
+                        type: array
+                      allowTo:
+                        items:
+                          properties:
+                            app:
+                              maxLength: 63
+                              type: string
+                            cidr:
+                              format: cidr
+                              maxLength: 64
+                              type: string
+                            namespace:
+                              maxLength: 63
+                              type: string
+                            namespaceLabels:
+                              additionalProperties:
+                                maxLength: 262144
+                                type: string
+                              maxProperties: 256
+                              minProperties: 1
+                              type: object
+                              x-kubernetes-map-type: atomic
+                            podLabels:
+                              additionalProperties:
+                                maxLength: 262144
+                                type: string
+                              maxProperties: 256
+                              minProperties: 1
+                              type: object
+                              x-kubernetes-map-type: atomic
+                            ports:
+                              items:
+                                properties:
+                                  endPort:
+                                    format: int32
+                                    maximum: 2147483647
+                                    minimum: -2147483648
+                                    type: integer
+                                  port:
+                                    maxLength: 64
+                                    maximum: 2147483647
+                                    minimum: 0
+                                    x-kubernetes-int-or-string: true
+                                  protocol:
+                                    enum:
+                                    - TCP
+                                    - UDP
+                                    - SCTP
+                                    type: string
+                                type: object
+                              maxItems: 100
+                              type: array
+                          type: object
+                        maxItems: 128
+                        type: array
+                      profile:
+                        enum:
+                        - Open
+                        - Namespace
+                        - Isolated
+                        type: string
+                    type: object
+                  notify:
+                    items:
+                      maxLength: 63
+                      minLength: 1
+                      type: string
+                    maxItems: 16
+                    type: array
+                    x-kubernetes-list-type: set
+                  pod:
+                    nullable: true
+                    properties:
+                      affinity:
+                        properties:
+                          nodeAffinity:
+                            properties:
+                              preferredDuringSchedulingIgnoredDuringExecution:
+                                items:
+                                  properties:
+                                    preference:
+                                      properties:
+                                        matchExpressions:
+                                          items:
+                                            properties:
+                                              key:
+                                                maxLength: 262144
+                                                type: string
+                                              operator:
+                                                maxLength: 262144
+                                                type: string
+                                              values:
+                                                items:
+                                                  maxLength: 262144
+                                                  type: string
+                                                maxItems: 1000
+                                                type: array
+                                            required:
+                                            - key
+                                            - operator
+                                            type: object
+                                          maxItems: 1000
+                                          type: array
+                                        matchFields:
+                                          items:
+                                            properties:
+                                              key:
+                                                maxLength: 262144
+                                                type: string
+                                              operator:
+                                                maxLength: 262144
+                                                type: string
+                                              values:
+                                                items:
+                                                  maxLength: 262144
+                                                  type: string
+                                                maxItems: 1000
+                                                type: array
+                                            required:
+                                            - key
+                                            - operator
+                                            type: object
+                                          maxItems: 1000
+                                          type: array
+                                      type: object
+                                      x-kubernetes-map-type: atomic
+                                    weight:
+                                      format: int32
+                                      maximum: 2147483647
+                                      minimum: -2147483648
+                                      type: integer
+                                  required:
+                                  - preference
+                                  - weight
+                                  type: object
+                                maxItems: 1000
+                                type: array
+                              requiredDuringSchedulingIgnoredDuringExecution:
+                                properties:
+                                  nodeSelectorTerms:
+                                    items:
+                                      properties:
+                                        matchExpressions:
+                                          items:
+                                            properties:
+                                              key:
+                                                maxLength: 262144
+                                                type: string
+                                              operator:
+                                                maxLength: 262144
+                                                type: string
+                                              values:
+                                                items:
+                                                  maxLength: 262144
+                                                  type: string
+                                                maxItems: 1000
+                                                type: array
+                                            required:
+                                            - key
+                                            - operator
+                                            type: object
+                                          maxItems: 1000
+                                          type: array
+                                        matchFields:
+                                          items:
+                                            properties:
+                                              key:
+                                                maxLength: 262144
+                                                type: string
+                                              operator:
+                                                maxLength: 262144
+                                                type: string
+                                              values:
+                                                items:
+                                                  maxLength: 262144
+                                                  type: string
+                                                maxItems: 1000
+                                                type: array
+                                            required:
+                                            - key
+                                            - operator
+                                            type: object
+                                          maxItems: 1000
+                                          type: array
+                                      type: object
+                                      x-kubernetes-map-type: atomic
+                                    maxItems: 1000
+                                    type: array
+                                required:
+                                - nodeSelectorTerms
+                                type: object
+                                x-kubernetes-map-type: atomic
+                            type: object
+                          podAffinity:
+                            properties:
+                              preferredDuringSchedulingIgnoredDuringExecution:
+                                items:
+                                  properties:
+                                    podAffinityTerm:
+                                      properties:
+                                        labelSelector:
+                                          properties:
+                                            matchExpressions:
+                                              items:
+                                                properties:
+                                                  key:
+                                                    maxLength: 262144
+                                                    type: string
+                                                  operator:
+                                                    maxLength: 262144
+                                                    type: string
+                                                  values:
+                                                    items:
+                                                      maxLength: 262144
+                                                      type: string
+                                                    maxItems: 1000
+                                                    type: array
+                                                required:
+                                                - key
+                                                - operator
+                                                type: object
+                                              maxItems: 1000
+                                              type: array
+                                            matchLabels:
+                                              additionalProperties:
+                                                maxLength: 262144
+                                                type: string
+                                              maxProperties: 256
+                                              type: object
+                                          type: object
+                                          x-kubernetes-map-type: atomic
+                                        matchLabelKeys:
+                                          items:
+                                            maxLength: 262144
+                                            type: string
+                                          maxItems: 1000
+                                          type: array
+                                        mismatchLabelKeys:
+                                          items:
+                                            maxLength: 262144
+                                            type: string
+                                          maxItems: 1000
+                                          type: array
+                                        namespaceSelector:
+                                          properties:
+                                            matchExpressions:
+                                              items:
+                                                properties:
+                                                  key:
+                                                    maxLength: 262144
+                                                    type: string
+                                                  operator:
+                                                    maxLength: 262144
+                                                    type: string
+                                                  values:
+                                                    items:
+                                                      maxLength: 262144
+                                                      type: string
+                                                    maxItems: 1000
+                                                    type: array
+                                                required:
+                                                - key
+                                                - operator
+                                                type: object
+                                              maxItems: 1000
+                                              type: array
+                                            matchLabels:
+                                              additionalProperties:
+                                                maxLength: 262144
+                                                type: string
+                                              maxProperties: 256
+                                              type: object
+                                          type: object
+                                          x-kubernetes-map-type: atomic
+                                        namespaces:
+                                          items:
+                                            maxLength: 262144
+                                            type: string
+                                          maxItems: 1000
+                                          type: array
+                                        topologyKey:
+                                          maxLength: 262144
+                                          type: string
+                                      required:
+                                      - topologyKey
+                                      type: object
+                                    weight:
+                                      format: int32
+                                      maximum: 2147483647
+                                      minimum: -2147483648
+                                      type: integer
+                                  required:
+                                  - podAffinityTerm
+                                  - weight
+                                  type: object
+                                maxItems: 1000
+                                type: array
+                              requiredDuringSchedulingIgnoredDuringExecution:
+                                items:
+                                  properties:
+                                    labelSelector:
+                                      properties:
+                                        matchExpressions:
+                                          items:
+                                            properties:
+                                              key:
+                                                maxLength: 262144
+                                                type: string
+                                              operator:
+                                                maxLength: 262144
+                                                type: string
+                                              values:
+                                                items:
+                                                  maxLength: 262144
+                                                  type: string
+                                                maxItems: 1000
+                                                type: array
+                                            required:
+                                            - key
+                                            - operator
+                                            type: object
+                                          maxItems: 1000
+                                          type: array
+                                        matchLabels:
+                                          additionalProperties:
+                                            maxLength: 262144
+                                            type: string
+                                          maxProperties: 256
+                                          type: object
+                                      type: object
+                                      x-kubernetes-map-type: atomic
+                                    matchLabelKeys:
+                                      items:
+                                        maxLength: 262144
+                                        type: string
+                                      maxItems: 1000
+                                      type: array
+                                    mismatchLabelKeys:
+                                      items:
+                                        maxLength: 262144
+                                        type: string
+                                      maxItems: 1000
+                                      type: array
+                                    namespaceSelector:
+                                      properties:
+                                        matchExpressions:
+                                          items:
+                                            properties:
+                                              key:
+                                                maxLength: 262144
+                                                type: string
+                                              operator:
+                                                maxLength: 262144
+                                                type: string
+                                              values:
+                                                items:
+                                                  maxLength: 262144
+                                                  type: string
+                                                maxItems: 1000
+                                                type: array
+                                            required:
+                                            - key
+                                            - operator
+                                            type: object
+                                          maxItems: 1000
+                                          type: array
+                                        matchLabels:
+                                          additionalProperties:
+                                            maxLength: 262144
+                                            type: string
+                                          maxProperties: 256
+                                          type: object
+                                      type: object
+                                      x-kubernetes-map-type: atomic
+                                    namespaces:
+                                      items:
+                                        maxLength: 262144
+                                        type: string
+                                      maxItems: 1000
+                                      type: array
+                                    topologyKey:
+                                      maxLength: 262144
+                                      type: string
+                                  required:
+                                  - topologyKey
+                                  type: object
+                                maxItems: 1000
+                                type: array
+                            type: object
+                          podAntiAffinity:
+                            properties:
+                              preferredDuringSchedulingIgnoredDuringExecution:
+                                items:
+                                  properties:
+                                    podAffinityTerm:
+                                      properties:
+                                        labelSelector:
+                                          properties:
+                                            matchExpressions:
+                                              items:
+                                                properties:
+                                                  key:
+                                                    maxLength: 262144
+                                                    type: string
+                                                  operator:
+                                                    maxLength: 262144
+                                                    type: string
+                                                  values:
+                                                    items:
+                                                      maxLength: 262144
+                                                      type: string
+                                                    maxItems: 1000
+                                                    type: array
+                                                required:
+                                                - key
+                                                - operator
+                                                type: object
+                                              maxItems: 1000
+                                              type: array
+                                            matchLabels:
+                                              additionalProperties:
+                                                maxLength: 262144
+                                                type: string
+                                              maxProperties: 256
+                                              type: object
+                                          type: object
+                                          x-kubernetes-map-type: atomic
+                                        matchLabelKeys:
+                                          items:
+                                            maxLength: 262144
+                                            type: string
+                                          maxItems: 1000
+                                          type: array
+                                        mismatchLabelKeys:
+                                          items:
+                                            maxLength: 262144
+                                            type: string
+                                          maxItems: 1000
+                                          type: array
+                                        namespaceSelector:
+                                          properties:
+                                            matchExpressions:
+                                              items:
+                                                properties:
+                                                  key:
+                                                    maxLength: 262144
+                                                    type: string
+                                                  operator:
+                                                    maxLength: 262144
+                                                    type: string
+                                                  values:
+                                                    items:
+                                                      maxLength: 262144
+                                                      type: string
+                                                    maxItems: 1000
+                                                    type: array
+                                                required:
+                                                - key
+                                                - operator
+                                                type: object
+                                              maxItems: 1000
+                                              type: array
+                                            matchLabels:
+                                              additionalProperties:
+                                                maxLength: 262144
+                                                type: string
+                                              maxProperties: 256
+                                              type: object
+                                          type: object
+                                          x-kubernetes-map-type: atomic
+                                        namespaces:
+                                          items:
+                                            maxLength: 262144
+                                            type: string
+                                          maxItems: 1000
+                                          type: array
+                                        topologyKey:
+                                          maxLength: 262144
+                                          type: string
+                                      required:
+                                      - topologyKey
+                                      type: object
+                                    weight:
+                                      format: int32
+                                      maximum: 2147483647
+                                      minimum: -2147483648
+                                      type: integer
+                                  required:
+                                  - podAffinityTerm
+                                  - weight
+                                  type: object
+                                maxItems: 1000
+                                type: array
+                              requiredDuringSchedulingIgnoredDuringExecution:
+                                items:
+                                  properties:
+                                    labelSelector:
+                                      properties:
+                                        matchExpressions:
+                                          items:
+                                            properties:
+                                              key:
+                                                maxLength: 262144
+                                                type: string
+                                              operator:
+                                                maxLength: 262144
+                                                type: string
+                                              values:
+                                                items:
+                                                  maxLength: 262144
+                                                  type: string
+                                                maxItems: 1000
+                                                type: array
+                                            required:
+                                            - key
+                                            - operator
+                                            type: object
+                                          maxItems: 1000
+                                          type: array
+                                        matchLabels:
+                                          additionalProperties:
+                                            maxLength: 262144
+                                            type: string
+                                          maxProperties: 256
+                                          type: object
+                                      type: object
+                                      x-kubernetes-map-type: atomic
+                                    matchLabelKeys:
+                                      items:
+                                        maxLength: 262144
+                                        type: string
+                                      maxItems: 1000
+                                      type: array
+                                    mismatchLabelKeys:
+                                      items:
+                                        maxLength: 262144
+                                        type: string
+                                      maxItems: 1000
+                                      type: array
+                                    namespaceSelector:
+                                      properties:
+                                        matchExpressions:
+                                          items:
+                                            properties:
+                                              key:
+                                                maxLength: 262144
+                                                type: string
+                                              operator:
+                                                maxLength: 262144
+                                                type: string
+                                              values:
+                                                items:
+                                                  maxLength: 262144
+                                                  type: string
+                                                maxItems: 1000
+                                                type: array
+                                            required:
+                                            - key
+                                            - operator
+                                            type: object
+                                          maxItems: 1000
+                                          type: array
+                                        matchLabels:
+                                          additionalProperties:
+                                            maxLength: 262144
+                                            type: string
+                                          maxProperties: 256
+                                          type: object
+                                      type: object
+                                      x-kubernetes-map-type: atomic
+                                    namespaces:
+                                      items:
+                                        maxLength: 262144
+                                        type: string
+                                      maxItems: 1000
+                                      type: array
+                                    topologyKey:
+                                      maxLength: 262144
+                                      type: string
+                                  required:
+                                  - topologyKey
+                                  type: object
+                                maxItems: 1000
+                                type: array
+                            type: object
+                        type: object
+                      annotations:
+                        additionalProperties:
+                          maxLength: 262144
+                          type: string
+                        maxProperties: 256
+                        type: object
+                      automountServiceAccountToken:
+                        type: boolean
+                      dnsConfig:
+                        properties:
+                          nameservers:
+                            items:
+                              maxLength: 262144
+                              type: string
+                            maxItems: 1000
+                            type: array
+                          options:
+                            items:
+                              properties:
+                                name:
+                                  maxLength: 253
+                                  type: string
+                                value:
+                                  maxLength: 262144
+                                  type: string
+                              type: object
+                            maxItems: 1000
+                            type: array
+                          searches:
+                            items:
+                              maxLength: 262144
+                              type: string
+                            maxItems: 1000
+                            type: array
+                        type: object
+                      dnsPolicy:
+                        enum:
+                        - ClusterFirst
+                        - ClusterFirstWithHostNet
+                        - Default
+                        - None
+                        type: string
+                      enableServiceLinks:
+                        type: boolean
+                      evictionResponders:
+                        items:
+                          properties:
+                            name:
+                              maxLength: 253
+                              minLength: 1
+                              type: string
+                            priority:
+                              format: int32
+                              maximum: 100000
+                              minimum: 0
+                              type: integer
+                          required:
+                          - name
+                          - priority
+                          type: object
+                          x-kubernetes-map-type: atomic
+                        maxItems: 1000
+                        type: array
+                        x-kubernetes-list-map-keys:
+                        - name
+                        x-kubernetes-list-type: map
+                      extraContainers:
+                        items:
+                          type: object
+                          x-kubernetes-map-type: atomic
+                          x-kubernetes-preserve-unknown-fields: true
+                        maxItems: 64
+                        type: array
+                      hostAliases:
+                        items:
+                          properties:
+                            hostnames:
+                              items:
+                                maxLength: 262144
+                                type: string
+                              maxItems: 1000
+                              type: array
+                            ip:
+                              maxLength: 262144
+                              type: string
+                          required:
+                          - ip
+                          type: object
+                        maxItems: 1000
+                        type: array
+                        x-kubernetes-list-map-keys:
+                        - ip
+                        x-kubernetes-list-type: map
+                      hostIPC:
+                        type: boolean
+                      hostNetwork:
+                        type: boolean
+                      hostPID:
+                        type: boolean
+                      hostUsers:
+                        type: boolean
+                      hostname:
+                        maxLength: 253
+                        type: string
+                      hostnameOverride:
+                        maxLength: 253
+                        type: string
+                      imagePullSecrets:
+                        items:
+                          properties:
+                            name:
+                              default: ""
+                              maxLength: 253
+                              type: string
+                          type: object
+                          x-kubernetes-map-type: atomic
+                        maxItems: 1000
+                        type: array
+                        x-kubernetes-list-map-keys:
+                        - name
+                        x-kubernetes-list-type: map
+                      initContainers:
+                        items:
+                          type: object
+                          x-kubernetes-map-type: atomic
+                          x-kubernetes-preserve-unknown-fields: true
+                        maxItems: 64
+                        type: array
+                      labels:
+                        additionalProperties:
+                          maxLength: 63
+                          type: string
+                        maxProperties: 256
+                        type: object
+                      nodeName:
+                        maxLength: 253
+                        type: string
+                      nodeSelector:
+                        additionalProperties:
+                          maxLength: 262144
+                          type: string
+                        maxProperties: 256
+                        type: object
+                        x-kubernetes-map-type: atomic
+                      os:
+                        properties:
+                          name:
+                            maxLength: 253
+                            type: string
+                        required:
+                        - name
+                        type: object
+                      overhead:
+                        additionalProperties:
+                          maxItems: 0
+                          maxLength: 64
+                          maxProperties: 0
+                          maximum: 1000000000000000000
+                          minItems: 1
+                          minProperties: 1
+                          minimum: 0
+                          not:
+                            enum:
+                            - true
+                            - false
+                          pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                          x-kubernetes-preserve-unknown-fields: true
+                        maxProperties: 256
+                        type: object
+                      preemptionPolicy:
+                        maxLength: 262144
+                        type: string
+                      priority:
+                        format: int32
+                        maximum: 2147483647
+                        minimum: -2147483648
+                        type: integer
+                      priorityClassName:
+                        maxLength: 253
+                        type: string
+                      readinessGates:
+                        items:
+                          properties:
+                            conditionType:
+                              maxLength: 262144
+                              type: string
+                          required:
+                          - conditionType
+                          type: object
+                        maxItems: 1000
+                        type: array
+                      resourceClaims:
+                        items:
+                          properties:
+                            name:
+                              maxLength: 253
+                              type: string
+                            resourceClaimName:
+                              maxLength: 262144
+                              type: string
+                            resourceClaimTemplateName:
+                              maxLength: 262144
+                              type: string
+                          required:
+                          - name
+                          type: object
+                        maxItems: 1000
+                        type: array
+                        x-kubernetes-list-map-keys:
+                        - name
+                        x-kubernetes-list-type: map
+                      resources:
+                        properties:
+                          claims:
+                            items:
+                              properties:
+                                name:
+                                  maxLength: 253
+                                  type: string
+                                request:
+                                  maxLength: 262144
+                                  type: string
+                              required:
+                              - name
+                              type: object
+                            maxItems: 1000
+                            type: array
+                            x-kubernetes-list-map-keys:
+                            - name
+                            x-kubernetes-list-type: map
+                          limits:
+                            additionalProperties:
+                              maxItems: 0
+                              maxLength: 64
+                              maxProperties: 0
+                              maximum: 1000000000000000000
+                              minItems: 1
+                              minProperties: 1
+                              minimum: 0
+                              not:
+                                enum:
+                                - true
+                                - false
+                              pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                              x-kubernetes-preserve-unknown-fields: true
+                            maxProperties: 256
+                            type: object
+                          requests:
+                            additionalProperties:
+                              maxItems: 0
+                              maxLength: 64
+                              maxProperties: 0
+                              maximum: 1000000000000000000
+                              minItems: 1
+                              minProperties: 1
+                              minimum: 0
+                              not:
+                                enum:
+                                - true
+                                - false
+                              pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                              x-kubernetes-preserve-unknown-fields: true
+                            maxProperties: 256
+                            type: object
+                        type: object
+                      runtimeClassName:
+                        maxLength: 253
+                        type: string
+                      schedulerName:
+                        maxLength: 253
+                        type: string
+                      schedulingGates:
+                        items:
+                          properties:
+                            name:
+                              maxLength: 253
+                              type: string
+                          required:
+                          - name
+                          type: object
+                        maxItems: 1000
+                        type: array
+                        x-kubernetes-list-map-keys:
+                        - name
+                        x-kubernetes-list-type: map
+                      schedulingGroup:
+                        properties:
+                          podGroupName:
+                            maxLength: 262144
+                            type: string
+                        type: object
+                      securityContext:
+                        properties:
+                          appArmorProfile:
+                            properties:
+                              localhostProfile:
+                                maxLength: 262144
+                                type: string
+                              type:
+                                maxLength: 262144
+                                type: string
+                            required:
+                            - type
+                            type: object
+                          fsGroup:
+                            format: int64
+                            type: integer
+                          fsGroupChangePolicy:
+                            maxLength: 262144
+                            type: string
+                          runAsGroup:
+                            format: int64
+                            type: integer
+                          runAsNonRoot:
+                            type: boolean
+                          runAsUser:
+                            format: int64
+                            type: integer
+                          seLinuxChangePolicy:
+                            maxLength: 262144
+                            type: string
+                          seLinuxOptions:
+                            properties:
+                              level:
+                                maxLength: 262144
+                                type: string
+                              role:
+                                maxLength: 262144
+                                type: string
+                              type:
+                                maxLength: 262144
+                                type: string
+                              user:
+                                maxLength: 262144
+                                type: string
+                            type: object
+                          seccompProfile:
+                            properties:
+                              localhostProfile:
+                                maxLength: 262144
+                                type: string
+                              type:
+                                maxLength: 262144
+                                type: string
+                            required:
+                            - type
+                            type: object
+                          supplementalGroups:
+                            items:
+                              format: int64
+                              type: integer
+                            maxItems: 1000
+                            type: array
+                          supplementalGroupsPolicy:
+                            maxLength: 262144
+                            type: string
+                          sysctls:
+                            items:
+                              properties:
+                                name:
+                                  maxLength: 253
+                                  type: string
+                                value:
+                                  maxLength: 262144
+                                  type: string
+                              required:
+                              - name
+                              - value
+                              type: object
+                            maxItems: 1000
+                            type: array
+                          windowsOptions:
+                            properties:
+                              gmsaCredentialSpec:
+                                maxLength: 262144
+                                type: string
+                              gmsaCredentialSpecName:
+                                maxLength: 262144
+                                type: string
+                              hostProcess:
+                                type: boolean
+                              runAsUserName:
+                                maxLength: 262144
+                                type: string
+                            type: object
+                        type: object
+                      serviceAccountName:
+                        maxLength: 253
+                        type: string
+                      setHostnameAsFQDN:
+                        type: boolean
+                      shareProcessNamespace:
+                        type: boolean
+                      subdomain:
+                        maxLength: 253
+                        type: string
+                      terminationGracePeriodSeconds:
+                        format: int64
+                        minimum: 0
+                        type: integer
+                      tolerations:
+                        items:
+                          properties:
+                            effect:
+                              maxLength: 262144
+                              type: string
+                            key:
+                              maxLength: 262144
+                              type: string
+                            operator:
+                              maxLength: 262144
+                              type: string
+                            tolerationSeconds:
+                              format: int64
+                              type: integer
+                            value:
+                              maxLength: 262144
+                              type: string
+                          type: object
+                        maxItems: 1000
+                        type: array
+                      topologySpreadConstraints:
+                        items:
+                          properties:
+                            labelSelector:
+                              properties:
+                                matchExpressions:
+                                  items:
+                                    properties:
+                                      key:
+                                        maxLength: 262144
+                                        type: string
+                                      operator:
+                                        maxLength: 262144
+                                        type: string
+                                      values:
+                                        items:
+                                          maxLength: 262144
+                                          type: string
+                                        maxItems: 1000
+                                        type: array
+                                    required:
+                                    - key
+                                    - operator
+                                    type: object
+                                  maxItems: 1000
+                                  type: array
+                                matchLabels:
+                                  additionalProperties:
+                                    maxLength: 262144
+                                    type: string
+                                  maxProperties: 256
+                                  type: object
+                              type: object
+                              x-kubernetes-map-type: atomic
+                            matchLabelKeys:
+                              items:
+                                maxLength: 262144
+                                type: string
+                              maxItems: 1000
+                              type: array
+                            maxSkew:
+                              format: int32
+                              maximum: 2147483647
+                              minimum: -2147483648
+                              type: integer
+                            minDomains:
+                              format: int32
+                              maximum: 2147483647
+                              minimum: -2147483648
+                              type: integer
+                            nodeAffinityPolicy:
+                              maxLength: 262144
+                              type: string
+                            nodeTaintsPolicy:
+                              maxLength: 262144
+                              type: string
+                            topologyKey:
+                              maxLength: 262144
+                              type: string
+                            whenUnsatisfiable:
+                              maxLength: 262144
+                              type: string
+                          required:
+                          - maxSkew
+                          - topologyKey
+                          - whenUnsatisfiable
+                          type: object
+                        maxItems: 1000
+                        type: array
+                        x-kubernetes-list-map-keys:
+                        - topologyKey
+                        - whenUnsatisfiable
+                        x-kubernetes-list-type: map
+                      volumes:
+                        items:
+                          type: object
+                          x-kubernetes-map-type: atomic
+                          x-kubernetes-preserve-unknown-fields: true
+                        maxItems: 256
+                        type: array
+                    type: object
+                  port:
+                    format: int32
+                    maximum: 65535
+                    minimum: 1
+                    type: integer
+                  ports:
+                    items:
+                      properties:
+                        containerPort:
+                          format: int32
+                          maximum: 2147483647
+                          minimum: -2147483648
+                          type: integer
+                        hostIP:
+                          maxLength: 262144
+                          type: string
+                        hostPort:
+                          format: int32
+                          maximum: 2147483647
+                          minimum: -2147483648
+                          type: integer
+                        name:
+                          maxLength: 63
+                          type: string
+                        protocol:
+                          default: TCP
+                          enum:
+                          - TCP
+                          - UDP
+                          - SCTP
+                          type: string
+                      required:
+                      - containerPort
+                      type: object
+                    maxItems: 100
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - containerPort
+                    - protocol
+                    x-kubernetes-list-type: map
+                  processes:
+                    items:
+                      type: object
+                      x-kubernetes-map-type: atomic
+                      x-kubernetes-preserve-unknown-fields: true
+                    maxItems: 64
+                    type: array
+                  readinessProbe:
+                    type: object
+                    x-kubernetes-map-type: atomic
+                    x-kubernetes-preserve-unknown-fields: true
+                  replicas:
+                    format: int32
+                    maximum: 2147483647
+                    minimum: 1
+                    type: integer
+                  resizePolicy:
+                    items:
+                      properties:
+                        resourceName:
+                          maxLength: 262144
+                          type: string
+                        restartPolicy:
+                          maxLength: 262144
+                          type: string
+                      required:
+                      - resourceName
+                      - restartPolicy
+                      type: object
+                    maxItems: 1000
+                    type: array
+                  resources:
+                    nullable: true
+                    properties:
+                      claims:
+                        items:
+                          properties:
+                            name:
+                              maxLength: 253
+                              type: string
+                            request:
+                              maxLength: 262144
+                              type: string
+                          required:
+                          - name
+                          type: object
+                        maxItems: 1000
+                        type: array
+                        x-kubernetes-list-map-keys:
+                        - name
+                        x-kubernetes-list-type: map
+                      limits:
+                        additionalProperties:
+                          maxItems: 0
+                          maxLength: 64
+                          maxProperties: 0
+                          maximum: 1000000000000000000
+                          minItems: 1
+                          minProperties: 1
+                          minimum: 0
+                          not:
+                            enum:
+                            - true
+                            - false
+                          pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                          x-kubernetes-preserve-unknown-fields: true
+                        maxProperties: 256
+                        type: object
+                      requests:
+                        additionalProperties:
+                          maxItems: 0
+                          maxLength: 64
+                          maxProperties: 0
+                          maximum: 1000000000000000000
+                          minItems: 1
+                          minProperties: 1
+                          minimum: 0
+                          not:
+                            enum:
+                            - true
+                            - false
+                          pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                          x-kubernetes-preserve-unknown-fields: true
+                        maxProperties: 256
+                        type: object
+                    type: object
+                  restartOnConfigChange:
+                    type: boolean
+                  restartPolicy:
+                    maxLength: 262144
+                    type: string
+                  restartPolicyRules:
+                    items:
+                      properties:
+                        action:
+                          maxLength: 262144
+                          type: string
+                        exitCodes:
+                          properties:
+                            operator:
+                              maxLength: 262144
+                              type: string
+                            values:
+                              items:
+                                format: int32
+                                maximum: 2147483647
+                                minimum: -2147483648
+                                type: integer
+                              maxItems: 1000
+                              type: array
+                              x-kubernetes-list-type: set
+                          required:
+                          - operator
+                          type: object
+                      required:
+                      - action
+                      type: object
+                    maxItems: 1000
+                    type: array
+                  rollout:
+                    nullable: true
+                    properties:
+                      autoRollback:
+                        type: boolean
+                      blueGreen:
+                        properties:
+                          checks:
+                            items:
+                              properties:
+                                failureLimit:
+                                  format: int32
+                                  maximum: 1000
+                                  minimum: 0
+                                  type: integer
+                                ignoreBelow:
+                                  type: number
+                                max:
+                                  type: number
+                                maxIncreasePercent:
+                                  minimum: 0
+                                  type: number
+                                metric:
+                                  maxLength: 63
+                                  minLength: 1
+                                  type: string
+                                min:
+                                  type: number
+                                minRequests:
+                                  format: int32
+                                  maximum: 2147483647
+                                  minimum: 0
+                                  type: integer
+                                name:
+                                  maxLength: 63
+                                  minLength: 1
+                                  type: string
+                                query:
+                                  maxLength: 16384
+                                  minLength: 1
+                                  type: string
+                              required:
+                              - name
+                              type: object
+                              x-kubernetes-validations:
+                              - message: 'a check needs a bound: give min, max or
+                                  both, or maxIncreasePercent'
+                                rule: has(self.min) || has(self.max) || has(self.maxIncreasePercent)
+                              - message: 'min is over max: swap them'
+                                rule: '!has(self.min) || !has(self.max) || self.min
+                                  <= self.max'
+                              - message: 'a check needs something to measure: give
+                                  a metric, such as error-rate, or a query'
+                                rule: has(self.query) || has(self.metric)
+                              - fieldPath: .metric
+                                message: give metric or query, not both
+                                rule: '!has(self.metric) || !has(self.query)'
+                              - fieldPath: .minRequests
+                                message: 'only a metric knows how to count requests:
+                                  give one in place of the query'
+                                rule: '!has(self.minRequests) || has(self.metric)'
+                              - fieldPath: .ignoreBelow
+                                message: 'is an exception to maxIncreasePercent: give
+                                  that too, or use max'
+                                rule: '!has(self.ignoreBelow) || has(self.maxIncreasePercent)'
+                            maxItems: 32
+                            type: array
+                            x-kubernetes-list-map-keys:
+                            - name
+                            x-kubernetes-list-type: map
+                          hold:
+                            maxLength: 64
+                            pattern: ^(?<a_duration_such_as_90s_or_1h30m>([0-9]{1,5}(\.[0-9]{1,3})?(ms|s|m|h)){1,4})$
+                            type: string
+                        type: object
+                      canary:
+                        properties:
+                          checks:
+                            items:
+                              properties:
+                                failureLimit:
+                                  format: int32
+                                  maximum: 1000
+                                  minimum: 0
+                                  type: integer
+                                ignoreBelow:
+                                  type: number
+                                max:
+                                  type: number
+                                maxIncreasePercent:
+                                  minimum: 0
+                                  type: number
+                                metric:
+                                  maxLength: 63
+                                  minLength: 1
+                                  type: string
+                                min:
+                                  type: number
+                                minRequests:
+                                  format: int32
+                                  maximum: 2147483647
+                                  minimum: 0
+                                  type: integer
+                                name:
+                                  maxLength: 63
+                                  minLength: 1
+                                  type: string
+                                query:
+                                  maxLength: 16384
+                                  minLength: 1
+                                  type: string
+                              required:
+                              - name
+                              type: object
+                              x-kubernetes-validations:
+                              - message: 'a check needs a bound: give min, max or
+                                  both, or maxIncreasePercent'
+                                rule: has(self.min) || has(self.max) || has(self.maxIncreasePercent)
+                              - message: 'min is over max: swap them'
+                                rule: '!has(self.min) || !has(self.max) || self.min
+                                  <= self.max'
+                              - message: 'a check needs something to measure: give
+                                  a metric, such as error-rate, or a query'
+                                rule: has(self.query) || has(self.metric)
+                              - fieldPath: .metric
+                                message: give metric or query, not both
+                                rule: '!has(self.metric) || !has(self.query)'
+                              - fieldPath: .minRequests
+                                message: 'only a metric knows how to count requests:
+                                  give one in place of the query'
+                                rule: '!has(self.minRequests) || has(self.metric)'
+                              - fieldPath: .ignoreBelow
+                                message: 'is an exception to maxIncreasePercent: give
+                                  that too, or use max'
+                                rule: '!has(self.ignoreBelow) || has(self.maxIncreasePercent)'
+                            maxItems: 32
+                            type: array
+                            x-kubernetes-list-map-keys:
+                            - name
+                            x-kubernetes-list-type: map
+                          header:
+                            properties:
+                              name:
+                                maxLength: 256
+                                pattern: ^(?<an_HTTP_header_name>[-A-Za-z0-9!#$%&'*+.^_|~]+)$
+                                type: string
+                              value:
+                                maxLength: 4096
+                                pattern: ^(?<printable_ASCII_with_single_spaces_inside>[!-~]+(
+                                  [!-~]+)*)$
+                                type: string
+                            required:
+                            - name
+                            - value
+                            type: object
+                          processes:
+                            items:
+                              maxLength: 63
+                              type: string
+                            maxItems: 64
+                            type: array
+                            x-kubernetes-list-type: set
+                          steps:
+                            items:
+                              properties:
+                                hold:
+                                  maxLength: 64
+                                  pattern: ^(?<a_duration_such_as_90s_or_1h30m>([0-9]{1,5}(\.[0-9]{1,3})?(ms|s|m|h)){1,4})$
+                                  type: string
+                                weight:
+                                  format: int32
+                                  maximum: 100
+                                  minimum: 0
+                                  type: integer
+                              required:
+                              - weight
+                              type: object
+                            maxItems: 100
+                            minItems: 1
+                            type: array
+                            x-kubernetes-validations:
+                            - message: 'weights must not fall from one step to the
+                                next: put them in rising order'
+                              rule: self.map(step, step.weight).isSorted()
+                        type: object
+                        x-kubernetes-validations:
+                        - fieldPath: .steps
+                          message: 'checks are made during steps: give at least one'
+                          rule: '!has(self.checks) || has(self.steps)'
+                      minReadySeconds:
+                        format: int32
+                        maximum: 2147483647
+                        minimum: 0
+                        type: integer
+                      onConfigChange:
+                        enum:
+                        - Release
+                        - Restart
+                        type: string
+                      progressDeadlineSeconds:
+                        format: int32
+                        maximum: 2147483647
+                        minimum: 1
+                        type: integer
+                      revisionHistoryLimit:
+                        format: int32
+                        maximum: 2147483647
+                        minimum: 0
+                        type: integer
+                      rollbackWindow:
+                        format: int32
+                        maximum: 9
+                        minimum: 0
+                        type: integer
+                      strategy:
+                        properties:
+                          rollingUpdate:
+                            properties:
+                              maxSurge:
+                                maxLength: 64
+                                maximum: 2147483647
+                                minimum: 0
+                                x-kubernetes-int-or-string: true
+                              maxUnavailable:
+                                maxLength: 64
+                                maximum: 2147483647
+                                minimum: 0
+                                x-kubernetes-int-or-string: true
+                            type: object
+                          type:
+                            maxLength: 262144
+                            type: string
+                        type: object
+                        x-kubernetes-validations:
+                        - message: type must be RollingUpdate or Recreate
+                          rule: '!has(self.type) || self.type in [''RollingUpdate'',
+                            ''Recreate'']'
+                        - message: 'Recreate takes no rollingUpdate: remove one of
+                            the two'
+                          rule: '!has(self.rollingUpdate) || !has(self.type) || self.type
+                            != ''Recreate'''
+                        - message: 'maxSurge and maxUnavailable cannot both be 0:
+                            raise one'
+                          rule: '!has(self.rollingUpdate) || !has(self.rollingUpdate.maxSurge)
+                            || !has(self.rollingUpdate.maxUnavailable) || ![self.rollingUpdate.maxSurge,
+                            self.rollingUpdate.maxUnavailable].all(n, n == 0 || n
+                            == ''0%'')'
+                      trafficDelaySeconds:
+                        format: int32
+                        maximum: 3600
+                        minimum: 1
+                        type: integer
+                    type: object
+                    x-kubernetes-validations:
+                    - fieldPath: .minReadySeconds
+                      message: 'must be under progressDeadlineSeconds (by default
+                        600): raise that'
+                      rule: '!has(self.minReadySeconds) || self.minReadySeconds <
+                        (has(self.progressDeadlineSeconds) ? self.progressDeadlineSeconds
+                        : 600)'
+                    - fieldPath: .blueGreen
+                      message: 'a canary serves two versions at once, and blueGreen
+                        never does: remove one'
+                      rule: '!has(self.blueGreen) || !has(self.canary) || !has(self.canary.steps)'
+                  route:
+                    nullable: true
+                    properties:
+                      annotations:
+                        additionalProperties:
+                          maxLength: 262144
+                          type: string
+                        maxProperties: 256
+                        type: object
+                      hostnames:
+                        items:
+                          maxLength: 262144
+                          type: string
+                        maxItems: 16
+                        type: array
+                      labels:
+                        additionalProperties:
+                          maxLength: 63
+                          type: string
+                        maxProperties: 256
+                        type: object
+                      parentRefs:
+                        items:
+                          properties:
+                            group:
+                              default: gateway.networking.k8s.io
+                              maxLength: 253
+                              type: string
+                            kind:
+                              default: Gateway
+                              maxLength: 63
+                              minLength: 1
+                              type: string
+                            name:
+                              maxLength: 253
+                              minLength: 1
+                              type: string
+                            namespace:
+                              maxLength: 63
+                              minLength: 1
+                              type: string
+                            port:
+                              format: int32
+                              maximum: 65535
+                              minimum: 1
+                              type: integer
+                            sectionName:
+                              maxLength: 253
+                              minLength: 1
+                              type: string
+                          required:
+                          - name
+                          type: object
+                        maxItems: 32
+                        type: array
+                    type: object
+                  securityContext:
+                    nullable: true
+                    properties:
+                      allowPrivilegeEscalation:
+                        type: boolean
+                      appArmorProfile:
+                        properties:
+                          localhostProfile:
+                            maxLength: 262144
+                            type: string
+                          type:
+                            maxLength: 262144
+                            type: string
+                        required:
+                        - type
+                        type: object
+                      capabilities:
+                        properties:
+                          add:
+                            items:
+                              maxLength: 262144
+                              type: string
+                            maxItems: 1000
+                            type: array
+                          drop:
+                            items:
+                              maxLength: 262144
+                              type: string
+                            maxItems: 1000
+                            type: array
+                        type: object
+                      privileged:
+                        type: boolean
+                      procMount:
+                        maxLength: 262144
+                        type: string
+                      readOnlyRootFilesystem:
+                        type: boolean
+                      runAsGroup:
+                        format: int64
+                        type: integer
+                      runAsNonRoot:
+                        type: boolean
+                      runAsUser:
+                        format: int64
+                        type: integer
+                      seLinuxOptions:
+                        properties:
+                          level:
+                            maxLength: 262144
+                            type: string
+                          role:
+                            maxLength: 262144
+                            type: string
+                          type:
+                            maxLength: 262144
+                            type: string
+                          user:
+                            maxLength: 262144
+                            type: string
+                        type: object
+                      seccompProfile:
+                        properties:
+                          localhostProfile:
+                            maxLength: 262144
+                            type: string
+                          type:
+                            maxLength: 262144
+                            type: string
+                        required:
+                        - type
+                        type: object
+                      windowsOptions:
+                        properties:
+                          gmsaCredentialSpec:
+                            maxLength: 262144
+                            type: string
+                          gmsaCredentialSpecName:
+                            maxLength: 262144
+                            type: string
+                          hostProcess:
+                            type: boolean
+                          runAsUserName:
+                            maxLength: 262144
+                            type: string
+                        type: object
+                    type: object
+                  selfHealing:
+                    nullable: true
+                    properties:
+                      checks:
+                        items:
+                          properties:
+                            failureLimit:
+                              format: int32
+                              maximum: 1000
+                              minimum: 0
+                              type: integer
+                            ignoreBelow:
+                              type: number
+                            max:
+                              type: number
+                            maxIncreasePercent:
+                              minimum: 0
+                              type: number
+                            metric:
+                              maxLength: 63
+                              minLength: 1
+                              type: string
+                            min:
+                              type: number
+                            minRequests:
+                              format: int32
+                              maximum: 2147483647
+                              minimum: 0
+                              type: integer
+                            name:
+                              maxLength: 63
+                              minLength: 1
+                              type: string
+                            query:
+                              maxLength: 16384
+                              minLength: 1
+                              type: string
+                          required:
+                          - name
+                          type: object
+                        maxItems: 32
+                        minItems: 1
+                        type: array
+                        x-kubernetes-list-map-keys:
+                        - name
+                        x-kubernetes-list-type: map
+                      for:
+                        maxLength: 64
+                        pattern: ^(?<a_duration_such_as_90s_or_1h30m>([0-9]{1,5}(\.[0-9]{1,3})?(ms|s|m|h)){1,4})$
+                        type: string
+                      keep:
+                        maxLength: 64
+                        pattern: ^(?<a_duration_such_as_90s_or_1h30m>([0-9]{1,5}(\.[0-9]{1,3})?(ms|s|m|h)){1,4})$
+                        type: string
+                    type: object
+                  service:
+                    nullable: true
+                    properties:
+                      allocateLoadBalancerNodePorts:
+                        type: boolean
+                      annotations:
+                        additionalProperties:
+                          maxLength: 262144
+                          type: string
+                        maxProperties: 256
+                        type: object
+                      clusterIP:
+                        maxLength: 45
+                        type: string
+                      enabled:
+                        type: boolean
+                      externalIPs:
+                        items:
+                          maxLength: 262144
+                          type: string
+                        maxItems: 1000
+                        type: array
+                      externalTrafficPolicy:
+                        enum:
+                        - Cluster
+                        - Local
+                        type: string
+                      healthCheckNodePort:
+                        format: int32
+                        maximum: 2147483647
+                        minimum: -2147483648
+                        type: integer
+                      internalTrafficPolicy:
+                        enum:
+                        - Cluster
+                        - Local
+                        type: string
+                      ipFamilies:
+                        items:
+                          maxLength: 262144
+                          type: string
+                        maxItems: 2
+                        type: array
+                      ipFamilyPolicy:
+                        enum:
+                        - SingleStack
+                        - PreferDualStack
+                        - RequireDualStack
+                        type: string
+                      labels:
+                        additionalProperties:
+                          maxLength: 63
+                          type: string
+                        maxProperties: 256
+                        type: object
+                      loadBalancerClass:
+                        maxLength: 317
+                        type: string
+                      loadBalancerIP:
+                        maxLength: 45
+                        type: string
+                      loadBalancerSourceRanges:
+                        items:
+                          maxLength: 262144
+                          type: string
+                        maxItems: 1000
+                        type: array
+                      name:
+                        maxLength: 63
+                        type: string
+                      ports:
+                        items:
+                          properties:
+                            appProtocol:
+                              maxLength: 262144
+                              type: string
+                            name:
+                              maxLength: 63
+                              type: string
+                            nodePort:
+                              format: int32
+                              maximum: 2147483647
+                              minimum: -2147483648
+                              type: integer
+                            port:
+                              format: int32
+                              maximum: 2147483647
+                              minimum: -2147483648
+                              type: integer
+                            protocol:
+                              default: TCP
+                              enum:
+                              - TCP
+                              - UDP
+                              - SCTP
+                              type: string
+                            targetPort:
+                              maxLength: 64
+                              maximum: 2147483647
+                              minimum: 0
+                              x-kubernetes-int-or-string: true
+                          required:
+                          - port
+                          type: object
+                        maxItems: 64
+                        minItems: 1
+                        type: array
+                        x-kubernetes-list-map-keys:
+                        - port
+                        - protocol
+                        x-kubernetes-list-type: map
+                      publishNotReadyAddresses:
+                        type: boolean
+                      selector:
+                        additionalProperties:
+                          maxLength: 262144
+                          type: string
+                        maxProperties: 256
+                        type: object
+                        x-kubernetes-map-type: atomic
+                      sessionAffinity:
+                        enum:
+                        - None
+                        - ClientIP
+                        type: string
+                      sessionAffinityConfig:
+                        properties:
+                          clientIP:
+                            properties:
+                              timeoutSeconds:
+                                format: int32
+                                maximum: 2147483647
+                                minimum: -2147483648
+                                type: integer
+                            type: object
+                        type: object
+                      trafficDistribution:
+                        maxLength: 253
+                        type: string
+                      type:
+                        enum:
+                        - ClusterIP
+                        - NodePort
+                        - LoadBalancer
+                        type: string
+                    type: object
+                  serviceAccount:
+                    nullable: true
+                    properties:
+                      annotations:
+                        additionalProperties:
+                          maxLength: 262144
+                          type: string
+                        maxProperties: 256
+                        type: object
+                      create:
+                        type: boolean
+                    type: object
+                  startupProbe:
+                    type: object
+                    x-kubernetes-map-type: atomic
+                    x-kubernetes-preserve-unknown-fields: true
+                  statefulSet:
+                    nullable: true
+                    properties:
+                      podManagementPolicy:
+                        enum:
+                        - OrderedReady
+                        - Parallel
+                        type: string
+                      serviceName:
+                        maxLength: 63
+                        type: string
+                      updateStrategy:
+                        properties:
+                          rollingUpdate:
+                            properties:
+                              maxUnavailable:
+                                maxLength: 64
+                                maximum: 2147483647
+                                minimum: 0
+                                x-kubernetes-int-or-string: true
+                              partition:
+                                format: int32
+                                maximum: 2147483647
+                                minimum: -2147483648
+                                type: integer
+                            type: object
+                          type:
+                            maxLength: 262144
+                            type: string
+                        type: object
+                    type: object
+                  stdin:
+                    type: boolean
+                  stdinOnce:
+                    type: boolean
+                  storage:
+                    items:
+                      properties:
+                        accessModes:
+                          items:
+                            enum:
+                            - ReadWriteOnce
+                            - ReadWriteOncePod
+                            - ReadWriteMany
+                            - ReadOnlyMany
+                            type: string
+                          maxItems: 4
+                          type: array
+                          x-kubernetes-list-type: set
+                        annotations:
+                          additionalProperties:
+                            maxLength: 262144
+                            type: string
+                          maxProperties: 64
+                          type: object
+                        labels:
+                          additionalProperties:
+                            maxLength: 63
+                            type: string
+                          maxProperties: 64
+                          type: object
+                        mountPath:
+                          maxLength: 512
+                          type: string
+                        name:
+                          maxLength: 63
+                          type: string
+                        perPod:
+                          type: boolean
+                        size:
+                          maxLength: 64
+                          pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                          x-kubernetes-int-or-string: true
+                        storageClassName:
+                          maxLength: 253
+                          type: string
+                      required:
+                      - name
+                      - size
+                      type: object
+                    maxItems: 32
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - name
+                    x-kubernetes-list-type: map
+                  terminationMessagePath:
+                    maxLength: 262144
+                    type: string
+                  terminationMessagePolicy:
+                    enum:
+                    - File
+                    - FallbackToLogsOnError
+                    type: string
+                  tty:
+                    type: boolean
+                  verticalAutoscaling:
+                    nullable: true
+                    properties:
+                      controlledResources:
+                        items:
+                          enum:
+                          - cpu
+                          - memory
+                          type: string
+                        maxItems: 2
+                        minItems: 1
+                        type: array
+                        x-kubernetes-list-type: set
+                      maxAllowed:
+                        additionalProperties:
+                          maxLength: 64
+                          pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                          x-kubernetes-int-or-string: true
+                        maxProperties: 256
+                        type: object
+                      minAllowed:
+                        additionalProperties:
+                          maxLength: 64
+                          pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
+                          x-kubernetes-int-or-string: true
+                        maxProperties: 256
+                        type: object
+                      mode:
+                        enum:
+                        - Recommend
+                        - Apply
+                        type: string
+                    type: object
+                  volumeDevices:
+                    items:
+                      properties:
+                        devicePath:
+                          maxLength: 262144
+                          type: string
+                        name:
+                          maxLength: 253
+                          type: string
+                      required:
+                      - devicePath
+                      - name
+                      type: object
+                    maxItems: 1000
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - devicePath
+                    x-kubernetes-list-type: map
+                  volumeMounts:
+                    items:
+                      properties:
+                        bindMountOptions:
+                          items:
+                            maxLength: 262144
+                            type: string
+                          maxItems: 1000
+                          type: array
+                          x-kubernetes-list-type: set
+                        mountPath:
+                          maxLength: 512
+                          type: string
+                        mountPropagation:
+                          maxLength: 262144
+                          type: string
+                        name:
+                          maxLength: 253
+                          type: string
+                        readOnly:
+                          type: boolean
+                        recursiveReadOnly:
+                          maxLength: 262144
+                          type: string
+                        subPath:
+                          maxLength: 262144
+                          type: string
+                        subPathExpr:
+                          maxLength: 262144
+                          type: string
+                      required:
+                      - mountPath
+                      - name
+                      type: object
+                    maxItems: 128
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - mountPath
+                    x-kubernetes-list-type: map
+                  workingDir:
+                    maxLength: 262144
+                    type: string
                 type: object
-                x-kubernetes-map-type: atomic
-                x-kubernetes-preserve-unknown-fields: true
               goodExtras:
                 description: goodExtras are that revision's processDefaults, parameters,
                   companions and options.

@@ -13,6 +13,7 @@ import (
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	"nebula.io/appservice-operator/controllers/advice"
+	"nebula.io/appservice-operator/controllers/object"
 	"nebula.io/appservice-operator/controllers/preview"
 	"nebula.io/appservice-operator/controllers/resolve"
 	"nebula.io/appservice-operator/controllers/revision"
@@ -64,6 +65,9 @@ func (validator) ValidateDelete(context.Context, *appv1.AppService) (admission.W
 func (v validator) missingConfig(ctx context.Context, app *appv1.AppService) []string {
 	var warnings []string
 	refs := revision.AppRefs(resolve.Resolve(app, nil))
+	for _, secret := range app.Spec.GeneratedSecrets {
+		delete(refs, object.Ref{Kind: "Secret", Name: app.SecretName(secret)})
+	}
 	for _, ref := range refs.Sorted() {
 		metadata := &metav1.PartialObjectMetadata{}
 		metadata.SetGroupVersionKind(corev1.SchemeGroupVersion.WithKind(ref.Kind))

@@ -15,11 +15,13 @@ import (
 	"nebula.io/appservice-operator/controllers/revision"
 )
 
-// pinned is the revision of its class that an app has. It is zero for an app with no class.
+// pinned is the revision of its class that an app has. An app with no class has only the field app.
 type pinned struct {
 	class.Pin
-	// defaults is nil if the app has no revision yet.
-	defaults *appv1.ClassDefaults
+	// app is resolved with the pin's revision. Its Class is nil if there is none yet.
+	app resolve.App
+	// unvouched is set if the pin has companions that its class does not, or no longer does. The app then has none to apply.
+	unvouched bool
 	// class is the state of the class's rollout, and fault says what is wrong with the class.
 	class   class.State
 	fault   *class.UnusableError
@@ -34,16 +36,18 @@ type classMemory struct {
 	// code is a hash of the app's pod templates without its class, at a generation.
 	code       string
 	generation int64
+	// vouched are the Extras of the last revision that was seen to be the class's.
+	vouched string
 }
 
 // pinClass applies the app's pin, which moves if the class's rollout has come to the app. A pin that cannot be written stays as it was.
 func (p Pass) pinClass(ctx context.Context, stored *appv1.AppService, children object.Set) (result pinned) {
 	if stored.Spec.AppServiceClassName == "" {
-		return pinned{}
+		return pinned{app: resolve.Resolve(stored, nil)}
 	}
 	known := ptr.Deref(p.Memory.class, classMemory{})
 	if known.generation != stored.Generation {
-		known.generation, known.code = stored.Generation, revision.CodeOf(stored)
+		known.generation, known.code = stored.Generation, revision.OwnCodeOf(stored)
 	}
 	// If the stored pin was deleted or edited, the last one that was seen stands in.
 	if pin := class.ReadPin(stored, object.Get[*corev1.ConfigMap](children, stored.ClassPinName())); pin.IsWhole() {
@@ -51,52 +55,74 @@ func (p Pass) pinClass(ctx context.Context, stored *appv1.AppService, children o
 	} else if known.pin.Class != stored.Spec.AppServiceClassName {
 		known.pin = class.Pin{}
 	}
+	var next class.Pin
 	if stored.DeletionTimestamp == nil && (!stored.Spec.Paused || known.pin.Revision.ID != "") {
-		var next class.Pin
-		if next, result.fault, result.err = p.Classes.Assign(ctx, stored, known.pin, known.code); result.err == nil && next.Revision.ID != "" {
-			if result.results = p.Applier.Apply(ctx, render.ClassPin(resolve.App{AppService: next.Fill(stored)}, next)); result.results.Accepted() {
-				known.pin = next
-			}
-			// A freeze holds even if it cannot be stored.
-			known.pin.FrozenUntil = next.FrozenUntil
-		}
+		next, result.fault, result.err = p.Classes.Assign(ctx, stored, known.pin, known.code)
 	}
 	result.class = p.Classes.State(stored.Spec.AppServiceClassName)
-	result.Pin, result.defaults, result.memory = known.pin, known.pin.Revision.Defaults(), &known
+	if result.err == nil && next.Revision.ID != "" {
+		result.resolve(stored, next, known.vouched)
+		next = next.WithKinds(p.kindsToPin(stored, result.app.Companions, children))
+		if result.results = p.Applier.Apply(ctx, render.ClassPin(result.app, next)); result.results.Accepted() {
+			known.pin = next
+		}
+		// A freeze holds even if it cannot be stored.
+		known.pin.FrozenUntil = next.FrozenUntil
+	}
+	if len(result.results) == 0 || !result.results.Accepted() {
+		result.resolve(stored, known.pin, known.vouched)
+	}
+	if result.class.HasCompanionsOf(known.pin.Revision) {
+		known.vouched = known.pin.Revision.Extras
+	}
+	result.Pin, result.memory = known.pin, &known
 	return result
 }
 
-// resolve returns the app with the defaults of its pin, its freeze and its checks.
-func (p Pass) resolve(stored *appv1.AppService, pin pinned) resolve.App {
-	app := pin.Resolve(stored, p.Observer.Time()).WithMetrics(p.Metrics)
+func (pin *pinned) resolve(stored *appv1.AppService, to class.Pin, vouched string) {
+	pin.app = resolve.Resolve(stored, to.Revision.Spec())
+	if pin.unvouched = len(pin.app.Companions) > 0 && !pin.class.HasCompanionsOf(to.Revision) && to.Revision.Extras != vouched; pin.unvouched {
+		pin.app.Companions = nil
+	}
+}
+
+// resolve returns the app with its class, its freeze and its checks.
+func (p Pass) resolve(pin pinned) resolve.App {
+	app := pin.app.FrozenAt(p.Observer.Time(), pin.FrozenUntil).WithMetrics(p.Metrics)
 	for i, check := range app.Checks {
-		app.Checks[i].Trusted = check.Trusted || pin.defaults != nil && pin.class.HasQuery(check.Query)
+		app.Checks[i].Trusted = check.Trusted || app.Class != nil && pin.class.HasQuery(check.Query)
 	}
 	return app
 }
 
 // missing returns why an app that names a class has no revision of it, or nil. Its children are then left as they are.
 func (pin pinned) missing(stored *appv1.AppService) error {
-	if stored.Spec.AppServiceClassName == "" || pin.defaults != nil {
+	if stored.Spec.AppServiceClassName == "" || pin.app.Class != nil {
 		return nil
 	}
 	return cmp.Or(pin.fault, &class.UnusableError{Reason: appv1.ReasonClassUnavailable, Message: "the app is held until its class's defaults can be stored"})
 }
 
 // warnings returns what is wrong with the class of an app that runs on regardless.
-func (pin pinned) warnings() []appv1.Warning {
-	if pin.fault == nil || pin.defaults == nil {
-		return nil
+func (pin pinned) warnings() (all []appv1.Warning) {
+	if pin.fault != nil && pin.app.Class != nil {
+		all = append(all, appv1.Warning{
+			Kind: appv1.ClassKind, Name: pin.Class, Reason: pin.fault.Reason,
+			Message: pin.fault.Message + ". The app keeps the defaults of revision " + pin.Revision.ID,
+		})
 	}
-	return []appv1.Warning{{
-		Kind: appv1.ClassKind, Name: pin.Class, Reason: pin.fault.Reason,
-		Message: pin.fault.Message + ". The app keeps the defaults of revision " + pin.Revision.ID,
-	}}
+	if pin.unvouched {
+		all = append(all, appv1.Warning{
+			Kind: appv1.ClassKind, Name: pin.Class, Reason: appv1.WarningCompanionsHeld,
+			Message: "The companions of revision " + pin.Revision.ID + " are not those that the class has now. They are left as they are until the app has a current revision",
+		})
+	}
+	return all
 }
 
 // status returns the pin as status shows it, or nil.
 func (pin pinned) status() *appv1.ClassPin {
-	if pin.defaults == nil {
+	if pin.app.Class == nil {
 		return nil
 	}
 	return &appv1.ClassPin{Name: pin.Class, Revision: pin.Revision.ID}

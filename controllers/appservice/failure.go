@@ -3,6 +3,7 @@ package appservice
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -15,6 +16,7 @@ import (
 	"nebula.io/appservice-operator/controllers/resolve"
 	"nebula.io/appservice-operator/controllers/ssa"
 	"nebula.io/appservice-operator/controllers/status"
+	"nebula.io/appservice-operator/controllers/watch"
 )
 
 // explainAll names every failure in one cause, or returns nil. The first gives the reason, but a
@@ -44,6 +46,7 @@ func explain(failure error) *status.Cause {
 	_, isInvalid := errors.AsType[*resolve.FieldError](failure)
 	classFault, lacksClass := errors.AsType[*class.UnusableError](failure)
 	_, isFight := errors.AsType[*ssa.FieldConflictError](failure)
+	_, isLost := errors.AsType[*lostSecretError](failure)
 	switch {
 	case errors.Is(failure, ssa.ErrTerminating), isTaken && taken.Temporary:
 		cause.Reason, cause.Phase, cause.Stalled = appv1.ReasonChildTerminating, appv1.PhaseProgressing, false
@@ -57,13 +60,35 @@ func explain(failure error) *status.Cause {
 		cause.Reason, cause.Message = appv1.ReasonInvalidSpec, strings.ReplaceAll(cause.Message, "\n", "; ")
 	case lacksClass:
 		cause.Reason = classFault.Reason
+	case isLost:
+		cause.Reason = appv1.ReasonSecretLost
+	case errors.Is(failure, watch.ErrClusterScoped):
+		cause.Reason = appv1.ReasonChildRejected
 	case isFight:
 		cause.Reason = appv1.ReasonFieldConflict
 	case apierrors.IsInvalid(failure), apierrors.IsForbidden(failure), apierrors.IsBadRequest(failure),
 		apierrors.IsRequestEntityTooLargeError(failure):
-		cause.Reason = appv1.ReasonChildRejected
+		cause.Reason, cause.Message = appv1.ReasonChildRejected, missingRight(failure)+cause.Message
 	default:
 		cause.Reason, cause.Stalled = appv1.ReasonApplyFailed, false
 	}
 	return cause
+}
+
+// lacksVerb matches the authorizer's refusal, which has no reason code of its own.
+var lacksVerb = regexp.MustCompile(`cannot \w+ resource "([^"]+)" in API group "([^"]*)"`)
+
+// missingRight names the chart value that grants a right which the operator has only if it is asked for, or returns "".
+func missingRight(failure error) string {
+	child, isChild := errors.AsType[*object.ChildError](failure)
+	switch right := lacksVerb.FindStringSubmatch(failure.Error()); {
+	case !isChild:
+	case right != nil && child.Kind == "Secret":
+		return "Set the chart value generatedSecrets.enabled. "
+	case right != nil && child.IsCompanion():
+		return fmt.Sprintf("Add {apiGroup: %q, resource: %s} to the chart value rbac.companions. ", right[2], right[1])
+	case child.IsCompanion() && strings.Contains(failure.Error(), "attempting to grant RBAC permissions"):
+		return "In the chart value rbac.companions, give roles the extraVerbs escalate and bind. "
+	}
+	return ""
 }

@@ -58,6 +58,9 @@ func (p Pass) applyMetadata(ctx context.Context, app resolve.App, snap snapshot.
 			return own
 		}
 	}
+	if made := cmp.Or(madeSecrets(snap.Secrets), app.Annotations[appv1.AnnotationGenerated]); made != "" {
+		metadata.WithAnnotations(map[string]string{appv1.AnnotationGenerated: made})
+	}
 	if p.TakenBy != "" {
 		metadata.WithAnnotations(map[string]string{appv1.AnnotationTakenBy: p.TakenBy})
 	}

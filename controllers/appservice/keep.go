@@ -23,13 +23,14 @@ import (
 // keepOf returns all the children that must not be pruned. applied are the results of those that
 // are desired, and more are what the release, the traffic and the history need.
 func keepOf(app resolve.App, snap snapshot.Snapshot, held hold.Hold, live object.Set, applied object.Results, more ...object.Keep) object.Keep {
-	keep, notApplied := object.Keep{}, sets.New[string]()
+	keep, notApplied, ownFailed := object.Keep{}, sets.New[string](), false
 	for _, needed := range more {
 		maps.Copy(keep, needed)
 	}
 	for _, result := range applied {
 		if keep.Add("it is desired", result.Ref); !result.Accepted() && !errors.Is(result.Err, ssa.ErrKindNotServed) {
 			notApplied.Insert(result.Kind)
+			ownFailed = ownFailed || !result.IsCompanion()
 		}
 	}
 	hasOlderPods := slices.ContainsFunc(workload.All(live), func(w *workload.Workload) bool { return !w.RolledOut })
@@ -42,14 +43,14 @@ func keepOf(app resolve.App, snap snapshot.Snapshot, held hold.Hold, live object
 			keep.Add("the app is held", ref)
 		case ref.Kind == "ConfigMap" && ref.Name == app.OutboxName() && len(app.Spec.Notify) > 0:
 			keep.Add("it is the outbox", ref)
-		case kind.HoldsData:
+		case kinds.HoldsData(ref):
 			keep.Add("it holds data", ref)
 		case restores && (ref == app.RestoreCronJob() || kind.Prerequisite || ref.Kind == "NetworkPolicy"):
 			// Its Job would be deleted with the CronJob that owns it.
 			keep.Add("a restore may need it", ref)
 		case notApplied.Has(ref.Kind):
 			keep.Add("a child that may replace it could not be applied", ref)
-		case len(notApplied) > 0 && (kind.Prerequisite || ref.Kind == "Service"):
+		case ownFailed && (kind.Prerequisite || ref.Kind == "Service"):
 			keep.Add("a child that could not be applied may still refer to it", ref)
 		case hasOlderPods && kind.Prerequisite:
 			keep.Add("a pod of an earlier template may need it in order to be replaced", ref)

@@ -78,14 +78,15 @@ func (r *Reconciler) planRetry(ctx context.Context, app types.NamespacedName, fa
 	_, isTaken := errors.AsType[*ssa.NameTakenError](failure)
 	fight, isFight := errors.AsType[*ssa.FieldConflictError](failure)
 	child, isChild := errors.AsType[*object.ChildError](failure)
+	_, isLost := errors.AsType[*lostSecretError](failure)
 	switch {
-	case lacksClass:
+	case lacksClass, isLost:
 		return time.Time{}, nil
 	case isFight:
 		return fight.RetryAt, nil
 	case errors.Is(failure, ssa.ErrKindNotServed):
 		return time.Now().Add(watch.RediscoverEvery), r.children.Rediscover(ctx)
-	case !isChild || !isTaken && !errors.Is(failure, ssa.ErrTerminating):
+	case !isChild || child.IsCompanion() || !isTaken && !errors.Is(failure, ssa.ErrTerminating):
 		return time.Time{}, failure
 	}
 	// Watch the object that has the child's name, so that its deletion starts a pass.

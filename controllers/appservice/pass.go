@@ -32,6 +32,8 @@ type Pass struct {
 	Applier  Applier
 	Classes  Classes
 	Notifier Notifier
+	// Kinds are those whose children the Observer has looked for.
+	Kinds object.Kinds
 	// Metrics are the queries that a check can name.
 	Metrics promql.Metrics
 	// Memory is that of the last pass's Outcome.
@@ -50,18 +52,20 @@ type Pass struct {
 func (p Pass) Run(ctx context.Context, stored *appv1.AppService, children object.Set) Outcome {
 	// What does the app ask for, and what is there?
 	pin := p.pinClass(ctx, stored, children) // write 1: the class pin
-	app := p.resolve(stored, pin)
+	app := p.resolve(pin)
 	snap := p.Observer.Snapshot(ctx, app, children)
 	app = app.StoppedIf(snap.Restore.Job != "")
 	own := p.applyMetadata(ctx, app, snap)
 	held := hold.Of(app, snap, pin.missing(stored), cmp.Or(pin.err, own.err))
+	held = held.Or(p.awaitKinds(app, pin, snap), p.generateSecrets(ctx, app, snap, held))
 
 	// Could the spec's revision run?
 	pre := p.Applier.Apply(ctx, held.Permit(render.Prerequisites(app, snap.Preserved), snap)) // write 2
+	companions := p.Applier.Apply(ctx, held.Permit(render.Companions(app), snap))
 	in := p.Observer.Gather(ctx, release.Reads(app, snap, held))
 	want := revision.Of(app, snap.Preserved, in.Config)
 	changes, unquiet := p.Memory.changes.Next(app, want, held, snap.Now)
-	held = held.Or(unquiet, hold.OfRelease(app, snap, in, want, pre))
+	held = held.Or(unquiet, hold.OfRelease(app, snap, in, want, pre), hold.OfConflict(companions))
 
 	// Which revision runs where? That is recorded before anything acts on it.
 	known := release.Input{App: app, Snapshot: snap, Signals: in, Want: want, PendingRecord: p.Memory.pendingRecord}
@@ -77,11 +81,11 @@ func (p Pass) Run(ctx context.Context, stored *appv1.AppService, children object
 	objs := render.Objects(app, rel.Plan, net, snap.Preserved)
 	rest := p.Applier.Apply(ctx, held.Permit(objs, snap), net.Replace...) // write 4
 	restored := p.tendRestore(ctx, app, snap, held, children.With(rest))
-	done := slices.Concat(pin.results, pre, recorded, rest, restored.results)
+	done := slices.Concat(pin.results, pre, companions, recorded, rest, restored.results)
 	live := children.With(done)
 	past := history.Next(app, live, snap.History.Stored, rel.ForHistory(app, snap), snap.Now)
 	saved := p.Applier.Apply(ctx, held.Permit(render.History(app, past.Write), snap))
-	keep := keepOf(app, snap, held, live, done, rel.Plan.Keep, net.Keep, past.Keep)
+	keep := keepOf(app, snap, held, live, done, rel.Plan.Keep, net.Keep, past.Keep, p.keepCompanions(app, pin, rel, live))
 	unused := p.withoutUsed(ctx, app, snap, ssa.Unwanted(live, keep, appv1.FieldManager))
 	pruned := p.Applier.Prune(ctx, unused.children)
 	// How is the app doing?
@@ -108,6 +112,7 @@ type Applier interface {
 	ApplyMetadata(ctx context.Context, config object.Config, finalizer string) object.Result
 	OrphanChildren(ctx context.Context) error
 	ApplyTo(ctx context.Context, config object.Config, live client.Object) (applied bool, err error)
+	ApplyOnce(ctx context.Context, config object.Config) error
 	DeleteOther(ctx context.Context, live client.Object) (deleted bool, err error)
 }
 

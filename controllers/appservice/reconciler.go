@@ -122,7 +122,7 @@ func (r *Reconciler) converge(ctx context.Context, w *writer) (out Outcome, err 
 			return conflict, err
 		}
 		out = Pass{
-			Observer: w.observer, Applier: w, Classes: r.fleet, Notifier: r.sender, Metrics: r.options.Prometheus.Metrics,
+			Observer: w.observer, Applier: w, Classes: r.fleet, Notifier: r.sender, Kinds: w.observer.Kinds, Metrics: r.options.Prometheus.Metrics,
 			Memory: w.state.memory, MayWritePods: r.options.SelfHealing, TakenBy: r.takenBy(w.observer.Stored, w.state.memory), Failures: failures,
 		}.Run(ctx, w.observer.Stored, w.observer.Children)
 		w.state.memory = out.Memory

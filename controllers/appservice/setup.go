@@ -166,6 +166,10 @@ func (r *Reconciler) setUp(ctx context.Context, mgr manager.Manager, stores *wat
 	if r.children, err = watch.NewChildren(ctx, mgr, stores, c); err != nil {
 		return err
 	}
+	ofShard, _ := options.Shard.Children().Requirements()
+	if sources.Companions, err = watch.NewCompanions(r.children, hasLabel(appv1.LabelCompanion).Add(ofShard...)); err != nil {
+		return err
+	}
 	if sources.Pods, err = watch.NewPods(ctx, mgr, stores, c, &r.children.Progress); err != nil {
 		return err
 	}

@@ -17,7 +17,7 @@ import (
 )
 
 func revision(name string) Revision {
-	return RevisionOf(&appv1.ClassDefaults{ChildLabels: map[string]string{"revision": name}})
+	return RevisionOf(appv1.AppServiceClassSpec{Defaults: &appv1.ClassDefaults{ChildLabels: map[string]string{"revision": name}}})
 }
 
 var (
@@ -29,8 +29,8 @@ var (
 func edited(t *testing.T, target Revision, rollout string) *appv1.AppServiceClass {
 	t.Helper()
 	class := &appv1.AppServiceClass{
-		Spec:   appv1.AppServiceClassSpec{Defaults: target.Defaults()},
-		Status: appv1.AppServiceClassStatus{GoodRevision: a.ID, GoodDefaults: a.Defaults()},
+		Spec:   appv1.AppServiceClassSpec{Defaults: target.Spec().Defaults},
+		Status: appv1.AppServiceClassStatus{GoodRevision: a.ID, GoodDefaults: a.Spec().Defaults},
 	}
 	NewWithT(t).Expect(yaml.UnmarshalStrict([]byte("{"+rollout+"}"), &class.Spec.Rollout)).To(Succeed())
 	return class
@@ -97,7 +97,7 @@ func decide(class *appv1.AppServiceClass, shard string, members ...Member) (turn
 	for i, member := range members {
 		member.App.Name = fmt.Sprint(i)
 	}
-	d = Decide(class, members, shard, now)
+	d = Decide(class, Validate(class, nil), members, shard, now)
 	for _, member := range d.Turns {
 		turns += member.App.Name
 	}
@@ -257,11 +257,11 @@ func TestValidate(t *testing.T) {
 		"childAnnotations: {app.nebula.io/x: a}":                      "the operator's own",
 		"resources: {requests: {cpu: 2}, limits: {cpu: 1}}":           "spec.defaults.resources.requests.cpu",
 		"network: {allowFrom: [{app: a}]}":                            "spec.defaults.network.profile",
-		"env: [{name: A, value: " + strings.Repeat("a", 1<<18) + "}]": "the limit is 128",
+		"env: [{name: A, value: " + strings.Repeat("a", 1<<18) + "}]": "the limit is 256",
 	} {
 		g, class := NewWithT(t), &appv1.AppServiceClass{}
 		g.Expect(yaml.UnmarshalStrict([]byte("{"+defaults+"}"), &class.Spec.Defaults)).To(Succeed())
-		if err := Validate(class); fault == "" {
+		if err := Validate(class, nil); fault == "" {
 			g.Expect(err).NotTo(HaveOccurred())
 		} else {
 			g.Expect(err).To(MatchError(ContainSubstring(fault)))

@@ -44,12 +44,12 @@ type placed struct {
 	wave int
 }
 
-// Decide says which of a class's apps may change now. shard names the operator's shard, if it
+// Decide says which of a class's apps may change now. invalid is what Validate has said. shard names the operator's shard, if it
 // has one. The class's status then tells of the other shards, and the Turns hold only once the
 // new status has replaced that very one: two shards may have counted on the same place.
-func Decide(class *appv1.AppServiceClass, members []Member, shard string, now time.Time) Decision {
-	d := Decision{Invalid: Validate(class)}
-	d.Target, d.Retry, d.Now = RevisionOf(class.Spec.Defaults), class.Annotations[appv1.AnnotationRetry], now
+func Decide(class *appv1.AppServiceClass, invalid error, members []Member, shard string, now time.Time) Decision {
+	d := Decision{Invalid: invalid}
+	d.Target, d.Retry, d.Now = RevisionOf(class.Spec), class.Annotations[appv1.AnnotationRetry], now
 	d.Good, d.FrozenUntil, d.Generation = lastGood(class, members), frozenUntil(class, now), class.Generation
 	rollout := ptr.Deref(class.Spec.Rollout, appv1.ClassRollout{})
 	all, unreported := d.place(members, rollout.Waves)
@@ -101,13 +101,15 @@ func Decide(class *appv1.AppServiceClass, members []Member, shard string, now ti
 // made anew, it is the one that most apps had last settled on, if they have any.
 func lastGood(class *appv1.AppServiceClass, members []Member) Revision {
 	if class.Status.GoodRevision != "" {
-		return RevisionOf(class.Status.GoodDefaults)
+		return goodRevision(class.Status)
 	}
 	votes := map[Revision]int{}
 	for _, member := range members {
 		votes[cmp.Or(member.Pin.Previous, member.Pin.Revision)]++
 	}
-	maps.DeleteFunc(votes, func(revision Revision, _ int) bool { return revision.Defaults() == nil })
+	// New apps get the good revision, and a team must not run code in those by editing its own pins.
+	target := RevisionOf(class.Spec)
+	maps.DeleteFunc(votes, func(r Revision, _ int) bool { return r.Spec() == nil || r != target && r.addsCode() })
 	if len(votes) == 0 {
 		return Revision{}
 	}

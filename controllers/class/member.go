@@ -53,7 +53,7 @@ const recoveryTime = 5 * time.Minute
 // passingReasons are those that end by themselves, one way or the other, unless the phase is Degraded.
 var passingReasons = []string{
 	appv1.ReasonRollingOut, appv1.ReasonDeploymentPending, appv1.ReasonApplySlow, appv1.ReasonHookRunning,
-	appv1.ReasonCanaryStarting, appv1.ReasonCanaryRunning,
+	appv1.ReasonCanaryStarting, appv1.ReasonCanaryRunning, appv1.ReasonCompanionNotReady,
 	// These are faults, and show with another phase only while they are given time to pass.
 	appv1.ReasonUnschedulable, appv1.ReasonVolumeFailed, appv1.ReasonSandboxFailed, appv1.ReasonConfigMissing,
 }

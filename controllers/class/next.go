@@ -2,14 +2,14 @@ package class
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
 
-	"k8s.io/utils/ptr"
-
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
+	"nebula.io/appservice-operator/controllers/object"
 	"nebula.io/appservice-operator/controllers/resolve"
 )
 
@@ -33,11 +33,11 @@ func StateOf(class *appv1.AppServiceClass, now time.Time) State {
 		Halted: class.Status.Failed > 0 || len(class.Status.Failures) > 0,
 		Retry:  class.Annotations[appv1.AnnotationRetry], FrozenUntil: frozenUntil(class, now), Generation: class.Generation, Now: now,
 	}
-	if Validate(class) == nil {
-		state.Target = RevisionOf(class.Spec.Defaults)
+	if Validate(class, nil) == nil {
+		state.Target = RevisionOf(class.Spec)
 	}
 	if state.Good = state.Target; class.Status.GoodRevision != "" {
-		state.Good = RevisionOf(class.Status.GoodDefaults)
+		state.Good = goodRevision(class.Status)
 	}
 	return state
 }
@@ -45,9 +45,27 @@ func StateOf(class *appv1.AppServiceClass, now time.Time) State {
 // HasQuery reports whether a query is one of the class's. An app's pin cannot tell, as its team may edit that.
 func (s State) HasQuery(query string) bool {
 	return slices.ContainsFunc([]Revision{s.Target, s.Good}, func(revision Revision) bool {
-		spec := appv1.AppServiceSpec{Rollout: ptr.Deref(revision.Defaults(), appv1.ClassDefaults{}).Rollout}
-		return slices.ContainsFunc(spec.Trial().Checks, func(check appv1.Check) bool { return check.Query == query })
+		return revision.Spec() != nil && slices.ContainsFunc(rollouts(revision.Spec()), func(spec appv1.AppServiceSpec) bool {
+			return slices.ContainsFunc(spec.Trial().Checks, func(check appv1.Check) bool { return check.Query == query })
+		})
 	})
+}
+
+// rollouts returns the rollout of a class's defaults and of each option's, as written.
+func rollouts(class *appv1.AppServiceClassSpec) []appv1.AppServiceSpec {
+	all := []appv1.AppServiceSpec{{Rollout: class.Defaults.Rollout}}
+	for _, option := range class.Options {
+		var spec appv1.AppServiceSpec
+		_ = json.Unmarshal(object.Encode(option.Defaults), &spec)
+		all = append(all, spec)
+	}
+	return all
+}
+
+// HasCompanionsOf reports whether a revision's companions are the class's. They are made with the
+// operator's rights, which those who may edit an app's pin may well lack.
+func (s State) HasCompanionsOf(revision Revision) bool {
+	return revision.Extras == "" || revision.Extras == s.Target.Extras || revision.Extras == s.Good.Extras
 }
 
 // frozenUntil returns a class's annotation for as long as that is in force.
@@ -78,7 +96,7 @@ func Invalid(name string, why error) *UnusableError {
 }
 
 // Next returns the pin that an app should have now. code is a hash of the app's pod
-// templates without its class, and turn says whether Decide lets the app move.
+// templates without its class and of its options and parameters, and turn says whether Decide lets the app move.
 func Next(app *appv1.AppService, pin Pin, code string, class State, turn bool) Pin {
 	retry := app.Annotations[appv1.AnnotationRetry]
 	if pin.Revision.ID == "" {

@@ -6,48 +6,19 @@
 package class
 
 import (
-	"cmp"
-	"encoding/json"
 	"maps"
+	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
-	"nebula.io/appservice-operator/controllers/internal/reuse"
-	"nebula.io/appservice-operator/controllers/object"
+	"nebula.io/appservice-operator/controllers/merge"
 	"nebula.io/appservice-operator/controllers/resolve"
 )
-
-// Revision is one version of a class's defaults. The zero Revision stands for none.
-type Revision struct {
-	// ID is a hash of JSON, which holds the defaults.
-	ID, JSON string
-}
-
-// RevisionOf returns the revision that has these defaults.
-func RevisionOf(defaults *appv1.ClassDefaults) Revision {
-	// The keys are sorted, so that the order of fields in Go's types plays no part.
-	encoded := object.Encode(object.Convert[any](cmp.Or(defaults, &appv1.ClassDefaults{})))
-	return Revision{ID: object.ShortHash(encoded), JSON: string(encoded)}
-}
-
-// Defaults returns the revision's defaults, or nil if it has been edited by hand. They are shared: never change them.
-func (r Revision) Defaults() *appv1.ClassDefaults {
-	if encoded := []byte(r.JSON); object.ShortHash(encoded) == r.ID {
-		return decoded.Of(encoded)
-	}
-	return nil
-}
-
-var decoded = reuse.New(2<<20, func(encoded []byte) (*appv1.ClassDefaults, int) {
-	defaults := &appv1.ClassDefaults{}
-	if json.Unmarshal(encoded, defaults) != nil {
-		return nil, 0
-	}
-	return defaults, object.DecodedSize(len(encoded))
-})
 
 // Pin ties an app to a revision of its class. The zero Pin is that of an app that has none yet.
 type Pin struct {
@@ -58,6 +29,8 @@ type Pin struct {
 	Code, Retry string
 	// FrozenUntil is the class's annotation of that name, while its freeze lasts.
 	FrozenUntil string
+	// Kinds has a line for each kind of which the app may have a companion. It is stored before the first is made.
+	Kinds string
 
 	// Previous is set from when a rollout moves the app until both have settled. It is the
 	// last revision that the app had settled on, and WasReady says whether it was Ready then.
@@ -80,12 +53,13 @@ type Failure struct {
 func (p *Pin) fields() map[string]*string {
 	return map[string]*string{
 		"class": &p.Class, "revision": &p.Revision.ID, "defaults": &p.Revision.JSON, "code": &p.Code, "retry": &p.Retry, "frozenUntil": &p.FrozenUntil,
+		"extras": &p.Revision.Extras, "previousExtras": &p.Previous.Extras, kindsKey: &p.Kinds,
 		"previousRevision": &p.Previous.ID, "previousDefaults": &p.Previous.JSON,
 		"failedRevision": &p.Failure.Revision, "failedReason": &p.Failure.Reason, "failedMessage": &p.Failure.Message, "failedRetry": &p.Failure.Retry,
 	}
 }
 
-const wasReadyKey = "wasReady"
+const wasReadyKey, kindsKey = "wasReady", "companionKinds"
 
 // Data returns the data of the pin's ConfigMap.
 func (p Pin) Data() map[string]string {
@@ -113,20 +87,47 @@ func ReadPin(app *appv1.AppService, stored *corev1.ConfigMap) Pin {
 	return pin
 }
 
+// MaxKinds is how many kinds of companion a class can have.
+const MaxKinds = 64
+
+// ReadKinds returns the Kinds of a pin's ConfigMap, which may be nil, whichever class that is of.
+func ReadKinds(stored *corev1.ConfigMap) (kinds []schema.GroupVersionKind) {
+	if stored == nil {
+		return nil
+	}
+	for line := range strings.Lines(stored.Data[kindsKey]) {
+		// The kinds of two revisions may be in use at once.
+		if words := strings.Fields(line); len(words) == 2 && len(kinds) < 2*MaxKinds {
+			kinds = append(kinds, schema.FromAPIVersionAndKind(words[0], words[1]))
+		}
+	}
+	return kinds
+}
+
+// WithKinds returns the pin with these Kinds.
+func (p Pin) WithKinds(kinds []schema.GroupVersionKind) Pin {
+	var lines []string
+	for _, kind := range kinds {
+		lines = append(lines, kind.GroupVersion().String()+" "+kind.Kind)
+	}
+	p.Kinds = strings.Join(slices.Compact(slices.Sorted(slices.Values(lines))), "\n")
+	return p
+}
+
 // IsWhole reports whether the pin holds a revision that can be used.
-func (p Pin) IsWhole() bool { return p.Revision.Defaults() != nil }
+func (p Pin) IsWhole() bool { return p.Revision.Spec() != nil }
 
 // Fill returns the app with the pinned defaults, or as it is if there are none.
 func (p Pin) Fill(app *appv1.AppService) *appv1.AppService {
-	if p.Revision.ID == "" {
+	if !p.IsWhole() {
 		return app
 	}
-	return resolve.WithDefaults(app, p.Revision.Defaults())
+	return merge.Of(app, p.Revision.Spec()).App
 }
 
 // Resolve returns the app with the pinned defaults, and with any freeze that is in force.
 func (p Pin) Resolve(app *appv1.AppService, now time.Time) resolve.App {
-	return resolve.Resolve(app, p.Revision.Defaults()).FrozenAt(now, p.FrozenUntil)
+	return resolve.Resolve(app, p.Revision.Spec()).FrozenAt(now, p.FrozenUntil)
 }
 
 func (p Pin) isMoving() bool { return p.Previous.ID != "" }

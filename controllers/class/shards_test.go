@@ -30,7 +30,7 @@ func play(t *testing.T, class *appv1.AppServiceClass, passes ...pass) {
 }
 
 func editTo(class *appv1.AppServiceClass, target Revision) {
-	class.Spec.Defaults = target.Defaults()
+	class.Spec.Defaults = target.Spec().Defaults
 	class.Generation++
 }
 

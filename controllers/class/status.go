@@ -7,6 +7,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/utils/ptr"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
@@ -23,7 +24,10 @@ func Status(class *appv1.AppServiceClass, d Decision) *appv1ac.AppServiceClassSt
 	}
 	// Only the pins can tell which revision is good, so a shard with no apps never is the first to name it.
 	if d.Good.ID != "" && (d.Own.Apps > 0 || class.Status.GoodRevision != "") {
-		status.GoodRevision, status.GoodDefaults = d.Good.ID, d.Good.Defaults()
+		status.GoodRevision, status.GoodDefaults = d.Good.ID, d.Good.Spec().Defaults
+		if d.Good.Extras != "" {
+			status.GoodExtras = &runtime.RawExtension{Raw: []byte(d.Good.Extras)}
+		}
 	}
 
 	counts := fmt.Sprintf("%d of %d apps are updated", status.Updated, status.Apps)

@@ -138,7 +138,7 @@ type Log struct{ Stored, FromReplicaSets []Entry }
 
 // All returns an entry for each revision, newest first. For one that is in both sources, the stored one wins.
 func (l Log) All() []Entry {
-	all := merge(l.Stored, l.FromReplicaSets)
+	all := mergeEntries(l.Stored, l.FromReplicaSets)
 	for i, entry := range all {
 		// The entry that a rollback stores for an earlier revision does not know what had started that.
 		if earlier := Find(l.FromReplicaSets, entry.Revision); earlier != nil && entry.Sources == nil {
@@ -169,7 +169,7 @@ func (l Log) InWindow(code string, window int32) bool {
 	return i >= 0 && i <= int(window)
 }
 
-func merge(first, second []Entry) []Entry {
+func mergeEntries(first, second []Entry) []Entry {
 	var merged []Entry
 	for _, entry := range slices.Concat(first, second) {
 		if Find(merged, entry.Revision) == nil {

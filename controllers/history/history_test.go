@@ -108,7 +108,7 @@ func TestReplicaSetsGiveAnEntryForEachRevision(t *testing.T) {
 			Spec: appsv1.ReplicaSetSpec{Template: corev1.PodTemplateSpec{ObjectMeta: metav1.ObjectMeta{Labels: labels}}},
 		}
 	}
-	entries := merge(nil, FromReplicaSets(gated(), deployment, []appsv1.ReplicaSet{
+	entries := mergeEntries(nil, FromReplicaSets(gated(), deployment, []appsv1.ReplicaSet{
 		replicaSet(1, "", 0, deployment), replicaSet(10, "used again", time.Hour, deployment),
 		replicaSet(3, "restarted", 2*time.Hour, deployment), replicaSet(4, "restarted", 3*time.Hour, deployment),
 		replicaSet(5, "someone else's", 4*time.Hour, &appsv1.Deployment{}),

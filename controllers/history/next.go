@@ -54,7 +54,7 @@ func Next(app resolve.App, children object.Set, stored []Entry, release Release,
 	change := Change{Keep: object.Keep{}}
 	if n := len(release.Transitions); n > 0 {
 		change.Write = overtaken(app, children, stored, release.Transitions[:n-1], release.Target.ID)
-		change.Write = append(change.Write, recorded(app, merge(change.Write, stored), release, release.Transitions[n-1])...)
+		change.Write = append(change.Write, recorded(app, mergeEntries(change.Write, stored), release, release.Transitions[n-1])...)
 		for i, entry := range change.Write {
 			change.Write[i].Idle = entry.WasGood() && isIdle(children, entry.Revision, Find(stored, entry.Revision))
 		}
@@ -64,7 +64,7 @@ func Next(app resolve.App, children object.Set, stored []Entry, release Release,
 	if i := len(change.Write) - 1; i >= 0 {
 		change.Write[i] = change.Write[i].explained(app, children, release, now)
 	}
-	for i, entry := range merge(change.Write, stored) {
+	for i, entry := range mergeEntries(change.Write, stored) {
 		if i < Limit || release.Good != nil && release.Good.ID == entry.Revision {
 			change.Keep.Add("it is in the history", object.Ref{Kind: "ConfigMap", Name: app.RevisionName(entry.Revision)})
 		}

@@ -10,6 +10,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
+	"nebula.io/appservice-operator/controllers/merge"
 	"nebula.io/appservice-operator/controllers/object"
 	"nebula.io/appservice-operator/controllers/ownership"
 	"nebula.io/appservice-operator/controllers/resolve"
@@ -114,7 +115,7 @@ func OriginOf(app resolve.App, last *Entry, target revision.Revision, config rev
 	switch {
 	case !differs(byClass) || !differs(withClass):
 		// The app may override what its class has changed.
-	case app.ClassDefaults != nil:
+	case app.Class != nil:
 		add(byClass+" "+app.Spec.AppServiceClassName, "")
 	case !differs(bySpec):
 		add(bySpec, ownership.LastManager(app, "spec"))
@@ -129,10 +130,14 @@ func codeSources(app resolve.App, target revision.Revision) map[string]string {
 	maps.DeleteFunc(images, func(process, image string) bool { return process != resolve.MainProcess && image == app.Spec.Image })
 	sources := map[string]string{byImage: object.Hash(images), bySpec: codeWithoutImages(*app.Own)}
 	sources[withClass] = codeWithoutImages(*app.AppService)
-	if app.ClassDefaults != nil {
+	if app.Class != nil {
 		blank := &appv1.AppService{ObjectMeta: metav1.ObjectMeta{Name: app.Name}}
-		if code := revision.CodeOf(resolve.WithDefaults(blank, app.ClassDefaults)); code != revision.CodeOf(blank) {
+		if code := revision.CodeOf(merge.Of(blank, app.Class).App); code != revision.CodeOf(blank) {
 			sources[byClass] = code
+		}
+		// A blank app has no process, and only some of the options.
+		if app.Class.ProcessDefaults != nil || len(app.Class.Options) > 0 {
+			sources[byClass] = object.Hash([]any{sources[byClass], app.Class.ProcessDefaults, app.Class.Options, app.Class.Parameters})
 		}
 	}
 	return sources
@@ -143,7 +148,7 @@ func codeWithoutImages(app appv1.AppService) string {
 	for i := range app.Spec.Processes {
 		app.Spec.Processes[i].Image = ""
 	}
-	return revision.CodeOf(&app)
+	return revision.OwnCodeOf(&app)
 }
 
 // configSources leaves out what only restarts the pods. A Secret is known by its Tag, which confirms no guess at its values.

@@ -26,7 +26,7 @@ func TestAnOriginNamesWhatHasChanged(t *testing.T) {
 	originOf := func(last *Entry, spec, defaults, changed string, recorded bool) *Entry {
 		stored, class := &appv1.AppService{ObjectMeta: metav1.ObjectMeta{Name: "web"}}, &appv1.ClassDefaults{}
 		NewWithT(t).Expect(yaml.UnmarshalStrict([]byte("{"+refs+spec+"}"), &stored.Spec), yaml.UnmarshalStrict([]byte("{"+defaults+"}"), class)).To(Succeed())
-		app, config := resolve.Resolve(stored, class), revision.Config{Data: map[object.Ref]*revision.Data{}}
+		app, config := resolve.Resolve(stored, &appv1.AppServiceClassSpec{Defaults: class}), revision.Config{Data: map[object.Ref]*revision.Data{}}
 		for ref := range revision.AppRefs(app) {
 			value := map[bool]string{true: "new"}[strings.Contains(changed, ref.Name)]
 			if config.Data[ref] = revision.DataOf(&corev1.ConfigMap{Data: map[string]string{"k": value}}); ref.Kind == "Secret" {

@@ -140,10 +140,15 @@ func lacksConfig(app resolve.App, in snapshot.Signals) bool {
 
 // OfRecord returns the Hold of a release whose record was not accepted.
 func OfRecord(results object.Results) Hold {
+	return OfConflict(results).Or(Hold{Level: NoAdvance, Refused: results.First(object.Conflict) == nil})
+}
+
+// OfConflict ends a pass that must begin again.
+func OfConflict(results object.Results) Hold {
 	if results.First(object.Conflict) != nil {
 		return Hold{Level: NoStatus}
 	}
-	return Hold{Level: NoAdvance, Refused: true}
+	return Hold{}
 }
 
 // Or returns the Hold with the highest level, and of equal ones the first. A refusal in any of them counts.

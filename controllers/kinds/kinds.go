@@ -4,6 +4,7 @@ package kinds
 import (
 	"errors"
 	"slices"
+	"strings"
 
 	monitoringv1 "github.com/prometheus-operator/prometheus-operator/pkg/apis/monitoring/v1"
 	appsv1 "k8s.io/api/apps/v1"
@@ -12,6 +13,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
 	policyv1 "k8s.io/api/policy/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
@@ -52,6 +54,16 @@ func Workloads(further ...string) object.Kinds {
 	return slices.DeleteFunc(slices.Clone(Children), func(kind object.Kind) bool {
 		return workload.DriverFor(kind.Kind) == nil && !slices.Contains(further, kind.Kind)
 	})
+}
+
+// Companion returns the row of a kind that a class has named.
+func Companion(kind schema.GroupVersionKind) object.Kind {
+	return object.Kind{GroupVersionKind: kind, Companion: true, Optional: true, Independent: true, HoldsData: HoldsData(object.Ref{Kind: object.CompanionKind(kind.GroupKind())})}
+}
+
+// HoldsData reports whether a child is a claim, be it a companion or the app's own.
+func HoldsData(child object.Ref) bool {
+	return strings.TrimSuffix(child.Kind, ".core") == "PersistentVolumeClaim"
 }
 
 // An apply is a patch, and needs create as well when it makes the object.
@@ -110,6 +122,16 @@ func New(kind schema.GroupVersionKind) client.Object {
 	empty, _ := Scheme.New(kind)
 	typed, _ := empty.(client.Object)
 	return typed
+}
+
+// NewChild returns an empty child.
+func NewChild(kind object.Kind) client.Object {
+	if !kind.Companion {
+		return New(kind.GroupVersionKind)
+	}
+	empty := &unstructured.Unstructured{}
+	empty.SetGroupVersionKind(kind.GroupVersionKind)
+	return empty
 }
 
 // NewList returns an empty list of such objects.

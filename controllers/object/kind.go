@@ -23,6 +23,18 @@ type Kind struct {
 	ForegroundDelete bool
 	// Optional marks a kind whose CRD may not be installed.
 	Optional bool
+	// Companion marks a kind that a class has named. Its objects are unstructured, even if the operator has a type for them.
+	Companion bool
+	// Unusable says why no companion of the kind can be read or written.
+	Unusable error
+}
+
+// RefKind returns the Kind in its objects' Refs.
+func (k Kind) RefKind() string {
+	if k.Companion {
+		return CompanionKind(k.GroupKind())
+	}
+	return k.Kind
 }
 
 // Kinds is a list of kinds of child.
@@ -30,7 +42,7 @@ type Kinds []Kind
 
 // Of returns the kind of a child, and whether the list has it.
 func (all Kinds) Of(ref Ref) (Kind, bool) {
-	if i := slices.IndexFunc(all, func(kind Kind) bool { return kind.Kind == ref.Kind }); i >= 0 {
+	if i := slices.IndexFunc(all, func(kind Kind) bool { return kind.RefKind() == ref.Kind }); i >= 0 {
 		return all[i], true
 	}
 	return Kind{}, false

@@ -8,7 +8,9 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"strings"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	metav1ac "k8s.io/client-go/applyconfigurations/meta/v1"
@@ -54,10 +56,22 @@ type Ref struct {
 
 // RefOf returns the Ref of a desired object.
 func RefOf(config Config) Ref {
+	if untyped, is := config.(*Untyped); is && untyped.Companion {
+		return Ref{Kind: CompanionKind(GVK(config).GroupKind()), Name: *config.GetName()}
+	}
 	return Ref{Kind: *config.GetKind(), Name: *config.GetName()}
 }
 
-func (r Ref) String() string { return r.Kind + " " + r.Name }
+func (r Ref) String() string { return r.PlainKind() + " " + r.Name }
+
+// PlainKind returns the kind without a companion's group.
+func (r Ref) PlainKind() string {
+	kind, _, _ := strings.Cut(r.Kind, ".")
+	return kind
+}
+
+// IsCompanion reports whether the Ref has a CompanionKind.
+func (r Ref) IsCompanion() bool { return strings.Contains(r.Kind, ".") }
 
 // Compare orders by kind, then name.
 func (r Ref) Compare(other Ref) int {
@@ -95,6 +109,9 @@ func (s Set) Refs() []Ref { return slices.SortedFunc(maps.Keys(s), Ref.Compare) 
 // LiveRef returns the Ref of a live object. It takes the kind from the name of the Go
 // type, because typed objects often have an empty TypeMeta.
 func LiveRef(live client.Object) Ref {
+	if companion, is := live.(*unstructured.Unstructured); is {
+		return Ref{Kind: CompanionKind(companion.GroupVersionKind().GroupKind()), Name: live.GetName()}
+	}
 	return Ref{Kind: reflect.TypeOf(live).Elem().Name(), Name: live.GetName()}
 }
 

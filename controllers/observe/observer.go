@@ -28,6 +28,7 @@ type Sources struct {
 	Stores     *watch.Stores
 	Pods       *watch.Pods
 	References *watch.References
+	Companions *watch.Companions
 	Poller     *promql.Poller
 	Shard      shard.Shard
 	// HistoryLimitIsImmutable is set if the API server refuses a change of a StatefulSet's revisionHistoryLimit.
@@ -76,17 +77,24 @@ func (s *Sources) Observe(ctx context.Context, app *appv1.AppService, of object.
 	stored, _ := s.Recent.Get(app.UID)
 	earlier, _ := stored.(map[object.Ref]response)
 	s.Recent.Delete(app.UID)
-	for ref, last := range earlier {
+	o.addRecent(earlier, false)
+	// The class pin, which may be among those, says which kinds of companion to look for.
+	o.addCachedCompanions(ctx)
+	o.addRecent(earlier, true)
+	return o, nil
+}
+
+func (o *Observer) addRecent(responses map[object.Ref]response, ofCompanions bool) {
+	for ref, last := range responses {
 		cached := o.Children[ref]
 		if ref.Kind == appv1.Kind {
-			cached = app
+			cached = o.Stored
 		}
-		if o.Now.Sub(last.at) <= watch.CacheLag && (cached == nil || watch.IsNewer(last.live, cached)) {
+		if ref.IsCompanion() == ofCompanions && o.Now.Sub(last.at) <= watch.CacheLag && (cached == nil || watch.IsNewer(last.live, cached)) {
 			o.AheadOfCache = o.AheadOfCache || cached == nil
 			o.remember(ref, last)
 		}
 	}
-	return o, nil
 }
 
 // Time returns Now.
@@ -95,6 +103,9 @@ func (o *Observer) Time() time.Time { return o.Now }
 func (o *Observer) listPastCache(ctx context.Context) error {
 	var all []client.Object
 	for _, kind := range o.Kinds {
+		if kind.Companion {
+			continue
+		}
 		found, err := watch.List[client.Object](ctx, o.API, kinds.NewList(kind.GroupVersionKind),
 			client.InNamespace(o.Stored.Namespace), client.MatchingLabels{appv1.LabelName: o.Stored.Name})
 		// The plugin lists with its user's rights, and the built-in view and edit roles do not cover other projects' CRDs.
@@ -109,8 +120,9 @@ func (o *Observer) listPastCache(ctx context.Context) error {
 func (o *Observer) addChildren(labelled []client.Object) {
 	o.Children = o.Children.With(nil)
 	for _, live := range labelled {
-		if o.isChild(live) {
-			o.Children[object.LiveRef(live)] = live
+		// A companion of one of our own kinds is in both caches.
+		if ref := object.LiveRef(live); o.isChild(live) && ref.IsCompanion() == (live.GetLabels()[appv1.LabelCompanion] != "") {
+			o.Children[ref] = live
 		}
 	}
 }

@@ -58,6 +58,9 @@ func (o *Observer) MayMove() bool { return !o.Shard.IsZero() && o.Stored.Status.
 // search adds the children that only the API server shows, at the cost of a list for each kind.
 func (o *Observer) search(ctx context.Context) error {
 	err := o.listPastCache(ctx)
+	if err == nil {
+		err = o.ListCompanions(ctx)
+	}
 	o.searched = err == nil
 	return err
 }

@@ -46,7 +46,9 @@ func (o *Observer) Snapshot(ctx context.Context, app resolve.App, children objec
 			snap.RequeueAt = o.Now.Add(watch.CacheLag)
 		}
 	}
-	snap.Unrestored, snap.Err = o.unrestored(ctx, app, snap)
+	if snap.Unrestored, snap.Err = o.unrestored(ctx, app, snap); snap.Err == nil {
+		snap.Secrets, snap.Err = o.secrets(ctx, app)
+	}
 	snap.Pods = history.MarkUnproven(app, snap.History.Stored, children, lookup.Of(children))
 	snap.Err = cmp.Or(snap.Err, lookup.Err)
 	return snap

@@ -69,7 +69,7 @@ func versionOf(live client.Object) string {
 // read returns what the API server has under a child's name, or nil.
 func (o *Observer) read(ctx context.Context, ref object.Ref) (client.Object, error) {
 	kind, _ := o.Kinds.Of(ref)
-	live := kinds.New(kind.GroupVersionKind)
+	live := kinds.NewChild(kind)
 	if err := o.API.Get(ctx, client.ObjectKey{Namespace: o.Stored.Namespace, Name: ref.Name}, live); err != nil {
 		return nil, client.IgnoreNotFound(fmt.Errorf("reading %s past the cache: %w", ref, err))
 	}
@@ -114,7 +114,10 @@ func (o *Observer) AdoptFor(app resolve.App) { o.adoption.App = app }
 // checkOwnership returns a *ssa.NameTakenError unless live is a child or may be adopted.
 func (o *Observer) checkOwnership(ctx context.Context, live client.Object) error {
 	name, labelled := live.GetLabels()[appv1.LabelName]
+	isCompanion := object.LiveRef(live).IsCompanion()
 	switch controller := metav1.GetControllerOfNoCopy(live); {
+	case isCompanion && o.isChild(live):
+		return o.checkCompanion(live)
 	case o.isChild(live), object.LiveRef(live).Kind == claimKind && adoption.IsCollectableClaim(o.Stored, live):
 		return nil
 	case controller != nil && controller.Kind == appv1.Kind && controller.Name == o.Stored.Name:
@@ -123,6 +126,8 @@ func (o *Observer) checkOwnership(ctx context.Context, live client.Object) error
 		return &ssa.NameTakenError{Why: "it is controlled by " + controller.Kind + " " + controller.Name}
 	case labelled:
 		return &ssa.NameTakenError{Why: fmt.Sprintf("its label %s gives it to %q", appv1.LabelName, name)}
+	case isCompanion:
+		return &ssa.NameTakenError{Why: fmt.Sprintf("someone else made it; delete it, or give it to the app with the label %s=%s", appv1.LabelName, o.Stored.Name)}
 	}
 	if o.adoption.App.AppService == nil {
 		o.adoption.App = resolve.Resolve(o.Stored, nil)
@@ -136,8 +141,8 @@ func (o *Observer) checkOwnership(ctx context.Context, live client.Object) error
 
 // lacksOwnerReference reports whether an apply would give a child the owner reference that it does not have.
 func (o *Observer) lacksOwnerReference(live client.Object) bool {
-	kind := object.LiveRef(live).Kind
-	return metav1.GetControllerOfNoCopy(live) == nil && o.Stored.Spec.DeletionPolicy != appv1.DeletionOrphan && kind != "PersistentVolumeClaim" && kind != "Job"
+	ref := object.LiveRef(live)
+	return metav1.GetControllerOfNoCopy(live) == nil && o.Stored.Spec.DeletionPolicy != appv1.DeletionOrphan && !kinds.HoldsData(ref) && ref.Kind != "Job"
 }
 
 // ConfirmApp returns ErrAppChanged unless the API server has the app with the spec and the labels that the pass saw.
@@ -147,10 +152,9 @@ func (o *Observer) ConfirmApp(ctx context.Context) error {
 	if o.Cache == nil {
 		return nil
 	}
-	current := &metav1.PartialObjectMetadata{}
-	current.SetGroupVersionKind(appv1.SchemeGroupVersion.WithKind(appv1.Kind))
-	if err := o.API.Get(ctx, client.ObjectKeyFromObject(o.Stored), current); client.IgnoreNotFound(err) != nil {
-		return fmt.Errorf("reading the AppService past the cache: %w", err)
+	current, err := o.readMetadata(ctx, appv1.SchemeGroupVersion.WithKind(appv1.Kind), o.Stored.Name)
+	if err != nil {
+		return err
 	}
 	// A deletion raises the generation too.
 	if current.UID != o.Stored.UID || current.Generation != o.Stored.Generation || !maps.Equal(current.Labels, o.Stored.Labels) {

@@ -50,7 +50,9 @@ func (f Fields) Paths() []string {
 func (f Fields) Empty() bool { return f.set == nil || f.set.Empty() }
 
 // Has reports whether the field at a path of field names is among them.
-func (f Fields) Has(names ...string) bool { return f.set.Has(path(nil).field(names...).elements()) }
+func (f Fields) Has(names ...string) bool {
+	return f.set != nil && f.set.Has(path(nil).field(names...).elements())
+}
 
 func format(path fieldpath.Path) string {
 	return strings.TrimPrefix(strings.ReplaceAll(path.String(), `"`, ""), ".")
@@ -122,15 +124,33 @@ func remaining(live metav1.Object, earlier metav1.ManagedFieldsEntry) *fieldpath
 	return fieldpath.NewSet()
 }
 
-// IsSet reports whether any manager has set a field of an object, even to false or to an empty value.
-func IsSet(live metav1.Object, path ...any) bool {
-	field := fieldpath.MakePathOrDie(path...)
-	return slices.ContainsFunc(live.GetManagedFields(), func(entry metav1.ManagedFieldsEntry) bool { return Of(entry).set.Has(field) })
+// OfAll returns the fields of an object that any manager has set, even to false or to an empty value.
+func OfAll(live metav1.Object) Fields {
+	set := fieldpath.NewSet()
+	for _, entry := range live.GetManagedFields() {
+		if entry.Subresource != "status" {
+			set = set.Union(Of(entry).set)
+		}
+	}
+	return Fields{set}
 }
 
-// Entry returns the managedFields entry of a manager that has set the fields of a document.
+// OfDocument returns the fields that a document has.
+func OfDocument(document map[string]any) Fields {
+	return Fields{fieldpath.SetFromValue(value.NewValueInterface(document))}
+}
+
+// Below returns the fields under one, relative to it.
+func (f Fields) Below(name string) Fields {
+	if f.set == nil {
+		return f
+	}
+	return Fields{below(f.set, name)}
+}
+
+// Entry returns the managedFields entry of a manager that has applied a document.
 func Entry(manager string, document map[string]any) metav1.ManagedFieldsEntry {
-	return metav1.ManagedFieldsEntry{Manager: manager, FieldsType: "FieldsV1", FieldsV1: encode(fieldpath.SetFromValue(value.NewValueInterface(document)))}
+	return metav1.ManagedFieldsEntry{Manager: manager, Operation: metav1.ManagedFieldsOperationApply, FieldsType: "FieldsV1", FieldsV1: encode(OfDocument(document).set)}
 }
 
 // encode cannot fail, as the keys in a set have all come from JSON.

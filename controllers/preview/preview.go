@@ -45,7 +45,7 @@ func Render(app resolve.App, children object.Set, peers map[types.NamespacedName
 	snap := snapshot.New(app, children, time.Now())
 	plan := release.Released(app, revision.Of(app, snap.Preserved, revision.Config{}))
 	routing := traffic.Plan(app, plan, snap, snapshot.Signals{Apps: peers})
-	return append(render.Prerequisites(app, snap.Preserved), render.Objects(app, plan, routing, snap.Preserved)...), routing
+	return slices.Concat(render.Prerequisites(app, snap.Preserved), render.Companions(app), render.Objects(app, plan, routing, snap.Preserved)), routing
 }
 
 // Changes returns what would become of each child that an app has or should have, once any release has finished.
@@ -58,6 +58,9 @@ func Changes(ctx context.Context, c client.Client, stored *appv1.AppService) (ch
 		return nil, err
 	}
 	o, err := Observe(ctx, c, stored, kinds.Children)
+	if err == nil {
+		err = o.ListCompanions(ctx, app.Companions...)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -74,7 +77,7 @@ func Changes(ctx context.Context, c client.Client, stored *appv1.AppService) (ch
 		changes = applier.DryRun(ctx, desired, routing.Replace...)
 		for _, live := range ssa.Unwanted(o.Children, keep, appv1.FieldManager) {
 			ref := object.LiveRef(live)
-			if kind, _ := o.Kinds.Of(ref); !kind.HoldsData && !release.IsTransient(app, ref) {
+			if !kinds.HoldsData(ref) && !release.IsTransient(app, ref) {
 				changes = append(changes, object.Result{Ref: ref, Action: object.Deleted, Before: live})
 			}
 		}
@@ -133,9 +136,9 @@ func WithClass(ctx context.Context, c client.Reader, app *appv1.AppService) (res
 	if apierrors.IsNotFound(fault) {
 		fault = class.Missing(name)
 	} else if fault == nil {
-		state, fault = class.StateOf(named, time.Now()), class.Invalid(name, class.Validate(named))
+		state, fault = class.StateOf(named, time.Now()), class.Invalid(name, class.Validate(named, nil))
 	}
-	if pin = class.Next(app, pin, revision.CodeOf(app), state, false); pin.Revision.ID == "" {
+	if pin = class.Next(app, pin, revision.OwnCodeOf(app), state, false); pin.Revision.ID == "" {
 		return resolve.App{}, fault
 	}
 	return pin.Resolve(app, time.Now()), nil

@@ -39,7 +39,7 @@ func Running(app resolve.App, good []appv1.Process, children object.Set, peers m
 		return ref.Kind == "ConfigMap" && ref.Name != stable.FilesConfigMap(app)
 	})
 	routing := traffic.Plan(app, plan, snap, snapshot.Signals{Apps: peers})
-	return append(prerequisites, render.Objects(app, plan, routing, snap.Preserved)...), plan.Processes
+	return slices.Concat(prerequisites, render.Companions(app), render.Objects(app, plan, routing, snap.Preserved)), plan.Processes
 }
 
 // runningProcesses puts the good revision's processes in place of those of the spec that have no workload.

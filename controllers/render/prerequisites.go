@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"maps"
 
+	corev1 "k8s.io/api/core/v1"
 	corev1ac "k8s.io/client-go/applyconfigurations/core/v1"
 
+	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	"nebula.io/appservice-operator/controllers/object"
 	"nebula.io/appservice-operator/controllers/resolve"
 )
@@ -42,6 +44,25 @@ func goodPrerequisites(in input) (configs []object.Config) {
 	}
 	if len(good.Files) > 0 && !maps.Equal(good.Files, target.Files) && good.FilesConfigMap(in.App) != "" {
 		configs = append(configs, in.filesConfigMap(good.FilesConfigMap(in.App), good.Files))
+	}
+	return configs
+}
+
+// GeneratedSecret returns a Secret with a new value. It is immutable, so that not even a mistake of ours could replace that.
+func GeneratedSecret(app resolve.App, secret appv1.GeneratedSecret, value string) object.Config {
+	config := corev1ac.Secret(app.SecretName(secret), app.Namespace).WithType(corev1.SecretTypeOpaque).WithImmutable(true).
+		WithData(map[string][]byte{appv1.GeneratedSecretKey: []byte(value)})
+	mark(app, config)
+	return config
+}
+
+// Companions returns those of the app's class. They are applied before a hook runs, as one may produce a Secret that it needs.
+func Companions(app resolve.App) (configs []object.Config) {
+	for _, companion := range app.Companions {
+		config, metadata := object.WithOwnMetadata(companion)
+		metadata.Labels = object.Merge(metadata.Labels, map[string]string{appv1.LabelCompanion: "true"})
+		mark(app, config)
+		configs = append(configs, config)
 	}
 	return configs
 }

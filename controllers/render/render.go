@@ -11,6 +11,7 @@ import (
 	metav1ac "k8s.io/client-go/applyconfigurations/meta/v1"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
+	"nebula.io/appservice-operator/controllers/kinds"
 	"nebula.io/appservice-operator/controllers/object"
 	"nebula.io/appservice-operator/controllers/preserved"
 	"nebula.io/appservice-operator/controllers/release"
@@ -78,9 +79,9 @@ func mark(app resolve.App, child object.Config) {
 
 	// What must outlive the app gets no owner reference. A foreground deletion, which is
 	// Argo CD's default, deletes every dependent before any finalizer can step in.
-	// A restore's record says what state the data is in, and so stays as the data does.
-	if ref := object.RefOf(child); app.Spec.DeletionPolicy == appv1.DeletionOrphan || ref.Kind == "PersistentVolumeClaim" ||
-		ref == app.RestoreRecord() {
+	// A restore's record says what state the data is in, and so stays as the data does. So does its password.
+	if ref := object.RefOf(child); app.Spec.DeletionPolicy == appv1.DeletionOrphan || kinds.HoldsData(ref) ||
+		ref == app.RestoreRecord() || ref.Kind == "Secret" {
 		protectFromArgoCD(metadata.Annotations)
 		return
 	}

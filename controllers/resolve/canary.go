@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	appsv1 "k8s.io/api/apps/v1"
 	"k8s.io/utils/ptr"
 	gatewayv1 "sigs.k8s.io/gateway-api/apis/v1"
 
@@ -128,26 +127,4 @@ func (v *validator) checkHeader(header *appv1.CanaryHeader) {
 	if fault != "" {
 		v.refuse(0, field, "needs a copy of the rules of spec.route, and %s", fault)
 	}
-}
-
-// fillCanary gives an app the class's canary, or its steps and checks if the app names only a header or
-// processes. A class cannot know its apps, so each gets only the header and the processes that it can have.
-func (m merger) fillCanary(class *appv1.Canary) *appv1.Canary {
-	own := m.spec.Rollout.Canary
-	if class == nil || own != nil && (len(own.Steps) > 0 || own.Header == nil && len(own.Processes) == 0) {
-		return own
-	}
-	if !(&appv1.AppService{ObjectMeta: m.app.ObjectMeta, Spec: *m.spec}).RoutesToMainService() {
-		class.Header = nil
-	}
-	class.Processes = slices.DeleteFunc(class.Processes, func(name string) bool {
-		return !slices.ContainsFunc(m.spec.Processes, func(p appv1.Process) bool {
-			return p.Name == name && p.CronJob == nil && !recreates(ptr.Deref(p.Rollout, appv1.ProcessRollout{}).Strategy)
-		})
-	})
-	return mergeFields(own, class)
-}
-
-func recreates(strategy *appsv1.DeploymentStrategy) bool {
-	return strategy != nil && strategy.Type == appsv1.RecreateDeploymentStrategyType
 }

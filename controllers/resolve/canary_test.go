@@ -114,7 +114,7 @@ func TestAnAppGetsWhatItCanHaveOfItsClasssCanaryAndDestinations(t *testing.T) {
 		processes + "rollout: {canary: {processes: [api]}}, notify: [team]": `[{steps: [{weight: 5}], processes: [api]}, [platform, team]]`,
 	} {
 		app := shop(t, spec+map[bool]string{false: ", "}[spec == ""]+"appServiceClassName: c")
-		filled := Resolve(app, &defaults)
+		filled := Resolve(app, &appv1.AppServiceClassSpec{Defaults: &defaults})
 		NewWithT(t).Expect(object.Encode([]any{filled.Spec.Rollout.Canary, filled.Spec.Notify}), filled.Invalid).To(MatchYAML(want), spec)
 	}
 }

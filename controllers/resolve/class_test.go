@@ -22,7 +22,7 @@ func filled(t *testing.T, spec, class string) *appv1.AppService {
 	app.ManagedFields = []metav1.ManagedFieldsEntry{ownership.Entry("user", document)}
 
 	stored, given := app.DeepCopy(), defaults.DeepCopy()
-	result := WithDefaults(app, defaults)
+	result := Resolve(app, &appv1.AppServiceClassSpec{Defaults: defaults}).AppService
 	g.Expect(app).To(Equal(stored), "the stored app was edited")
 	g.Expect(defaults).To(Equal(given), "the class was edited")
 	return result
@@ -112,5 +112,26 @@ func TestAClassSpreadsEachProcessByItsOwnPods(t *testing.T) {
 	NewWithT(t).Expect(app.Processes, app.Invalid).To(HaveLen(2))
 	for _, p := range app.Processes {
 		NewWithT(t).Expect(p.Pod.TopologySpreadConstraints).To(ConsistOf(HaveField("LabelSelector.MatchLabels", p.Selector)))
+	}
+}
+
+func TestAMergedSpecIsHeldToTheCRD(t *testing.T) {
+	for _, c := range []struct{ app, class, fault string }{
+		{"ingress: {hosts: [a]}", "port: 80", ""},
+		{"ingress: {hosts: [a]}", "", "spec.ingress: with class c, needs a Service to lead to"},
+		{"autoscaling: {minReplicas: 3}", "autoscaling: {maxReplicas: 2}", "spec.autoscaling.minReplicas: with class c, is over maxReplicas"},
+		{"hooks: {preDeploy: {timeoutSeconds: 9}}", "", "spec.hooks.preDeploy: with class c, give a command"},
+		{"containerName: proxy", "pod: {extraContainers: [{name: proxy}]}", "one has the main container's name"},
+		{"port: 80", "extraServices: [{name: $(app.name)_a}]", "spec.extraServices[0].name: with class c,"},
+		{"selectorLabels: {a: own}, monitoring: {alerts: true}", "pod: {labels: {a: b}}, monitoring: {path: /a}", ""},
+		{"processes: [{name: a, omit: {containers: [gone], volumes: [gone]}}]", "", ""},
+	} {
+		class := &appv1.AppServiceClassSpec{}
+		NewWithT(t).Expect(yaml.UnmarshalStrict([]byte("defaults: {"+c.class+"}"), class)).To(Succeed())
+		if err := Resolve(newApp(t, "appServiceClassName: c, "+c.app), class).Invalid; c.fault == "" {
+			NewWithT(t).Expect(err).NotTo(HaveOccurred(), c.app)
+		} else {
+			NewWithT(t).Expect(err).To(MatchError(ContainSubstring(c.fault)), c.app)
+		}
 	}
 }

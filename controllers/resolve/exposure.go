@@ -205,7 +205,7 @@ func (v *validator) checkRoute() {
 	if route == nil {
 		return
 	}
-	if !route.Enabled() && asksForRoute(route) {
+	if !route.Enabled() && route.IsAskedFor() {
 		v.refuse(0, "route.parentRefs", "name a Gateway, such as parentRefs: [{name: public}]")
 	}
 	if len(route.Rules) > 0 && len(route.Paths) > 0 {

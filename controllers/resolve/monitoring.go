@@ -56,7 +56,7 @@ func (p *Process) addMonitoring(app *appv1.AppService, main Process) {
 	}
 	for _, container := range p.Containers() {
 		if i := slices.IndexFunc(container.Ports, func(port corev1.ContainerPort) bool { return port.Name == name }); i >= 0 {
-			settings := appv1.ServiceSettings{ClusterIP: corev1.ClusterIPNone, Ports: exposeAll(Ports(nil, container.Ports[i:i+1]))}
+			settings := appv1.ServiceSettings{ClusterIP: corev1.ClusterIPNone, Ports: exposeAll(appv1.Ports(nil, container.Ports[i:i+1]))}
 			p.Services = append(p.Services, Service{Name: app.ProcessName(p.Name + "-metrics"), ServiceSettings: settings, Scraped: true})
 			return
 		}

@@ -111,7 +111,7 @@ func (p *Process) inherit(main Process, omit appv1.Omit) {
 
 func (p *Process) overrideContainer(entry appv1.Process) {
 	c := &p.Container
-	c.Ports, c.Lifecycle = Ports(entry.Port, entry.Ports), entry.Lifecycle
+	c.Ports, c.Lifecycle = appv1.Ports(entry.Port, entry.Ports), entry.Lifecycle
 	c.ReadinessProbe, c.LivenessProbe, c.StartupProbe = entry.ReadinessProbe, entry.LivenessProbe, entry.StartupProbe
 	if len(entry.Command) > 0 {
 		c.Command, c.Args = entry.Command, nil
@@ -123,27 +123,18 @@ func (p *Process) overrideContainer(entry appv1.Process) {
 	c.Env = overlay(c.Env, entry.Env, envName)
 	c.EnvFrom = slices.Concat(c.EnvFrom, entry.EnvFrom)
 	c.VolumeMounts = overlay(c.VolumeMounts, entry.VolumeMounts, mountPath)
-	replaceFields(c, entry.ProcessContainer)
+	object.Override(c, entry.ProcessContainer)
 }
 
 func (p *Process) overridePod(own appv1.ProcessPod) {
 	pod, inherited := &p.Pod, p.Pod
-	replaceFields(pod, own)
+	object.Override(pod, own)
 	pod.Labels, pod.Annotations = object.Merge(inherited.Labels, own.Labels), object.Merge(inherited.Annotations, own.Annotations)
 	pod.Volumes = overlay(inherited.Volumes, own.Volumes, volumeName)
 	pod.InitContainers = overlay(inherited.InitContainers, own.InitContainers, containerName)
 	pod.ExtraContainers = overlay(inherited.ExtraContainers, own.ExtraContainers, containerName)
 	if own.Affinity != nil && *own.Affinity == (corev1.Affinity{}) {
 		pod.Affinity = nil
-	}
-}
-
-// replaceFields copies each field that own has to the field of the same name. An empty list counts.
-func replaceFields(into, own any) {
-	for field, value := range reflect.ValueOf(own).Fields() {
-		if !value.IsZero() {
-			reflect.ValueOf(into).Elem().FieldByName(field.Name).Set(value)
-		}
 	}
 }
 
@@ -155,16 +146,11 @@ func (p *Process) field(path string) reflect.Value {
 		of = reflect.ValueOf(&p.Pod).Elem()
 	}
 	for field, value := range of.Fields() {
-		if jsonName(field) == name {
+		if object.JSONName(field) == name {
 			return value
 		}
 	}
 	return reflect.Value{}
-}
-
-func jsonName(field reflect.StructField) string {
-	name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-	return name
 }
 
 func containerName(c corev1.Container) string   { return c.Name }

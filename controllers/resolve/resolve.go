@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"slices"
 
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/ptr"
@@ -80,9 +79,11 @@ type App struct {
 	Invalid error
 	// Restoring is set while a restore keeps the app stopped.
 	Restoring bool
-	// Own is the AppService without its class's defaults, and ClassDefaults are those, or nil.
-	Own           *appv1.AppService
-	ClassDefaults *appv1.ClassDefaults
+	// Own is the AppService without its class, and Class the revision that it has of that, or nil.
+	Own   *appv1.AppService
+	Class *appv1.AppServiceClassSpec
+	// Companions are those of its class. They are shared: never change one.
+	Companions []*object.Untyped
 
 	// Checks are those of a canary or a preview, and BadChecks joins a *FieldError for each that cannot
 	// be asked. That holds only releases. WithMetrics sets both.
@@ -92,11 +93,10 @@ type App struct {
 	Freeze *Freeze
 }
 
-// Resolve returns an app with its processes, and with the defaults of its class unless those are nil.
-func Resolve(stored *appv1.AppService, defaults *appv1.ClassDefaults) App {
-	app := stored
-	if defaults != nil {
-		app = WithDefaults(stored, defaults)
+// Resolve returns an app with its processes, and with its class unless that is nil.
+func Resolve(app *appv1.AppService, class *appv1.AppServiceClassSpec) App {
+	if class != nil {
+		return withClass(app, class)
 	}
 	all, hooks := Processes{mainProcess(app)}, Processes(nil)
 	for _, entry := range app.Spec.Processes {
@@ -115,7 +115,7 @@ func Resolve(stored *appv1.AppService, defaults *appv1.ClassDefaults) App {
 			all[i].spreadOwnPods()
 		}
 	}
-	return App{AppService: app, Processes: all, Hooks: hooks, Invalid: validate(app, all, hooks), Own: stored, ClassDefaults: defaults}
+	return App{AppService: app, Processes: all, Hooks: hooks, Invalid: validate(app, all, hooks), Own: app}
 }
 
 // StoppedIf returns the app as if its spec said stopped, which is how a restore holds it.
@@ -204,8 +204,8 @@ func mainProcess(app *appv1.AppService) Process {
 	if spec.ServiceAccount != nil && spec.ServiceAccount.Create {
 		p.Pod.ServiceAccountName = cmp.Or(p.Pod.ServiceAccountName, app.Name)
 	}
-	p.TiedToNode = isTiedToNode(spec)
-	p.Container.Ports = Ports(spec.Port, spec.Ports)
+	p.TiedToNode = spec.IsTiedToNode()
+	p.Container.Ports = appv1.Ports(spec.Port, spec.Ports)
 	p.Container.Env = append(generatedEnv(app), spec.Env...)
 	p.mountFiles(app)
 	p.mountStorage(app)
@@ -217,23 +217,6 @@ func mainProcess(app *appv1.AppService) Process {
 		p.StatefulSet.ServiceName = cmp.Or(p.StatefulSet.ServiceName, p.headlessService(), app.ServiceName())
 	}
 	return p
-}
-
-// isTiedToNode assumes the worst of someone else's claim, whose access modes are unknown.
-func isTiedToNode(spec *appv1.AppServiceSpec) bool {
-	return slices.ContainsFunc(spec.Storage, appv1.Storage.SingleNode) || spec.Pod != nil && spec.Pod.WritesClaim()
-}
-
-// Ports returns a container's ports, given as one number or as a list, each with its protocol.
-func Ports(port *int32, list []corev1.ContainerPort) []corev1.ContainerPort {
-	if port != nil {
-		return []corev1.ContainerPort{{Name: "http", ContainerPort: *port, Protocol: corev1.ProtocolTCP}}
-	}
-	ports := slices.Clone(list)
-	for i := range ports {
-		ports[i].Protocol = cmp.Or(ports[i].Protocol, corev1.ProtocolTCP)
-	}
-	return ports
 }
 
 // Dependencies returns the apps that an app's first start waits for.

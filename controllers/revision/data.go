@@ -31,6 +31,8 @@ type Data struct {
 	// Tag stands for a Secret's values in public. It is keyed with the Secret's UID, which is random,
 	// and which only those can read who can read the values too. So there is no key to keep, or to lose.
 	Tag string
+	// App is the one that its label names, if any.
+	App string
 	// EarlierTags are those that the same values had before the Secret was deleted and made again.
 	EarlierTags []string
 }
@@ -44,7 +46,7 @@ const (
 
 // DataOf returns the Data of a ConfigMap or a Secret.
 func DataOf(config metav1.Object) *Data {
-	data := &Data{Created: config.GetCreationTimestamp().Time, Manager: ownership.LastManager(config, "data")}
+	data := &Data{App: config.GetLabels()[appv1.LabelName], Created: config.GetCreationTimestamp().Time, Manager: ownership.LastManager(config, "data")}
 	switch config := config.(type) {
 	case *corev1.Secret:
 		data.Digest, data.Keys = object.Digest(config.Data), slices.Sorted(maps.Keys(config.Data))
@@ -55,7 +57,7 @@ func DataOf(config metav1.Object) *Data {
 		data.Keys = slices.AppendSeq(slices.Collect(maps.Keys(config.Data)), maps.Keys(config.BinaryData))
 		slices.Sort(data.Keys)
 		// What the operator stores changes with each release, and so would start the next.
-		if isStored := !ptr.Deref(config.Immutable, false) && ownership.Applied(config, appv1.FieldManager, "") != nil; !isStored {
+		if isStored := !ptr.Deref(config.Immutable, false) && config.Labels[appv1.LabelCompanion] == "" && ownership.Applied(config, appv1.FieldManager, "") != nil; !isStored {
 			data.Digest = append(object.Digest(config.Data), object.Digest(config.BinaryData)...)
 		}
 	}

@@ -86,6 +86,14 @@ func CodeOf(app *appv1.AppService) string {
 	return Of(resolve.Resolve(app, nil), preserved.Values{}, Config{}).Code
 }
 
+// OwnCodeOf changes with all that an app's team can do to its pods: with its Code, and with its options and parameters.
+func OwnCodeOf(app *appv1.AppService) string {
+	if len(app.Spec.ClassOptions)+len(app.Spec.ClassParameters) == 0 {
+		return CodeOf(app)
+	}
+	return object.Hash([]any{CodeOf(app), app.Spec.ClassOptions, app.Spec.ClassParameters})
+}
+
 // Main returns the main process's pod template.
 func (c Contents) Main() *Template { return c.Templates[resolve.MainProcess] }
 

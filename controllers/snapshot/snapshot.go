@@ -38,10 +38,27 @@ type Snapshot struct {
 	TaskPods []*corev1.Pod
 	// Unrestored are the workloads that Velero has yet to restore.
 	Unrestored []object.Ref
+	Secrets    Secrets
 	Now        time.Time
 	// RequeueAt is when something that is not watched should be read again, and Err why the Snapshot is incomplete.
 	RequeueAt time.Time
 	Err       error
+}
+
+// Secrets says which entries of generatedSecrets have their Secret.
+type Secrets struct {
+	Present []Secret
+	Absent  []appv1.GeneratedSecret
+	// Made is the app's AnnotationGenerated.
+	Made string
+	// Uncached is set if the API server has shown that the cache is behind.
+	Uncached bool
+}
+
+// Secret is one that exists. App is the one that its label names, if any.
+type Secret struct {
+	appv1.GeneratedSecret
+	App string
 }
 
 // New returns the part of a Snapshot that an app's children give.

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -85,6 +86,8 @@ func (a *Applier) check(ref object.Ref) (_ object.Result, blocked bool) {
 		result.Action = object.Skipped
 	case !served:
 		result.Err = ErrKindNotServed
+	case kind.Unusable != nil:
+		result.Err = kind.Unusable
 	case a.Unwritable[ref] != nil:
 		result.Err = a.Unwritable[ref]
 	case live != nil && live.GetDeletionTimestamp() != nil:
@@ -97,7 +100,7 @@ func (a *Applier) check(ref object.Ref) (_ object.Result, blocked bool) {
 
 func (a *Applier) note(result object.Result) object.Result {
 	kind, _ := a.Kinds.Of(result.Ref)
-	if kind.Optional && apierrors.IsNotFound(result.Err) {
+	if kind.Optional && apierrors.IsNotFound(result.Err) && !namesAnother(result) || meta.IsNoMatchError(result.Err) {
 		result.Err = ErrKindNotServed
 	}
 	_, taken := errors.AsType[*NameTakenError](result.Err)
@@ -105,6 +108,12 @@ func (a *Applier) note(result object.Result) object.Result {
 	a.Halted = a.Halted || result.Action == object.Conflict
 	a.Results = append(a.Results, result)
 	return result
+}
+
+// namesAnother reports whether what was not found is an object, as the Role of a RoleBinding can be, rather than a kind.
+func namesAnother(result object.Result) bool {
+	refusal, _ := errors.AsType[*apierrors.StatusError](result.Err)
+	return result.IsCompanion() && refusal != nil && refusal.ErrStatus.Details != nil && refusal.ErrStatus.Details.Name != "" && !apierrors.IsUnexpectedServerError(refusal)
 }
 
 // applyChild applies a child whoever else has written to it: it adopts one that someone
@@ -162,6 +171,17 @@ func (a *Applier) ApplyTo(ctx context.Context, config object.Config, live client
 	}
 	_, err = a.send(ctx, request{config: config}, live)
 	return err == nil, ignoreConflictOrNotFound(err)
+}
+
+// ApplyOnce applies an object only if none of its name exists, which is no failure. So what is random in it is never replaced.
+func (a *Applier) ApplyOnce(ctx context.Context, config object.Config) error {
+	if a.Halted {
+		return nil
+	}
+	if _, err := a.send(ctx, request{config: config}, nil); !apierrors.IsConflict(err) {
+		return err
+	}
+	return nil
 }
 
 func ignoreConflictOrNotFound(err error) error {

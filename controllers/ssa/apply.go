@@ -10,6 +10,7 @@ import (
 	"crypto/sha256"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"k8s.io/utils/ptr"
@@ -84,11 +85,17 @@ func (a *Applier) apply(ctx context.Context, r request, live client.Object) obje
 	return result
 }
 
-// newObject returns an object with only config's type and name, to decode a response into. The client's scheme must have that type.
+// newObject returns an object with only config's type and name, to decode a response into. The
+// client's scheme must have that type, unless it is a companion's.
 func (a *Applier) newObject(config object.Config) client.Object {
-	empty, err := a.Client.Scheme().New(object.GVK(config))
-	utilruntime.Must(err)
-	named, _ := empty.(client.Object)
+	var named client.Object = &unstructured.Unstructured{}
+	if object.RefOf(config).IsCompanion() {
+		named.GetObjectKind().SetGroupVersionKind(object.GVK(config))
+	} else {
+		empty, err := a.Client.Scheme().New(object.GVK(config))
+		utilruntime.Must(err)
+		named, _ = empty.(client.Object)
+	}
 	named.SetNamespace(ptr.Deref(config.GetNamespace(), ""))
 	named.SetName(*config.GetName())
 	return named

@@ -2,7 +2,6 @@ package ssa
 
 import (
 	"context"
-	"encoding/json"
 	"maps"
 	"slices"
 
@@ -21,32 +20,18 @@ func (a *Applier) ApplyLabels(ctx context.Context, live client.Object, set map[s
 		return result
 	}
 	kind, _ := a.Kinds.Of(result.Ref)
-	config := &extracted{ObjectMetaApplyConfiguration: metav1ac.ObjectMeta().WithNamespace(live.GetNamespace()).WithName(result.Name)}
+	config := &object.Untyped{Companion: kind.Companion, ObjectMetaApplyConfiguration: metav1ac.ObjectMeta().WithNamespace(live.GetNamespace()).WithName(result.Name)}
 	config.WithAPIVersion(kind.GroupVersion().String()).WithKind(kind.Kind)
 	live, err := a.moveFields(ctx, config, live, ownership.Labels(remove...))
 	if err == nil {
-		config.fields, err = ownership.Extract(live, a.Manager)
+		config.Fields, err = ownership.Extract(live, a.Manager)
 	}
 	if err != nil {
 		return a.note(failed(result, err))
 	}
-	config.ObjectMetaApplyConfiguration = object.Convert[metav1ac.ObjectMetaApplyConfiguration](config.fields["metadata"]).
+	config.ObjectMetaApplyConfiguration = object.Convert[metav1ac.ObjectMetaApplyConfiguration](config.Fields["metadata"]).
 		WithNamespace(live.GetNamespace()).WithName(result.Name)
 	maps.DeleteFunc(config.Labels, func(key, _ string) bool { return slices.Contains(remove, key) })
 	config.WithLabels(set)
 	return a.note(a.apply(ctx, newRequest(config, ""), live))
-}
-
-// extracted is an apply configuration of any kind. Its typed metadata replaces that in fields.
-type extracted struct {
-	metav1ac.TypeMetaApplyConfiguration
-	*metav1ac.ObjectMetaApplyConfiguration
-	fields map[string]any
-}
-
-func (*extracted) IsApplyConfiguration() {}
-
-func (e *extracted) MarshalJSON() ([]byte, error) {
-	e.fields["apiVersion"], e.fields["kind"], e.fields["metadata"] = e.APIVersion, e.Kind, e.ObjectMetaApplyConfiguration
-	return json.Marshal(e.fields)
 }

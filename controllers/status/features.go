@@ -61,6 +61,10 @@ func configPresent(o Observation) *Cause {
 	if len(names) == 0 {
 		return nil
 	}
+	if cause := companionsReady(o); cause != nil {
+		// It may be what makes the Secret.
+		return diagnose.Degraded(appv1.ReasonConfigMissing, fmt.Sprintf("Not found: %s. Pods cannot start without it, and %s", strings.Join(names, ", "), cause.Message))
+	}
 	return diagnose.Degraded(appv1.ReasonConfigMissing,
 		fmt.Sprintf("Not found: %s. Pods cannot start without it; create it, or correct the reference", strings.Join(names, ", ")))
 }

@@ -25,6 +25,7 @@ var readinessChecks = []func(Observation) *Cause{
 	releaseNotHeld,
 	workloadsRolledOut,
 	childrenWell,
+	companionsReady,
 }
 
 func rootCause(o Observation) Cause {

@@ -106,6 +106,7 @@ func Compute(o Observation) Computed {
 		)
 	o.addReplicas(status, ready)
 	o.addProcesses(status)
+	companionsChange := o.addCompanions(status)
 	status.WithWarnings(o.warnings(cause)...)
 	status.WithRelease(o.release()).WithAutoscaling(o.autoscaling()).WithStorage(o.storage()...).
 		WithVerticalAutoscaling(o.verticalAutoscaling()).WithSelfHealing(o.selfHealing()).WithBackup(o.backup())
@@ -124,7 +125,7 @@ func Compute(o Observation) Computed {
 	if url := o.url(); url != "" {
 		status.WithURL(url)
 	}
-	return Computed{status, object.NextTime(o.Now, nextChange(o), graceUntil)}
+	return Computed{status, object.NextTime(o.Now, nextChange(o), graceUntil, companionsChange)}
 }
 
 // main returns the main process's workload, or nil.

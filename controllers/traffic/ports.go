@@ -6,6 +6,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
+	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	"nebula.io/appservice-operator/controllers/object"
 	"nebula.io/appservice-operator/controllers/release"
 	"nebula.io/appservice-operator/controllers/resolve"
@@ -22,7 +23,7 @@ type declared []corev1.ContainerPort
 func portsOf(containers []corev1.Container) declared {
 	var ports declared
 	for _, container := range containers {
-		ports = append(ports, resolve.Ports(nil, container.Ports)...)
+		ports = append(ports, appv1.Ports(nil, container.Ports)...)
 	}
 	return ports
 }

@@ -79,7 +79,7 @@ func (t planner) canaryService(main resolve.Service, serving []corev1.ServicePor
 	for i, port := range serving {
 		ports[i].NodePort, ports[i].TargetPort = 0, t.canaryTarget(main, counterpart(port, serving, main.Ports))
 	}
-	if t.App.Spec.Verify() == nil && t.App.Spec.BlueGreen() == nil && t.RoutesToCanary() && len(t.App.Spec.Route.Rules) == 0 {
+	if t.App.Spec.Verify() == nil && t.App.Spec.BlueGreen() == nil && t.RoutesToCanary() && t.App.Spec.Route != nil && len(t.App.Spec.Route.Rules) == 0 {
 		// Such a route leads to the first port, whatever its name.
 		ports[0].TargetPort = t.canaryTarget(main, main.Ports[0])
 	}

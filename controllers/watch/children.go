@@ -5,18 +5,21 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/discovery"
 	toolscache "k8s.io/client-go/tools/cache"
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 	"sigs.k8s.io/controller-runtime/pkg/source"
@@ -150,21 +153,31 @@ func (c *Children) served(kind object.Kind) (bool, error) {
 	if !kind.Optional {
 		return true, nil
 	}
+	resource, err := c.resourceOf(kind.GroupVersionKind)
+	return resource != nil, err
+}
+
+// resourceOf returns nil for a kind that the cluster does not serve.
+func (c *Children) resourceOf(kind schema.GroupVersionKind) (*metav1.APIResource, error) {
 	resources, err := c.discovery.ServerResourcesForGroupVersion(kind.GroupVersion().String())
-	if apierrors.IsNotFound(err) {
-		return false, nil
-	}
 	if err != nil {
-		return false, fmt.Errorf("looking for %s: %w", kind.Kind, err)
+		return nil, client.IgnoreNotFound(fmt.Errorf("looking for %s: %w", kind.Kind, err))
 	}
-	return slices.ContainsFunc(resources.APIResources, func(r metav1.APIResource) bool { return r.Kind == kind.Kind }), nil
+	if i := slices.IndexFunc(resources.APIResources, func(r metav1.APIResource) bool { return r.Kind == kind.Kind && !strings.Contains(r.Name, "/") }); i >= 0 {
+		return &resources.APIResources[i], nil
+	}
+	return nil, nil
 }
 
 func (c *Children) watch(ctx context.Context, child client.Object) error {
 	if err := byApp.addTo(ctx, c.mgr.GetCache(), child); err != nil {
 		return err
 	}
-	return c.controller.Watch(source.Kind(c.mgr.GetCache(), child, c.Echoes.Filter(c.Progress.handler(OwnerOf, childIsNews), appOfChild)))
+	return c.controller.Watch(source.Kind(c.mgr.GetCache(), child, c.handler()))
+}
+
+func (c *Children) handler() handler.EventHandler {
+	return c.Echoes.Filter(c.Progress.handler(OwnerOf, childIsNews), appOfChild)
 }
 
 func appOfChild(child client.Object) types.NamespacedName {

@@ -12,6 +12,7 @@ import (
 	toolscache "k8s.io/client-go/tools/cache"
 	"k8s.io/client-go/tools/pager"
 	"k8s.io/utils/lru"
+	"k8s.io/utils/ptr"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	"nebula.io/appservice-operator/controllers/internal/intern"
@@ -24,13 +25,14 @@ import (
 var commonFields = lru.New(256)
 
 // Slim shares equal managedFields and long strings between objects. The fields stay
-// whole, as drift is read from them. An app's copy of its own manifest is of no use to us.
+// whole, as drift is read from them. An app's copy of its own manifest is of use only to
+// tell whether its one replica is the CRD's default, which a class may replace.
 func Slim(in any) (any, error) {
 	object, ok := in.(metav1.Object)
 	if !ok {
 		return in, nil
 	}
-	if app, ok := in.(*appv1.AppService); ok {
+	if app, ok := in.(*appv1.AppService); ok && (app.Spec.AppServiceClassName == "" || ptr.Deref(app.Spec.Replicas, 1) != 1) {
 		delete(app.Annotations, corev1.LastAppliedConfigAnnotation)
 	}
 	entries := slices.Clone(object.GetManagedFields())

@@ -61,26 +61,35 @@ func (i index) addTo(ctx context.Context, c cache.Informers, kind client.Object)
 	if err != nil {
 		return fmt.Errorf("indexing %T: %w", kind, err)
 	}
-	return informer.AddIndexers(toolscache.Indexers{i.name: func(stored any) ([]string, error) {
+	return informer.AddIndexers(i.indexers())
+}
+
+func (i index) indexers() toolscache.Indexers {
+	return toolscache.Indexers{i.name: func(stored any) ([]string, error) {
 		live, _ := stored.(client.Object)
 		if value := i.valueOf(live); value != "" {
 			return []string{live.GetNamespace() + "/" + value}, nil
 		}
 		return nil, nil
-	}})
+	}}
 }
 
 // find returns the objects of a kind that have a value in an index, by name.
 func find[T client.Object](s *Stores, kind string, by index, namespace, value string) (found []T) {
 	for _, informer := range s.informers(kind) {
-		// It fails only if the index is yet to be added, as when a removed kind has just come back.
-		stored, _ := informer.GetIndexer().ByIndex(by.name, namespace+"/"+value)
-		for _, item := range stored {
-			typed, _ := item.(T)
-			found = append(found, typed)
-		}
+		found = append(found, lookUp[T](informer, by, namespace, value)...)
 	}
 	return byName(found)
+}
+
+func lookUp[T client.Object](informer toolscache.SharedIndexInformer, by index, namespace, value string) (found []T) {
+	// It fails only if the index is yet to be added, as when a removed kind has just come back.
+	stored, _ := informer.GetIndexer().ByIndex(by.name, namespace+"/"+value)
+	for _, item := range stored {
+		typed, _ := item.(T)
+		found = append(found, typed)
+	}
+	return found
 }
 
 // get returns an object, or nil.

@@ -60,6 +60,10 @@ rbac:
   aggregate: true
   # With aggregate, the groups that may read AppServiceClasses.
   classReaders: ["system:authenticated"]
+  # The kinds that classes have as companions, such as {apiGroup: external-secrets.io, resource: externalsecrets}. Whoever
+  # may write a class can then make those in any namespace that has one of its apps. For a Role that grants more than the
+  # operator has itself, add extraVerbs: [escalate, bind] to the entry for roles.
+  companions: []
 
 admissionPolicies:
   # Refuses an adoption by someone who lacks the rights to what is adopted, the deletion of an Orphan app whose
@@ -108,6 +112,10 @@ notifications:
   # destinations: [{name: team-shop, format: Slack or CloudEvents, url: ..., namespaces: [shop]}]
   secretName: ""
   key: notifications.yaml
+
+generatedSecrets:
+  # Lets the operator create and patch Secrets, which an AppService's generatedSecrets need.
+  enabled: false
 
 selfHealing:
   # Lets the operator relabel pods, which an AppService's selfHealing needs.

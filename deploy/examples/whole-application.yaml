@@ -1,5 +1,6 @@
 # A whole application: a web process, a worker and a scheduled job, released as one after a
 # migration, and their database. tests/e2e/shop is the program in the image.
+# The operator needs the chart value generatedSecrets.enabled.
 apiVersion: app.nebula.io/v1
 kind: AppService
 metadata:
@@ -12,8 +13,8 @@ spec:
   env:
     - {name: PGHOST, value: shop-db}
     - {name: PGDATABASE, value: postgres}
-  envFrom:
-    - secretRef: {name: shop-login}
+    - {name: PGUSER, value: postgres}
+    - {name: PGPASSWORD, valueFrom: {secretKeyRef: {name: shop-db-password, key: value}}}
   dependsOn: [{name: shop-db}]
   hooks:
     preDeploy: {args: [migrate]}
@@ -33,26 +34,10 @@ spec:
   ports: [{name: postgres, containerPort: 5432}]
   env:
     - {name: PGDATA, value: /data/postgres}
-  envFrom:
-    - secretRef: {name: shop-db}
+  generatedSecrets:
+    - {name: password, env: POSTGRES_PASSWORD}
   storage:
     - {name: data, size: 10Gi, mountPath: /data, perPod: true}
   network:
     profile: Isolated
     allowFrom: [{app: shop}]
----
-apiVersion: v1
-kind: Secret
-metadata:
-  name: shop-db
-stringData:
-  POSTGRES_PASSWORD: change-me
----
-# The app's login is a Secret of its own, so that a new one does not restart the database.
-apiVersion: v1
-kind: Secret
-metadata:
-  name: shop-login
-stringData:
-  PGUSER: postgres
-  PGPASSWORD: change-me

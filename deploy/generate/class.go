@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 
@@ -25,7 +26,7 @@ func leaveToOperator(n node) {
 		}
 		return
 	}
-	isDefault := len(n.path) > 2 && (n.path[1] == "processDefaults" || n.path[1] == "defaults" && !slices.Contains(wholeDefaults, n.path[2]))
+	isDefault := len(n.path) > 2 && (n.path[1] == "processDefaults" || (n.path[1] == "defaults" || n.path[1] == "goodDefaults") && !slices.Contains(wholeDefaults, n.path[2]))
 	if !isDefault {
 		return
 	}
@@ -38,10 +39,19 @@ func leaveToOperator(n node) {
 	}
 }
 
-// keepWhole has an apply replace a value that has no schema. The copy of a class's defaults in its status goes without one, to save room.
+// bulky are the types that go without a schema in the copy of a class's defaults in its status, to save room.
+var bulky = []reflect.Type{
+	reflect.TypeFor[appv1.Process](), reflect.TypeFor[appv1.Task](), reflect.TypeFor[appv1.Autoscaling](),
+	reflect.TypeFor[corev1.Container](), reflect.TypeFor[corev1.Volume](), reflect.TypeFor[corev1.Probe](), reflect.TypeFor[corev1.Lifecycle](),
+}
+
+// keepWhole has an apply replace a value that has no schema.
 func keepWhole(n node) {
-	if n.goType == reflect.TypeFor[runtime.RawExtension]() || n.field == "goodDefaults" {
+	isCopy := slices.Contains(n.path, "goodDefaults")
+	if n.goType == reflect.TypeFor[runtime.RawExtension]() || isCopy && slices.Contains(bulky, n.goType) {
 		*n.schema = apiextensionsv1.JSONSchemaProps{Description: n.schema.Description, Type: "object", XPreserveUnknownFields: new(true), XMapType: new("atomic")}
+	} else if isCopy && n.goType.Kind() == reflect.Slice && slices.Contains(bulky, n.goType.Elem()) {
+		n.schema.XListType, n.schema.XListMapKeys = nil, nil
 	}
 }
 

@@ -59,7 +59,8 @@ func finishCRD(crd *apiextensionsv1.CustomResourceDefinition) {
 		if n.foreign {
 			n.schema.Description = ""
 		}
-		if n.path[0] == "spec" {
+		// A class's status holds a copy of its defaults.
+		if n.path[0] == "spec" || slices.Contains(n.path, "goodDefaults") {
 			leaveToHTTPRoute(n)
 			leaveToOperator(n)
 			makeDecodable(n)

@@ -63,7 +63,7 @@ func writeTables(page *strings.Builder, crd *apiextensionsv1.CustomResourceDefin
 		if parent := tables[strings.TrimSuffix(at, "."+n.field)]; parent != nil && !n.foreign && len(n.path) > 1 {
 			fmt.Fprintf(parent, "| `%s` | %s | %s | %s |\n", n.field, typeName(n.goType), strings.Join(limits(n), ", "), prose(n))
 		}
-		if n.goType.Kind() != reflect.Struct || !isOurs(n.goType) || n.field == "goodDefaults" {
+		if n.goType.Kind() != reflect.Struct || !isOurs(n.goType) || len(n.path) > 2 && n.path[1] == "goodDefaults" {
 			return
 		}
 		table := &strings.Builder{}

@@ -465,6 +465,105 @@ definitions:
           conditions:
             x-kubernetes-patch-merge-key: type
             x-kubernetes-patch-strategy: merge
+          goodDefaults:
+            properties:
+              configFiles:
+                x-kubernetes-patch-merge-key: path
+                x-kubernetes-patch-strategy: merge
+              dependsOn:
+                x-kubernetes-patch-merge-key: name
+                x-kubernetes-patch-strategy: merge
+              env:
+                x-kubernetes-patch-merge-key: name
+                x-kubernetes-patch-strategy: merge
+              extraServices:
+                items:
+                  properties:
+                    ports:
+                      x-kubernetes-list-map-keys:
+                      - port
+                      - protocol
+                      x-kubernetes-patch-merge-key: port
+                      x-kubernetes-patch-strategy: merge
+                type: array
+                x-kubernetes-patch-merge-key: name
+                x-kubernetes-patch-strategy: merge
+              generatedSecrets:
+                x-kubernetes-patch-merge-key: name
+                x-kubernetes-patch-strategy: merge
+              pod:
+                properties:
+                  evictionResponders:
+                    x-kubernetes-patch-merge-key: name
+                    x-kubernetes-patch-strategy: merge
+                  hostAliases:
+                    x-kubernetes-patch-merge-key: ip
+                    x-kubernetes-patch-strategy: merge
+                  imagePullSecrets:
+                    x-kubernetes-patch-merge-key: name
+                    x-kubernetes-patch-strategy: merge
+                  resourceClaims:
+                    x-kubernetes-patch-merge-key: name
+                    x-kubernetes-patch-strategy: merge
+                  resources:
+                    properties:
+                      claims:
+                        x-kubernetes-patch-merge-key: name
+                        x-kubernetes-patch-strategy: merge
+                  schedulingGates:
+                    x-kubernetes-patch-merge-key: name
+                    x-kubernetes-patch-strategy: merge
+                  topologySpreadConstraints:
+                    x-kubernetes-list-map-keys:
+                    - topologyKey
+                    - whenUnsatisfiable
+                    x-kubernetes-patch-merge-key: topologyKey
+                    x-kubernetes-patch-strategy: merge
+              ports:
+                x-kubernetes-list-map-keys:
+                - containerPort
+                - protocol
+                x-kubernetes-patch-merge-key: containerPort
+                x-kubernetes-patch-strategy: merge
+              resources:
+                properties:
+                  claims:
+                    x-kubernetes-patch-merge-key: name
+                    x-kubernetes-patch-strategy: merge
+              rollout:
+                properties:
+                  blueGreen:
+                    properties:
+                      checks:
+                        x-kubernetes-patch-merge-key: name
+                        x-kubernetes-patch-strategy: merge
+                  canary:
+                    properties:
+                      checks:
+                        x-kubernetes-patch-merge-key: name
+                        x-kubernetes-patch-strategy: merge
+              selfHealing:
+                properties:
+                  checks:
+                    x-kubernetes-patch-merge-key: name
+                    x-kubernetes-patch-strategy: merge
+              service:
+                properties:
+                  ports:
+                    x-kubernetes-list-map-keys:
+                    - port
+                    - protocol
+                    x-kubernetes-patch-merge-key: port
+                    x-kubernetes-patch-strategy: merge
+              storage:
+                x-kubernetes-patch-merge-key: name
+                x-kubernetes-patch-strategy: merge
+              volumeDevices:
+                x-kubernetes-patch-merge-key: devicePath
+                x-kubernetes-patch-strategy: merge
+              volumeMounts:
+                x-kubernetes-patch-merge-key: mountPath
+                x-kubernetes-patch-strategy: merge
           shards:
             x-kubernetes-patch-merge-key: name
             x-kubernetes-patch-strategy: merge

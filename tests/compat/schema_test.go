@@ -116,12 +116,25 @@ func sameOrLooser(old, rule string) bool {
 	return found && alternatives.MatchString(added)
 }
 
-// movedUp reports whether a rule is the same as or looser than one that stood on a field, and now stands on that field's parent.
+// movedUp reports whether a rule is the same as or looser than one that stood on a field, and now stands above that field.
 func movedUp(rule string, then *props) bool {
-	match := guard.FindStringSubmatch(rule)
-	return match != nil && slices.ContainsFunc(then.Properties[match[1]].XValidations, func(old apiextensionsv1.ValidationRule) bool {
-		return sameOrLooser(match[0]+strings.ReplaceAll(old.Rule, "self.", "self."+match[1]+"."), rule)
-	})
+	return slices.ContainsFunc(rulesBelow(rule, "self", then), func(old string) bool { return sameOrLooser(old, rule) })
+}
+
+// rulesBelow returns the rules of the fields that a rule begins by asking for, as they would read in its place.
+func rulesBelow(rule, at string, of *props) (rules []string) {
+	for name, field := range of.Properties {
+		guard := "!has(" + at + "." + name + ") || "
+		if rest, asks := strings.CutPrefix(rule, guard); asks {
+			for _, old := range field.XValidations {
+				rules = append(rules, guard+strings.ReplaceAll(old.Rule, "self.", at+"."+name+"."))
+			}
+			for _, deeper := range rulesBelow(rest, at+"."+name, &field) {
+				rules = append(rules, guard+deeper)
+			}
+		}
+	}
+	return rules
 }
 
 func TestOnlyAddedAlternativesLoosenARule(t *testing.T) {

@@ -36,9 +36,9 @@ func TestStoredAppsOpenWholeAndRestartNoPod(t *testing.T) {
 			app := load[appv1.AppService](s, folder, "appservice.yaml")
 			s.Apply(readFile(t, filepath.Join(folder, "appservice.yaml")))
 			s.Expect(object.Encode(kit.Get[*appv1.AppService](s, app.Name).Spec)).To(MatchJSON(object.Encode(app.Spec)))
-			var defaults *appv1.ClassDefaults
+			var defaults *appv1.AppServiceClassSpec
 			if app.Spec.AppServiceClassName != "" {
-				defaults = openPin(s, folder, app).Revision.Defaults()
+				defaults = openPin(s, folder, app).Revision.Spec()
 			}
 			openRecord(s, folder, resolve.Resolve(app, defaults))
 			openHistory(s, folder, resolve.Resolve(app, defaults))
@@ -137,9 +137,9 @@ func openPin(s *kit.Space, folder string, app *appv1.AppService) class.Pin {
 	stored := load[corev1.ConfigMap](s, folder, "pin.yaml")
 	pin := class.ReadPin(app, stored)
 	s.Expect(pin.Data()).To(Equal(stored.Data))
-	s.Expect(revision.CodeOf(app)).To(Equal(pin.Code), "the app would seem to be in a release of its own")
+	s.Expect(revision.OwnCodeOf(app)).To(Equal(pin.Code), "the app would seem to be in a release of its own")
 
 	s.Apply(readFile(s.T, filepath.Join(folder, "class.yaml")))
-	s.Expect(class.RevisionOf(kit.Get[*appv1.AppServiceClass](s, pin.Class).Spec.Defaults)).To(Equal(pin.Revision), "the class would be rolled out again")
+	s.Expect(class.RevisionOf(kit.Get[*appv1.AppServiceClass](s, pin.Class).Spec)).To(Equal(pin.Revision), "the class would be rolled out again")
 	return pin
 }

@@ -21,7 +21,7 @@ const leaseName = "appservice-operator.app.nebula.io"
 // Other values go back to their defaults. It returns once the new pods are ready.
 func installOperator(ctx context.Context, values ...string) error {
 	args := []string{"--reset-values", "--set", "image.repository=" + operatorRepository + ",image.tag=" + operatorTag + ",image.pullPolicy=Never",
-		"--set", "prometheus.url=http://" + prometheusAddress + ",prometheus.checkInterval=1s,selfHealing.enabled=true"}
+		"--set", "prometheus.url=http://" + prometheusAddress + ",prometheus.checkInterval=1s,selfHealing.enabled=true,generatedSecrets.enabled=true"}
 	for _, value := range values {
 		args = append(args, "--set", value)
 	}

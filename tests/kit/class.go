@@ -22,7 +22,12 @@ func (s *Space) ClassManifest(spec string) string {
 // Class applies the whole spec of the test's class, which is deleted when the test ends.
 func (s *Space) Class(spec string) {
 	s.T.Helper()
-	s.Apply(s.ClassManifest(spec))
+	s.applyClass(s.ClassManifest(spec))
+}
+
+func (s *Space) applyClass(manifest string) {
+	s.T.Helper()
+	s.Apply(manifest)
 	class := &appv1.AppServiceClass{}
 	class.Name = s.Name
 	s.T.Cleanup(func() {

@@ -30,9 +30,13 @@ var optionalCRDs = [][2]string{
 	{prometheusOperator, "example/prometheus-operator-crd/monitoring.coreos.com_prometheusrules.yaml"},
 }
 
+// CompanionRights is Helm's argument for the kinds that the tests' classes have as companions.
+const CompanionRights = `--set-json=rbac.companions=[{"apiGroup": "external-secrets.io", "resource": "externalsecrets"}, {"apiGroup": "keda.sh", "resource": "scaledobjects"},` +
+	`{"apiGroup": "rbac.authorization.k8s.io", "resource": "roles"}, {"apiGroup": "rbac.authorization.k8s.io", "resource": "rolebindings"}]`
+
 const prometheusOperator = "github.com/prometheus-operator/prometheus-operator@v0.94.0"
 
-// StartWithExtras starts a cluster that has the chart, with self-healing, and the optional CRDs.
+// StartWithExtras starts a cluster that has the chart, with every optional right, and the optional CRDs.
 func StartWithExtras(ctx context.Context, options cluster.Options) (*Env, error) {
 	c, err := cluster.Start(ctx, options)
 	if err != nil {
@@ -41,7 +45,7 @@ func StartWithExtras(ctx context.Context, options cluster.Options) (*Env, error)
 	env, err := NewEnv(c)
 	if err == nil {
 		// The CRDs first, so that the garbage collector knows them from its start.
-		err = cmp.Or(env.InstallOptionalCRDs(ctx), c.InstallChart(ctx, "--set", "selfHealing.enabled=true"))
+		err = cmp.Or(env.InstallOptionalCRDs(ctx), c.InstallChart(ctx, "--set", "selfHealing.enabled=true,generatedSecrets.enabled=true", CompanionRights))
 	}
 	if err != nil {
 		return nil, errors.Join(err, c.Stop())

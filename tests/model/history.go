@@ -19,8 +19,8 @@ import (
 func (r *Run) learnGates(now Snapshot) {
 	r.learnFailure(now)
 	// The class's rollout decides when its edit becomes the app's.
-	if defaults := pinOf(now).Revision.Defaults(); defaults != nil && defaults.Env[0].Value != r.spec.Zone {
-		r.spec.Zone = defaults.Env[0].Value
+	if class := pinOf(now).Revision.Spec(); class != nil && class.Defaults.Env[0].Value != r.spec.Zone {
+		r.spec.Zone = class.Defaults.Env[0].Value
 		r.beginRelease()
 	}
 	if r.restarted && now.Children[object.Ref{Kind: "Deployment", Name: AppName}] == nil && now.Children[recordRef] == nil && r.spec.Recorded() {

@@ -130,7 +130,7 @@ func (o *operator) Dependents(_ context.Context, _ resolve.App, children object.
 
 // Assign has the class's controller decide, with this app as the only member.
 func (o *operator) Assign(_ context.Context, app *appv1.AppService, pin class.Pin, code string) (class.Pin, *class.UnusableError, error) {
-	decision := class.Decide(o.class, []class.Member{{App: app, Pin: pin}}, "", o.now)
+	decision := class.Decide(o.class, nil, []class.Member{{App: app, Pin: pin}}, "", o.now)
 	o.class.Status = *object.Convert[appv1.AppServiceClassStatus](class.Status(o.class, decision))
 	return class.Next(app, pin, code, decision.State, len(decision.Turns) > 0), nil, nil
 }

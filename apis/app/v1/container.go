@@ -1,6 +1,9 @@
 package v1
 
 import (
+	"cmp"
+	"slices"
+
 	corev1 "k8s.io/api/core/v1"
 )
 
@@ -148,4 +151,16 @@ type ConfigFile struct {
 	// +kubebuilder:validation:MaxItems=128
 	// +kubebuilder:validation:items:MaxLength=63
 	Containers []string `json:"containers,omitempty"`
+}
+
+// Ports returns a container's ports, given as one number or as a list, each with its protocol.
+func Ports(port *int32, list []corev1.ContainerPort) []corev1.ContainerPort {
+	if port != nil {
+		return []corev1.ContainerPort{{Name: "http", ContainerPort: *port, Protocol: corev1.ProtocolTCP}}
+	}
+	ports := slices.Clone(list)
+	for i := range ports {
+		ports[i].Protocol = cmp.Or(ports[i].Protocol, corev1.ProtocolTCP)
+	}
+	return ports
 }

@@ -193,6 +193,11 @@ func (i *Ingress) Enabled() bool {
 // Enabled reports whether there is a route. An empty block asks for none.
 func (r *Route) Enabled() bool { return r != nil && len(r.ParentRefs) > 0 }
 
+// IsAskedFor reports whether the block has any field, though it may leave parentRefs to a class.
+func (r *Route) IsAskedFor() bool {
+	return r != nil && len(r.Name)+len(r.Labels)+len(r.Annotations)+len(r.ParentRefs)+len(r.Hostnames)+len(r.Paths)+len(r.Rules) > 0
+}
+
 // Enabled reports whether any of the backend's fields is given.
 func (b *Backend) Enabled() bool { return b != nil && *b != Backend{} }
 

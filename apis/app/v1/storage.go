@@ -90,3 +90,9 @@ type StorageStatus struct {
 	// +optional
 	Capacity string `json:"capacity,omitempty"`
 }
+
+// IsTiedToNode reports whether the main pods may write a claim that only one node can mount. It
+// assumes the worst of someone else's claim, whose access modes are unknown.
+func (s *AppServiceSpec) IsTiedToNode() bool {
+	return slices.ContainsFunc(s.Storage, Storage.SingleNode) || s.Pod != nil && s.Pod.WritesClaim()
+}

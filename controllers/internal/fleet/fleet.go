@@ -14,11 +14,13 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/client/apiutil"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
@@ -213,7 +215,11 @@ func (f *Fleet) decide(ctx context.Context, r *rollout, name string, latest *app
 		if r.unreported, err = f.findUnreported(ctx, r.unreported, latest); err != nil {
 			return err
 		}
-		decision, fault = class.Decide(r.withUnsaved(latest), slices.Concat(members, r.unreported.members), f.Shard, time.Now()), nil
+		invalid := r.decision.Invalid
+		if r.isOutdated(latest) {
+			invalid = class.Validate(latest, f.isClusterScoped)
+		}
+		decision, fault = class.Decide(r.withUnsaved(latest), invalid, slices.Concat(members, r.unreported.members), f.Shard, time.Now()), nil
 		if decision.Invalid != nil {
 			fault = class.Invalid(name, decision.Invalid)
 		}
@@ -238,6 +244,12 @@ func (f *Fleet) decide(ctx context.Context, r *rollout, name string, latest *app
 	}
 	f.offer(r, turns)
 	return nil
+}
+
+// isClusterScoped is false for a kind that the cluster does not serve. Each app then says so itself.
+func (f *Fleet) isClusterScoped(kind schema.GroupVersionKind) bool {
+	namespaced, err := apiutil.IsGVKNamespaced(kind, f.mgr.GetRESTMapper())
+	return err == nil && !namespaced
 }
 
 func (f *Fleet) offer(r *rollout, turns []types.NamespacedName) {

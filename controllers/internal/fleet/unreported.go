@@ -27,7 +27,7 @@ type unreported struct {
 
 // findUnreported lists the apps once for each edit and each set of shards, and again while it finds any.
 func (f *Fleet) findUnreported(ctx context.Context, last unreported, latest *appv1.AppServiceClass) (unreported, error) {
-	if f.Shard == "" || latest.Status.GoodRevision == class.RevisionOf(latest.Spec.Defaults).ID {
+	if f.Shard == "" || latest.Status.GoodRevision == class.RevisionOf(latest.Spec).ID {
 		return unreported{}, nil
 	}
 	shards := []string{f.Shard}

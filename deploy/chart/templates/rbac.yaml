@@ -2,6 +2,13 @@
 {{- if .Values.selfHealing.enabled -}}
 {{- $rules = append $rules (dict "apiGroups" (list "") "resources" (list "pods") "verbs" (list "patch")) -}}
 {{- end -}}
+{{- if (.Values.generatedSecrets).enabled -}}
+{{- $rules = append $rules (dict "apiGroups" (list "") "resources" (list "secrets") "verbs" (list "create" "patch")) -}}
+{{- end -}}
+{{- range .Values.rbac.companions -}}
+{{- $verbs := concat (list "get" "list" "watch" "create" "patch" "delete") (.extraVerbs | default list) -}}
+{{- $rules = append $rules (dict "apiGroups" (list (.apiGroup | default "")) "resources" (list .resource) "verbs" $verbs) -}}
+{{- end -}}
 apiVersion: v1
 kind: ServiceAccount
 metadata:

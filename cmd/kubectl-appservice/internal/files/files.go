@@ -10,6 +10,9 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	runtimeschema "k8s.io/apimachinery/pkg/runtime/schema"
+	"sigs.k8s.io/kustomize/kyaml/openapi"
+	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	"nebula.io/appservice-operator/cmd/kubectl-appservice/internal/connection"
@@ -124,7 +127,12 @@ func (w *Written) add(ctx context.Context, object manifest.Object) error {
 		return err
 	}
 	w.Classes = append(w.Classes, Class{object, admitted})
-	return errors.Join(checkFreeze(admitted.Annotations), class.Validate(admitted))
+	return errors.Join(checkFreeze(admitted.Annotations), class.Validate(admitted, isClusterScoped))
+}
+
+// isClusterScoped knows only Kubernetes' own kinds.
+func isClusterScoped(kind runtimeschema.GroupVersionKind) bool {
+	return openapi.IsCertainlyClusterScoped(yaml.TypeMeta{APIVersion: kind.GroupVersion().String(), Kind: kind.Kind})
 }
 
 func checkFreeze(annotations map[string]string) error {

@@ -16,7 +16,6 @@ import (
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	"nebula.io/appservice-operator/cmd/kubectl-appservice/internal/schema"
 	"nebula.io/appservice-operator/controllers/object"
-	"nebula.io/appservice-operator/controllers/resolve"
 )
 
 // maxServices is the main Service and as many extraServices as the CRD allows.
@@ -25,7 +24,7 @@ const maxServices = 1 + 32
 func (c *conversion) convertServices(ctx context.Context) error {
 	services, spec := c.fitting(ctx, c.services), &c.app.Spec
 	if len(services) == 0 {
-		if len(resolve.Ports(spec.Port, spec.Ports)) > 0 {
+		if len(appv1.Ports(spec.Port, spec.Ports)) > 0 {
 			spec.Service = &appv1.Service{ServiceSettings: appv1.ServiceSettings{Enabled: new(false)}}
 		}
 		return nil

@@ -36,6 +36,9 @@ func ReportClass(class *appv1.AppServiceClass) ClassRollout {
 	switch r.Reason = ready.Reason; {
 	case r.Reason == appv1.ReasonHalted:
 		r.Next = "put status.goodDefaults back in spec.defaults, or mend the edit"
+		if status.GoodExtras != nil {
+			r.Next = "put status.goodDefaults and status.goodExtras back in the spec, or mend the edit"
+		}
 		if len(r.Failures) > 0 {
 			r.Next = fmt.Sprintf("kubectl appservice status %s -n %s; then %s", r.Failures[0].Name, r.Failures[0].Namespace, r.Next)
 		}

@@ -19,6 +19,7 @@ import (
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	"nebula.io/appservice-operator/cmd/kubectl-appservice/internal/connection"
+	"nebula.io/appservice-operator/cmd/kubectl-appservice/internal/terminal"
 	"nebula.io/appservice-operator/controllers/diagnose"
 	"nebula.io/appservice-operator/controllers/kinds"
 	"nebula.io/appservice-operator/controllers/object"
@@ -102,6 +103,11 @@ func readReport(ctx context.Context, s *connection.Session, name string) (*repor
 			return nil, err
 		}
 		r.Children = append(r.Children, child)
+	}
+	// These are read from status, as an app's team often has no right to their kinds.
+	for _, companion := range app.Status.Companions {
+		state := cmp.Or(strings.TrimPrefix(companion.Message, companion.Kind+" "+companion.Name+" "), "ready")
+		r.Children = append(r.Children, node{Kind: companion.Kind, Name: companion.Name, State: "companion, " + terminal.Shorten(state)})
 	}
 	return r, nil
 }

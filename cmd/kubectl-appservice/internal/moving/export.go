@@ -105,7 +105,16 @@ func withoutOperatorOnlyFeatures(p *connection.Plugin, app resolve.App, inPlace 
 	if alerts {
 		spec.Monitoring.Alerts, spec.Monitoring.Path = false, cmp.Or(spec.Monitoring.Path, "/metrics")
 	}
-	return resolve.Resolve(reduced, nil)
+	for _, secret := range spec.GeneratedSecrets {
+		p.Remark("Secret %s is left out, as its value is never printed. It stays when the app is deleted; copy it if the app moves.", app.SecretName(secret))
+	}
+	plain := resolve.Resolve(reduced, nil)
+	plain.Companions = app.Companions
+	// What is wrong with the app's options and parameters shows only with its class.
+	if app.Class != nil {
+		plain.Invalid = cmp.Or(plain.Invalid, app.Invalid)
+	}
+	return plain
 }
 
 func export(p *connection.Plugin, app resolve.App, children []object.Config, peers map[types.NamespacedName]*appv1.AppService, inPlace bool) []json.RawMessage {
@@ -121,6 +130,7 @@ func export(p *connection.Plugin, app resolve.App, children []object.Config, pee
 		}
 		metadata.OwnerReferences = nil
 		delete(metadata.Labels, appv1.LabelName)
+		delete(metadata.Labels, appv1.LabelCompanion)
 		delete(metadata.Annotations, appv1.AnnotationPortNumbers)
 		_, asItIs := child.(*corev1ac.ConfigMapApplyConfiguration)
 		if i := slices.IndexFunc(app.Processes, func(process resolve.Process) bool { return process.Workload == ref }); i >= 0 {

@@ -107,7 +107,7 @@ func (d *diff) app(ctx context.Context, file files.App) error {
 	}
 	for _, change := range changes {
 		// The built-in edit role does not cover other projects' kinds.
-		if kind, _ := kinds.Children.Of(change.Ref); kind.Optional && connection.LackingRight(change.Err) != "" {
+		if kind, _ := kinds.Children.Of(change.Ref); (kind.Optional || change.IsCompanion()) && connection.LackingRight(change.Err) != "" {
 			d.Remark("Not compared: %s; you lack the right to %s", change.Ref, connection.LackingRight(change.Err))
 		} else if change.Err != nil {
 			d.fail(file.Object, &object.ChildError{Ref: change.Ref, Err: change.Err})
@@ -157,9 +157,30 @@ func withoutBookkeeping(live client.Object) any {
 	return document
 }
 
+// hideValues leaves of a Secret's values only whether they change. Either document may be nil.
+func hideValues(before, after any) {
+	dataOf := func(document any) map[string]any {
+		fields, _ := document.(map[string]any)
+		data, _ := fields["data"].(map[string]any)
+		return data
+	}
+	old, next := dataOf(before), dataOf(after)
+	for key, value := range next {
+		if next[key] = "***"; old[key] != value {
+			next[key] = "*** (new)"
+		}
+	}
+	for key := range old {
+		old[key] = "***"
+	}
+}
+
 func (d *diff) print(change object.Result) {
-	name := change.Kind + "/" + change.Name
-	if d.PrintUnified("live/"+name, withoutBookkeeping(change.Before), "new/"+name, withoutBookkeeping(change.Live)) {
+	name, before, after := change.PlainKind()+"/"+change.Name, withoutBookkeeping(change.Before), withoutBookkeeping(change.Live)
+	if change.PlainKind() == "Secret" {
+		hideValues(before, after)
+	}
+	if d.PrintUnified("live/"+name, before, "new/"+name, after) {
 		d.outcome = errDiffers
 	}
 }

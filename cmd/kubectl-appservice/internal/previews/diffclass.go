@@ -10,7 +10,9 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/client/apiutil"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	"nebula.io/appservice-operator/cmd/kubectl-appservice/internal/files"
@@ -30,6 +32,13 @@ func (d *diff) class(ctx context.Context, file files.Class) error {
 	if err != nil {
 		return err
 	}
+	err = class.Validate(edited, func(kind schema.GroupVersionKind) bool {
+		namespaced, err := apiutil.IsGVKNamespaced(kind, d.session.RESTMapper())
+		return err == nil && !namespaced
+	})
+	if err != nil {
+		return err
+	}
 	d.print(change)
 	d.session.WithWatch = asIfApplied{d.session.WithWatch, edited}
 	apps, appsErr := d.session.In("").ListApps(ctx, "")
@@ -41,11 +50,12 @@ func (d *diff) class(ctx context.Context, file files.Class) error {
 	for _, configMap := range configMaps {
 		pins[client.ObjectKeyFromObject(configMap)] = configMap
 	}
+	target := class.RevisionOf(edited.Spec).Spec()
 	for _, app := range apps {
 		if app.Spec.AppServiceClassName == edited.Name {
 			pin := class.ReadPin(app, pins[client.ObjectKey{Namespace: app.Namespace, Name: app.ClassPinName()}])
-			after := resolve.Resolve(app, cmp.Or(edited.Spec.Defaults, &appv1.ClassDefaults{})).FrozenAt(time.Now(), edited.Annotations[appv1.AnnotationFrozenUntil])
-			total.add(resolve.Resolve(app, pin.Revision.Defaults()), after)
+			after := resolve.Resolve(app, target).FrozenAt(time.Now(), edited.Annotations[appv1.AnnotationFrozenUntil])
+			total.add(resolve.Resolve(app, pin.Revision.Spec()), after)
 		}
 	}
 	d.Remark("%s: %d of %d apps would change, and %d would restart", edited.Name, total.changed, total.apps, total.restarted)
@@ -80,7 +90,7 @@ type impact struct {
 }
 
 func (i *impact) add(before, after resolve.App) {
-	if i.apps++; bytes.Equal(object.Encode(before.Spec), object.Encode(after.Spec)) {
+	if i.apps++; bytes.Equal(object.Encode([]any{before.Spec, before.Companions, before.Invalid == nil}), object.Encode([]any{after.Spec, after.Companions, after.Invalid == nil})) {
 		return
 	}
 	i.changed++

@@ -5,8 +5,10 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -16,6 +18,7 @@ import (
 	"nebula.io/appservice-operator/cmd/kubectl-appservice/internal/manifest"
 	"nebula.io/appservice-operator/cmd/kubectl-appservice/internal/terminal"
 	"nebula.io/appservice-operator/controllers/advice"
+	"nebula.io/appservice-operator/controllers/class"
 	"nebula.io/appservice-operator/controllers/object"
 	"nebula.io/appservice-operator/controllers/preview"
 	"nebula.io/appservice-operator/controllers/promql"
@@ -53,32 +56,51 @@ func renderCommand(p *connection.Plugin) *cobra.Command {
 	return command
 }
 
+// resolveFile returns an app with its class, which must be in the input.
+func resolveFile(p *connection.Plugin, file files.App, classes []files.Class) (resolve.App, error) {
+	file.App.Namespace = cmp.Or(file.App.Namespace, *p.Flags.Namespace)
+	name := file.App.Spec.AppServiceClassName
+	if name == "" {
+		return resolve.Resolve(file.App, nil), nil
+	}
+	at := slices.IndexFunc(classes, func(c files.Class) bool { return c.Name == name })
+	if at < 0 {
+		return resolve.App{}, fmt.Errorf("its class %s is not in the input: add the class's file with -f, or save it with: kubectl get appserviceclass %[1]s -o yaml", name)
+	}
+	revision := class.RevisionOf(classes[at].Class.Spec)
+	if file.App.Namespace == "" && strings.Contains(revision.JSON+revision.Extras, "$(app.namespace)") {
+		file.App.Namespace = metav1.NamespaceDefault
+		p.Remark("Warning: %s: its class has $(app.namespace), so it is rendered for namespace default; give -n for another", file.Object)
+	}
+	return resolve.Resolve(file.App, revision.Spec()), nil
+}
+
 func renderAll(p *connection.Plugin, input files.Written) ([]object.Config, error) {
-	apps, peers := input.Apps, map[types.NamespacedName]*appv1.AppService{}
-	for i := range apps {
-		file, name := &apps[i], apps[i].App.Spec.AppServiceClassName
-		if at := slices.IndexFunc(input.Classes, func(c files.Class) bool { return c.Name == name }); at >= 0 {
-			file.App = resolve.WithDefaults(file.App, input.Classes[at].Class.Spec.Defaults)
-		} else if name != "" {
-			return nil, fmt.Errorf("%s: its class %s is not in the input: add the class's file with -f, or save it with: kubectl get appserviceclass %[2]s -o yaml", file.Object, name)
+	apps, peers := make([]resolve.App, len(input.Apps)), map[types.NamespacedName]*appv1.AppService{}
+	for i, file := range input.Apps {
+		app, err := resolveFile(p, file, input.Classes)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", file.Object, err)
 		}
-		file.App.Namespace = cmp.Or(file.App.Namespace, *p.Flags.Namespace)
-		peers[client.ObjectKeyFromObject(file.App)] = file.App
+		apps[i], peers[client.ObjectKeyFromObject(app)] = app, app.AppService
 	}
 	var children []object.Config
-	for _, file := range apps {
-		for _, warning := range advice.All(file.App) {
-			p.Remark("Warning: %s: %s", file.Object, warning)
-		}
-		app := resolve.Resolve(file.App, nil)
+	for i, app := range apps {
+		file := input.Apps[i]
 		if app.Invalid != nil {
 			return nil, fmt.Errorf("%s: %w", file.Object, app.Invalid)
+		}
+		for _, warning := range advice.All(app.AppService) {
+			p.Remark("Warning: %s: %s", file.Object, warning)
 		}
 		// The installer may have named more.
 		if unknown := app.WithMetrics(promql.DefaultMetrics).BadChecks; unknown != nil {
 			p.Remark("Warning: %s: with the chart's default metrics: %v", file.Object, unknown)
 		}
 		own, _ := preview.Render(app, nil, peers)
+		if err := checkCompanions(own); err != nil {
+			return nil, fmt.Errorf("%s: %w", file.Object, err)
+		}
 		children = append(children, own...)
 	}
 	for _, child := range children {
@@ -90,4 +112,17 @@ func renderAll(p *connection.Plugin, input files.Written) ([]object.Config, erro
 		}
 	}
 	return children, nil
+}
+
+// checkCompanions finds one that has the name of a child of the app's own.
+func checkCompanions(children []object.Config) error {
+	seen := map[object.Ref]bool{}
+	for _, child := range children {
+		ref := object.Ref{Kind: object.CompanionKind(object.GVK(child).GroupKind()), Name: *child.GetName()}
+		if seen[ref] {
+			return fmt.Errorf("the app's own spec makes %s: give the class's companion another name", ref)
+		}
+		seen[ref] = true
+	}
+	return nil
 }

@@ -134,7 +134,7 @@ func (f *follower) look(ctx context.Context) (code connection.ExitError, done bo
 
 // isSuperseded tells new code from an edit, such as of replicas, after which the same release goes on.
 func (f *follower) isSuperseded() bool {
-	return (f.app.UID != f.first.UID || f.app.Generation != f.first.Generation) && revision.CodeOf(f.app) != revision.CodeOf(f.first)
+	return (f.app.UID != f.first.UID || f.app.Generation != f.first.Generation) && revision.OwnCodeOf(f.app) != revision.OwnCodeOf(f.first)
 }
 
 // lag says what the app's status does not describe yet, or returns "". A change of config moves no

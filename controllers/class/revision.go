@@ -1,0 +1,64 @@
+package class
+
+import (
+	"cmp"
+	"encoding/json"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/utils/ptr"
+
+	appv1 "nebula.io/appservice-operator/apis/app/v1"
+	"nebula.io/appservice-operator/controllers/internal/reuse"
+	"nebula.io/appservice-operator/controllers/object"
+)
+
+// Revision is one version of all that a class gives its apps. The zero Revision stands for none.
+type Revision struct {
+	// ID is a hash of JSON, which holds the defaults, and of Extras, which holds the rest of the spec but for its rollout, if there is any.
+	ID, JSON, Extras string
+}
+
+// RevisionOf returns the revision that a spec asks for.
+func RevisionOf(spec appv1.AppServiceClassSpec) Revision {
+	// The keys are sorted, so that the order of fields in Go's types plays no part.
+	sorted := func(part any) string { return string(object.Encode(object.Convert[any](part))) }
+	r := Revision{JSON: sorted(cmp.Or(spec.Defaults, &appv1.ClassDefaults{}))}
+	if spec.Defaults, spec.Rollout = nil, nil; sorted(spec) != "{}" {
+		r.Extras = sorted(spec)
+	}
+	r.ID = object.ShortHash([]byte(r.JSON + r.Extras))
+	return r
+}
+
+// goodRevision returns the revision that a class's status holds.
+func goodRevision(status appv1.AppServiceClassStatus) Revision {
+	var spec appv1.AppServiceClassSpec
+	_ = json.Unmarshal(ptr.Deref(status.GoodExtras, runtime.RawExtension{}).Raw, &spec)
+	spec.Defaults = status.GoodDefaults
+	return RevisionOf(spec)
+}
+
+// Spec returns the revision's contents, or nil if it has been edited by hand. They are shared: never change them.
+func (r Revision) Spec() *appv1.AppServiceClassSpec {
+	if encoded := []byte(r.JSON + r.Extras); object.ShortHash(encoded) == r.ID {
+		return decoded.Of(encoded)
+	}
+	return nil
+}
+
+var decoded = reuse.New(4<<20, func(encoded []byte) (*appv1.AppServiceClassSpec, int) {
+	spec, parts := &appv1.AppServiceClassSpec{Defaults: &appv1.ClassDefaults{}}, json.NewDecoder(strings.NewReader(string(encoded)))
+	if parts.Decode(spec.Defaults) != nil || parts.More() && parts.Decode(spec) != nil {
+		return nil, 0
+	}
+	return spec, object.DecodedSize(len(encoded))
+})
+
+// addsCode reports whether a revision makes objects, or has something run, of its own.
+func (r Revision) addsCode() bool {
+	d := r.Spec().Defaults
+	pod := ptr.Deref(d.Pod, appv1.ClassPod{})
+	return r.Extras != "" || len(pod.InitContainers)+len(pod.ExtraContainers)+len(pod.Volumes)+len(d.Processes)+len(d.Command)+len(d.Args)+len(d.ConfigFiles) > 0 ||
+		d.Hooks != nil || d.Backup != nil || d.Lifecycle != nil || cmp.Or(d.ReadinessProbe, d.LivenessProbe, d.StartupProbe) != nil
+}
