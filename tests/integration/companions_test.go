@@ -90,7 +90,7 @@ func TestCompanionsOfTheOperatorsOwnKindsAreKeptApart(t *testing.T) {
 	s.Eventually(s.PodUIDs).WithArguments(podsOfApp("web")).Should(And(HaveLen(1), Not(Equal(pods))))
 	s.AwaitClass(appv1.ClassReady, kit.Updated(1))
 
-	s.Class("")
+	s.Class("rollout: {maxConcurrent: 1}")
 	kit.Gone[*appsv1.Deployment](s, "web-cache")
 	kit.Gone[*corev1.ConfigMap](s, "web-env")
 	s.Expect(kit.Get[*corev1.PersistentVolumeClaim](s, "web-data")).To(And(HaveField("OwnerReferences", BeEmpty()), HaveField("DeletionTimestamp", BeNil())))
