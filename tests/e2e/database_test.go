@@ -27,6 +27,11 @@ func startShop(s *kit.Space, edits ...string) target {
 	s.T.Helper()
 	s.Expect(env.ProvideVolumes(s.T.Context(), 1, filepath.Join(env.Dir, "volumes"))).To(Succeed())
 	applyShop(s, "v1", append(edits, "0 3 * * *", "@yearly")...)
+	return awaitShop(s)
+}
+
+func awaitShop(s *kit.Space) target {
+	s.T.Helper()
 	s.Await("shop-db", appv1.ReasonRolledOut)
 	s.Await("shop", appv1.ReasonRolledOut)
 	service := viaService(s, "shop")
@@ -46,7 +51,13 @@ func TestAPasswordIsRotatedUnderLoadAsTheDocsSay(t *testing.T) {
 	steps := regexp.MustCompile("(?s)## Rotate a password.*?```sh\n(.*?)```").FindSubmatch(page)
 	s.Expect(steps).To(HaveLen(2))
 
-	traffic, database := startLoad(s, startShop(s)), kit.Get[*corev1.Pod](s, "shop-db-0")
+	s.Expect(env.ProvideVolumes(t.Context(), 1, filepath.Join(env.Dir, "volumes"))).To(Succeed())
+	withLogin := []string{"0 3 * * *", "@yearly", "    - {name: PGUSER, value: postgres}\n", "",
+		"    - {name: PGPASSWORD, valueFrom: {secretKeyRef: {name: shop-db-password, key: value}}}\n", "  envFrom: [{secretRef: {name: shop-login}}]\n"}
+	applyShop(s, "v1", withLogin...)
+	first := kit.Appears[*corev1.Secret](s, "shop-db-password").Data["value"]
+	s.Kubectl("create", "secret", "generic", "shop-login", "--from-literal=PGUSER=postgres", "--from-literal=PGPASSWORD="+string(first))
+	traffic, database := startLoad(s, awaitShop(s)), kit.Get[*corev1.Pod](s, "shop-db-0")
 	s.Shell(string(steps[1]), "NEW="+rand.Text())
 	traffic.await(s, answer{http.StatusOK, "Ordered (v1)"}, 2*requestsPerSecond)
 	answers := traffic.stop()
@@ -57,6 +68,24 @@ func TestAPasswordIsRotatedUnderLoadAsTheDocsSay(t *testing.T) {
 	awaitRows(s, "pg_stat_activity where usename = 'shop_b'", BeNumerically(">", 0))
 	awaitRows(s, "pg_authid where rolname = 'postgres' and rolpassword is null", Equal(1))
 	s.Expect(kit.List(s, &batchv1.JobList{}).Items).To(HaveLen(1), "the migration ran only at the start")
+}
+
+func TestAGeneratedPasswordOutlivesTheOperatorAndTheApp(t *testing.T) {
+	s := alone(t)
+	startShop(s)
+	password := kit.Get[*corev1.Secret](s, "shop-db-password")
+	s.Expect(password.Data["value"]).To(HaveLen(32))
+	s.Kubectl("delete", "appservices", "--all", "--cascade=foreground")
+	s.Eventually(s.Pods).Should(BeEmpty())
+	s.Expect(installOperator(t.Context(), "replicas=0")).To(Succeed())
+	s.Eventually(operatorSpace(s).Pods).Should(BeEmpty())
+	applyShop(s, "v1", "0 3 * * *", "@yearly")
+	s.Expect(installOperator(t.Context())).To(Succeed())
+
+	// The old data admits only the old password.
+	awaitShop(s)
+	awaitRows(s, "orders", BeNumerically(">", 1))
+	s.Expect(kit.Get[*corev1.Secret](s, password.Name)).To(Equal(password))
 }
 
 func TestARestoreThatFailsHalfwayLeavesTheAppDownUntilOneSucceeds(t *testing.T) {

@@ -45,17 +45,27 @@ func startKEDA(s *kit.Space) *cluster.Controller {
 
 // scaleByQueue has KEDA scale a workload by the length of a queue, which it returns. The queue is not empty at first.
 func scaleByQueue(s *kit.Space, kind, name string) *atomic.Int64 {
-	length := &atomic.Int64{}
+	length, scaledObject := newQueue(s, kind, name)
+	s.Apply(scaledObject)
+	awaitActive(s)
+	return length
+}
+
+func awaitActive(s *kit.Space) {
+	s.T.Helper()
+	s.Eventually(field(s, "scaledobject/queue", `{.status.conditions[?(@.type=="Active")].status}`)).Should(Equal("True"))
+}
+
+func newQueue(s *kit.Space, kind, name string) (length *atomic.Int64, scaledObject string) {
+	length = &atomic.Int64{}
 	length.Store(1)
 	queue := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		_, _ = fmt.Fprintf(w, `{"length": %d}`, length.Load())
 	}))
 	s.T.Cleanup(queue.Close)
-	s.Apply(fmt.Sprintf(`{apiVersion: keda.sh/v1alpha1, kind: ScaledObject, metadata: {name: queue}, spec: {
+	return length, fmt.Sprintf(`{apiVersion: keda.sh/v1alpha1, kind: ScaledObject, metadata: {name: queue}, spec: {
 		scaleTargetRef: {kind: %s, name: %s}, pollingInterval: 1, cooldownPeriod: 1,
-		triggers: [{type: metrics-api, metadata: {url: %q, valueLocation: length, targetValue: "10"}}]}}`, kind, name, queue.URL))
-	s.Eventually(field(s, "scaledobject/queue", `{.status.conditions[?(@.type=="Active")].status}`)).Should(Equal("True"))
-	return length
+		triggers: [{type: metrics-api, metadata: {url: %q, valueLocation: length, targetValue: "10"}}]}}`, kind, name, queue.URL)
 }
 
 // placed returns the pods that have a node, other than those of Jobs.
@@ -75,6 +85,7 @@ func TestKEDA(t *testing.T) {
 	keda := startKEDA(s)
 	t.Run("running", func(t *testing.T) {
 		t.Run("scales a worker to zero and back", scalesAWorker)
+		t.Run("a companion scales its app", companionScales)
 		t.Run("an app at zero is backed up, and stops once KEDA is paused", backsUpAtZero)
 		for _, kind := range []string{"Deployment", "StatefulSet"} {
 			t.Run("the first hook holds a "+kind, func(t *testing.T) { firstHookHolds(parallel(t), kind) })
@@ -85,6 +96,25 @@ func TestKEDA(t *testing.T) {
 	scaleByQueue(s, "Deployment", "web")
 	keda.Kill()
 	s.Expect(s.ReadyApp("web", "image: 'web:2', "+external).Status.ReplicaSummary).To(Equal("1/1"), "a release needs no KEDA")
+}
+
+func companionScales(t *testing.T) {
+	s := parallel(t)
+	queue, scaledObject := newQueue(s, "Deployment", "$(app.name)")
+	s.Class("options: [{name: queue, default: true, defaults: {" + external + "}, companions: [" + scaledObject + "]}]")
+	s.App("web", s.OfClass("image: 'web:1'"))
+	awaitActive(s)
+	s.Expect(s.Await("web", appv1.ReasonRolledOut).Status.Companions).To(ConsistOf(appv1.CompanionStatus{Kind: "ScaledObject", Name: "queue", Ready: true}))
+	for _, pods := range []int{0, 1, 0} {
+		queue.Store(int64(pods))
+		s.Eventually(placed(s)).Should(HaveLen(pods))
+	}
+	s.Await("web", appv1.ReasonRolledOut)
+	s.AwaitSilence()
+
+	s.ReadyApp("web", s.OfClass("image: 'web:1', classOptions: {queue: false}"))
+	s.Eventually(func() string { return s.Kubectl("get", "scaledobjects") }).Should(ContainSubstring("No resources"))
+	s.Eventually(placed(s)).Should(HaveLen(1))
 }
 
 func scalesAWorker(t *testing.T) {

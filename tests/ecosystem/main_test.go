@@ -50,7 +50,7 @@ func run(m *testing.M) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, env.Stop()) }()
-	if err := errors.Join(env.InstallChart(ctx, chartMonitoring), env.ProvideVolumes(ctx, 2, "/simulated")); err != nil {
+	if err := errors.Join(env.InstallChart(ctx, chartMonitoring, kit.CompanionRights), env.ProvideVolumes(ctx, 2, "/simulated")); err != nil {
 		return err
 	}
 	history, err := env.RecordHistory(ctx)

@@ -2,6 +2,7 @@ package faults
 
 import (
 	"fmt"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -88,11 +89,13 @@ func crashAfterEvery(r *rig, nth int64) {
 	}})
 }
 
-// rollouts counts, from the Deployments alone, how many apps change and how many do so at once.
+// rollouts counts, from the main Deployments alone, how many apps change and how many do so at once.
 type rollouts struct {
 	mu                sync.Mutex
 	changing, touched sets.Set[string]
 	most              int
+	// began lists those that were touched, in order.
+	began []string
 }
 
 func followRollouts(r *rig) *rollouts {
@@ -110,14 +113,26 @@ func followRollouts(r *rig) *rollouts {
 
 func (r *rollouts) updated(_, object any) {
 	d, _ := object.(*appsv1.Deployment)
+	if d.Labels[appv1.LabelProcess] != "" {
+		return
+	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if s := d.Status; s.ObservedGeneration == d.Generation && s.Replicas == 1 && s.UpdatedReplicas == 1 && s.AvailableReplicas == 1 {
 		r.changing.Delete(d.Name)
 		return
 	}
+	if !r.touched.Has(d.Name) {
+		r.began = append(r.began, d.Name)
+	}
 	r.touched.Insert(d.Name)
 	r.most = max(r.most, r.changing.Insert(d.Name).Len())
+}
+
+func (r *rollouts) order() []string {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return slices.Clone(r.began)
 }
 
 // take returns the counts since it was last called.

@@ -55,7 +55,12 @@ func scenarios() []scenario {
 	blueGreen := scenario{name: "bluegreen"}
 	blueGreen.setUp, blueGreen.act = release(", port: 80, rollout: {blueGreen: {hold: 0s}}, hooks: {verify: {command: [smoke]}, postDeploy: {command: [tell]}}")
 
+	hooks := scenario{name: "hooks"}
+	hooks.setUp, hooks.act = release(`, processes: [{name: a, args: [a], hook: {phase: PreDeploy}}, {name: b, args: [b], hook: {phase: PreDeploy}},
+		{name: c, args: [c], hook: {phase: PostDeploy}}, {name: d, args: [d], hook: {phase: PostDeploy}}]`)
+
 	return []scenario{
+		hooks, {"secret", func(*rig) {}, becomes("image: web:1, generatedSecrets: [{name: password, env: PASSWORD}], hooks: {preDeploy: {args: [a]}}", appv1.ReasonRolledOut)},
 		{"create", func(*rig) {}, everything},
 		{"update", everything, becomes("image: web:2, port: 81, service: {clusterIP: None}, rollout: {strategy: {type: Recreate}}", appv1.ReasonRolledOut)},
 		hook, canary, rollback, processes, statefulSet, blueGreen, rollbackByCommand(),
