@@ -32,52 +32,58 @@ linters:
     depguard:
       # The layers of docs/architecture.md. Each rule keeps one layer's packages from all those below it.
       rules:
-        below-resolve:
+        below-merge:
           list-mode: lax
           files: ["**/controllers/{object,ownership,promql,shard,metrics,internal/fairqueue,internal/intern,internal/reuse,ssa}/*.go", "!$test"]
+          deny:
+            - {pkg: nebula.io/appservice-operator/controllers/merge, desc: a later layer}
+            - {pkg: nebula.io/appservice-operator/controllers/schema, desc: a later layer}
+        below-resolve:
+          list-mode: lax
+          files: ["**/controllers/{object,ownership,promql,shard,metrics,internal/fairqueue,internal/intern,internal/reuse,ssa,merge,schema}/*.go", "!$test"]
           deny:
             - {pkg: nebula.io/appservice-operator/controllers/resolve, desc: a later layer}
             - {pkg: nebula.io/appservice-operator/controllers/class, desc: a later layer}
             - {pkg: nebula.io/appservice-operator/controllers/advice, desc: a later layer}
         below-workload:
           list-mode: lax
-          files: ["**/controllers/{object,ownership,promql,shard,metrics,internal/fairqueue,internal/intern,internal/reuse,ssa,resolve,class,advice}/*.go", "!$test"]
+          files: ["**/controllers/{object,ownership,promql,shard,metrics,internal/fairqueue,internal/intern,internal/reuse,ssa,merge,schema,resolve,class,advice}/*.go", "!$test"]
           deny:
             - {pkg: nebula.io/appservice-operator/controllers/workload, desc: a later layer}
             - {pkg: nebula.io/appservice-operator/controllers/kinds, desc: a later layer}
             - {pkg: nebula.io/appservice-operator/controllers/diagnose, desc: a later layer}
         below-preserved:
           list-mode: lax
-          files: ["**/controllers/{object,ownership,promql,shard,metrics,internal/fairqueue,internal/intern,internal/reuse,ssa,resolve,class,advice,workload,kinds,diagnose}/*.go", "!$test"]
+          files: ["**/controllers/{object,ownership,promql,shard,metrics,internal/fairqueue,internal/intern,internal/reuse,ssa,merge,schema,resolve,class,advice,workload,kinds,diagnose}/*.go", "!$test"]
           deny:
             - {pkg: nebula.io/appservice-operator/controllers/preserved, desc: a later layer}
             - {pkg: nebula.io/appservice-operator/controllers/revision, desc: a later layer}
         below-record:
           list-mode: lax
-          files: ["**/controllers/{object,ownership,promql,shard,metrics,internal/fairqueue,internal/intern,internal/reuse,ssa,resolve,class,advice,workload,kinds,diagnose,preserved,revision}/*.go", "!$test"]
+          files: ["**/controllers/{object,ownership,promql,shard,metrics,internal/fairqueue,internal/intern,internal/reuse,ssa,merge,schema,resolve,class,advice,workload,kinds,diagnose,preserved,revision}/*.go", "!$test"]
           deny:
             - {pkg: nebula.io/appservice-operator/controllers/record, desc: a later layer}
             - {pkg: nebula.io/appservice-operator/controllers/history, desc: a later layer}
             - {pkg: nebula.io/appservice-operator/controllers/restore, desc: a later layer}
         below-snapshot:
           list-mode: lax
-          files: ["**/controllers/{object,ownership,promql,shard,metrics,internal/fairqueue,internal/intern,internal/reuse,ssa,resolve,class,advice,workload,kinds,diagnose,preserved,revision,record,history,restore}/*.go", "!$test"]
+          files: ["**/controllers/{object,ownership,promql,shard,metrics,internal/fairqueue,internal/intern,internal/reuse,ssa,merge,schema,resolve,class,advice,workload,kinds,diagnose,preserved,revision,record,history,restore}/*.go", "!$test"]
           deny:
             - {pkg: nebula.io/appservice-operator/controllers/snapshot, desc: a later layer}
             - {pkg: nebula.io/appservice-operator/controllers/hold, desc: a later layer}
         below-release:
           list-mode: lax
-          files: ["**/controllers/{object,ownership,promql,shard,metrics,internal/fairqueue,internal/intern,internal/reuse,ssa,resolve,class,advice,workload,kinds,diagnose,preserved,revision,record,history,restore,snapshot,hold}/*.go", "!$test"]
+          files: ["**/controllers/{object,ownership,promql,shard,metrics,internal/fairqueue,internal/intern,internal/reuse,ssa,merge,schema,resolve,class,advice,workload,kinds,diagnose,preserved,revision,record,history,restore,snapshot,hold}/*.go", "!$test"]
           deny:
             - {pkg: nebula.io/appservice-operator/controllers/release, desc: a later layer}
         below-traffic:
           list-mode: lax
-          files: ["**/controllers/{object,ownership,promql,shard,metrics,internal/fairqueue,internal/intern,internal/reuse,ssa,resolve,class,advice,workload,kinds,diagnose,preserved,revision,record,history,restore,snapshot,hold,release}/*.go", "!$test"]
+          files: ["**/controllers/{object,ownership,promql,shard,metrics,internal/fairqueue,internal/intern,internal/reuse,ssa,merge,schema,resolve,class,advice,workload,kinds,diagnose,preserved,revision,record,history,restore,snapshot,hold,release}/*.go", "!$test"]
           deny:
             - {pkg: nebula.io/appservice-operator/controllers/traffic, desc: a later layer}
         below-render:
           list-mode: lax
-          files: ["**/controllers/{object,ownership,promql,shard,metrics,internal/fairqueue,internal/intern,internal/reuse,ssa,resolve,class,advice,workload,kinds,diagnose,preserved,revision,record,history,restore,snapshot,hold,release,traffic}/*.go", "!$test"]
+          files: ["**/controllers/{object,ownership,promql,shard,metrics,internal/fairqueue,internal/intern,internal/reuse,ssa,merge,schema,resolve,class,advice,workload,kinds,diagnose,preserved,revision,record,history,restore,snapshot,hold,release,traffic}/*.go", "!$test"]
           deny:
             - {pkg: nebula.io/appservice-operator/controllers/render, desc: a later layer}
             - {pkg: nebula.io/appservice-operator/controllers/status, desc: a later layer}
@@ -85,7 +91,7 @@ linters:
             - {pkg: nebula.io/appservice-operator/controllers/outbox, desc: a later layer}
         below-watch:
           list-mode: lax
-          files: ["**/controllers/{object,ownership,promql,shard,metrics,internal/fairqueue,internal/intern,internal/reuse,ssa,resolve,class,advice,workload,kinds,diagnose,preserved,revision,record,history,restore,snapshot,hold,release,traffic,render,status,healing,outbox}/*.go", "!$test"]
+          files: ["**/controllers/{object,ownership,promql,shard,metrics,internal/fairqueue,internal/intern,internal/reuse,ssa,merge,schema,resolve,class,advice,workload,kinds,diagnose,preserved,revision,record,history,restore,snapshot,hold,release,traffic,render,status,healing,outbox}/*.go", "!$test"]
           deny:
             - {pkg: nebula.io/appservice-operator/controllers/watch, desc: a later layer}
             - {pkg: nebula.io/appservice-operator/controllers/observe, desc: a later layer}
@@ -93,13 +99,13 @@ linters:
             - {pkg: nebula.io/appservice-operator/controllers/internal/adoption, desc: a later layer}
         below-preview:
           list-mode: lax
-          files: ["**/controllers/{object,ownership,promql,shard,metrics,internal/fairqueue,internal/intern,internal/reuse,ssa,resolve,class,advice,workload,kinds,diagnose,preserved,revision,record,history,restore,snapshot,hold,release,traffic,render,status,healing,outbox,watch,observe,notify,internal/adoption}/*.go", "!$test"]
+          files: ["**/controllers/{object,ownership,promql,shard,metrics,internal/fairqueue,internal/intern,internal/reuse,ssa,merge,schema,resolve,class,advice,workload,kinds,diagnose,preserved,revision,record,history,restore,snapshot,hold,release,traffic,render,status,healing,outbox,watch,observe,notify,internal/adoption}/*.go", "!$test"]
           deny:
             - {pkg: nebula.io/appservice-operator/controllers/preview, desc: a later layer}
             - {pkg: nebula.io/appservice-operator/controllers/admission, desc: a later layer}
         below-appservice:
           list-mode: lax
-          files: ["**/controllers/{object,ownership,promql,shard,metrics,internal/fairqueue,internal/intern,internal/reuse,ssa,resolve,class,advice,workload,kinds,diagnose,preserved,revision,record,history,restore,snapshot,hold,release,traffic,render,status,healing,outbox,watch,observe,notify,internal/adoption,preview,admission}/*.go", "!$test"]
+          files: ["**/controllers/{object,ownership,promql,shard,metrics,internal/fairqueue,internal/intern,internal/reuse,ssa,merge,schema,resolve,class,advice,workload,kinds,diagnose,preserved,revision,record,history,restore,snapshot,hold,release,traffic,render,status,healing,outbox,watch,observe,notify,internal/adoption,preview,admission}/*.go", "!$test"]
           deny:
             - {pkg: nebula.io/appservice-operator/controllers/appservice, desc: a later layer}
             - {pkg: nebula.io/appservice-operator/controllers/internal/fleet, desc: a later layer}
@@ -122,7 +128,7 @@ linters:
             - {pkg: nebula.io/appservice-operator/controllers/metrics, desc: ssa knows nothing of AppServices}
         pure:
           list-mode: lax
-          files: ["**/controllers/{resolve,class,advice,workload,kinds,diagnose,preserved,revision,record,history,restore,snapshot,hold,release,traffic,render,status,healing,outbox}/*.go", "!$test"]
+          files: ["**/controllers/{merge,schema,resolve,class,advice,workload,kinds,diagnose,preserved,revision,record,history,restore,snapshot,hold,release,traffic,render,status,healing,outbox}/*.go", "!$test"]
           deny:
             - {pkg: nebula.io/appservice-operator/controllers/ssa, desc: only observe reads and only ssa writes}
             - {pkg: k8s.io/client-go/kubernetes$, desc: only observe reads and only ssa writes}

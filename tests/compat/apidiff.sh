@@ -23,7 +23,13 @@ for folder; do
 	(cd "$source" && "$apidiff" -m -w "$folder.api" "$module/$folder")
 	# It exits with 0 whatever changes it finds.
 	found=$("$apidiff" -m -incompatible "$source/$folder.api" "$module/$folder")
-	changes+=${found:+$found$'\n'}
+	while read -r change; do
+		# A struct that gains a list can no longer be compared with ==. That is allowed once the changelog says so.
+		name=$(sed -n 's/.*\.\([A-Za-z]*\): old is comparable, new is not$/\1/p' <<<"$change")
+		if [[ -z $name ]] || ! grep -q "\`${name%ApplyConfiguration}\`.*\`==\`" docs/changelog.md; then
+			changes+=${change:+$change$'\n'}
+		fi
+	done <<<"$found"
 done
 if [[ -n $changes ]]; then
 	printf 'These changes break programs that were written against %s:\n%s' "$commit" "$changes" >&2

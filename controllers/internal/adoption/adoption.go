@@ -53,6 +53,9 @@ func (c *Checker) Refusal(ctx context.Context, live client.Object) (string, erro
 		return "", nil
 	case c.App.Spec.AdoptionPolicy != appv1.AdoptIfUnowned:
 		return "someone else made it; to take it over, set spec.adoptionPolicy to IfUnowned", nil
+	case c.isWorkload(ref) && !(&Checker{App: resolve.Resolve(c.App.Own, nil)}).isWorkload(ref):
+		// The admission policy sees only the app's own spec, and so has not asked whether its author may take this one.
+		return fmt.Sprintf("someone else made it, and only the class names it; to take it over, give it the label %s=%s", appv1.LabelName, c.App.Name), nil
 	case c.isWorkload(ref):
 		if set, isSet := live.(*appsv1.StatefulSet); isSet {
 			return c.statefulSet(set), nil
