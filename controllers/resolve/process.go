@@ -133,7 +133,9 @@ func (p *Process) overridePod(own appv1.ProcessPod) {
 	pod.Volumes = overlay(inherited.Volumes, own.Volumes, volumeName)
 	pod.InitContainers = overlay(inherited.InitContainers, own.InitContainers, containerName)
 	pod.ExtraContainers = overlay(inherited.ExtraContainers, own.ExtraContainers, containerName)
-	if own.Affinity != nil && *own.Affinity == (corev1.Affinity{}) {
+	// With the inherited one omitted, an empty one stays as it is, which an adopted pod template may need.
+	omitted := slices.Contains(ptr.Deref(p.Entry.Omit, appv1.Omit{}).Fields, "pod.affinity")
+	if own.Affinity != nil && *own.Affinity == (corev1.Affinity{}) && !omitted {
 		pod.Affinity = nil
 	}
 }
