@@ -12,6 +12,7 @@ import (
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	"nebula.io/appservice-operator/controllers/resolve"
@@ -28,12 +29,12 @@ func applyText(s *kit.Space, manifests string, args ...string) {
 }
 
 // running is what moving in must not change.
-func running(s *kit.Space) []any {
+func running(s *kit.Space, pods ...client.ListOption) []any {
 	services := map[string]corev1.ServiceSpec{}
 	for _, service := range kit.List(s, &corev1.ServiceList{}).Items {
 		services[service.Name] = service.Spec
 	}
-	return []any{s.PodUIDs(), len(s.ReplicaSets()), services}
+	return []any{s.PodUIDs(pods...), len(s.ReplicaSets()), services}
 }
 
 // moveIn runs manifests, imports them, and checks that nothing restarted.

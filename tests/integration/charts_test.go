@@ -12,8 +12,10 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/yaml"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	"nebula.io/appservice-operator/controllers/object"
@@ -28,14 +30,14 @@ func TestPublicChartsMoveInWhole(t *testing.T) {
 	for _, file := range corpus(t, "charts/*.yaml") {
 		t.Run(filepath.Base(file), func(t *testing.T) {
 			s := parallel(t)
-			manifests := inOwnNamespace(s, file)
+			manifests, hookJobs := inOwnNamespace(s, file)
 			if secret, found := madeByHooks[filepath.Base(file)]; found {
 				s.Kubectl("create", "secret", "generic", secret, "--from-literal=auth=example")
 			}
 			applyText(s, manifests)
 			before := settled(s)
 
-			imported := s.TryPlugin(manifests, "import", "-f", "-")
+			imported := s.TryPlugin(manifests+hookJobs, "import", "-f", "-")
 			s.Expect(imported.Code).To(BeZero(), imported.Remarks)
 			applyText(s, imported.Out)
 			expectMovedWhole(s, before)
@@ -52,24 +54,25 @@ func TestPublicChartsMoveInWhole(t *testing.T) {
 }
 
 // inOwnNamespace returns a chart without what would reach other tests, such as a webhook that
-// nothing answers, and without its hook Jobs, which do nothing on simulated nodes.
-func inOwnNamespace(s *kit.Space, file string) string {
+// nothing answers, and apart from it the hook Jobs, which do nothing on simulated nodes.
+func inOwnNamespace(s *kit.Space, file string) (manifests, hookJobs string) {
 	text, err := os.ReadFile(file)
 	s.Expect(err).NotTo(HaveOccurred())
-	var kept []string
 	for document := range strings.SplitSeq(string(text), "\n---\n") {
 		plain := &unstructured.Unstructured{}
 		s.Expect(yaml.Unmarshal([]byte(document), &plain.Object)).To(Succeed())
-		if plain.GetKind() == "" || plain.GetKind() == "Job" {
+		if plain.GetKind() == "" {
 			continue
 		}
 		namespaced, err := env.Client.IsObjectNamespaced(plain)
 		s.Expect(err).NotTo(HaveOccurred())
-		if plain.SetNamespace(""); namespaced {
-			kept = append(kept, "---\n"+string(object.Encode(plain))+"\n")
+		if plain.SetNamespace(""); plain.GetKind() == "Job" {
+			hookJobs += "---\n" + string(object.Encode(plain)) + "\n"
+		} else if namespaced {
+			manifests += "---\n" + string(object.Encode(plain)) + "\n"
 		}
 	}
-	return strings.Join(kept, "")
+	return manifests, hookJobs
 }
 
 // settled waits until every workload has all its pods, and returns what a move must not change.
@@ -92,7 +95,10 @@ func unmoved(s *kit.Space) []any {
 	for _, ingress := range kit.List(s, &networkingv1.IngressList{}).Items {
 		ingresses[ingress.UID] = ingress.Spec
 	}
-	return append(running(s), claims, ingresses, len(kit.List(s, &appsv1.ControllerRevisionList{}).Items))
+	// A hook that comes with the move adds a pod of its own.
+	noHook, err := labels.Parse("!" + appv1.LabelTask)
+	s.Expect(err).NotTo(HaveOccurred())
+	return append(running(s, client.MatchingLabelsSelector{Selector: noHook}), claims, ingresses, len(kit.List(s, &appsv1.ControllerRevisionList{}).Items))
 }
 
 func expectMovedWhole(s *kit.Space, before []any) {

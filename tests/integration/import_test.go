@@ -6,6 +6,7 @@ import (
 	. "github.com/onsi/gomega"
 	appsv1 "k8s.io/api/apps/v1"
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
 	policyv1 "k8s.io/api/policy/v1"
@@ -88,4 +89,35 @@ func TestAnAdoptedIngressKeepsItsPortNumbers(t *testing.T) {
 	kit.Until(s, "web", func(g Gomega, ingress *networkingv1.Ingress) {
 		g.Expect(ingress.Spec.Rules[0].HTTP.Paths).To(HaveEach(HaveField("Backend.Service.Port", networkingv1.ServiceBackendPort{Name: "http"})))
 	})
+}
+
+func TestAHookThatMovesInRunsOnceAndRestartsNoPod(t *testing.T) {
+	s := parallel(t)
+	const pod = `containers: [{name: app, image: "shop:1", envFrom: [{configMapRef: {name: shop}}]`
+	// The selector of shop matches the worker's pods too.
+	const workloads = `---
+{apiVersion: v1, kind: ConfigMap, metadata: {name: shop}, data: {A: a}}
+---
+{apiVersion: apps/v1, kind: Deployment, metadata: {name: shop}, spec: {selector: {matchLabels: {app: shop}},
+ template: {metadata: {labels: {app: shop, role: web}}, spec: {` + pod + `}]}}}}
+---
+{apiVersion: apps/v1, kind: Deployment, metadata: {name: shop-worker}, spec: {selector: {matchLabels: {app: shop, role: worker}},
+ template: {metadata: {labels: {app: shop, role: worker}}, spec: {affinity: {}, initContainers: [{name: wait, image: "shop:1"}], ` + pod + `}]}}}}
+`
+	const job = `---
+{apiVersion: batch/v1, kind: Job, metadata: {name: migrate, annotations: {helm.sh/hook: pre-upgrade}},
+ spec: {template: {spec: {restartPolicy: Never, ` + pod + `, command: [migrate]}]}}}}
+`
+	applyText(s, workloads)
+	before := settled(s)
+	applyText(s, s.TryPlugin(workloads+job, "import", "-f", "-").Out)
+	s.Await("shop", appv1.ReasonRolledOut)
+	expectMovedWhole(s, before)
+	s.Expect(kit.List(s, &batchv1.JobList{}).Items).To(HaveLen(1))
+
+	kit.Edit(s, "shop", func(app *appv1.AppService) { app.Spec.Image = "shop:2" })
+	kit.Until(s, "shop-worker", func(g Gomega, d *appsv1.Deployment) {
+		g.Expect(d.Spec.Template.Spec.InitContainers[0].Image).To(Equal("shop:2"))
+	})
+	s.Expect(kit.List(s, &batchv1.JobList{}).Items).To(ContainElement(HaveField("Spec.Template.Spec.Containers", HaveExactElements(HaveField("Image", "shop:2")))))
 }

@@ -63,7 +63,7 @@ func TestTheMainContainerIsTheOneThatWorkersAndHooksShare(t *testing.T) {
 		input, flag, images, remark string
 	}{
 		"a worker":           {behindNginx + worker, "", "shop:1", "the main container is shop, as Deployment shop-worker runs its image; --main-container"},
-		"a Helm hook":        {behindNginx + jobOf("helm.sh/hook: pre-upgrade", migrate), "", "shop:1", `{preDeploy: {"command":["migrate"]}}`},
+		"a Helm hook":        {behindNginx + jobOf("helm.sh/hook: pre-upgrade", migrate), "", "shop:1", "Jobs that are hooks now"},
 		"an Argo CD hook":    {behindNginx + jobOf("argocd.argoproj.io/hook: PreSync", migrate), "", "shop:1", "as Job migrate runs its image"},
 		"nothing shared":     {behindNginx, "", "nginx:1", "the main container is nginx, as a Service leads to it"},
 		"the flag":           {behindNginx + worker, "nginx", "nginx:1 shop:1", ""},
@@ -71,7 +71,7 @@ func TestTheMainContainerIsTheOneThatWorkersAndHooksShare(t *testing.T) {
 		"a shared sidecar":   {withProxy + deploymentOf("mail", containers(proxyContainer, `{name: mail, image: "mail:1", ports: [{containerPort: 25}]}`)), "", "shop:1 proxy:1", ""},
 		"a sidecar's server": {withProxy + served("proxy", containers(strings.ReplaceAll(servingShop, "shop", "proxy"))), "", "shop:1 proxy:1", ""},
 		"a sidecar in both": {
-			served("shop", containers(nginxContainer, shopContainer, proxyContainer)) + deploymentOf("shop-worker", containers(shopContainer, proxyContainer)), "", "shop:1 shop:1", ""},
+			served("shop", containers(nginxContainer, shopContainer, proxyContainer)) + deploymentOf("shop-worker", containers(shopContainer, proxyContainer)), "", "shop:1", ""},
 		"a worker that starts with its sidecar": {withProxy + deploymentOf("other", containers(proxyContainer, shopContainer)), "", "shop:1 shop:1", ""},
 		"a hook's sidecar":                      {withProxy + hook(containers(flyway, proxyContainer)), "", "shop:1", "as a Service leads to it"},
 		"a hook's native sidecar":               {withProxy + hook(native(proxyContainer)+containers(flyway)), "", "shop:1", ""},
@@ -108,58 +108,24 @@ func TestTheMainContainerIsTheOneThatWorkersAndHooksShare(t *testing.T) {
 		And(HaveField("Code", 1), HaveField("Remarks", ContainSubstring("--main-container shpo: no workload has such a container"))))
 }
 
-func TestAHookJobIsOfferedForWhenItRuns(t *testing.T) {
-	const wait = `initContainers: [{name: wait, image: "shop:1", command: [wait]}], `
-	const pre, post = `{preDeploy: {"command":["migrate"]}}`, `{postDeploy: {"command":["migrate"]}}`
-	app := served("shop", containers(servingShop))
-	inWave := func(wave string) string {
-		return strings.Replace(app, "{name: shop}", "{name: shop, annotations: {argocd.argoproj.io/sync-wave: '"+wave+"'}}", 1)
-	}
-	argo := func(phase, wave string) string {
-		return jobOf("argocd.argoproj.io/hook: "+phase+", argocd.argoproj.io/sync-wave: '"+wave+"'", migrate)
-	}
-	seed := func(event string) string {
-		return strings.ReplaceAll(jobOf("helm.sh/hook: "+event, migrate), "migrate", "seed")
-	}
-	for name, test := range map[string]struct{ input, remark, never string }{
-		"Sync in a later wave":    {app + argo("Sync", "5"), post, "preDeploy"},
-		"Sync after an early app": {inWave("-1") + jobOf("argocd.argoproj.io/hook: Sync", migrate), post, "preDeploy"},
-		"Sync before a late app":  {inWave("10") + argo("Sync", "5"), pre, "postDeploy"},
-		"Sync in the app's wave":  {inWave("5") + argo("Sync", "5"), pre, "postDeploy"},
-		"PreSync in a later wave": {app + argo("PreSync", "5"), pre, "postDeploy"},
-		"two Jobs for one hook": {
-			app + jobOf("helm.sh/hook: pre-upgrade", migrate) + seed("pre-upgrade"), "shop has only one hooks.preDeploy, so join these in one command: Job migrate, Job seed", "postDeploy"},
-		"a Job for each hook": {app + jobOf("helm.sh/hook: pre-upgrade", migrate) + seed("post-upgrade"), pre, "join"},
-		"an init container that the Job lacks": {
-			served("shop", wait+containers(servingShop)) + jobOf("helm.sh/hook: pre-upgrade", migrate), "init containers that the Job lacks (wait)", "no hook can"},
-		"no init container that the Job lacks": {served("shop", wait+containers(servingShop)) + jobOf("helm.sh/hook: pre-upgrade", wait+migrate), pre, "lacks"},
-		"pre-upgrade":                          {app + jobOf("helm.sh/hook: pre-upgrade", migrate), pre, "postDeploy"},
-		"post-upgrade":                         {app + jobOf(`helm.sh/hook: "post-install, post-upgrade"`, migrate), post, "preDeploy"},
-		"PreSync":                              {app + jobOf("argocd.argoproj.io/hook: PreSync", migrate), pre, "postDeploy"},
-		"Sync":                                 {app + jobOf("argocd.argoproj.io/hook: Sync", migrate), pre, "postDeploy"},
-		"PostSync":                             {app + jobOf("argocd.argoproj.io/hook: PostSync", migrate), post, "preDeploy"},
-		"SyncFail":                             {app + jobOf("argocd.argoproj.io/hook: SyncFail", migrate), "Left alone: Job migrate", "hooks:"},
-		"work in init containers": {
-			app + jobOf("helm.sh/hook: pre-upgrade", `initContainers: [{name: schema, image: "shop:1", command: [migrate]}], containers: [{name: done, image: "busybox:1", command: [echo]}]`),
-			"no hook can hold it: a hook has one container of its own, and this has schema, done", "hooks:"},
-		"two containers":               {app + jobOf("helm.sh/hook: pre-upgrade", containers(proxyContainer, shopContainer)), "this has proxy, shop", "hooks:"},
-		"the app's own init container": {served("shop", wait+containers(servingShop)) + jobOf("helm.sh/hook: pre-upgrade", wait+migrate), pre, "no hook can"},
-		"the image's entrypoint": {
-			deploymentOf("shop", `containers: [{name: shop, image: "shop:1", command: [serve]}]`) + jobOf("helm.sh/hook: pre-upgrade", `containers: [{name: a, image: "shop:1", args: [migrate]}]`),
-			"no hook can hold it: it runs its image's entrypoint", "hooks:"},
-	} {
-		t.Run(name, func(t *testing.T) {
-			NewWithT(t).Expect(runOn(t, "import", test.input).Remarks).To(And(ContainSubstring(test.remark), Not(ContainSubstring(test.never))))
-		})
-	}
+func TestAJobThatIsAHookNowIsNotInTheRest(t *testing.T) {
+	g, app := NewWithT(t), served("shop", containers(servingShop))
+	result, rest := importRest(t, app+strings.Replace(jobOf("argocd.argoproj.io/hook: PreSync", migrate), "name: migrate,", "generateName: migrate-,", 1))
+	g.Expect(result.Out).To(ContainSubstring("  hooks:\n    preDeploy:\n      backoffLimit: 6\n      command:\n      - migrate\n"))
+	g.Expect(rest).To(BeEmpty())
+
+	result = runOn(t, "import", app+jobOf("argocd.argoproj.io/hook: SyncFail", migrate))
+	g.Expect(result).To(And(HaveField("Out", Not(ContainSubstring("hook"))), HaveField("Remarks", ContainSubstring("Left alone: Job migrate"))))
 }
 
 func TestApplyingTheRestRunsNoArgoCDHook(t *testing.T) {
 	g, app := NewWithT(t), served("shop", containers(servingShop))
 	hook := jobOf("argocd.argoproj.io/hook: PreSync, argocd.argoproj.io/hook-delete-policy: HookSucceeded", migrate)
+	// No hook can run twice, so this stays a Job.
+	hook = strings.Replace(hook, "}}}}\n", "}}, completions: 2}}\n", 1)
 	for _, job := range []string{hook, strings.Replace(hook, "name: migrate,", "generateName: migrate-,", 1)} {
 		_, rest := importRest(t, app+job)
-		g.Expect(rest).To(And(ContainSubstring("metadata:\n  name: migrate\nspec:\n  suspend: true"), Not(ContainSubstring("argocd"))))
+		g.Expect(rest).To(And(ContainSubstring("metadata:\n  name: migrate\nspec:\n  completions: 2\n  suspend: true"), Not(ContainSubstring("argocd"))))
 	}
 	for _, aside := range []string{
 		jobOf("argocd.argoproj.io/hook: SyncFail", migrate), jobOf("argocd.argoproj.io/hook: PostDelete", migrate), jobOf("argocd.argoproj.io/hook: Skip", migrate),
@@ -203,11 +169,8 @@ func TestWithNoClusterTheRestHoldsNoSecretValue(t *testing.T) {
 }
 
 func TestImportSaysPlainlyWhatCannotMove(t *testing.T) {
-	const mounting = `volumes: [{name: scratch, emptyDir: {}}], containers: [{name: shop, image: "shop:1", volumeMounts: [{name: scratch, mountPath: /tmp}]}]`
-	expect(t, "import", served("shop", containers(servingShop))+deploymentOf("shop-worker", mounting), 0,
-		"stays an app of its own: a process can mount only the app's volumes, and scratch is its own\n")
-	expect(t, "import", deploymentOf("shop", strings.Replace(mounting, "emptyDir: {}", "secret: {secretName: a}", 1))+deploymentOf("shop-worker", mounting), 0,
-		"and scratch is its own")
+	expect(t, "import", served("shop", containers(servingShop))+strings.Replace(deploymentOf("shop-worker", containers(shopContainer)), "Deployment", "DaemonSet", 1), 0,
+		"stays an app of its own: a process cannot be a DaemonSet\n")
 
 	numbered := strings.NewReplacer("Deployment", "StatefulSet", "spec: {selector", "spec: {ordinals: {start: 5}, selector").Replace(deploymentOf("db", containers(shopContainer)))
 	expect(t, "import", numbered, 1, "spec.ordinals.start: the operator does not adopt this StatefulSet, as its pods would start again from 0, on other claims; keep it as it is")

@@ -36,12 +36,12 @@ func (c *conversion) tryCompanion(ctx context.Context, e *entry, from, got metav
 	if c.makeRoom(e, got, candidate, without(ownLabels, got.GetLabels()), without(annotations, got.GetAnnotations())) != nil {
 		differing = append(differing, "metadata.annotations")
 	}
-	_, refusal := schema.Admit(ctx, object.Encode(candidate))
+	_, refused := schema.Admit(ctx, object.Encode(candidate))
 	switch {
 	case len(differing) > 0:
 		e.skip("an AppService cannot express its %s", strings.Join(differing, ", "))
-	case refusal != nil:
-		e.skip("%v", refusal)
+	case refused != nil:
+		e.skip("%v", refused)
 	default:
 		c.app, c.moved = candidate, append(c.moved, e)
 		return true
@@ -168,7 +168,7 @@ func (in *input) addVerticalScaler(scaler *source[partialObject]) {
 // retargetVerticalScalers says what becomes of the VerticalPodAutoscalers of an app's workloads. They accept
 // only the topmost controller, and the AppService leads them only to the pods of its main process.
 func (c *conversion) retargetVerticalScalers() {
-	for _, process := range append([]*conversion{c}, c.joined...) {
+	for _, process := range c.parts() {
 		w := process.workload
 		for _, scaler := range c.verticalScalers.find(w.Namespace, w.Kind+"/"+w.Name) {
 			if process == c && w.Kind != "CronJob" {

@@ -78,3 +78,5 @@ func differingPaths(path string, a, b any) []string {
 	}
 	return paths
 }
+
+func same(a, b any) bool { return len(differences("", a, b)) == 0 }

@@ -64,7 +64,7 @@ func (in *input) convertEntrances(ctx context.Context, apps []*conversion) {
 		}
 	}
 	for _, c := range apps {
-		for _, part := range append([]*conversion{c}, c.joined...) {
+		for _, part := range c.parts() {
 			for _, service := range in.servicesOf[part.workload.entry] {
 				if slices.Contains(part.moved, service.entry) {
 					offer(owning, c, service.Name)

@@ -1,11 +1,14 @@
 package importer
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	appv1 "nebula.io/appservice-operator/apis/app/v1"
 )
 
 // argoHook is an annotation, and the start of the one for its deletion policy.
@@ -38,23 +41,23 @@ func hookOf(object metav1.Object) hook {
 	return h
 }
 
-// eventsAround returns a hook's events, with the sync as before or after a workload's upgrade.
-// In the workload's own wave it counts as before, as it does not wait for the new pods.
-func eventsAround(job, workload metav1.Object) []string {
-	events := hookOf(job).events
-	switch {
-	case !slices.Contains(events, duringUpgrade):
-		return events
-	case waveOf(job) > waveOf(workload):
-		return append(events, "post-upgrade")
+// upgradeEvents are in the order in which they happen.
+var upgradeEvents = []string{"pre-upgrade", duringUpgrade, "post-upgrade"}
+
+// phaseOf places one of upgradeEvents before or after a workload's rollout. A sync in the
+// workload's own wave counts as before, as it does not wait for the new pods.
+func phaseOf(event string, job, workload metav1.Object) appv1.HookPhase {
+	if event == "post-upgrade" || event == duringUpgrade && weightOf(job) > weightOf(workload) {
+		return appv1.HookPostDeploy
 	}
-	return append(events, "pre-upgrade")
+	return appv1.HookPreDeploy
 }
 
-// waveOf returns Argo CD's sync wave, which is 0 unless a number is given.
-func waveOf(object metav1.Object) int {
-	wave, _ := strconv.Atoi(object.GetAnnotations()["argocd.argoproj.io/sync-wave"])
-	return wave
+// weightOf returns Helm's hook weight or Argo CD's sync wave, which is 0 unless a number is given.
+func weightOf(object metav1.Object) int {
+	annotations := object.GetAnnotations()
+	weight, _ := strconv.Atoi(cmp.Or(annotations["helm.sh/hook-weight"], annotations["argocd.argoproj.io/sync-wave"]))
+	return weight
 }
 
 func (h hook) isHook() bool { return len(h.events) > 0 }

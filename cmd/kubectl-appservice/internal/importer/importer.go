@@ -70,10 +70,12 @@ func Import(ctx context.Context, objects []manifest.Object, options Options) (*R
 	}
 	apps := joinProcesses(ctx, conversions)
 	in.convertEntrances(ctx, apps)
-	in.offerHooks(apps)
+	in.convertHooks(ctx, apps)
+	remarkSharedImages(apps)
 	for _, c := range apps {
 		result.Apps = append(result.Apps, c.app)
 		c.retargetVerticalScalers()
+		c.remarkNewScrapes()
 	}
 	var remarks []remark
 	for _, c := range conversions {
@@ -135,6 +137,9 @@ type conversion struct {
 	// joined are the workloads that became further processes of the app, in the order of spec.processes.
 	joined []*conversion
 }
+
+// parts returns the conversions of all of the app's workloads.
+func (c *conversion) parts() []*conversion { return append([]*conversion{c}, c.joined...) }
 
 func (c *conversion) run(ctx context.Context) error {
 	if err := c.convertWorkload(); err != nil {

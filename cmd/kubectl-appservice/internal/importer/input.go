@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -46,7 +45,12 @@ type entry struct {
 	position   int
 	moved      bool
 	skipReason string
+	// generateName is that of a hook Job.
+	generateName string
 }
+
+// name also names a Job that has only the start of one.
+func (e *entry) name() string { return cmp.Or(e.Name, e.generateName) }
 
 func (e *entry) skip(format string, args ...any) { e.skipReason = ": " + fmt.Sprintf(format, args...) }
 
@@ -92,7 +96,7 @@ type input struct {
 	services    []*source[*corev1.Service]
 	budgets     []*source[*policyv1.PodDisruptionBudget]
 	autoscalers map[*entry]*source[*autoscalingv2.HorizontalPodAutoscaler]
-	hookJobs    []*source[*batchv1.Job]
+	hookJobs    []*hookJob
 
 	// workloads are the objects of any kind that create pods.
 	workloads workloadIndex
@@ -105,7 +109,8 @@ type input struct {
 	// entrances are the Ingresses and HTTPRoutes, and exposed has the Services that they lead to.
 	entrances []*entrance
 	exposed   index[struct{}]
-	// monitoredBy are the labels by which ServiceMonitors select Services.
+	// monitors are the ServiceMonitors, and monitoredBy the labels by which they select Services.
+	monitors    index[labels.Selector]
 	monitoredBy sets.Set[string]
 	// servicesOf and budgetsOf hold the objects that select each workload's pods, and
 	// workloadsOf holds the workloads that each of those selects.
@@ -116,7 +121,7 @@ type input struct {
 
 func decode(objects []manifest.Object, options Options) (*input, error) {
 	in := &input{
-		Options: options, exposed: index[struct{}]{}, sharers: index[sharer]{}, monitoredBy: sets.New[string](),
+		Options: options, exposed: index[struct{}]{}, sharers: index[sharer]{}, monitors: index[labels.Selector]{}, monitoredBy: sets.New[string](),
 		autoscalers: map[*entry]*source[*autoscalingv2.HorizontalPodAutoscaler]{},
 		workloads:   workloadIndex{}, scalers: index[partialObject]{}, verticalScalers: index[partialObject]{},
 	}
@@ -173,27 +178,6 @@ func (in *input) add(e *entry) error {
 	}
 	e.skip("%v", err)
 	return nil
-}
-
-func (in *input) addMonitor(e *entry) error {
-	var monitor struct {
-		Spec struct {
-			Selector metav1.LabelSelector `json:"selector"`
-		} `json:"spec"`
-	}
-	if kjson.UnmarshalCaseSensitivePreserveInts(e.JSON, &monitor) != nil {
-		return manifest.CheckFields(e.JSON, monitor)
-	}
-	in.monitoredBy.Insert(selectorKeys(&monitor.Spec.Selector)...)
-	return nil
-}
-
-func selectorKeys(selector *metav1.LabelSelector) []string {
-	keys := slices.Collect(maps.Keys(selector.MatchLabels))
-	for _, requirement := range selector.MatchExpressions {
-		keys = append(keys, requirement.Key)
-	}
-	return keys
 }
 
 // decodeNamed decodes an object that an AppService could only adopt by name, and passes it to add.

@@ -30,11 +30,22 @@ type tie struct{ namespace, image, sign string }
 // joinProcesses makes workloads that belong together processes of one app, and returns the apps that remain.
 func joinProcesses(ctx context.Context, conversions []*conversion) []*conversion {
 	var apps []*conversion
-	byTie := map[tie][]*conversion{}
+	byTie, byEntry := map[tie][]*conversion{}, map[*entry]*conversion{}
+	for _, c := range conversions {
+		byEntry[c.workload.entry] = c
+	}
+	for _, c := range conversions {
+		c.narrowSelector(byEntry)
+	}
 	for _, c := range slices.SortedStableFunc(slices.Values(conversions), mainFirst) {
 		ties := c.ties()
 		var candidates []*conversion
-		for _, tie := range ties {
+		// A workload that names its release joins only that.
+		sought := ties
+		if c.release() != "" {
+			sought = ties[:1]
+		}
+		for _, tie := range sought {
 			for _, app := range byTie[tie] {
 				if len(candidates) < maxTries && !slices.Contains(candidates, app) {
 					candidates = append(candidates, app)
@@ -57,10 +68,13 @@ func joinProcesses(ctx context.Context, conversions []*conversion) []*conversion
 // mainFirst orders workloads by how well each would do as a main process, which alone can have a canary.
 func mainFirst(a, b *conversion) int {
 	rank := func(c *conversion) int {
+		// A main process that is stopped would stop the others.
+		runs := !c.app.Spec.Stopped
 		return slices.Index([]bool{
-			slices.ContainsFunc(c.services, c.isExposed),
-			slices.ContainsFunc(c.services, func(s *source[*corev1.Service]) bool { return !isForMetrics(s.Name) }),
-			!c.app.Spec.Stopped && !c.isScheduled(),
+			runs && slices.ContainsFunc(c.services, c.isExposed),
+			runs && slices.ContainsFunc(c.services, func(s *source[*corev1.Service]) bool { return !isForMetrics(s.Name) }),
+			runs && !c.isScheduled(),
+			runs,
 			true,
 		}, true)
 	}
@@ -68,7 +82,11 @@ func mainFirst(a, b *conversion) int {
 		cmp.Compare(len(a.name), len(b.name)), strings.Compare(a.name, b.name))
 }
 
-// ties returns the workload's release. If it names none, the signs are weaker: a
+func (c *conversion) fitsProcess() bool {
+	return c.isScheduled() || c.app.Spec.WorkloadKind() == appv1.WorkloadDeployment
+}
+
+// ties returns the workload's release, and then weaker signs for one that names none: a
 // label that names the app, the first word of its name, and the config that it reads.
 func (c *conversion) ties() []tie {
 	spec, marks := &c.app.Spec, merged(c.template().Labels, c.workload.typed.GetLabels())
@@ -78,10 +96,7 @@ func (c *conversion) ties() []tie {
 			ties = append(ties, tie{c.workload.Namespace, spec.Image, kind + "=" + value})
 		}
 	}
-	add("release", releaseOf(c.workload.typed, c.template()))
-	if len(ties) > 0 {
-		return ties
-	}
+	add("release", c.release())
 	firstWord, _, _ := strings.Cut(c.workload.Name, "-")
 	for _, name := range []string{marks["app.kubernetes.io/part-of"], marks["app.kubernetes.io/name"], marks[appv1.LabelApp], firstWord} {
 		add("name", name)
@@ -116,54 +131,83 @@ func (c *conversion) joinAny(ctx context.Context, apps []*conversion) bool {
 
 // join adds another workload to the app as a process, or returns what prevents that.
 func (c *conversion) join(ctx context.Context, other *conversion) (obstacle string) {
-	switch kind := other.app.Spec.WorkloadKind(); {
-	case kind != appv1.WorkloadDeployment && kind != appv1.WorkloadCronJob:
-		return fmt.Sprintf("a process cannot be a %s", kind)
-	case len(other.app.Spec.ExtraServices) > 0:
-		return "a process has only one Service"
-	case c.app.Spec.Stopped && !other.app.Spec.Stopped:
-		return "it would stop with the main process"
+	switch {
+	case !other.fitsProcess():
+		return "a process cannot be a " + other.workload.Kind
 	case len(c.joined) == maxProcesses:
 		return fmt.Sprintf("an app has at most %d processes", maxProcesses)
 	}
-	shared := ptr.Deref(c.app.Spec.Pod, appv1.Pod{}).Volumes
-	for _, volume := range ptr.Deref(other.app.Spec.Pod, appv1.Pod{}).Volumes {
-		if !slices.ContainsFunc(shared, func(v corev1.Volume) bool { return same(v, volume) }) {
-			return fmt.Sprintf("a process can mount only the app's volumes, and %s is its own", volume.Name)
-		}
-	}
-	process := other.asProcessOf(c.app)
+	whole, process := *c.app, other.asProcessOf(c.app)
 
 	// The other processes are left out, so that each try costs the same.
-	pair := *c.app
+	pair := whole
 	pair.Spec.Processes = []appv1.Process{process}
 	admitted, err := schema.Admit(ctx, object.Encode(&pair))
 	if err != nil {
-		return refusedAsProcess(err)
+		return "as a process " + refusal(err)
 	}
 	children, err := renderAdopting(admitted, c.workload.typed, other.workload.typed)
 	if err != nil {
-		return refusedAsProcess(err)
+		return "as a process " + refusal(err)
 	}
 	if differing := other.processDifferences(children); len(differing) > 0 {
 		return "a process cannot have its own " + strings.Join(differing, ", ")
 	}
-	whole := *c.app
 	whole.Spec.Processes = append(slices.Clip(c.app.Spec.Processes), process)
 	if err := resolve.Resolve(&whole, nil).Invalid; err != nil {
-		return refusedAsProcess(err)
+		return "as a process " + refusal(err)
 	}
 	c.app, c.joined = &whole, append(c.joined, other)
+	// A process can give these another value, but cannot omit them.
+	for _, key := range slices.Concat(lackingKeys(whole.Spec.ChildLabels, other.workload.typed.GetLabels()), lackingKeys(whole.Spec.ChildAnnotations, other.app.Spec.ChildAnnotations)) {
+		c.remarkOnce("Labels and annotations that further workloads and their Services gain from their app's main workload", key)
+	}
+	for _, e := range other.moved {
+		if reason := other.noRoomFor(e); reason != "" {
+			e.skip("%s", reason)
+		}
+	}
+	other.moved = slices.DeleteFunc(other.moved, func(e *entry) bool { return other.noRoomFor(e) != "" })
 	return ""
 }
 
-// refusedAsProcess words the first fault of a process. Its field and its fix are about a spec that the user never sees.
-func refusedAsProcess(err error) string {
+// noRoomFor says why an object could move with the workload as an app but not as a process, or returns "". It then stays, and keeps working.
+func (c *conversion) noRoomFor(e *entry) string {
+	switch {
+	case e.Kind == "Service" && c.isScheduled():
+		return "a scheduled process has no Service"
+	case e.Kind == "Service" && e.Name != c.app.ServiceName():
+		return "a process has only one Service"
+	}
+	return ""
+}
+
+// remarkSharedImages finds the further containers that run another app's image, which a release of that app leaves behind.
+func remarkSharedImages(apps []*conversion) {
+	byImage := map[tie]*conversion{}
+	for _, c := range slices.Backward(slices.SortedStableFunc(slices.Values(apps), mainFirst)) {
+		byImage[tie{c.workload.Namespace, c.app.Spec.Image, c.release()}] = c
+	}
+	for _, c := range apps {
+		for _, part := range c.parts() {
+			pod := part.template().Spec
+			for _, container := range slices.Concat(pod.InitContainers, pod.Containers) {
+				other := byImage[tie{c.workload.Namespace, container.Image, c.release()}]
+				if other != nil && container.Image != c.app.Spec.Image && c.release() != "" {
+					c.remark("%s: container %s has the image of %s, and keeps it when that app gets another", part.workload.Object, container.Name, other.name)
+				}
+			}
+		}
+	}
+}
+
+// refusal words the first fault of a process or a hook. Its field and its fix are about a spec that the user never sees.
+func refusal(err error) string {
 	fault, _, _ := strings.Cut(err.Error(), "\n")
 	if invalid, ok := errors.AsType[*resolve.FieldError](err); ok {
 		fault, _, _ = strings.Cut(invalid.Fix, ": ")
 	}
-	return "as a process it would be refused, since " + fault
+	return "it would be refused, since " + fault
 }
 
 // processDifferences compares the workload's children as a process with those that it has as an app of its own.
@@ -172,7 +216,9 @@ func (c *conversion) processDifferences(children map[object.Ref]object.Config) [
 	own := c.render(c.app)
 	for _, e := range c.moved {
 		ref := object.Ref{Kind: e.Kind, Name: e.Name}
-		if e != c.workload.entry {
+		if c.noRoomFor(e) != "" {
+			continue
+		} else if e != c.workload.entry {
 			paths = append(paths, differences(e.Kind+" spec", object.Convert[specOnly](own[ref]).Spec, object.Convert[specOnly](children[ref]).Spec)...)
 			continue
 		}

@@ -30,6 +30,23 @@ func imageName(image string) string {
 	return name
 }
 
+// repositoryOf returns an image without its tag and its digest.
+func repositoryOf(image string) string { return path.Join(path.Dir(image), imageName(image)) }
+
+// imagesOf returns the images of a pod's containers, and then those of its init containers.
+func imagesOf(pod *corev1.PodSpec) []string {
+	var images []string
+	for _, container := range slices.Concat(pod.Containers, pod.InitContainers) {
+		images = append(images, container.Image)
+	}
+	return images
+}
+
+func runsImage(from client.Object, image string) bool {
+	w := workload.Of(from)
+	return w != nil && slices.Contains(imagesOf(&w.Template.Spec), image)
+}
+
 func isProxy(name string) bool {
 	return slices.ContainsFunc(proxyWords, func(word string) bool { return strings.Contains(name, word) })
 }
@@ -126,7 +143,7 @@ func (c *conversion) mainContainer() int {
 // a workload that is a worker itself, one that serves will do. served is the place of its container that serves.
 func (c *conversion) sharerOf(image string, served int) *entry {
 	keys, own := []string{sharerKey(image, anyRelease)}, imagesOf(&c.template().Spec)
-	if release := releaseOf(c.workload.typed, c.template()); release != "" {
+	if release := c.release(); release != "" {
 		keys = []string{sharerKey(image, release), sharerKey(image, "")}
 	}
 	lists, _ := c.sharers.lists(c.workload.Namespace, keys...)

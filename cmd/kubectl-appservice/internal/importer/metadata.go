@@ -113,6 +113,12 @@ func without(all, covered map[string]string) map[string]string {
 	return rest
 }
 
+func withoutKeys(all map[string]string, keys []string) map[string]string {
+	kept := maps.Clone(all)
+	maps.DeleteFunc(kept, func(key, _ string) bool { return slices.Contains(keys, key) })
+	return without(kept, nil)
+}
+
 // merged returns the union of maps, in which later ones win, or nil if it is empty.
 func merged(all ...map[string]string) map[string]string { return without(object.Merge(all...), nil) }
 

@@ -13,6 +13,7 @@ import (
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	"nebula.io/appservice-operator/controllers/object"
 	"nebula.io/appservice-operator/controllers/resolve"
+	"nebula.io/appservice-operator/controllers/workload"
 )
 
 const maxProcessName = 40
@@ -28,6 +29,14 @@ func (in *input) appNames(workloads []*source[client.Object]) map[*entry]string 
 		// Applying an app of this name would overwrite one that has already moved in.
 		if owner := metav1.GetControllerOf(w.typed); owner != nil && owner.Kind == appv1.Kind {
 			take(w.entry, owner.Name)
+		}
+	}
+	for _, w := range workloads {
+		// An app keeps these two names for its own backup, so under its workload's name it could not have such a process.
+		for _, task := range []string{appv1.TaskBackup, appv1.TaskRestore} {
+			if name, found := strings.CutSuffix(w.Name, "-"+task); found && w.Kind == "CronJob" && in.sharesImage(w, name) {
+				take(w.entry, name)
+			}
 		}
 	}
 	var renamed []*entry
@@ -53,6 +62,14 @@ func (in *input) appNames(workloads []*source[client.Object]) map[*entry]string 
 	return names
 }
 
+// sharesImage reports whether the workload of a name runs the image of another's first container.
+func (in *input) sharesImage(w *source[client.Object], name string) bool {
+	images := imagesOf(&workload.Of(w.typed).Template.Spec)
+	return len(images) > 0 && slices.ContainsFunc(in.movable, func(other *source[client.Object]) bool {
+		return other.Name == name && runsImage(other.typed, images[0])
+	})
+}
+
 // asLabel turns a name into a DNS label that starts with a letter. A hash keeps names apart that have to be cut.
 func asLabel(name string, limit int) string {
 	label := strings.Trim(notInLabel.ReplaceAllString(strings.ToLower(name), "-"), "-")
@@ -67,17 +84,17 @@ func asLabel(name string, limit int) string {
 }
 
 // processName names a process by the words of its workload's name that the app's name lacks.
-func processName(app *appv1.AppService, workload string) string {
-	words, appWords := strings.Split(workload, "-"), strings.Split(app.Name, "-")
+func processName(app *appv1.AppService, name string, limit int, reserved ...string) string {
+	words, appWords := strings.Split(name, "-"), strings.Split(app.Name, "-")
 	for len(words) > 1 && len(appWords) > 0 && words[0] == appWords[0] {
 		words, appWords = words[1:], appWords[1:]
 	}
-	reserved := []string{resolve.MainProcess, appv1.TrackCanary, appv1.TrackStable, appv1.TaskBackup, appv1.TaskRestore}
+	reserved = append(reserved, resolve.MainProcess, appv1.TrackCanary, appv1.TrackStable, appv1.TaskBackup, appv1.TaskRestore)
 	base := strings.Join(words, "-")
-	for n, name := 2, asLabel(base, maxProcessName); ; n++ {
+	for n, name := 2, asLabel(base, limit); ; n++ {
 		if !slices.Contains(reserved, name) && !slices.ContainsFunc(app.Spec.Processes, func(p appv1.Process) bool { return p.Name == name }) {
 			return name
 		}
-		name = asLabel(base+"-"+strconv.Itoa(n), maxProcessName)
+		name = asLabel(base+"-"+strconv.Itoa(n), limit)
 	}
 }

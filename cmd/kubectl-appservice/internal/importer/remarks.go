@@ -46,7 +46,7 @@ func (in *input) leftAlone() []string {
 			continue
 		}
 		if e.skipReason != "" || !in.Rest {
-			lines = append(lines, strings.TrimSpace("Left alone: "+e.Kind+" "+e.Name)+e.skipReason)
+			lines = append(lines, strings.TrimSpace("Left alone: "+e.Kind+" "+e.name())+e.skipReason)
 		}
 	}
 	return lines

@@ -14,12 +14,12 @@ func Short(app *appv1.AppService) map[string]any {
 	// Unlike encoding/json, this keeps whole numbers whole. What Encode wrote always decodes.
 	_ = utiljson.Unmarshal(object.Encode(app), &document)
 	spec := document["spec"]
-	for _, container := range below(below([]any{spec}, "pod"), "initContainers", "extraContainers") {
+	processes := append(below([]any{spec}, "processes"), spec)
+	for _, container := range below(below(processes, "pod"), "initContainers", "extraContainers") {
 		if fields, _ := container.(map[string]any); same(fields["resources"], struct{}{}) {
 			delete(fields, "resources")
 		}
 	}
-	processes := append(below([]any{spec}, "processes"), spec)
 	for _, port := range below(below(processes, "service", "extraServices"), "ports") {
 		if fields, _ := port.(map[string]any); fields["targetPort"] == fields["port"] {
 			delete(fields, "targetPort")

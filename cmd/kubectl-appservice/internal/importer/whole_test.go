@@ -8,6 +8,7 @@ import (
 	. "github.com/onsi/gomega"
 	"sigs.k8s.io/yaml"
 
+	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	"nebula.io/appservice-operator/cmd/kubectl-appservice/internal/manifest"
 )
 
@@ -36,18 +37,17 @@ func TestAWholeAppIsImported(t *testing.T) {
 		And(HaveField("Name", "shop-agent"), HaveField("Spec.WorkloadName", "shop.agent")),
 		And(HaveField("Name", "shop-db-cronjob"), HaveField("Spec.WorkloadName", "shop-db")),
 	), "%v", result.Remarks)
-	g.Expect(result.Apps[0].Spec.Processes).To(HaveExactElements(HaveField("Name", "jobs"), HaveField("WorkloadName", "shop-backup")))
+	g.Expect(result.Apps[0].Spec.Processes).To(HaveExactElements(HaveField("Name", "jobs"), HaveField("WorkloadName", "shop-backup"),
+		And(HaveField("Name", "migrate"), HaveField("Hook.Phase", appv1.HookPreDeploy))))
 	g.Expect(yaml.Marshal(result.Apps[0].Spec.Processes[0].Omit)).To(MatchYAML(
 		"{command: true, containers: [reloader], env: [A, B], envFrom: true, mounts: [/a], podLabels: [tier]}"))
-	g.Expect(result.Remarks).To(ContainElement(ContainSubstring(`hooks: {preDeploy: {"command":["migrate"]}}`)))
 
-	g.Expect(result.Rest).To(HaveExactElements(HaveField("GetName()", "everyone"), HaveField("GetLabels()", BeEmpty()),
-		And(HaveField("GetName()", "migrate"), HaveField("GetAnnotations()", BeEmpty()), HaveField("Object", HaveKeyWithValue("spec", HaveKeyWithValue("suspend", true))))))
+	g.Expect(result.Rest).To(HaveExactElements(HaveField("GetName()", "everyone"), HaveField("GetLabels()", BeEmpty())))
 }
 
 func TestARemarkSaysWhatKeptAnObjectApart(t *testing.T) {
 	for remark, edit := range map[string][]string{
-		"a process cannot have its own containers[0].workingDir":      {"args: [work]", "workingDir: /"},
+		"a process cannot have its own containers[0].restartPolicy":   {"args: [work]", "restartPolicy: Always"},
 		"Service first-db: it selects a pod that StatefulSet shop-db": {"shop-db-0", "shop-db-1"},
 		"PodDisruptionBudget front: it is shared by":                  {"matchLabels: {tier: front}", "matchLabels: {tier: back}"},
 		"HTTPRoute shop: an AppService cannot express":                {"[{name: shop, port: 80}]", "[{name: shop, port: 80}, {name: jobs, port: 9000}]"},

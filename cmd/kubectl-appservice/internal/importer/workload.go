@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"path"
 	"reflect"
 	"slices"
 	"strings"
@@ -47,16 +46,8 @@ func (c *conversion) convertWorkload() error {
 	c.normalizeTemplate()
 	undefaultWorkload(from)
 
-	index := c.mainContainer()
-	main := template.Spec.Containers[index]
-	spec := appv1.AppServiceSpec{
-		Image: main.Image, Container: *object.Convert[appv1.Container](main), ContainerIndex: int32(index),
-		Defaults: appv1.DefaultsNone, AdoptionPolicy: appv1.AdoptIfUnowned,
-	}
-	spec.Resources = nilIfEmpty(spec.Resources)
-	if main.Name != c.name {
-		spec.ContainerName = main.Name
-	}
+	spec := podOf(template, c.mainContainer())
+	spec.Defaults, spec.AdoptionPolicy, spec.ContainerName = appv1.DefaultsNone, appv1.AdoptIfUnowned, ifOther(c.name, spec.ContainerName)
 	if from.GetName() != c.name {
 		spec.WorkloadName = from.GetName()
 	}
@@ -66,13 +57,8 @@ func (c *conversion) convertWorkload() error {
 	if !maps.Equal(c.selector(), map[string]string{appv1.LabelApp: c.name}) {
 		spec.SelectorLabels = c.selector()
 	}
-
-	pod := object.Convert[appv1.Pod](template.Spec)
-	pod.Labels, pod.Annotations = without(template.Labels, c.selectedLabels()), without(template.Annotations, nil)
-	if extra := slices.Delete(slices.Clone(template.Spec.Containers), index, index+1); len(extra) > 0 {
-		pod.ExtraContainers = extra
-	}
-	spec.Pod = nilIfEmpty(pod)
+	spec.Pod.Labels = without(spec.Pod.Labels, c.selectedLabels())
+	spec.Pod = nilIfEmpty(spec.Pod)
 	c.convertKind(&spec)
 	if spec.Replicas != nil && *spec.Replicas == 0 {
 		spec.Replicas, spec.Stopped = nil, true
@@ -87,6 +73,26 @@ func (c *conversion) convertWorkload() error {
 	}
 	return nil
 }
+
+// podOf describes a pod template, with the main container at index. Other containers
+// leave out that one's image, so that they follow it.
+func podOf(template *corev1.PodTemplateSpec, index int) appv1.AppServiceSpec {
+	main, pod := template.Spec.Containers[index], object.Convert[appv1.Pod](template.Spec)
+	pod.Labels, pod.Annotations = without(template.Labels, nil), without(template.Annotations, nil)
+	pod.ExtraContainers = slices.Concat(template.Spec.Containers[:index], template.Spec.Containers[index+1:])
+	for _, containers := range [][]corev1.Container{pod.InitContainers, pod.ExtraContainers} {
+		for i := range containers {
+			unset(&containers[i].Image, main.Image)
+		}
+	}
+	spec := appv1.AppServiceSpec{
+		Image: main.Image, Container: *object.Convert[appv1.Container](main), ContainerName: main.Name, ContainerIndex: int32(index), Pod: pod,
+	}
+	spec.Resources = nilIfEmpty(spec.Resources)
+	return spec
+}
+
+func (c *conversion) release() string { return releaseOf(c.workload.typed, c.template()) }
 
 func (c *conversion) template() *corev1.PodTemplateSpec {
 	return workload.Of(c.workload.typed).Template
@@ -105,10 +111,8 @@ func (c *conversion) templatePath(below ...string) []string {
 func (c *conversion) selectedLabels() map[string]string {
 	own, selector := c.template().Labels, workload.Of(c.workload.typed).Selector
 	if selector == nil {
-		// A CronJob has no selector. As selectorLabels cannot change, they get no label that follows the version.
-		lasting, _ := c.withoutToolKeys(own)
-		maps.DeleteFunc(lasting, func(key, _ string) bool { return key == "chart" || path.Base(key) == "version" })
-		return lasting
+		// A CronJob has no selector.
+		return c.lastingLabels(own)
 	}
 	selected := maps.Clone(selector.MatchLabels)
 	for _, requirement := range selector.MatchExpressions {

@@ -25,6 +25,7 @@ import (
 // optionalKinds are read where the cluster serves them, and the user may list them.
 var optionalKinds = []schema.GroupVersionKind{
 	{Group: "batch", Version: "v1", Kind: "Job"},
+	{Group: "networking.k8s.io", Version: "v1", Kind: "NetworkPolicy"},
 	{Group: "autoscaling.k8s.io", Version: "v1", Kind: "VerticalPodAutoscaler"},
 	{Group: "gateway.networking.k8s.io", Version: "v1", Kind: "HTTPRoute"},
 	{Group: "monitoring.coreos.com", Version: "v1", Kind: "ServiceMonitor"},
