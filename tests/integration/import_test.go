@@ -108,12 +108,14 @@ func TestAHookThatMovesInRunsOnceAndRestartsNoPod(t *testing.T) {
 {apiVersion: batch/v1, kind: Job, metadata: {name: migrate, annotations: {helm.sh/hook: pre-upgrade}},
  spec: {template: {spec: {restartPolicy: Never, ` + pod + `, command: [migrate]}]}}}}
 `
-	applyText(s, workloads)
-	before := settled(s)
-	applyText(s, s.TryPlugin(workloads+job, "import", "-f", "-").Out)
+	applyText(s, workloads+job)
+	s.Kubectl("wait", "job/migrate", "--for=condition=Complete")
+	before, imported := settled(s), s.TryPlugin(workloads+job, "import", "-f", "-", "-n", s.Name).Out
+	s.Expect(s.Plugin("import", "--all")).To(Equal(imported))
+	applyText(s, imported)
 	s.Await("shop", appv1.ReasonRolledOut)
 	expectMovedWhole(s, before)
-	s.Expect(kit.List(s, &batchv1.JobList{}).Items).To(HaveLen(1))
+	s.Expect(kit.List(s, &batchv1.JobList{}, client.HasLabels{appv1.LabelTask}).Items).To(HaveLen(1))
 
 	kit.Edit(s, "shop", func(app *appv1.AppService) { app.Spec.Image = "shop:2" })
 	kit.Until(s, "shop-worker", func(g Gomega, d *appsv1.Deployment) {

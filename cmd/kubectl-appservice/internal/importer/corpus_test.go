@@ -18,12 +18,13 @@ import (
 	"nebula.io/appservice-operator/controllers/kinds"
 	"nebula.io/appservice-operator/controllers/object"
 	"nebula.io/appservice-operator/controllers/workload"
+	"nebula.io/appservice-operator/tests/kit"
 )
 
 func TestEachImageOfAPublicChartIsOneApp(t *testing.T) {
 	files, _ := filepath.Glob(filepath.Join(cmp.Or(os.Getenv("CORPUS"), "../../../../../shared/corpus"), "charts", "*.yaml"))
 	if len(files) == 0 {
-		t.Skip("set CORPUS to a folder with rendered charts, as charts/*.yaml")
+		kit.Skip(t, "set CORPUS to a folder with rendered charts, as charts/*.yaml")
 	}
 	for _, file := range files {
 		t.Run(filepath.Base(file), func(t *testing.T) {
