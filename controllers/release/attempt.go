@@ -31,7 +31,7 @@ func startRelease(v *view, r *record.Record, stamps revision.Stamps) decision {
 		owedHookEnded(v, r)
 	}
 	r.Target, r.Passed, r.Config.Target = record.Target{ID: id, Code: v.Want.Code}, record.Passed{}, stamps
-	r.SkipGates = isGood || isInWindow(v, r)
+	r.SkipGates = isGood || isInWindow(v, r) || isFirst && adoptsAsItRuns(v)
 	d := newAttempt(v, r)
 	if isFirst {
 		r.Target.Attempt = cmp.Or(commandedAttempt(v, id), r.Target.Attempt)

@@ -91,7 +91,7 @@ func TestAnAdoptedIngressKeepsItsPortNumbers(t *testing.T) {
 	})
 }
 
-func TestAHookThatMovesInRunsOnceAndRestartsNoPod(t *testing.T) {
+func TestAHookThatMovesInWaitsForTheNextRelease(t *testing.T) {
 	s := parallel(t)
 	const pod = `containers: [{name: app, image: "shop:1", envFrom: [{configMapRef: {name: shop}}]`
 	// The selector of shop matches the worker's pods too.
@@ -109,13 +109,14 @@ func TestAHookThatMovesInRunsOnceAndRestartsNoPod(t *testing.T) {
  spec: {template: {spec: {restartPolicy: Never, ` + pod + `, command: [migrate]}]}}}}
 `
 	applyText(s, workloads+job)
+	s.Kubectl("rollout", "restart", "deployment")
 	s.Kubectl("wait", "job/migrate", "--for=condition=Complete")
 	before, imported := settled(s), s.TryPlugin(workloads+job, "import", "-f", "-", "-n", s.Name).Out
 	s.Expect(s.Plugin("import", "--all")).To(Equal(imported))
 	applyText(s, imported)
 	s.Await("shop", appv1.ReasonRolledOut)
 	expectMovedWhole(s, before)
-	s.Expect(kit.List(s, &batchv1.JobList{}, client.HasLabels{appv1.LabelTask}).Items).To(HaveLen(1))
+	s.Expect(kit.List(s, &batchv1.JobList{}, client.HasLabels{appv1.LabelTask}).Items).To(BeEmpty())
 
 	kit.Edit(s, "shop", func(app *appv1.AppService) { app.Spec.Image = "shop:2" })
 	kit.Until(s, "shop-worker", func(g Gomega, d *appsv1.Deployment) {

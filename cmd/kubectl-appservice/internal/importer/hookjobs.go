@@ -145,10 +145,7 @@ func (c *conversion) addHooks(ctx context.Context, jobs []*hookJob) {
 			continue
 		}
 		c.moved = append(c.moved, s.job.entry)
-		c.remarkOnce("Jobs that are hooks now, and run once as the app moves in, as in an upgrade that changes nothing", s.job.name())
-		if s.phase == appv1.HookPreDeploy {
-			c.remarkOnce(`Apps whose pods restart as they move in with a PreDeploy hook, if they have had a "kubectl rollout restart"; then add that hook only once the app is Ready`, c.name)
-		}
+		c.remarkOnce("Jobs that are hooks now, and run in each release after the move", s.job.name())
 	}
 }
 

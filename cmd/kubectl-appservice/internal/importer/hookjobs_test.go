@@ -84,7 +84,7 @@ func TestAHookJobBecomesAHook(t *testing.T) {
 			g.Expect(yaml.Marshal(map[string]any{"hooks": spec["hooks"], "processes": spec["processes"]})).To(
 				WithTransform(func(text []byte) string { return edited(string(text), "hooks: null\n", "", "processes: null\n", "") }, MatchYAML("{"+test.want+"}")), "%v", result.Remarks)
 			g.Expect(restNames(result)).NotTo(ContainSubstring("shop-"))
-			g.Expect(result.Remarks).To(ContainElement(MatchRegexp("run once as the app moves in.*shop-migrate")))
+			g.Expect(result.Remarks).To(ContainElement(MatchRegexp("run in each release after the move.*shop-migrate")))
 			expectJoined(t, test.input, result)
 		})
 	}
