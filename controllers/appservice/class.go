@@ -38,6 +38,9 @@ type classMemory struct {
 	generation int64
 	// vouched are the Extras of the last revision that was seen to be the class's.
 	vouched string
+	// merged is the app at that generation with the revision mergedWith. It is kept only while the app is changing, as passes then come in bursts.
+	merged     *resolve.App
+	mergedWith class.Revision
 }
 
 // pinClass applies the app's pin, which moves if the class's rollout has come to the app. A pin that cannot be written stays as it was.
@@ -47,7 +50,7 @@ func (p Pass) pinClass(ctx context.Context, stored *appv1.AppService, children o
 	}
 	known := ptr.Deref(p.Memory.class, classMemory{})
 	if known.generation != stored.Generation {
-		known.generation, known.code = stored.Generation, revision.OwnCodeOf(stored)
+		known.generation, known.code, known.merged = stored.Generation, revision.OwnCodeOf(stored), nil
 	}
 	// If the stored pin was deleted or edited, the last one that was seen stands in.
 	if pin := class.ReadPin(stored, object.Get[*corev1.ConfigMap](children, stored.ClassPinName())); pin.IsWhole() {
@@ -61,7 +64,7 @@ func (p Pass) pinClass(ctx context.Context, stored *appv1.AppService, children o
 	}
 	result.class = p.Classes.State(stored.Spec.AppServiceClassName)
 	if result.err == nil && next.Revision.ID != "" {
-		result.resolve(stored, next, known.vouched)
+		result.resolve(stored, next, &known)
 		next = next.WithKinds(p.kindsToPin(stored, result.app.Companions, children))
 		if result.results = p.Applier.Apply(ctx, render.ClassPin(result.app, next)); result.results.Accepted() {
 			known.pin = next
@@ -70,7 +73,7 @@ func (p Pass) pinClass(ctx context.Context, stored *appv1.AppService, children o
 		known.pin.FrozenUntil = next.FrozenUntil
 	}
 	if len(result.results) == 0 || !result.results.Accepted() {
-		result.resolve(stored, known.pin, known.vouched)
+		result.resolve(stored, known.pin, &known)
 	}
 	if result.class.HasCompanionsOf(known.pin.Revision) {
 		known.vouched = known.pin.Revision.Extras
@@ -79,9 +82,14 @@ func (p Pass) pinClass(ctx context.Context, stored *appv1.AppService, children o
 	return result
 }
 
-func (pin *pinned) resolve(stored *appv1.AppService, to class.Pin, vouched string) {
-	pin.app = resolve.Resolve(stored, to.Revision.Spec())
-	if pin.unvouched = len(pin.app.Companions) > 0 && !pin.class.HasCompanionsOf(to.Revision) && to.Revision.Extras != vouched; pin.unvouched {
+func (pin *pinned) resolve(stored *appv1.AppService, to class.Pin, known *classMemory) {
+	if known.merged == nil || known.mergedWith != to.Revision {
+		known.merged, known.mergedWith = new(resolve.Resolve(stored, to.Revision.Spec())), to.Revision
+	}
+	if pin.app = known.merged.StoredAs(stored); stored.Status.Phase != appv1.PhaseProgressing {
+		known.merged = nil
+	}
+	if pin.unvouched = len(pin.app.Companions) > 0 && !pin.class.HasCompanionsOf(to.Revision) && to.Revision.Extras != known.vouched; pin.unvouched {
 		pin.app.Companions = nil
 	}
 }

@@ -30,6 +30,14 @@ func withClass(stored *appv1.AppService, class *appv1.AppServiceClassSpec) App {
 	return app
 }
 
+// StoredAs returns the app with the metadata and the status of a later version that has the same spec.
+func (app App) StoredAs(stored *appv1.AppService) App {
+	merged := *stored
+	merged.Spec = app.Spec
+	app.AppService, app.Own = &merged, stored
+	return app
+}
+
 // checkMerged holds a merged spec to the CRD, which has seen only the app's part of it.
 func checkMerged(app *appv1.AppService) (faults []error) {
 	alone := &appv1.AppService{ObjectMeta: metav1.ObjectMeta{Name: app.Name}, Spec: app.Spec}

@@ -230,12 +230,14 @@ func (v *validator) checkNames() {
 	}
 }
 
-// checkSelectors finds a process that would select another's pods.
+// checkSelectors finds a process that would select another's pods. No controller goes by
+// the selectorLabels of a scheduled one, so an adopted CronJob may keep the labels of the app's pods.
 func (v *validator) checkSelectors() {
+	isAdoptedSchedule := func(p Process) bool { return p.CronJob != nil && len(p.Entry.SelectorLabels) > 0 }
 	for i, p := range v.all {
 		own := labels.Merge(p.Pod.Labels, p.Selector)
 		for j, other := range v.all {
-			if i != j && labels.SelectorFromValidatedSet(other.Selector).Matches(own) {
+			if i != j && !isAdoptedSchedule(p) && !isAdoptedSchedule(other) && labels.SelectorFromValidatedSet(other.Selector).Matches(own) {
 				v.refuse(max(i, j), "selectorLabels", "process %s selects %s, which the pods of process %s have too: give each a label that the other lacks",
 					other.Name, labels.Set(other.Selector), p.Name)
 				return

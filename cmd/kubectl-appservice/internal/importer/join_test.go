@@ -79,11 +79,12 @@ func TestWhatAProcessCannotHoldDoesNotKeepItApart(t *testing.T) {
 		"a second Service": {web + worker + serviceOf("metrics", "shop-x"), "metrics", "Left alone: Service metrics: a process has only one Service"},
 		"Ingresses to each Service": {
 			web + worker + serviceOf("admin", "shop-x") + fmt.Sprintf(ingress, "shop") + fmt.Sprintf(ingress, "shop-x") + fmt.Sprintf(ingress, "admin"), "admin", "shop takes it"},
-		"a CronJob's Service":      {web + scheduled("shop-x", "is: x", onlyApp) + serviceOf("x", "x"), "x", "Left alone: Service x: a scheduled process has no Service"},
-		"a CronJob's sidecar":      {web + scheduled("shop-x", "", "containers: ["+sidecar+", "+app+"]"), "", ""},
-		"a CronJob with no labels": {web + strings.Replace(scheduled("shop-x", "", onlyApp), ", labels: {release: shop}", "", 1), "", ""},
-		"a CronJob named backup":   {web + scheduled("shop-backup", "", onlyApp), "", ""},
-		"CronJobs that look alike": {scheduled("shop-a", "is: cron", onlyApp) + scheduled("shop-b", "is: cron", onlyApp) + scheduled("shop-c", "is: cron", onlyApp), "", ""},
+		"a CronJob's Service":       {web + scheduled("shop-x", "is: x", onlyApp) + serviceOf("x", "x"), "x", "Left alone: Service x: a scheduled process has no Service"},
+		"a CronJob's sidecar":       {web + scheduled("shop-x", "", "containers: ["+sidecar+", "+app+"]"), "", ""},
+		"a CronJob with no labels":  {web + strings.Replace(scheduled("shop-x", "", onlyApp), ", labels: {release: shop}", "", 1), "", ""},
+		"a CronJob with its labels": {web + scheduled("shop-x", "is: shop", onlyApp), "shop", "Service shop: it is shared"},
+		"a CronJob named backup":    {web + scheduled("shop-backup", "", onlyApp), "", ""},
+		"CronJobs that look alike":  {scheduled("shop-a", "is: cron", onlyApp) + scheduled("shop-b", "is: cron", onlyApp) + scheduled("shop-c", "is: cron", onlyApp), "", ""},
 		"a selector that matches both": {
 			edited(web, "template: {metadata: {labels: {", "template: {metadata: {labels: {role: web, ") + edited(part("shop-x", "", ""), "is: shop-x", "is: shop, role: x"), "shop", "Service shop: it is shared"},
 		"a web process at zero": {strings.Replace(web, "spec: {selector: {matchLabels", "spec: {replicas: 0, selector: {matchLabels", 1) + worker, "", ""},
@@ -106,7 +107,7 @@ func TestARemarkSaysWhereTheImageIsWrittenAgain(t *testing.T) {
 	web := part("shop", "", httpPort) + serviceOf("shop", "shop")
 	for remark, other := range map[string]string{
 		"a process cannot be a StatefulSet":                  strings.Replace(part("shop-x", "", ""), "Deployment", "StatefulSet", 1),
-		"which the pods of process x have too":               scheduled("shop-x", "is: shop", onlyApp),
+		"which the pods of process main have too":            edited(part("shop-x", "", ""), "is: shop-x", "is: shop"),
 		"container copy has the image of shop, and keeps it": partWith("dex", `initContainers: [{name: copy, image: "shop:1"}], containers: [{name: dex, image: "dex:1"}]`),
 	} {
 		NewWithT(t).Expect(importWithRest(t, web+other)).To(And(HaveField("Apps", HaveLen(2)), HaveField("Remarks", ContainElement(ContainSubstring(remark)))))

@@ -5,6 +5,7 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/utils/ptr"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
@@ -28,13 +29,18 @@ func (c *conversion) asProcessOf(app *appv1.AppService) appv1.Process {
 		defaultName = app.ProcessName(p.Name)
 		p.SelectorLabels, p.Rollout = c.selectorLabels(), ownRollout(ptr.Deref(main.Rollout, appv1.Rollout{}), ptr.Deref(own.Rollout, appv1.Rollout{}))
 		p.Service = c.processService(merged(inherited, p.ChildLabels))
+	} else if selector := (&conversion{app: app, name: app.Name}).selectorLabels(); selector.AsSelectorPreValidated().Matches(labels.Set(c.template().Labels)) {
+		// Only so may its pods keep the labels that select the app's.
+		p.SelectorLabels = selector
 	}
 	p.WorkloadName = ifOther(defaultName, c.workload.Name)
 
 	overridePod(&p, app, podOf(c.template(), int(own.ContainerIndex)))
 	omitWholeLists(&p, app)
-	if p.Pod != nil && !c.isScheduled() {
-		p.Pod.Labels = without(p.Pod.Labels, merged(c.selectedLabels(), p.SelectorLabels))
+	if p.Pod != nil {
+		if p.Pod.Labels = without(p.Pod.Labels, p.SelectorLabels); !c.isScheduled() {
+			p.Pod.Labels = without(p.Pod.Labels, c.selectedLabels())
+		}
 		p.Pod = nilIfEmpty(p.Pod)
 	}
 	return p
