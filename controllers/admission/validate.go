@@ -27,7 +27,12 @@ type validator struct {
 }
 
 func (v validator) ValidateCreate(ctx context.Context, app *appv1.AppService) (admission.Warnings, error) {
-	warnings := append(advice.All(app), v.missingConfig(ctx, app)...)
+	merged := app
+	if resolved, err := preview.WithClass(ctx, v.api, app); err == nil {
+		merged = resolved.AppService
+	}
+	// A class's companions may yet make the Secrets that it refers to, so only the app's own references are looked for.
+	warnings := append(advice.All(merged), v.missingConfig(ctx, app)...)
 	changes, err := preview.Changes(ctx, v.api, app)
 	if err != nil {
 		return append(warnings, fmt.Sprint("the children could not be checked: ", err)), nil
@@ -40,7 +45,7 @@ func (v validator) ValidateCreate(ctx context.Context, app *appv1.AppService) (a
 		// conflict can be fixed afterwards without a change to the app, so each is a
 		// warning.
 		if apierrors.IsInvalid(change.Err) || apierrors.IsBadRequest(change.Err) {
-			return warnings, fmt.Errorf("its %s would be refused: %s", change.Kind, status.Truncate(change.Err.Error()))
+			return warnings, fmt.Errorf("its %s would be refused: %s", change.PlainKind(), status.Truncate(change.Err.Error()))
 		}
 		warnings = append(warnings, status.Truncate(fmt.Sprintf("%s: %v", change.Ref, change.Err)))
 	}

@@ -22,7 +22,7 @@ func All(app *appv1.AppService) []string { return given(append([]string{Image(ap
 
 // Risks returns the warnings about settings that can block traffic, a scrape, a task, a drain or a rollout.
 func Risks(app *appv1.AppService) []string {
-	return given(append([]string{Budget(app), Canary(app), Network(app), Monitoring(app), SelfHealing(app)}, Tasks(app)...))
+	return given(slices.Concat([]string{Budget(app), Canary(app), Network(app), Monitoring(app), SelfHealing(app)}, Tasks(app), Names(app)))
 }
 
 func given(warnings []string) []string {
@@ -89,7 +89,7 @@ func Monitoring(app *appv1.AppService) string {
 	}
 	wanted := monitoring.Port
 	service, _ := main.MainService()
-	if wanted == nil || main.Declares(*wanted) || slices.ContainsFunc(service.Ports, func(p corev1.ServicePort) bool {
+	if wanted == nil || main.Declares(*wanted) || slices.ContainsFunc(resolved.Processes, resolve.Process.IsScraped) || slices.ContainsFunc(service.Ports, func(p corev1.ServicePort) bool {
 		return *wanted == intstr.FromString(p.Name) || *wanted == intstr.FromInt32(p.Port)
 	}) {
 		return ""

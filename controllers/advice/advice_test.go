@@ -94,3 +94,17 @@ func TestATaskThatOnlySometimesGetsItsVolume(t *testing.T) {
 		g.Expect(Risks(app)).To(want, spec)
 	}
 }
+
+func TestNamesThatAClassDoesNotGive(t *testing.T) {
+	for spec, want := range map[string]string{
+		"pod: {extraContainers: [{name: ngnix}]}":                        "container ngnix has no image",
+		"processes: [{name: workers, replicas: 2}]":                      "process workers has no image",
+		"processes: [{name: a, args: [a], omit: {containers: [ngnix]}}]": "process a omits container ngnix",
+	} {
+		g, app := NewWithT(t), &appv1.AppService{}
+		g.Expect(yaml.UnmarshalStrict([]byte("{"+spec+"}"), &app.Spec)).To(Succeed())
+		g.Expect(Names(app)).To(BeEmpty())
+		app.Spec.AppServiceClassName = "c"
+		g.Expect(Names(app)).To(ConsistOf(HavePrefix(want)))
+	}
+}

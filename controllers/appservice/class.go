@@ -59,7 +59,11 @@ func (p Pass) pinClass(ctx context.Context, stored *appv1.AppService, children o
 		known.pin = class.Pin{}
 	}
 	var next class.Pin
-	if stored.DeletionTimestamp == nil && (!stored.Spec.Paused || known.pin.Revision.ID != "") {
+	switch hasPin := known.pin.Revision.ID != ""; {
+	case stored.DeletionTimestamp != nil && !hasPin:
+		// A foreground deletion takes the pin first, and the class may have a preDelete hook.
+		known.pin, result.fault, result.err = p.Classes.Assign(ctx, stored, known.pin, known.code)
+	case stored.DeletionTimestamp == nil && (!stored.Spec.Paused || hasPin):
 		next, result.fault, result.err = p.Classes.Assign(ctx, stored, known.pin, known.code)
 	}
 	result.class = p.Classes.State(stored.Spec.AppServiceClassName)

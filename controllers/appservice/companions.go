@@ -2,6 +2,7 @@ package appservice
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -32,11 +33,22 @@ func (p Pass) kindsToPin(app *appv1.AppService, desired []*object.Untyped, child
 	for _, pinned := range class.ReadKinds(object.Get[*corev1.ConfigMap](children, app.ClassPinName())) {
 		name := object.CompanionKind(pinned.GroupKind())
 		kind, observed := p.Kinds.Of(object.Ref{Kind: name})
-		// Without its CRD or the right to it, there is nothing that we could prune.
-		beyondReach := errors.Is(kind.Unusable, ssa.ErrKindNotServed) || errors.Is(kind.Unusable, watch.ErrClusterScoped) || apierrors.IsForbidden(kind.Unusable)
-		mayBeLeft := !observed || kind.Unusable != nil && !beyondReach || slices.ContainsFunc(children.Refs(), func(ref object.Ref) bool { return ref.Kind == name })
+		isNone := errors.Is(kind.Unusable, ssa.ErrKindNotServed) || errors.Is(kind.Unusable, watch.ErrClusterScoped)
+		mayBeLeft := !observed || kind.Unusable != nil && !isNone || slices.ContainsFunc(children.Refs(), func(ref object.Ref) bool { return ref.Kind == name })
 		if mayBeLeft && !slices.ContainsFunc(all, func(k schema.GroupVersionKind) bool { return k.GroupKind() == pinned.GroupKind() }) {
 			all = append(all, pinned)
+		}
+	}
+	return all
+}
+
+// companionWarnings names each kind that the class has dropped, and of which the operator may not look for what is left.
+func (p Pass) companionWarnings(app resolve.App) (all []appv1.Warning) {
+	for _, kind := range p.Kinds {
+		if apierrors.IsForbidden(kind.Unusable) && !slices.ContainsFunc(app.Companions, func(c *object.Untyped) bool { return object.RefOf(c).Kind == kind.RefKind() }) {
+			all = append(all, appv1.Warning{Kind: "ConfigMap", Name: app.ClassPinName(), Reason: appv1.WarningCompanionsHeld, Message: fmt.Sprintf(
+				"A %s that the class has dropped may be left, as the operator has no right to that kind. Grant it in the chart value rbac.companions, "+
+					"or delete any such object and its line under companionKinds in ConfigMap %s", kind.Kind, app.ClassPinName())})
 		}
 	}
 	return all

@@ -95,7 +95,7 @@ func (v *values) observation() status.Observation {
 		running.Processes = v.rel.Plan.Processes
 	}
 	return status.Observation{
-		App: running, Class: v.pin.status(), Warnings: append(v.pin.warnings(), v.pass.notifyWarnings(v.app)...),
+		App: running, Class: v.pin.status(), Warnings: slices.Concat(v.pin.warnings(), v.pass.companionWarnings(v.app), v.pass.notifyWarnings(v.app)),
 		Children: v.live, Dependents: v.pods.Dependents,
 		Record: cmp.Or(v.rel.Record, v.snap.Record), Plan: v.rel.Plan, Routing: v.net, PreDeleteJob: v.own.preDelete.Job,
 		Healing: v.pods.healing, Restore: v.snap.Restore, RestoreObstacle: v.restored.obstacle, MissingConfig: v.in.Missing(v.app),

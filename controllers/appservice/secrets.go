@@ -10,7 +10,6 @@ import (
 	"strings"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/utils/ptr"
 
@@ -47,16 +46,13 @@ func madeSecrets(found snapshot.Secrets) string {
 
 // whyLost says why a missing Secret may have had a value, or returns "".
 func whyLost(app resolve.App, snap snapshot.Snapshot, secret appv1.GeneratedSecret) string {
-	isOlder := func(claim *corev1.PersistentVolumeClaim) bool {
-		return claim.CreationTimestamp.Before(&app.CreationTimestamp)
-	}
 	switch {
 	case slices.Contains(strings.Split(snap.Secrets.Made, ","), secret.Name):
 		return "it has had a value before"
 	case app.Labels[appv1.LabelVeleroRestore] != "":
 		return "the app is restored from a backup, whose data may need the value that it had"
-	case slices.ContainsFunc(object.All[*corev1.PersistentVolumeClaim](snap.Children), isOlder):
-		return "the app has a claim that is older than itself, whose data may need an earlier value"
+	case snap.Secrets.OlderClaim != "":
+		return "the app has a claim that is older than itself, " + snap.Secrets.OlderClaim + ", whose data may need an earlier value"
 	}
 	return ""
 }

@@ -57,9 +57,9 @@ func checkCompanion(raw runtime.RawExtension, filled *object.Untyped, at *field.
 	}
 	version, err := schema.ParseGroupVersion(written.APIVersion)
 	refuse(err != nil || len(validation.IsDNS1035Label(version.Version)) > 0 || version.Group != "" && len(validation.IsDNS1123Subdomain(version.Group)) > 0,
-		at.Child("apiVersion"), "give one with no placeholder, such as v1 or rbac.authorization.k8s.io/v1")
-	refuse(len(validation.IsDNS1035Label(strings.ToLower(written.Kind))) > 0, at.Child("kind"), "give one with no placeholder, such as Role")
-	refuse(written.Name == "" || len(content.IsPathSegmentName(*filled.Name)) > 0, at.Child("metadata", "name"), "give one with no slash, such as $(app.name)")
+		at.Child("apiVersion"), "is required, with no placeholder: give one such as v1 or rbac.authorization.k8s.io/v1")
+	refuse(len(validation.IsDNS1035Label(strings.ToLower(written.Kind))) > 0, at.Child("kind"), "is required, with no placeholder: give one such as Role")
+	refuse(written.Name == "" || len(content.IsPathSegmentName(*filled.Name)) > 0, at.Child("metadata", "name"), "is required, with no slash: give one such as $(app.name)")
 	refuse(written.Namespace != "" && written.Namespace != "$(app.namespace)", at.Child("metadata", "namespace"), "a companion lives in its app's namespace: remove it")
 	refuse(filled.Fields["status"] != nil, at.Child("status"), "is its controller's to write: remove it")
 	spec, _ := filled.Fields["spec"].(map[string]any)

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
+	"nebula.io/appservice-operator/controllers/merge"
 	"nebula.io/appservice-operator/controllers/object"
 	"nebula.io/appservice-operator/controllers/resolve"
 )
@@ -103,7 +104,7 @@ func Next(app *appv1.AppService, pin Pin, code string, class State, turn bool) P
 		if class.Good.ID == "" {
 			return Pin{}
 		}
-		return Pin{Class: app.Spec.AppServiceClassName, Revision: class.Good, Code: code, Retry: retry, FrozenUntil: class.FrozenUntil}
+		return Pin{Class: app.Spec.AppServiceClassName, Revision: class.fitting(app, class.Good, Revision{}), Code: code, Retry: retry, FrozenUntil: class.FrozenUntil}
 	}
 	member := Member{App: app, Pin: pin}
 	next := member.withOutcome(class)
@@ -117,7 +118,7 @@ func Next(app *appv1.AppService, pin Pin, code string, class State, turn bool) P
 		// The team's release takes the good revision, unless the app has shown that it is well on the target.
 		isProven := pin.Revision.ID == class.Target.ID && !class.Halted && !next.HasFailed(class) && (ready || !next.isMoving())
 		if next.Previous, next.WasReady = (Revision{}), false; !isProven && class.Good.ID != "" {
-			next.Revision = class.Good
+			next.Revision = class.fitting(app, class.Good, pin.Revision)
 		}
 	case retried:
 		// What is tried again is still the class's release, and it is judged afresh.
@@ -130,8 +131,20 @@ func Next(app *appv1.AppService, pin Pin, code string, class State, turn bool) P
 		if !next.WasReady {
 			next.Failure = Failure{}
 		}
+	default:
+		next.Revision = class.fitting(app, pin.Revision, pin.Revision)
 	}
 	return next
+}
+
+// fitting returns the Target in place of a revision if the app's options and parameters fit only that. Its team has
+// then asked for it, and the app could take no other. In a halt, that holds only for an app whose own it is already.
+func (s State) fitting(app *appv1.AppService, revision, own Revision) Revision {
+	fits := func(r Revision) bool { return r.Spec() != nil && len(merge.CheckChoices(app, r.Spec())) == 0 }
+	if revision.ID != s.Target.ID && (!s.Halted || own.ID == s.Target.ID) && !fits(revision) && fits(s.Target) {
+		return s.Target
+	}
+	return revision
 }
 
 // withOutcome returns the pin with what the app's status says of the revision that it was moved to, and with the class's freeze.

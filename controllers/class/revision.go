@@ -1,9 +1,9 @@
 package class
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/utils/ptr"
@@ -41,15 +41,20 @@ func goodRevision(status appv1.AppServiceClassStatus) Revision {
 
 // Spec returns the revision's contents, or nil if it has been edited by hand. They are shared: never change them.
 func (r Revision) Spec() *appv1.AppServiceClassSpec {
-	if encoded := []byte(r.JSON + r.Extras); object.ShortHash(encoded) == r.ID {
-		return decoded.Of(encoded)
+	if object.ShortHash([]byte(r.JSON+r.Extras)) == r.ID {
+		return decoded.Of([]byte(r.JSON + "\x00" + r.Extras))
 	}
 	return nil
 }
 
 var decoded = reuse.New(4<<20, func(encoded []byte) (*appv1.AppServiceClassSpec, int) {
-	spec, parts := &appv1.AppServiceClassSpec{Defaults: &appv1.ClassDefaults{}}, json.NewDecoder(strings.NewReader(string(encoded)))
-	if parts.Decode(spec.Defaults) != nil || parts.More() && parts.Decode(spec) != nil {
+	// Each part is decoded by itself, so that nothing in the defaults can pass for a companion.
+	defaults, extras, _ := bytes.Cut(encoded, []byte{0})
+	spec := &appv1.AppServiceClassSpec{}
+	if len(extras) > 0 && json.Unmarshal(extras, spec) != nil {
+		return nil, 0
+	}
+	if spec.Defaults = (&appv1.ClassDefaults{}); json.Unmarshal(defaults, spec.Defaults) != nil {
 		return nil, 0
 	}
 	return spec, object.DecodedSize(len(encoded))

@@ -97,7 +97,8 @@ func checkOption(option appv1.ClassOption) error {
 	utilruntime.Must(utiljson.Unmarshal(object.Encode(appv1.ClassOption{Defaults: option.Defaults, ProcessDefaults: option.ProcessDefaults}), &spec))
 	delete(spec, "name")
 	for _, fault := range schema.Class().Admit(context.Background(), map[string]any{"metadata": map[string]any{"name": "option"}, "spec": spec}) {
-		return fmt.Errorf("spec.options[%s]%s: %s", option.Name, strings.TrimPrefix(fault.Field, "spec"), strings.TrimPrefix(schema.Fix(fault), fault.Field+" in body "))
+		return fmt.Errorf("spec.options[%s]%s: %s", option.Name, strings.TrimPrefix(fault.Field, "spec"),
+			strings.NewReplacer(fault.Field+" in body ", "", "appserviceclass.spec`", "appserviceclass.spec.defaults`").Replace(schema.Fix(fault)))
 	}
 	return nil
 }

@@ -8,6 +8,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
+	"nebula.io/appservice-operator/controllers/object"
 )
 
 func classWith(t *testing.T, spec string) *appv1.AppServiceClass {
@@ -23,10 +24,11 @@ func TestAFaultOfAPlatformIsNamedWithItsPath(t *testing.T) {
 	for spec, fault := range map[string]string{
 		"parameters: [{name: a}], defaults: {childLabels: {a: $(params.a), $(app.name): b}}, companions: [{" + role + ", metadata: {name: $(app.name), namespace: $(app.namespace)}}]": "",
 
-		"defaults: {childLabels: {a: $(app.nme)}}":                           `spec.defaults.childLabels.a: Invalid value: "$(app.nme)": is no placeholder: use one of $(app.imageTag), $(app.name), $(app.namespace)`,
+		"defaults: {childLabels: {a: $(app.nme)}}":                           `spec.defaults.childLabels.a: Invalid value: "$(app.nme)": is no placeholder: use one of $(app.imageRef), $(app.imageTag), $(app.name), $(app.namespace)`,
 		"options: [{name: o, defaults: {args: [$(params.b)]}}]":              "spec.options[o].defaults.args[0]: Invalid value",
+		"defaults: {args: [$(param.a)]}":                                     "is no placeholder",
 		"defaults: {args: [$( app.name )]}":                                  "is no placeholder",
-		"parameters: [{name: a}, {name: b, default: $(params.a)}]":           "spec.parameters[b].default",
+		"parameters: [{name: b, default: $(params.a)}, {name: a}]":           "spec.parameters[b].default",
 		"parameters: [{name: a}], defaults: {childLabels: {$(params.a): a}}": "a key can have only $(app.name)",
 
 		"options: [{name: o, defaults: {readinesProbe: {}}}]":             "spec.options[o].defaults.readinesProbe: unknown field",
@@ -76,5 +78,35 @@ func TestAPinThatATeamHasWrittenGivesNoOneCompanionsOrCode(t *testing.T) {
 		d := Decide(class, nil, []Member{{App: &appv1.AppService{}, Pin: Pin{Revision: forged}}}, "", now)
 		g.Expect(d.Good).NotTo(Equal(forged))
 		g.Expect(d.HasCompanionsOf(forged)).To(Equal(forged.Extras == ""))
+	}
+}
+
+func TestNothingInAPinsDefaultsPassesForACompanion(t *testing.T) {
+	const companions = `{"companions":[{"kind":"Role"}]}`
+	for _, defaults := range []string{"{}" + companions, "{}\x00" + companions, companions, `{}{"defaults":null}`} {
+		spec := Revision{ID: object.ShortHash([]byte(defaults)), JSON: defaults}.Spec()
+		NewWithT(t).Expect(spec).To(Or(BeNil(), And(HaveField("Companions", BeEmpty()), HaveField("Defaults", Not(BeNil())))), defaults)
+	}
+}
+
+func TestAnAppTakesTheRevisionThatItsParametersFit(t *testing.T) {
+	good, target := RevisionOf(appv1.AppServiceClassSpec{}), RevisionOf(classWith(t, "parameters: [{name: team}]").Spec)
+	for name, c := range map[string]struct {
+		pinned       Revision
+		gives, halts bool
+		want         Revision
+	}{
+		"it has failed for want of one, and gives it": {target, true, true, target},
+		"it gives one ahead of its turn":              {good, true, false, target},
+		"not in a halt":                               {good, true, true, good},
+		"a new app gives one":                         {Revision{}, true, false, target},
+		"it gives none":                               {target, false, true, good},
+	} {
+		app := &appv1.AppService{}
+		if c.gives {
+			app.Spec.ClassParameters = map[string]string{"team": "a"}
+		}
+		next := Next(app, Pin{Revision: c.pinned, Code: "old"}, "new", State{Good: good, Target: target, Halted: c.halts}, false)
+		NewWithT(t).Expect(next.Revision).To(Equal(c.want), name)
 	}
 }

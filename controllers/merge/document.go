@@ -40,10 +40,23 @@ var types = sync.OnceValue(func() *schema.Schema {
 	for i, t := range own.Types {
 		if slices.Contains(whole, t.Name[strings.LastIndex(t.Name, ".")+1:]) {
 			own.Types[i].Map = &schema.Map{Fields: t.Map.Fields, ElementRelationship: schema.Atomic}
+		} else if t.Map != nil && !strings.HasSuffix(t.Name, "Omit") {
+			own.Types[i].Map = &schema.Map{Fields: replacingSets(t.Map.Fields), ElementType: t.Map.ElementType, ElementRelationship: t.Map.ElementRelationship}
 		}
 	}
 	return own
 })
+
+// replacingSets has a list of plain values replace another, as the union of two lists of hosts or of access modes would give what neither asks for.
+func replacingSets(fields []schema.StructField) []schema.StructField {
+	fields = slices.Clone(fields)
+	for i, field := range fields {
+		if list := field.Type.Inlined.List; list != nil && len(list.Keys) == 0 && field.Name != "notify" {
+			fields[i].Type.Inlined.List = &schema.List{ElementType: list.ElementType, ElementRelationship: schema.Atomic}
+		}
+	}
+	return fields
+}
 
 // over merges two values of an API type as the API server merges what two field managers have applied, and
 // upper wins. given are the fields that upper's author has written, which tells a false from a field left out.

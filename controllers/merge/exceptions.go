@@ -28,6 +28,16 @@ func overSpec(lower, upper *appv1.AppServiceSpec, given ownership.Fields) *appv1
 	if lower.Pod != nil && upper.Pod != nil {
 		yieldPod(lower.Pod, upper.Pod)
 	}
+	if lower.Pod != nil {
+		lower.Pod.Volumes = slices.DeleteFunc(lower.Pod.Volumes, func(v corev1.Volume) bool {
+			return slices.ContainsFunc(upper.Storage, func(s appv1.Storage) bool { return s.Name == v.Name })
+		})
+	}
+	for i, secret := range lower.GeneratedSecrets {
+		if slices.ContainsFunc(upper.Env, func(env corev1.EnvVar) bool { return env.Name == secret.Env }) {
+			lower.GeneratedSecrets[i].Env = ""
+		}
+	}
 	yieldSecurity(lower.SecurityContext, ptr.Deref(upper.Pod, appv1.Pod{}).SecurityContext)
 	for i, task := range tasks(lower) {
 		if own := tasks(upper)[i]; *task != nil && *own != nil {
@@ -54,7 +64,7 @@ func overSpec(lower, upper *appv1.AppServiceSpec, given ownership.Fields) *appv1
 		lower.Rollout.Canary, lower.Rollout.BlueGreen = nil, nil
 	}
 	yieldAutoscaling(&lower.Autoscaling, upper.Autoscaling)
-	turnOff(lower, upper, "ReadinessProbe", "LivenessProbe", "StartupProbe", "Lifecycle", "Hooks", "Backup", "VerticalAutoscaling", "SelfHealing", "ServiceAccount")
+	turnOff(lower, upper, "Lifecycle", "Hooks", "Backup", "VerticalAutoscaling", "SelfHealing", "ServiceAccount")
 	return over(lower, upper, given)
 }
 
@@ -68,13 +78,17 @@ func overProcess(lower, upper *appv1.Process, given ownership.Fields) *appv1.Pro
 
 func yieldProcess(lower, upper *appv1.Process) {
 	yieldCommand(&lower.Command, &lower.Args, upper.Command)
-	yieldPorts(&lower.Port, &lower.Ports, &upper.Port, &upper.Ports)
+	own := appv1.Ports(upper.Port, upper.Ports)
+	// What a process listens on comes before what all of them have, such as a port for metrics.
+	if yieldPorts(&lower.Port, &lower.Ports, &upper.Port, &upper.Ports); len(own) > 0 && len(upper.Ports) > len(own) {
+		upper.Ports = append(own, slices.DeleteFunc(upper.Ports, func(port corev1.ContainerPort) bool { return slices.Contains(own, port) })...)
+	}
 	upper.EnvFrom = joinEnvFrom(lower.EnvFrom, upper.EnvFrom)
 	yieldAutoscaling(&lower.Autoscaling, upper.Autoscaling)
 	if upper.DisruptionBudget != nil {
 		lower.DisruptionBudget = nil
 	}
-	turnOff(lower, upper, "ReadinessProbe", "LivenessProbe", "StartupProbe", "Lifecycle")
+	turnOff(lower, upper, "Lifecycle")
 }
 
 // turnOff lets an empty block say that a layer wants none of a feature.
@@ -85,6 +99,13 @@ func turnOff[T any](lower, upper *T, fields ...string) {
 			below.SetZero()
 			own.SetZero()
 		}
+	}
+}
+
+// dropEmptyProbes does the same for a probe, which has replaced the one below it.
+func dropEmptyProbes(probes ...**corev1.Probe) {
+	for _, probe := range probes {
+		keepIf(probe, *probe != nil && **probe != corev1.Probe{})
 	}
 }
 

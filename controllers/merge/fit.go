@@ -34,6 +34,7 @@ func fitted(class *appv1.AppServiceSpec, app *appv1.AppService, monitored bool) 
 	keepIf(&class.DaemonSet, kind == appv1.WorkloadDaemonSet)
 	if keepIf(&class.CronJob, kind == appv1.WorkloadCronJob); kind == appv1.WorkloadCronJob {
 		dropServing(class)
+		keepIf(&class.Monitoring, own.Monitoring != nil || len(own.Processes) > 0)
 	}
 	class.DependsOn = slices.DeleteFunc(class.DependsOn, func(d appv1.Dependency) bool { return d.Name == app.Name })
 
@@ -131,6 +132,7 @@ func fillProcesses(spec, class *appv1.AppServiceSpec, defaults *appv1.Process) {
 		if len(own.TopologySpreadConstraints) > 0 {
 			own.TopologySpreadConstraints = append(lower.TopologySpreadConstraints, own.TopologySpreadConstraints...)
 		}
+		dropEmptyProbes(&p.ReadinessProbe, &p.LivenessProbe, &p.StartupProbe)
 		spec.Processes[i] = *p
 	}
 	for _, task := range tasks(spec) {
@@ -152,6 +154,7 @@ func fittedToProcess(defaults, own *appv1.Process) *appv1.Process {
 		return nil
 	}
 	p := defaults.DeepCopy()
+	omit(p, ptr.Deref(own.Omit, appv1.Omit{}))
 	keepIf(&p.CronJob, own.CronJob != nil)
 	keepIf(&p.Autoscaling, p.Autoscaling.Enabled() || own.Autoscaling != nil)
 	if own.CronJob != nil || own.Hook != nil {
@@ -161,6 +164,29 @@ func fittedToProcess(defaults, own *appv1.Process) *appv1.Process {
 		}
 	}
 	return p
+}
+
+// omit takes from the defaults what a process leaves out of all that it inherits.
+func omit(p *appv1.Process, omit appv1.Omit) {
+	pod := cmp.Or(p.Pod, &appv1.ProcessPod{})
+	named := func(c corev1.Container) bool { return slices.Contains(omit.Containers, c.Name) }
+	pod.InitContainers, pod.ExtraContainers = slices.DeleteFunc(pod.InitContainers, named), slices.DeleteFunc(pod.ExtraContainers, named)
+	pod.Volumes = slices.DeleteFunc(pod.Volumes, func(v corev1.Volume) bool { return slices.Contains(omit.Volumes, v.Name) })
+	p.Env = slices.DeleteFunc(p.Env, func(env corev1.EnvVar) bool { return slices.Contains(omit.Env, env.Name) })
+	p.VolumeMounts = slices.DeleteFunc(p.VolumeMounts, func(m corev1.VolumeMount) bool {
+		return slices.Contains(omit.Volumes, m.Name) || slices.Contains(omit.Mounts, m.MountPath)
+	})
+	for _, path := range omit.Fields {
+		if field := object.Field(p, pod, path); field.IsValid() {
+			field.SetZero()
+		}
+	}
+	if omit.EnvFrom {
+		p.EnvFrom = nil
+	}
+	if slices.Contains(omit.Fields, "ports") {
+		p.Port = nil
+	}
 }
 
 // fillTrial fills what runs old and new pods side by side, which not every app can.

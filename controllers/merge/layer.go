@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"reflect"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/runtime"
@@ -52,6 +53,12 @@ func IsOn(app *appv1.AppService, option appv1.ClassOption) bool {
 func (f *filler) layer(at *field.Path, defaults, processDefaults any, companions []runtime.RawExtension) Layer {
 	layer, written := Layer{Path: at, Spec: &appv1.AppServiceSpec{}}, map[string]any{}
 	written["defaults"] = f.decode(defaults, layer.Spec, at.Child("defaults"))
+	// A team can edit the revision in its app's pin, and must not reach a field such as adoptionPolicy that way.
+	for field, value := range reflect.ValueOf(layer.Spec).Elem().Fields() {
+		if _, isDefault := reflect.TypeFor[appv1.ClassDefaults]().FieldByName(field.Name); !isDefault && !field.Anonymous {
+			value.SetZero()
+		}
+	}
 	written["processDefaults"] = f.decode(processDefaults, &layer.Process, at.Child("processDefaults"))
 	// A parameter can give two items of a list one key.
 	if err := errors.Join(asTyped(layer.Spec, layer.given).Validate(), asTyped(cmp.Or(layer.Process, &appv1.Process{}), layer.given).Validate()); err != nil {
@@ -59,9 +66,13 @@ func (f *filler) layer(at *field.Path, defaults, processDefaults any, companions
 		layer.Spec, layer.Process = &appv1.AppServiceSpec{}, nil
 	}
 	layer.given = ownership.OfDocument(written)
+	// The app's variables mean nothing to a companion.
+	variables := f.variables
+	f.variables = nil
 	for i, raw := range companions {
 		layer.Companions = append(layer.Companions, f.companion(raw, at.Child("companions").Index(i)))
 	}
+	f.variables = variables
 	return layer
 }
 

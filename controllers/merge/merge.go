@@ -6,6 +6,7 @@
 package merge
 
 import (
+	"bytes"
 	"maps"
 	"slices"
 	"strings"
@@ -30,7 +31,8 @@ type Merged struct {
 // Of returns an app with a class.
 func Of(app *appv1.AppService, class *appv1.AppServiceClassSpec) Merged {
 	layers, faults := Layers(app, class)
-	return Merged{App: Over(app, layers), Companions: companions(app, layers), Faults: append(checkChoices(app, class), faults...)}
+	faults = slices.DeleteFunc(faults, func(fault *field.Error) bool { return fault.Origin == ofClass })
+	return Merged{App: Over(app, layers), Companions: companions(app, layers), Faults: append(CheckChoices(app, class), faults...)}
 }
 
 // Over returns a copy of an app in which layers fill what its spec leaves out. The first is the class itself.
@@ -49,6 +51,7 @@ func Over(app *appv1.AppService, layers []Layer) *appv1.AppService {
 	fillExposure(&merged.Spec, class)
 	fillProcesses(&merged.Spec, class, process)
 	fillTrial(&merged, class.Rollout)
+	dropEmptyProbes(&merged.Spec.ReadinessProbe, &merged.Spec.LivenessProbe, &merged.Spec.StartupProbe)
 	return &merged
 }
 
@@ -68,8 +71,8 @@ func companions(app *appv1.AppService, layers []Layer) (all []*object.Untyped) {
 	return all
 }
 
-// checkChoices finds what an app names and its class lacks, and the other way round.
-func checkChoices(app *appv1.AppService, class *appv1.AppServiceClassSpec) (faults field.ErrorList) {
+// CheckChoices finds what an app names and its class lacks, and the other way round.
+func CheckChoices(app *appv1.AppService, class *appv1.AppServiceClassSpec) (faults field.ErrorList) {
 	parametersAt := field.NewPath("spec", "classParameters")
 	unknown := func(at *field.Path, what string, chosen, known []string) {
 		fix := "remove it, as it has none"
@@ -85,12 +88,20 @@ func checkChoices(app *appv1.AppService, class *appv1.AppServiceClassSpec) (faul
 	unknown(field.NewPath("spec", "classOptions"), "option", slices.Sorted(maps.Keys(app.Spec.ClassOptions)), keys(class.Options, func(o appv1.ClassOption) string { return o.Name }))
 	unknown(parametersAt, "parameter", slices.Sorted(maps.Keys(app.Spec.ClassParameters)), keys(class.Parameters, func(p appv1.ClassParameter) string { return p.Name }))
 	for _, parameter := range class.Parameters {
-		if _, given := app.Spec.ClassParameters[parameter.Name]; !given && parameter.Default == nil {
+		if _, given := app.Spec.ClassParameters[parameter.Name]; !given && parameter.Default == nil && !isOnlyForOthers(app, class, parameter.Name) {
 			faults = append(faults, field.Required(parametersAt.Child(parameter.Name),
 				strings.TrimSpace("class "+app.Spec.AppServiceClassName+" has no default for it: give a value. "+parameter.Description)))
 		}
 	}
 	return faults
+}
+
+// isOnlyForOthers reports whether a parameter is used, but only by options that the app does not have.
+func isOnlyForOthers(app *appv1.AppService, class *appv1.AppServiceClassSpec, parameter string) bool {
+	uses := func(part any) bool { return bytes.Contains(object.Encode(part), []byte("$(params."+parameter+")")) }
+	own := *class
+	own.Options = slices.DeleteFunc(slices.Clone(class.Options), func(option appv1.ClassOption) bool { return !IsOn(app, option) })
+	return uses(class) && !uses(own)
 }
 
 func keys[T any](items []T, key func(T) string) []string {

@@ -13,8 +13,11 @@ import (
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
 )
 
-// reference also matches $$, which Kubernetes reads as one $ that starts no reference.
-var reference = regexp.MustCompile(`\$\$|\$\(\s*((?:app|params)\.[^()$]*)\)`)
+// reference also matches $$, which Kubernetes reads as one $ that starts no reference, and likely slips, so that those are refused.
+var reference = regexp.MustCompile(`\$\$|\$\(\s*((?:[aA]pp|[pP]aram(?:eter)?s?)\.[^()$]*)\)`)
+
+// ofClass marks a fault that is the class's own. It makes the class invalid, and so an app need not heed it.
+const ofClass = "class"
 
 // maxFilled is the most bytes that placeholders may add to a class.
 const maxFilled = 1 << 20
@@ -28,23 +31,21 @@ type filler struct {
 	faults    field.ErrorList
 }
 
-// newFiller gives each parameter the app's value, or else its default.
+// newFiller gives each parameter the app's value, or else its default, which can have those before it.
 func newFiller(app *appv1.AppService, class *appv1.AppServiceClassSpec) *filler {
-	f := &filler{values: map[string]string{"app.name": app.Name, "app.namespace": app.Namespace, "app.imageTag": tagOf(app.Spec.Image)}}
+	f := &filler{values: map[string]string{"app.name": app.Name, "app.namespace": app.Namespace, "app.imageRef": app.Spec.Image, "app.imageTag": tagOf(app.Spec.Image)}}
 	if class.Defaults != nil {
 		for _, env := range class.Defaults.Env {
 			f.variables = append(f.variables, env.Name)
 		}
 	}
-	parameters := map[string]string{}
 	for _, parameter := range class.Parameters {
 		text, given := app.Spec.ClassParameters[parameter.Name]
 		if !given && parameter.Default != nil {
 			text = f.text(*parameter.Default, field.NewPath("spec", "parameters").Key(parameter.Name).Child("default"))
 		}
-		parameters["params."+parameter.Name] = text
+		f.values["params."+parameter.Name] = text
 	}
-	maps.Copy(f.values, parameters)
 	return f
 }
 
@@ -69,7 +70,7 @@ func (f *filler) document(in any, at *field.Path) any {
 		filled := make(map[string]any, len(in))
 		for _, key := range slices.Sorted(maps.Keys(in)) {
 			// An app could otherwise choose a field.
-			if strings.Contains(key, "$(params.") || strings.Contains(key, "$(app.imageTag)") {
+			if strings.Contains(key, "$(params.") || strings.Contains(key, "$(app.image") {
 				f.faults = append(f.faults, field.Forbidden(at.Child(key), "a key can have only $(app.name) and $(app.namespace): move the placeholder to a value"))
 				continue
 			}
@@ -92,7 +93,7 @@ func (f *filler) text(in string, at *field.Path) string {
 		case found == "$$" || slices.Contains(f.variables, name) || f.added > maxFilled:
 			return found
 		case !known:
-			f.faults = append(f.faults, field.Invalid(at, found, "is no placeholder: use one of $("+strings.Join(slices.Sorted(maps.Keys(f.values)), "), $(")+")"))
+			f.faults = append(f.faults, field.Invalid(at, found, "is no placeholder: use one of $("+strings.Join(slices.Sorted(maps.Keys(f.values)), "), $(")+")").WithOrigin(ofClass))
 			return found
 		}
 		if f.added += len(text); f.added > maxFilled {

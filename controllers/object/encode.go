@@ -6,9 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"reflect"
 	"slices"
-	"strings"
 
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 
@@ -56,19 +54,4 @@ func Encode(value any) []byte {
 	encoded, err := json.Marshal(value)
 	utilruntime.Must(err)
 	return encoded
-}
-
-// Override copies each field that own has to the field of the same name in the struct that into points to. An empty list counts.
-func Override(into, own any) {
-	for field, value := range reflect.ValueOf(own).Fields() {
-		if !value.IsZero() {
-			reflect.ValueOf(into).Elem().FieldByName(field.Name).Set(value)
-		}
-	}
-}
-
-// JSONName returns a field's name in JSON, or "" for one that is inlined.
-func JSONName(field reflect.StructField) string {
-	name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-	return name
 }

@@ -23,11 +23,13 @@ func (o *Observer) pinnedKinds() []schema.GroupVersionKind {
 	return class.ReadKinds(object.Get[*corev1.ConfigMap](o.Children, o.Stored.ClassPinName()))
 }
 
-// addKind keeps the first row of each kind. Kinds is replaced, as others share it.
-func (o *Observer) addKind(kind object.Kind) {
-	if _, known := o.Kinds.Of(object.Ref{Kind: kind.RefKind()}); !known {
+// addKind keeps the first version of each kind, and reports whether that is this one. Kinds is replaced, as others share it.
+func (o *Observer) addKind(kind object.Kind) bool {
+	first, known := o.Kinds.Of(object.Ref{Kind: kind.RefKind()})
+	if !known {
 		o.Kinds = append(slices.Clip(o.Kinds), kind)
 	}
+	return !known || first.Version == kind.Version
 }
 
 // addCachedCompanions has the kinds in the app's pin watched. It takes the app's companions
@@ -40,9 +42,11 @@ func (o *Observer) addCachedCompanions(ctx context.Context) {
 	for _, kind := range pinned {
 		o.addKind(o.Companions.Watch(ctx, kind))
 	}
-	watched, labelled := o.Companions.Labelled(o.key())
-	for _, kind := range watched {
-		o.addKind(kind)
+	var labelled []client.Object
+	for kind, found := range o.Companions.Labelled(o.key()) {
+		if len(found) > 0 && o.addKind(kinds.Companion(kind)) {
+			labelled = append(labelled, found...)
+		}
 	}
 	o.addChildren(labelled)
 }
@@ -79,8 +83,8 @@ func (o *Observer) ListCompanions(ctx context.Context, desired ...*object.Untype
 	return nil
 }
 
-// checkCompanion returns a *ssa.NameTakenError if a companion's name is that of one of the app's own children, which comes first.
-func (o *Observer) checkCompanion(live client.Object) error {
+// checkNotOwn returns a *ssa.NameTakenError if a companion's name is that of one of the app's own children, which comes first.
+func (o *Observer) checkNotOwn(live client.Object) error {
 	own := o.Children[object.Ref{Kind: object.LiveRef(live).PlainKind(), Name: live.GetName()}]
 	if own != nil && own.GetUID() == live.GetUID() && !ssa.NeverApplied(own, appv1.FieldManager) {
 		return &ssa.NameTakenError{Why: "the app's own spec makes it; give the class's companion another name"}

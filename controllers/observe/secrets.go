@@ -39,6 +39,16 @@ func (o *Observer) secrets(ctx context.Context, app resolve.App) (found snapshot
 	if len(found.Absent) == 0 {
 		return found, nil
 	}
+	// A claim that is about to be adopted is not in the cache.
+	for _, name := range app.ClaimNames() {
+		claim, err := o.readMetadata(ctx, corev1.SchemeGroupVersion.WithKind(claimKind), name)
+		if err != nil {
+			return found, err
+		} else if claim.UID != "" && claim.CreationTimestamp.Before(&app.CreationTimestamp) {
+			found.OlderClaim = name
+			break
+		}
+	}
 	// The cache may not show yet that one has been made.
 	current, err := o.readMetadata(ctx, appv1.SchemeGroupVersion.WithKind(appv1.Kind), app.Name)
 	found.Uncached = found.Uncached || current.UID != app.UID || current.Annotations[appv1.AnnotationGenerated] != found.Made

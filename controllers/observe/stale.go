@@ -117,7 +117,7 @@ func (o *Observer) checkOwnership(ctx context.Context, live client.Object) error
 	isCompanion := object.LiveRef(live).IsCompanion()
 	switch controller := metav1.GetControllerOfNoCopy(live); {
 	case isCompanion && o.isChild(live):
-		return o.checkCompanion(live)
+		return o.checkNotOwn(live)
 	case o.isChild(live), object.LiveRef(live).Kind == claimKind && adoption.IsCollectableClaim(o.Stored, live):
 		return nil
 	case controller != nil && controller.Kind == appv1.Kind && controller.Name == o.Stored.Name:

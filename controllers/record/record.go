@@ -144,7 +144,7 @@ func (c Config) IsZero() bool { return len(c.Target)+len(c.Good) == 0 }
 type Passed struct {
 	PreDeploy bool `json:"preDeploy,omitempty"`
 	Verify    bool `json:"verify,omitempty"`
-	// Jobs holds, by the hook's name, the Job of each that has succeeded with more of its phase to come. It outlasts a new attempt too.
+	// Jobs holds, by the hook's name, the Job of each that has succeeded with more of its phase to come. PreDeploy's outlast a new attempt too.
 	Jobs map[string]string `json:"jobs,omitempty"`
 }
 
@@ -216,7 +216,7 @@ type FailedRelease struct {
 	Failure Failure `json:"failure"`
 }
 
-// GateHashes are of the preDeploy hook and of the steps that this attempt follows.
+// GateHashes are of the preDeploy hook that is due and of the steps that this attempt follows.
 type GateHashes struct {
 	PreDeploy string `json:"preDeploy"`
 	Steps     string `json:"steps"`

@@ -55,9 +55,9 @@ func newAttempt(v *view, r *record.Record) decision {
 	*r = record.Record{
 		Stage: r.Stage, Target: r.Target, Good: r.Good, Config: r.Config, SkipGates: r.SkipGates, Unverified: r.Unverified, Seen: r.Seen,
 		Provisional: r.Provisional, Owed: r.Owed, Failing: r.Failing, LastFailure: r.LastFailure, Ungated: !record.IsAlwaysNeeded(&v.App.Spec),
-		Passed: record.Passed{PreDeploy: r.Passed.PreDeploy, Jobs: r.Passed.Jobs}, Job: record.Job{Name: r.LastPreDeploy}, LastPreDeploy: r.LastPreDeploy,
+		Passed: passedPreDeploy(v, r), Job: record.Job{Name: r.LastPreDeploy}, LastPreDeploy: r.LastPreDeploy,
 	}
-	r.Target.Started, r.Target.RetriedBy, r.GateHashes = v.Now, "", gateHashes(v)
+	r.Target.Started, r.Target.RetriedBy, r.GateHashes = v.Now, "", gateHashes(v, r)
 	nameAttempt(v, r)
 	return moveTo(record.Waiting)
 }
@@ -84,14 +84,24 @@ func nameAttempt(v *view, r *record.Record) {
 	}
 }
 
-func gateHashes(v *view) record.GateHashes {
+// gateHashes takes only the preDeploy hook that is due, as an edit of a later one is no cause to run that again.
+func gateHashes(v *view, r *record.Record) record.GateHashes {
 	hashes := record.GateHashes{PreDeploy: object.Hash(v.App.Spec.PreDeploy()), Steps: object.Hash(v.steps)}
-	for _, hook := range v.App.HooksOf(appv1.TaskPreDeploy) {
-		if !hook.Process.IsMain() {
-			hashes.PreDeploy = object.ShortHash([]byte(hashes.PreDeploy + hook.Hash()))
-		}
+	if due := r.DueHooks(v.App, appv1.TaskPreDeploy); len(due) > 0 {
+		hashes.PreDeploy = due[0].Hash()
 	}
 	return hashes
+}
+
+// passedPreDeploy returns the part of Passed that outlasts an attempt.
+func passedPreDeploy(v *view, r *record.Record) record.Passed {
+	passed := record.Passed{PreDeploy: r.Passed.PreDeploy}
+	for _, hook := range v.App.HooksOf(appv1.TaskPreDeploy) {
+		if job := r.Passed.Jobs[hook.Name]; job != "" {
+			passed.Jobs = object.Merge(passed.Jobs, map[string]string{hook.Name: job})
+		}
+	}
+	return passed
 }
 
 // isInWindow reports whether the target's code is an earlier good revision's, within rollout.rollbackWindow.

@@ -131,7 +131,7 @@ func specChanged(v *view, r *record.Record) decision {
 
 // gateEdited begins a new attempt: a corrected hook is run afresh, and changed steps are taken from the first.
 func gateEdited(v *view, r *record.Record) decision {
-	hashes, traits, failure := gateHashes(v), r.Stage.Traits(), ptr.Deref(r.Failure, record.Failure{})
+	hashes, traits, failure := gateHashes(v, r), r.Stage.Traits(), ptr.Deref(r.Failure, record.Failure{})
 	hookFailed := failure.Reason == appv1.ReasonHookFailed
 	switch {
 	case hookFailed && isInWindow(v, r):

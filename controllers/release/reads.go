@@ -53,7 +53,7 @@ func Reads(app resolve.App, snap snapshot.Snapshot, held hold.Hold) snapshot.Rea
 // configToRead returns the config of each revision that Next may give pods: the spec's, the good one, the
 // one that runs, and one that a rollback asks for.
 func configToRead(v *view) revision.Refs {
-	refs := revision.AppRefs(v.App)
+	refs := revision.NeededRefs(v.App)
 	if ptr.Deref(v.App.Spec.RestartOnConfigChange, true) {
 		for _, p := range v.App.Processes {
 			// Only our own fields count. Finding those takes time, and seldom adds anything.

@@ -28,7 +28,7 @@ func recordLost(v *view, r *record.Record) decision {
 	}
 	last := v.History.Stored[0]
 	recalled := record.Record{Target: record.Target{ID: last.Revision, Code: last.Code, Attempt: max(1, last.Attempt), Started: last.Started}}
-	if owed := recallPostDeploy(v, &recalled); owed != nil && r.Good != nil && r.Good.ID == last.Revision {
+	if owed := recallHooks(v, &recalled, appv1.TaskPostDeploy); owed != nil && r.Good != nil && r.Good.ID == last.Revision {
 		r.Owed = owed
 		return owedHookEnded(v, r)
 	}
@@ -42,11 +42,14 @@ func recordLost(v *view, r *record.Record) decision {
 	if r.Good == nil {
 		recallGood(v, r)
 	}
-	r.Target, r.Config.Target, r.GateHashes = recalled.Target, firstStamps(v, r), gateHashes(v)
+	r.Target, r.Config.Target, r.GateHashes = recalled.Target, firstStamps(v, r), gateHashes(v, r)
 	r.Failure = &record.Failure{Stage: record.Waiting, Reason: last.Outcome, Message: last.Message, At: last.Finished}
 	switch last.Outcome {
 	case appv1.ReasonHookFailed:
-		r.Job.Name = r.JobName(v.App, appv1.TaskPreDeploy)
+		if last := recallHooks(v, r, appv1.TaskPreDeploy); last != nil && len(last.Jobs) > 0 {
+			r.Passed.Jobs = last.Jobs
+		}
+		r.Job.Name, r.GateHashes = r.DueJob(v.App, appv1.TaskPreDeploy), gateHashes(v, r)
 	case appv1.ReasonVerifyFailed:
 		r.Job = record.Job{Name: r.JobName(v.App, appv1.TaskVerify), Hash: object.Hash(v.App.Spec.Verify())}
 	}
@@ -83,10 +86,10 @@ func commandedAttempt(v *view, id string) int {
 	return 0
 }
 
-// recallPostDeploy returns where an attempt's postDeploy hooks stand by their Jobs, or nil if it has none.
-func recallPostDeploy(v *view, attempt *record.Record) (owed *record.OwedHook) {
+// recallHooks returns where an attempt's hooks with a task label stand by their Jobs, or nil if it has none.
+func recallHooks(v *view, attempt *record.Record, task string) (owed *record.OwedHook) {
 	passed := map[string]string{}
-	for _, hook := range v.App.HooksOf(appv1.TaskPostDeploy) {
+	for _, hook := range v.App.HooksOf(task) {
 		job := attempt.JobName(v.App, hook.Name)
 		if v.Children[object.Ref{Kind: "Job", Name: job}] != nil {
 			owed = &record.OwedHook{Attempt: attempt.Target.Attempt, Job: record.Job{Name: job, Hash: hook.Hash()}, Jobs: object.Merge(passed)}

@@ -45,7 +45,7 @@ func newScene(t *testing.T, stage record.Stage, spec string) *scene {
 	good := revision.Revision{ID: "old", Code: s.Want.Code, Contents: s.Want.Contents}
 	s.edit("web:2", spec)
 	s.Record = &record.Record{
-		Stage: stage, Good: &good, GateHashes: gateHashes(newView(s.Input, s.held)),
+		Stage: stage, Good: &good, GateHashes: gateHashes(newView(s.Input, s.held), &record.Record{}),
 		Target: record.Target{ID: "new", Code: s.Want.Code, Attempt: 1, Started: now.Add(-time.Hour)},
 	}
 	traits := stage.Traits()

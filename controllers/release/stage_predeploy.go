@@ -26,7 +26,9 @@ func preDeploy(v *view, r *record.Record) decision {
 	}
 	switch jobOutcome(v, r) {
 	case batchv1.JobComplete:
-		r.Passed.PreDeploy = passHook(v, r)
+		if r.Passed.PreDeploy = passHook(v, r); !r.Passed.PreDeploy {
+			r.GateHashes.PreDeploy = gateHashes(v, r).PreDeploy
+		}
 		return jobSucceeded(r, record.Waiting)
 	case batchv1.JobFailed:
 		return hookFailed(v, r, appv1.ReasonHookFailed)

@@ -72,7 +72,7 @@ func TestEachProcessWithTheMetricsPortIsScraped(t *testing.T) {
 		}
 	}
 	g := NewWithT(t)
-	g.Expect(scraped).To(ConsistOf("Service -a", "Service -b-metrics"))
+	g.Expect(scraped).To(ConsistOf("Service -a", "Service -b-scrape"))
 	g.Expect(string(object.Encode(children["ServiceMonitor .processes"]))).To(And(ContainSubstring(`"port":"metrics"`), ContainSubstring("process-monitored")))
 }
 
@@ -92,4 +92,10 @@ func TestAFaultOfAProcessOrAFileIsNamed(t *testing.T) {
 		children, _ := preview.Render(app, nil, nil)
 		NewWithT(t).Expect(children).NotTo(BeEmpty())
 	}
+}
+
+func TestASidecarsFilesDoNotReachAProcessWithoutIt(t *testing.T) {
+	children := renderSpec(t, "pod: {extraContainers: [{name: proxy}]}, configFiles: [{path: /a, content: a, containers: [proxy]}], processes: [{name: w, omit: {containers: [proxy]}}]")
+	NewWithT(t).Expect(podOf(children["Deployment "]).Volumes).To(HaveLen(1))
+	NewWithT(t).Expect(podOf(children["Deployment -w"]).Volumes).To(BeEmpty())
 }

@@ -20,8 +20,10 @@ import (
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	"nebula.io/appservice-operator/controllers/object"
 	"nebula.io/appservice-operator/controllers/preserved"
+	"nebula.io/appservice-operator/controllers/release"
 	"nebula.io/appservice-operator/controllers/resolve"
 	"nebula.io/appservice-operator/controllers/revision"
+	"nebula.io/appservice-operator/controllers/traffic"
 )
 
 // preDeleteTTL keeps a preDelete Job for someone to read. No app is left to prune it.
@@ -53,6 +55,20 @@ func (in input) verifyTask(service string) *appv1.Task {
 		}, task.Env)
 	}
 	return &task
+}
+
+// Hooks returns the Job of each of a release's hooks, in order, named as if the release had no name.
+func Hooks(app resolve.App, routing traffic.Routing) (jobs []object.Config) {
+	for _, task := range []string{appv1.TaskPreDeploy, appv1.TaskVerify, appv1.TaskPostDeploy} {
+		for i, hook := range app.HooksOf(task) {
+			job := &release.Hook{Job: app.JobName(hook.Name), Task: task, Index: i}
+			if main, exists := app.Main().MainService(); exists && len(main.Ports) > 0 {
+				job.Service = main.Name
+			}
+			jobs = append(jobs, input{App: app, Plan: release.Plan{Job: job}, Routing: routing}.render(hookJobs)...)
+		}
+	}
+	return jobs
 }
 
 // PreDeleteJob returns the preDelete hook's Job. It has no owner, or a foreground

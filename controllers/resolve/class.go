@@ -6,8 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/utils/ptr"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	"nebula.io/appservice-operator/controllers/merge"
@@ -23,11 +25,26 @@ func withClass(stored *appv1.AppService, class *appv1.AppServiceClassSpec) App {
 		faults = append(faults, &FieldError{fault.Field, schema.Fix(fault)})
 	}
 	if len(faults) == 0 && app.Invalid == nil {
-		faults = checkMerged(merged.App)
+		faults = append(checkMerged(merged.App), checkProbes(app)...)
 	}
 	// Other faults may only follow from a wrong option or parameter.
 	app.Invalid = cmp.Or(errors.Join(faults...), app.Invalid)
 	return app
+}
+
+// checkProbes finds a probe of the class's whose port the app has renamed or taken away.
+func checkProbes(app App) []error {
+	own, main := app.Own.Spec, app.Main().Container
+	for _, probes := range [][2]*corev1.Probe{{own.ReadinessProbe, main.ReadinessProbe}, {own.LivenessProbe, main.LivenessProbe}, {own.StartupProbe, main.StartupProbe}} {
+		if probes[0] != nil || probes[1] == nil {
+			continue
+		}
+		name := cmp.Or(ptr.Deref(probes[1].HTTPGet, corev1.HTTPGetAction{}).Port, ptr.Deref(probes[1].TCPSocket, corev1.TCPSocketAction{}).Port).StrVal
+		if name != "" && !slices.ContainsFunc(main.Ports, func(port corev1.ContainerPort) bool { return port.Name == name }) {
+			return []error{&FieldError{"spec.ports", "a probe of class " + own.AppServiceClassName + " needs a port named " + name + ": add one, or give a probe of your own"}}
+		}
+	}
+	return nil
 }
 
 // StoredAs returns the app with the metadata and the status of a later version that has the same spec.

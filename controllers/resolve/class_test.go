@@ -121,6 +121,8 @@ func TestAMergedSpecIsHeldToTheCRD(t *testing.T) {
 		{"ingress: {hosts: [a]}", "", "spec.ingress: with class c, needs a Service to lead to"},
 		{"autoscaling: {minReplicas: 3}", "autoscaling: {maxReplicas: 2}", "spec.autoscaling.minReplicas: with class c, is over maxReplicas"},
 		{"hooks: {preDeploy: {timeoutSeconds: 9}}", "", "spec.hooks.preDeploy: with class c, give a command"},
+		{"port: 1", "ports: [{name: rails, containerPort: 1}], livenessProbe: {tcpSocket: {port: rails}}", "spec.ports: a probe of class c needs a port named rails"},
+		{"port: 1", "args: [$(app.home)]", ""},
 		{"containerName: proxy", "pod: {extraContainers: [{name: proxy}]}", "one has the main container's name"},
 		{"port: 80", "extraServices: [{name: $(app.name)_a}]", "spec.extraServices[0].name: with class c,"},
 		{"selectorLabels: {a: own}, monitoring: {alerts: true}", "pod: {labels: {a: b}}, monitoring: {path: /a}", ""},

@@ -19,23 +19,23 @@ func (p Process) Declares(port intstr.IntOrString) bool {
 	})
 }
 
-// MetricsPort returns the name of the port that serves metrics, or "" if the app is not monitored or that has none.
+// MetricsPort returns the name of the port that serves metrics, or "" if the spec names none or that has none.
 func MetricsPort(app *appv1.AppService, main Process) string {
 	monitoring := app.Spec.Monitoring
-	if !monitoring.Enabled() {
+	if monitoring == nil || monitoring.Port == nil {
 		return ""
-	} else if monitoring.Port != nil && monitoring.Port.Type == intstr.String {
+	} else if monitoring.Port.Type == intstr.String {
 		return monitoring.Port.StrVal
 	}
 	service, _ := main.MainService()
 	for _, port := range service.Ports {
-		if monitoring.Port == nil || monitoring.Port.IntVal == port.Port {
+		if monitoring.Port.IntVal == port.Port {
 			return port.Name
 		}
 	}
 	for _, container := range main.Containers() {
 		for _, port := range container.Ports {
-			if monitoring.Port != nil && monitoring.Port.IntVal == port.ContainerPort {
+			if monitoring.Port.IntVal == port.ContainerPort {
 				return port.Name
 			}
 		}
@@ -57,7 +57,7 @@ func (p *Process) addMonitoring(app *appv1.AppService, main Process) {
 	for _, container := range p.Containers() {
 		if i := slices.IndexFunc(container.Ports, func(port corev1.ContainerPort) bool { return port.Name == name }); i >= 0 {
 			settings := appv1.ServiceSettings{ClusterIP: corev1.ClusterIPNone, Ports: exposeAll(appv1.Ports(nil, container.Ports[i:i+1]))}
-			p.Services = append(p.Services, Service{Name: app.ProcessName(p.Name + "-metrics"), ServiceSettings: settings, Scraped: true})
+			p.Services = append(p.Services, Service{Name: app.ProcessName(p.Name + "-scrape"), ServiceSettings: settings, Scraped: true})
 			return
 		}
 	}

@@ -3,9 +3,7 @@ package resolve
 import (
 	"cmp"
 	"maps"
-	"reflect"
 	"slices"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
@@ -37,6 +35,7 @@ func Additional(app *appv1.AppService, main Process, entry appv1.Process) Proces
 		p.Rollout.RevisionHistoryLimit = cmp.Or(rollout.RevisionHistoryLimit, p.Rollout.RevisionHistoryLimit)
 	}
 	p.mountFilesInNamed(app, ptr.Deref(entry.Omit, appv1.Omit{}).Mounts)
+	p.dropUnmountedFiles(app)
 	p.ContainerIndex = int(ptr.Deref(entry.ContainerIndex, int32(min(main.ContainerIndex, len(p.Pod.ExtraContainers)))))
 	if entry.Hook != nil {
 		p.TiedToNode = slices.ContainsFunc(p.Storage, appv1.Storage.SingleNode) || p.Pod.WritesClaim()
@@ -91,7 +90,7 @@ func (p *Process) inherit(main Process, omit appv1.Omit) {
 		container.EnvFrom = nil
 	}
 	for _, name := range omit.Fields {
-		if field := p.field(name); field.IsValid() {
+		if field := object.Field(&p.Container, &p.Pod, name); field.IsValid() {
 			field.SetZero()
 		}
 	}
@@ -138,21 +137,6 @@ func (p *Process) overridePod(own appv1.ProcessPod) {
 	if own.Affinity != nil && *own.Affinity == (corev1.Affinity{}) && !omitted {
 		pod.Affinity = nil
 	}
-}
-
-// field returns what an entry of omit.fields names, or the zero Value.
-func (p *Process) field(path string) reflect.Value {
-	of := reflect.ValueOf(&p.Container).Elem()
-	name, inPod := strings.CutPrefix(path, "pod.")
-	if inPod {
-		of = reflect.ValueOf(&p.Pod).Elem()
-	}
-	for field, value := range of.Fields() {
-		if object.JSONName(field) == name {
-			return value
-		}
-	}
-	return reflect.Value{}
 }
 
 func containerName(c corev1.Container) string   { return c.Name }

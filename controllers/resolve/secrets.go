@@ -20,6 +20,23 @@ func generatedEnv(app *appv1.AppService) (env []corev1.EnvVar) {
 	return env
 }
 
+// ClaimNames returns the names of the claims that the app makes: those of storage, for the first pod, and its companions.
+func (app App) ClaimNames() (all []string) {
+	for _, storage := range app.Spec.Storage {
+		if storage.PerPod {
+			all = append(all, app.PodClaimName(storage, 0))
+		} else {
+			all = append(all, app.ClaimName(storage))
+		}
+	}
+	for _, companion := range app.Companions {
+		if *companion.Kind == "PersistentVolumeClaim" {
+			all = append(all, *companion.Name)
+		}
+	}
+	return all
+}
+
 func (v *validator) checkGeneratedSecrets() {
 	taken := names(v.app.Spec.Env, envName)
 	for _, secret := range v.app.Spec.GeneratedSecrets {

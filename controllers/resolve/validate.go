@@ -124,7 +124,7 @@ func (v *validator) checkInheritance(p Process) {
 		}
 	}
 	for _, name := range omit.Fields {
-		if !p.field(name).IsValid() {
+		if !object.Field(&p.Container, &p.Pod, name).IsValid() {
 			v.refuseIn(p, "omit.fields", "there is no field %s: name one of the main container or the pod, such as workingDir or pod.serviceAccountName", name)
 		}
 	}
@@ -153,6 +153,11 @@ func (v *validator) checkInheritance(p Process) {
 	for _, mount := range p.Entry.VolumeMounts {
 		if !slices.Contains(own, mount.Name) {
 			v.refuseIn(p, "volumeMounts", "it has no volume %s: declare that in its own pod.volumes or the app's, and do not omit it", mount.Name)
+		}
+	}
+	for _, name := range names(p.Pod.InitContainers, containerName) {
+		if slices.Contains(names(p.Pod.ExtraContainers, containerName), name) {
+			v.refuseIn(p, "pod.initContainers", "an extra container is named %s too: rename one", name)
 		}
 	}
 	if slices.Contains(names(slices.Concat(p.Pod.InitContainers, p.Pod.ExtraContainers), containerName), p.ContainerName) {

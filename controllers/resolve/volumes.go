@@ -93,6 +93,14 @@ func (p *Process) mountFilesInNamed(app *appv1.AppService, omitted []string) {
 	}
 }
 
+// dropUnmountedFiles keeps an edit of a sidecar's files from restarting a process that has no such sidecar.
+func (p *Process) dropUnmountedFiles(app *appv1.AppService) {
+	namesContainers := func(file appv1.ConfigFile) bool { return len(file.Containers) > 0 }
+	if slices.ContainsFunc(app.Spec.ConfigFiles, namesContainers) && !Mounts(filesVolume, p.Containers()...) {
+		p.Pod.Volumes = without(p.Pod.Volumes, []string{filesVolume}, volumeName)
+	}
+}
+
 func fileMount(file appv1.ConfigFile) corev1.VolumeMount {
 	return corev1.VolumeMount{Name: filesVolume, MountPath: file.Path, SubPath: fileKey(file), ReadOnly: true}
 }

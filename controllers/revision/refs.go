@@ -29,6 +29,17 @@ func AppRefs(app resolve.App) Refs {
 	return refs
 }
 
+// NeededRefs returns those of its hooks' processes too. A release waits for them, but they start none.
+func NeededRefs(app resolve.App) Refs {
+	refs := AppRefs(app)
+	for _, p := range app.Hooks {
+		if !p.Entry.Stopped {
+			refs.Merge(ProcessRefs(app, p))
+		}
+	}
+	return refs
+}
+
 // ProcessRefs returns those of one process.
 func ProcessRefs(app resolve.App, p resolve.Process) Refs {
 	main := corev1.Container{Env: p.Container.Env, EnvFrom: p.Container.EnvFrom}

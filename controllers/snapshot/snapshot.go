@@ -51,6 +51,8 @@ type Secrets struct {
 	Absent  []appv1.GeneratedSecret
 	// Made is the app's AnnotationGenerated.
 	Made string
+	// OlderClaim names a claim of the app's that is older than the app. It is looked for only if a Secret is absent.
+	OlderClaim string
 	// Uncached is set if the API server has shown that the cache is behind.
 	Uncached bool
 }
@@ -135,7 +137,7 @@ type Signals struct {
 
 // Missing returns what the spec's pods could not start without.
 func (in Signals) Missing(app resolve.App) []revision.Missing {
-	missing := in.Config.Missing(revision.AppRefs(app))
+	missing := in.Config.Missing(revision.NeededRefs(app))
 	for _, ref := range in.Absent {
 		missing = append(missing, revision.Missing{Ref: ref})
 	}

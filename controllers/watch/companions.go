@@ -42,7 +42,7 @@ type Companions struct {
 	running <-chan struct{}
 
 	mu      sync.Mutex
-	watches map[schema.GroupKind]*kindWatch
+	watches map[schema.GroupVersionKind]*kindWatch
 }
 
 // kindWatch is not changed once ready is closed.
@@ -58,7 +58,7 @@ func NewCompanions(children *Children, selector labels.Selector) (*Companions, e
 	if err != nil {
 		return nil, err
 	}
-	c := &Companions{children: children, client: api, selector: selector.String(), watches: map[schema.GroupKind]*kindWatch{}}
+	c := &Companions{children: children, client: api, selector: selector.String(), watches: map[schema.GroupVersionKind]*kindWatch{}}
 	return c, children.controller.Watch(source.Func(func(ctx context.Context, _ workqueue.TypedRateLimitingInterface[reconcile.Request]) error {
 		c.running = ctx.Done()
 		return nil
@@ -68,10 +68,10 @@ func NewCompanions(children *Children, selector labels.Selector) (*Companions, e
 // Watch returns a kind once its cache has filled, or with the reason why that cannot be. Only the apps that have the kind wait for it.
 func (c *Companions) Watch(ctx context.Context, kind schema.GroupVersionKind) object.Kind {
 	c.mu.Lock()
-	w := c.watches[kind.GroupKind()]
+	w := c.watches[kind]
 	if w == nil {
 		w = &kindWatch{ready: make(chan struct{}), kind: kinds.Companion(kind)}
-		c.watches[kind.GroupKind()] = w
+		c.watches[kind] = w
 		go c.run(context.WithoutCancel(ctx), w)
 	}
 	c.mu.Unlock()
@@ -99,7 +99,7 @@ func (c *Companions) run(ctx context.Context, w *kindWatch) {
 	}
 	stop(nil)
 	c.mu.Lock()
-	delete(c.watches, w.kind.GroupKind())
+	delete(c.watches, w.kind.GroupVersionKind)
 	c.mu.Unlock()
 	if w.kind.Unusable == nil {
 		for _, item := range w.informer.GetStore().List() {
@@ -140,8 +140,9 @@ func (c *Companions) start(ctx context.Context, kind schema.GroupVersionKind, st
 	return informer, c.children.controller.Watch(&source.Informer{Informer: informer, Handler: c.children.handler()})
 }
 
-// Labelled returns the kinds that are watched, and the companions that name an app in their label.
-func (c *Companions) Labelled(app types.NamespacedName) (watched object.Kinds, all []client.Object) {
+// Labelled returns, for each kind that is watched, the companions that name an app in their label.
+func (c *Companions) Labelled(app types.NamespacedName) map[schema.GroupVersionKind][]client.Object {
+	all := map[schema.GroupVersionKind][]client.Object{}
 	c.mu.Lock()
 	watches := slices.Collect(maps.Values(c.watches))
 	c.mu.Unlock()
@@ -149,10 +150,10 @@ func (c *Companions) Labelled(app types.NamespacedName) (watched object.Kinds, a
 		select {
 		case <-w.ready:
 			if w.kind.Unusable == nil {
-				watched, all = append(watched, w.kind), append(all, lookUp[client.Object](w.informer, byApp, app.Namespace, app.Name)...)
+				all[w.kind.GroupVersionKind] = lookUp[client.Object](w.informer, byApp, app.Namespace, app.Name)
 			}
 		default:
 		}
 	}
-	return watched, all
+	return all
 }

@@ -56,6 +56,12 @@ func TestThePlatformExample(t *testing.T) {
 	s.Expect(s.TryPlugin(otherTeam, "diff", "-f", "-")).To(And(HaveField("Code", 1), HaveField("Out", MatchRegexp(`(?s)new/ExternalSecret/orders-env.*\+ +key: \S+/cart/orders`))))
 	s.Expect(s.TryPlugin(s.PlatformExample("class.yaml")+"---\n"+manifest, "render", "-f", "-")).To(And(HaveField("Code", 0), HaveField("Out", ContainSubstring("key: "+s.Name+"/checkout/orders"))))
 
+	both := s.PlatformExample("class.yaml") + "---\n" + manifest
+	s.Expect(s.TryPlugin(both, "render", "--hooks", "-f", "-").Out).To(And(ContainSubstring("name: orders-upload-assets"), ContainSubstring("db:migrate")))
+	s.Expect(s.TryPlugin(strings.Replace(both, "  rules:", "  rulez:", 1), "render", "-f", "-").Remarks).To(MatchRegexp("companion Role orders: .*rulez"))
+	s.Expect(s.TryPlugin(strings.Replace(both, "metadata: {name: $(app.name)-env}", "metadata: {name: env}", 1)+"---\n"+s.PlatformExample("app.yaml", "name: orders", "name: other"),
+		"render", "-f", "-").Remarks).To(ContainSubstring("app orders makes ExternalSecret env already"))
+
 	// Bad input changes nothing that runs.
 	pods, role := s.PodUIDs(podsOfApp("orders")), kit.Get[*rbacv1.Role](s, "orders")
 	for fault, edit := range map[string][]string{
@@ -124,4 +130,30 @@ func TestProcessesRunAsHooksOneByOne(t *testing.T) {
 	s.Expect(kit.Get[*batchv1.Job](s, app.Status.Release.Job).Spec.Template.Spec.ActiveDeadlineSeconds).To(HaveValue(BeEquivalentTo(70)))
 	s.ReadyApp("web", spec("2", "tool:1"))
 	s.Eventually(func() []string { return started()[5:] }).Should(Equal([]string{"deploy", "first", "second", "second", "announce", "purge"}))
+}
+
+func TestHooksWaitForTheirConfigAndRunNoMoreOrLessThanTheyMust(t *testing.T) {
+	s := parallel(t)
+	spec := func(version, migration, argument string) string {
+		return "image: 'web:" + version + "', hooks: {preDeploy: {image: '" + migration + `'}, postDeploy: {args: [a]}}, processes: [
+			{name: upload, args: [` + argument + `], envFrom: [{secretRef: {name: bucket}}], hook: {phase: PreDeploy}}, {name: purge, args: [a], hook: {phase: PostDeploy}}]`
+	}
+	s.App("web", spec("1", "tool:1", "a"))
+	s.Await("web", appv1.ReasonConfigMissing)
+	s.Expect(kit.List(s, &batchv1.JobList{}).Items).To(BeEmpty())
+	s.ProvideSecret("bucket")
+	first := s.Await("web", appv1.ReasonRolledOut).Status.Release.Revision
+
+	second := s.ReadyApp("web", spec("2", "tool:1", "a")).Status.Release.Revision
+	s.Kubectl("annotate", "appservice", "web", appv1.AnnotationRollback+"="+second+"/"+first)
+	s.Await("web", appv1.ReasonRolledBack)
+	s.Kubectl("annotate", "appservice", "web", appv1.AnnotationRollback+"-")
+	kit.Appears[*batchv1.Job](s, "web-purge-"+second+"-2")
+	kit.Appears[*batchv1.Job](s, "web-post-deploy-"+second+"-2")
+
+	// The image's Job runs for ever.
+	s.App("web", spec("3", "unready:1", "a"))
+	running := s.Await("web", appv1.ReasonHookRunning).Status.Release
+	s.App("web", spec("3", "unready:1", "b"))
+	s.Expect(s.Await("web", appv1.ReasonHookRunning).Status.Release).To(Equal(running), "an edit of a later hook began another attempt")
 }

@@ -54,12 +54,15 @@ func TestNoNewSecretMeetsOldData(t *testing.T) {
 	const claim = ", storage: [{name: data, size: 1Gi, mountPath: /data}]"
 	// An app that has a claim can gain a Secret.
 	s.ReadyApp("web", single+claim)
-	first := s.ReadyApp("web", withPassword+claim)
+	s.ReadyApp("web", withPassword+claim)
+	// Times are stored in seconds.
+	awaitNextSecond := func(claim *corev1.PersistentVolumeClaim) {
+		s.Eventually(func() time.Duration { return time.Since(claim.CreationTimestamp.Time) }).Should(BeNumerically(">", time.Second))
+	}
 	again := func() {
 		kit.Delete[*appv1.AppService](s, "web")
 		kit.Gone[*appsv1.Deployment](s, "web")
-		// Times are stored in seconds.
-		s.Eventually(func() time.Duration { return time.Since(first.CreationTimestamp.Time) }).Should(BeNumerically(">", 3*time.Second))
+		awaitNextSecond(kit.Get[*corev1.PersistentVolumeClaim](s, "web-data"))
 	}
 	secret := kit.Get[*corev1.Secret](s, "web-password")
 	again()
@@ -72,6 +75,11 @@ func TestNoNewSecretMeetsOldData(t *testing.T) {
 	s.Expect(s.Await("web", appv1.ReasonSecretLost).Status.Message).To(ContainSubstring("a claim that is older"))
 	s.Apply("{apiVersion: app.nebula.io/v1, kind: AppService, metadata: {name: restored, labels: {velero.io/restore-name: a}}, spec: {" + withPassword + "}}")
 	s.Expect(s.Await("restored", appv1.ReasonSecretLost).Status.Message).To(ContainSubstring("restored from a backup"))
+	// One that the app has yet to adopt counts too.
+	s.Apply("{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: moved-data}, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}")
+	awaitNextSecond(kit.Get[*corev1.PersistentVolumeClaim](s, "moved-data"))
+	s.App("moved", withPassword+claim+", adoptionPolicy: IfUnowned")
+	s.Expect(s.Await("moved", appv1.ReasonSecretLost).Status.Message).To(ContainSubstring("moved-data"))
 	s.Expect(kit.List(s, &corev1.SecretList{}).Items).To(BeEmpty())
 	s.Eventually(s.Pods).Should(BeEmpty())
 }

@@ -92,7 +92,7 @@ type ClassParameter struct {
 	// +kubebuilder:validation:Pattern=`^(?<letters_digits_hyphens_and_underscores>[a-zA-Z0-9][-_a-zA-Z0-9]*)$`
 	Name string `json:"name"`
 
-	// default is its value in an app that gives none. With no default, each app must give one.
+	// default is its value in an app that gives none. With no default, each app must give one, unless only options that it lacks use it.
 	// +optional
 	Default *string `json:"default,omitempty"`
 

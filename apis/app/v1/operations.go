@@ -11,7 +11,7 @@ import (
 // Monitoring has prometheus-operator scrape the app, and alert on it.
 type Monitoring struct {
 	// port is the name or number of the port that serves metrics; by default the Service's first.
-	// Each process that has a port of the same name is scraped too.
+	// If it is given, each process that has a port of the same name is scraped too.
 	// +optional
 	Port *intstr.IntOrString `json:"port,omitempty"`
 

@@ -287,7 +287,8 @@ type Omit struct {
 	// +listType=set
 	PodAnnotations []string `json:"podAnnotations,omitempty"`
 
-	// fields are further fields of the main container or the pod, such as workingDir or pod.serviceAccountName.
+	// fields are further fields of the main container or the pod, such as env, workingDir or pod.serviceAccountName.
+	// With pod.affinity here, an empty affinity of its own is kept as it is.
 	// +optional
 	// +listType=set
 	// +kubebuilder:validation:MaxItems=128

@@ -39,8 +39,8 @@ package v1
 // +kubebuilder:validation:XValidation:rule="!has(self.rollout) || !has(self.rollout.blueGreen) || !has(self.cronJob) && (!has(self.workload) || self.workload == 'Deployment')",message="only a Deployment can run two revisions side by side: remove it",fieldPath=".rollout.blueGreen"
 // +kubebuilder:validation:XValidation:rule="!has(self.route) || has(self.route.parentRefs) && self.route.parentRefs.size() > 0 || !has(self.route.hostnames) && !has(self.route.paths) || has(self.appServiceClassName)",message="name a Gateway, such as parentRefs: [{name: public}]",fieldPath=".route.parentRefs"
 // +kubebuilder:validation:XValidation:rule="!has(self.network) || has(self.network.profile) && self.network.profile != 'Open' || !has(self.network.allowFrom) && !has(self.network.allowTo) || has(self.appServiceClassName)",message="allowFrom and allowTo are exceptions to a profile: set it to Namespace or Isolated",fieldPath=".network.profile"
-// +kubebuilder:validation:XValidation:rule="!has(self.classOptions) || self.classOptions.size() == 0 || has(self.appServiceClassName)",message="are a class's: set appServiceClassName, or remove them",fieldPath=".classOptions"
-// +kubebuilder:validation:XValidation:rule="!has(self.classParameters) || self.classParameters.size() == 0 || has(self.appServiceClassName)",message="are a class's: set appServiceClassName, or remove them",fieldPath=".classParameters"
+// +kubebuilder:validation:XValidation:rule="!has(self.classOptions) || self.classOptions.size() == 0 || has(self.appServiceClassName)",message="needs a class: set appServiceClassName, or remove it",fieldPath=".classOptions"
+// +kubebuilder:validation:XValidation:rule="!has(self.classParameters) || self.classParameters.size() == 0 || has(self.appServiceClassName)",message="needs a class: set appServiceClassName, or remove it",fieldPath=".classParameters"
 type AppServiceSpec struct {
 	// image is the main container's image, such as nginx:1.25.
 	// +required

@@ -2865,8 +2865,9 @@ spec:
                           rule: self.startsWith('/')
                       port:
                         description: port is the name or number of the port that serves
-                          metrics; by default the Service's first. Each process that
-                          has a port of the same name is scraped too.
+                          metrics; by default the Service's first. If it is given,
+                          each process that has a port of the same name is scraped
+                          too.
                         maxLength: 64
                         maximum: 2147483647
                         minimum: 0
@@ -14278,7 +14279,8 @@ spec:
                   properties:
                     default:
                       description: default is its value in an app that gives none.
-                        With no default, each app must give one.
+                        With no default, each app must give one, unless only options
+                        that it lacks use it.
                       maxLength: 262144
                       type: string
                     description:
@@ -15361,7 +15363,9 @@ spec:
                         type: boolean
                       fields:
                         description: fields are further fields of the main container
-                          or the pod, such as workingDir or pod.serviceAccountName.
+                          or the pod, such as env, workingDir or pod.serviceAccountName.
+                          With pod.affinity here, an empty affinity of its own is
+                          kept as it is.
                         items:
                           maxLength: 63
                           type: string

@@ -20,7 +20,7 @@ spec:
     replicas: 2
     containerName: app
     ports:
-      - {name: rails, containerPort: 3000}
+      - {name: http, containerPort: 3000}
       - {name: metrics, containerPort: 9394}
     env:
       - {name: RAILS_ENV, value: production}
@@ -33,9 +33,9 @@ spec:
       requests: {cpu: 10m, memory: 256Mi}
       limits: {memory: 1Gi}
     securityContext: {readOnlyRootFilesystem: true, allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}}
-    startupProbe: {httpGet: {path: /up, port: rails}, periodSeconds: 2, failureThreshold: 60}
-    readinessProbe: {httpGet: {path: /ready, port: rails}}
-    livenessProbe: {httpGet: {path: /up, port: rails}, failureThreshold: 6}
+    startupProbe: {httpGet: {path: /up, port: http}, periodSeconds: 2, failureThreshold: 60}
+    readinessProbe: {httpGet: {path: /ready, port: http}}
+    livenessProbe: {httpGet: {path: /up, port: http}, failureThreshold: 6}
     volumeMounts:
       - {name: tmp, mountPath: /tmp}
     serviceAccount: {create: true}
@@ -48,8 +48,8 @@ spec:
       extraContainers:
         - name: proxy
           image: nginxinc/nginx-unprivileged:1.29
-          ports: [{name: http, containerPort: 8080}]
-          readinessProbe: {tcpSocket: {port: http}}
+          ports: [{name: proxy, containerPort: 8080}]
+          readinessProbe: {tcpSocket: {port: proxy}}
           lifecycle: {preStop: {sleep: {seconds: 5}}}
           resources: {requests: {cpu: 5m, memory: 32Mi}, limits: {memory: 128Mi}}
           securityContext: {readOnlyRootFilesystem: true, allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}}
@@ -69,7 +69,7 @@ spec:
             }
           }
     service:
-      ports: [{name: http, port: 80, targetPort: http}]
+      ports: [{name: http, port: 80, targetPort: proxy}]
     ingress:
       className: nginx
       hosts: [$(params.host)]
@@ -116,13 +116,16 @@ spec:
         processes:
           - name: upload-assets
             hook: {phase: PreDeploy, timeoutSeconds: 300}
-            command: [bin/upload-assets, /assets, "s3://example-assets/$(app.name)/"]
+            image: amazon/aws-cli:2.27.0
+            args: [s3, sync, /assets, "s3://example-assets/$(app.name)/"]
+            omit: {command: true, envFrom: true}
+            env: [{name: HOME, value: /tmp}]
             volumeMounts: [{name: assets, mountPath: /assets}]
             pod:
               volumes: [{name: assets, emptyDir: {}}]
               initContainers:
-                # With no image of its own, it has the app's.
                 - name: copy-assets
+                  image: $(app.imageRef)
                   command: [cp, -R, public/assets/., /assets]
                   securityContext: {allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}}
                   volumeMounts: [{name: assets, mountPath: /assets}]

@@ -3214,8 +3214,8 @@ spec:
                       rule: self.startsWith('/')
                   port:
                     description: port is the name or number of the port that serves
-                      metrics; by default the Service's first. Each process that has
-                      a port of the same name is scraped too.
+                      metrics; by default the Service's first. If it is given, each
+                      process that has a port of the same name is scraped too.
                     maxLength: 64
                     maximum: 2147483647
                     minimum: 0
@@ -8649,7 +8649,9 @@ spec:
                           type: boolean
                         fields:
                           description: fields are further fields of the main container
-                            or the pod, such as workingDir or pod.serviceAccountName.
+                            or the pod, such as env, workingDir or pod.serviceAccountName.
+                            With pod.affinity here, an empty affinity of its own is
+                            kept as it is.
                           items:
                             maxLength: 63
                             type: string
@@ -15596,10 +15598,10 @@ spec:
                 != ''Open'' || !has(self.network.allowFrom) && !has(self.network.allowTo)
                 || has(self.appServiceClassName)'
             - fieldPath: .classOptions
-              message: 'are a class''s: set appServiceClassName, or remove them'
+              message: 'needs a class: set appServiceClassName, or remove it'
               rule: '!has(self.classOptions) || self.classOptions.size() == 0 || has(self.appServiceClassName)'
             - fieldPath: .classParameters
-              message: 'are a class''s: set appServiceClassName, or remove them'
+              message: 'needs a class: set appServiceClassName, or remove it'
               rule: '!has(self.classParameters) || self.classParameters.size() ==
                 0 || has(self.appServiceClassName)'
             - fieldPath: .autoscaling.maxReplicas

@@ -22,6 +22,7 @@ import (
 	"nebula.io/appservice-operator/controllers/object"
 	"nebula.io/appservice-operator/controllers/preview"
 	"nebula.io/appservice-operator/controllers/promql"
+	"nebula.io/appservice-operator/controllers/render"
 	"nebula.io/appservice-operator/controllers/resolve"
 )
 
@@ -33,6 +34,7 @@ func Commands(p *connection.Plugin) []*cobra.Command {
 func renderCommand(p *connection.Plugin) *cobra.Command {
 	var input files.Flags
 	var output terminal.Format
+	var hooks bool
 	command := &cobra.Command{
 		Use:   "render (-f FILE | -k DIR)",
 		Short: "Check AppServices and print their children, with no cluster",
@@ -44,7 +46,7 @@ func renderCommand(p *connection.Plugin) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			children, err := renderAll(p, written)
+			children, err := renderAll(p, written, hooks)
 			if err != nil {
 				return err
 			}
@@ -53,6 +55,7 @@ func renderCommand(p *connection.Plugin) *cobra.Command {
 	}
 	input.AddFlags(command)
 	output.AddFlag(command)
+	command.Flags().BoolVar(&hooks, "hooks", false, "Also print the Jobs that a release would run.")
 	return command
 }
 
@@ -75,7 +78,7 @@ func resolveFile(p *connection.Plugin, file files.App, classes []files.Class) (r
 	return resolve.Resolve(file.App, revision.Spec()), nil
 }
 
-func renderAll(p *connection.Plugin, input files.Written) ([]object.Config, error) {
+func renderAll(p *connection.Plugin, input files.Written, hooks bool) ([]object.Config, error) {
 	apps, peers := make([]resolve.App, len(input.Apps)), map[types.NamespacedName]*appv1.AppService{}
 	for i, file := range input.Apps {
 		app, err := resolveFile(p, file, input.Classes)
@@ -85,6 +88,7 @@ func renderAll(p *connection.Plugin, input files.Written) ([]object.Config, erro
 		apps[i], peers[client.ObjectKeyFromObject(app)] = app, app.AppService
 	}
 	var children []object.Config
+	makers := makers{}
 	for i, app := range apps {
 		file := input.Apps[i]
 		if app.Invalid != nil {
@@ -97,8 +101,11 @@ func renderAll(p *connection.Plugin, input files.Written) ([]object.Config, erro
 		if unknown := app.WithMetrics(promql.DefaultMetrics).BadChecks; unknown != nil {
 			p.Remark("Warning: %s: with the chart's default metrics: %v", file.Object, unknown)
 		}
-		own, _ := preview.Render(app, nil, peers)
-		if err := checkCompanions(own); err != nil {
+		own, routing := preview.Render(app, nil, peers)
+		if hooks {
+			own = append(own, render.Hooks(app, routing)...)
+		}
+		if err := cmp.Or(makers.claim(app, own), checkCompanionFields(app)); err != nil {
 			return nil, fmt.Errorf("%s: %w", file.Object, err)
 		}
 		children = append(children, own...)
@@ -112,17 +119,4 @@ func renderAll(p *connection.Plugin, input files.Written) ([]object.Config, erro
 		}
 	}
 	return children, nil
-}
-
-// checkCompanions finds one that has the name of a child of the app's own.
-func checkCompanions(children []object.Config) error {
-	seen := map[object.Ref]bool{}
-	for _, child := range children {
-		ref := object.Ref{Kind: object.CompanionKind(object.GVK(child).GroupKind()), Name: *child.GetName()}
-		if seen[ref] {
-			return fmt.Errorf("the app's own spec makes %s: give the class's companion another name", ref)
-		}
-		seen[ref] = true
-	}
-	return nil
 }
