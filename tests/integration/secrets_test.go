@@ -79,7 +79,7 @@ func TestNoNewSecretMeetsOldData(t *testing.T) {
 	s.Apply("{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: moved-data}, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}")
 	awaitNextSecond(kit.Get[*corev1.PersistentVolumeClaim](s, "moved-data"))
 	s.App("moved", withPassword+claim+", adoptionPolicy: IfUnowned")
-	s.Expect(s.Await("moved", appv1.ReasonSecretLost).Status.Message).To(ContainSubstring("moved-data"))
+	s.Expect(s.Await("moved", appv1.ReasonNameTaken).Status.Message).To(ContainSubstring("older than itself, moved-data"))
 	s.Expect(kit.List(s, &corev1.SecretList{}).Items).To(BeEmpty())
 	s.Eventually(s.Pods).Should(BeEmpty())
 }
