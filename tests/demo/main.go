@@ -56,7 +56,7 @@ func run(ctx context.Context, keep bool) (err error) {
 	}()
 
 	heading("Installing deploy/chart with Helm, and running the operator as the chart's ServiceAccount")
-	if err := c.InstallChart(ctx); err != nil {
+	if err := c.InstallChart(ctx, "--set", "generatedSecrets.enabled=true"); err != nil {
 		return err
 	}
 	operator, err := c.StartOperator(ctx, cluster.OperatorOptions{})
