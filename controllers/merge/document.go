@@ -39,9 +39,9 @@ var types = sync.OnceValue(func() *schema.Schema {
 	own := &schema.Schema{Types: slices.Clone(generated.Schema().Types)}
 	for i, t := range own.Types {
 		if slices.Contains(whole, t.Name[strings.LastIndex(t.Name, ".")+1:]) {
-			own.Types[i].Map = &schema.Map{Fields: t.Map.Fields, ElementRelationship: schema.Atomic}
+			own.Types[i].Map = &schema.Map{Fields: t.Fields, ElementRelationship: schema.Atomic}
 		} else if t.Map != nil && !strings.HasSuffix(t.Name, "Omit") {
-			own.Types[i].Map = &schema.Map{Fields: replacingSets(t.Map.Fields), ElementType: t.Map.ElementType, ElementRelationship: t.Map.ElementRelationship}
+			own.Types[i].Map = &schema.Map{Fields: replacingSets(t.Fields), ElementType: t.Map.ElementType, ElementRelationship: t.Map.ElementRelationship}
 		}
 	}
 	return own
@@ -78,6 +78,7 @@ func asTyped[T any](of *T, given ownership.Fields) *typed.TypedValue {
 	written, err := runtime.DefaultUnstructuredConverter.ToUnstructured(of)
 	utilruntime.Must(err)
 	restoreEmpty(reflect.ValueOf(of), written, given)
+	//nolint:staticcheck // AsTyped would also refuse a fault inside a whole value, which is for the API server to name.
 	return typed.AsTypedUnvalidated(value.NewValueInterface(written), types(), schema.TypeRef{NamedType: &name})
 }
 

@@ -81,7 +81,7 @@ func yieldProcess(lower, upper *appv1.Process) {
 	own := appv1.Ports(upper.Port, upper.Ports)
 	// What a process listens on comes before what all of them have, such as a port for metrics.
 	if yieldPorts(&lower.Port, &lower.Ports, &upper.Port, &upper.Ports); len(own) > 0 && len(upper.Ports) > len(own) {
-		upper.Ports = append(own, slices.DeleteFunc(upper.Ports, func(port corev1.ContainerPort) bool { return slices.Contains(own, port) })...)
+		upper.Ports = slices.Concat(own, slices.DeleteFunc(upper.Ports, func(port corev1.ContainerPort) bool { return slices.Contains(own, port) }))
 	}
 	upper.EnvFrom = joinEnvFrom(lower.EnvFrom, upper.EnvFrom)
 	yieldAutoscaling(&lower.Autoscaling, upper.Autoscaling)

@@ -27,12 +27,12 @@ func (o *Observer) secrets(ctx context.Context, app resolve.App) (found snapshot
 			found.Present = append(found.Present, snapshot.Secret{GeneratedSecret: secret, App: data.App})
 			continue
 		}
-		live, err := o.readMetadata(ctx, corev1.SchemeGroupVersion.WithKind("Secret"), name)
-		if err != nil {
+		switch live, err := o.readMetadata(ctx, corev1.SchemeGroupVersion.WithKind("Secret"), name); {
+		case err != nil:
 			return found, err
-		} else if live.UID != "" {
+		case live.UID != "":
 			found.Uncached = true
-		} else {
+		default:
 			found.Absent = append(found.Absent, secret)
 		}
 	}

@@ -153,3 +153,27 @@ func TestAnEditOfThePinMakesNoCompanion(t *testing.T) {
 	})
 	s.Expect(kit.List(s, &rbacv1.RoleList{}).Items).To(ConsistOf(HaveField("Name", "web")))
 }
+
+func TestCompanionsFollowTheirAppToAnotherShard(t *testing.T) {
+	s := alone(t)
+	s.Expect(operator.Stop()).To(Succeed())
+	for _, shard := range []string{"a", "b"} {
+		env.StartOperatorFor(t, "--watch-label-selector="+shardSelector(shard))
+	}
+	s.Class(optionalRole)
+	appInShard(s, "web", "a", s.OfClass(single))
+	s.Await("web", appv1.ReasonRolledOut)
+	role := kit.Get[*rbacv1.Role](s, "web")
+
+	moveToShard(s, "web", "b")
+	kit.Until(s, "web", func(g Gomega, r *rbacv1.Role) {
+		g.Expect(r).To(And(HaveField("UID", role.UID), HaveField("Labels", HaveKeyWithValue(appv1.LabelShard, "b"))))
+	})
+	kit.Edit(s, "web", func(r *rbacv1.Role) { r.Rules = nil })
+	kit.Until(s, "web", func(g Gomega, r *rbacv1.Role) { g.Expect(r.Rules).To(Equal(role.Rules)) })
+
+	t.Log("A move and an option that is turned off, in one edit")
+	appInShard(s, "web", "a", s.OfClass(single+", classOptions: {role: false}"))
+	kit.Gone[*rbacv1.Role](s, "web")
+	s.Await("web", appv1.ReasonRolledOut)
+}

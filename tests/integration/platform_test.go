@@ -123,6 +123,7 @@ func TestProcessesRunAsHooksOneByOne(t *testing.T) {
 	s.Expect(app.Status.Processes).To(BeEmpty())
 	s.Expect(kit.List(s, &appsv1.DeploymentList{}).Items).To(HaveLen(1))
 	s.Expect(kit.List(s, &batchv1.JobList{}).Items).To(HaveLen(5), "each hook's log is kept")
+	s.Expect(s.Plugin("logs", "web", "--process", "first", "--server", withLogs(s))).To(MatchRegexp(`^\[web-first-.*\n$`))
 
 	s.App("web", spec("2", "crash:1"))
 	app = s.Await("web", appv1.ReasonHookFailed)

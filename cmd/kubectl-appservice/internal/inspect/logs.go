@@ -136,7 +136,11 @@ func (l *logReader) newLogs(ctx context.Context, app resolve.App) ([]containerLo
 		if l.hook && !slices.Contains(hookTasks, child.GetLabels()[appv1.LabelTask]) {
 			continue
 		}
-		if w := workload.Of(child); l.process != "" && (w == nil || w.Process() != l.process) {
+		process := child.GetLabels()[appv1.LabelProcess]
+		if w := workload.Of(child); w != nil {
+			process = w.Process()
+		}
+		if l.process != "" && process != l.process {
 			continue
 		}
 		pods, err := l.session.PodsBelow(ctx, child)
