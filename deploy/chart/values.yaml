@@ -34,7 +34,7 @@ disruptionBudget:
 resources:
   requests:
     cpu: 50m
-    memory: 128Mi
+    memory: 192Mi
   limits:
     memory: 512Mi
 

@@ -121,7 +121,7 @@ spec:
                     memory: 512Mi
                   requests:
                     cpu: 50m
-                    memory: 128Mi
+                    memory: 192Mi
                 securityContext:
                   allowPrivilegeEscalation: false
                   capabilities:
