@@ -1,7 +1,6 @@
 package integration
 
 import (
-	"cmp"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -18,7 +17,6 @@ import (
 	"nebula.io/appservice-operator/controllers/resolve"
 	"nebula.io/appservice-operator/controllers/revision"
 	"nebula.io/appservice-operator/controllers/workload"
-	"nebula.io/appservice-operator/tests/cluster"
 	"nebula.io/appservice-operator/tests/kit"
 )
 
@@ -71,19 +69,8 @@ func moveIn(s *kit.Space, manifests string, live bool, applyArgs ...string) {
 	s.Expect(running(s)).To(BeComparableTo(before))
 }
 
-// corpus returns the files of public applications that match a pattern. Those are not ours to commit.
-func corpus(t *testing.T, pattern string) []string {
-	t.Helper()
-	folder := cmp.Or(os.Getenv("CORPUS"), filepath.Join(cluster.Root(), "..", "shared", "corpus"))
-	files, _ := filepath.Glob(filepath.Join(folder, pattern))
-	if len(files) == 0 {
-		kit.Skip(t, "set CORPUS to a folder with public applications' manifests, as "+pattern)
-	}
-	return files
-}
-
 func TestPublicApplicationsMoveInWithNoRestart(t *testing.T) {
-	files := corpus(t, "*.yaml")
+	files := kit.Corpus(t, "*.yaml")
 	// Each test has a namespace of its own.
 	ownNamespace := regexp.MustCompile(`(?m)^ +namespace: .*\n|(?s:apiVersion: v1\nkind: Namespace\n.*?---)`)
 	for _, file := range files {

@@ -27,7 +27,7 @@ var madeByHooks = map[string]string{"argocd.yaml": "argocd-redis", "ingress-ngin
 
 func TestPublicChartsMoveInWhole(t *testing.T) {
 	t.Parallel()
-	for _, file := range corpus(t, "charts/*.yaml") {
+	for _, file := range kit.Corpus(t, "charts/*.yaml") {
 		t.Run(filepath.Base(file), func(t *testing.T) {
 			s := parallel(t)
 			manifests, hookJobs := inOwnNamespace(s, file)

@@ -22,11 +22,7 @@ import (
 )
 
 func TestEachImageOfAPublicChartIsOneApp(t *testing.T) {
-	files, _ := filepath.Glob(filepath.Join(cmp.Or(os.Getenv("CORPUS"), "../../../../../shared/corpus"), "charts", "*.yaml"))
-	if len(files) == 0 {
-		kit.Skip(t, "set CORPUS to a folder with rendered charts, as charts/*.yaml")
-	}
-	for _, file := range files {
+	for _, file := range kit.Corpus(t, "charts/*.yaml") {
 		t.Run(filepath.Base(file), func(t *testing.T) {
 			text, err := os.ReadFile(file)
 			NewWithT(t).Expect(err).NotTo(HaveOccurred())
