@@ -24,8 +24,9 @@ func RevisionOf(spec appv1.AppServiceClassSpec) Revision {
 	// The keys are sorted, so that the order of fields in Go's types plays no part.
 	sorted := func(part any) string { return string(object.Encode(object.Convert[any](part))) }
 	r := Revision{JSON: sorted(cmp.Or(spec.Defaults, &appv1.ClassDefaults{}))}
-	if spec.Defaults, spec.Rollout = nil, nil; sorted(spec) != "{}" {
-		r.Extras = sorted(spec)
+	spec.Defaults, spec.Rollout = nil, nil
+	if extras := sorted(spec); extras != "{}" {
+		r.Extras = extras
 	}
 	r.ID = object.ShortHash([]byte(r.JSON + r.Extras))
 	return r

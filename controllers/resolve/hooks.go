@@ -48,15 +48,15 @@ func (h Hook) Hash() string {
 	return object.Hash(h.Process.Entry)
 }
 
-// maxHookName leaves room in a Job's name for the app's and the release's.
-const maxHookName = 30
+// MaxHookName leaves room in a Job's name for the app's and the release's.
+const MaxHookName = 30
 
-// jobNames are taken by the Jobs of spec.hooks.
-var jobNames = []string{"deploy", appv1.TaskPreDeploy, appv1.TaskVerify, appv1.TaskPostDeploy, appv1.TaskPreDelete}
+// TakenHookNames are those of the Jobs of spec.hooks.
+var TakenHookNames = []string{"deploy", appv1.TaskPreDeploy, appv1.TaskVerify, appv1.TaskPostDeploy, appv1.TaskPreDelete}
 
 func (v *validator) checkHook(p Process) {
-	if len(p.Name) > maxHookName || slices.Contains(jobNames, p.Name) {
-		v.refuseIn(p, "name", "also names the hook's Jobs: use at most %d characters, and none of %s", maxHookName, strings.Join(jobNames, ", "))
+	if len(p.Name) > MaxHookName || slices.Contains(TakenHookNames, p.Name) {
+		v.refuseIn(p, "name", "also names the hook's Jobs: use at most %d characters, and none of %s", MaxHookName, strings.Join(TakenHookNames, ", "))
 	}
 	if entry := p.Entry; entry.Image == "" && len(entry.Command)+len(entry.Args) == 0 && (entry.Omit == nil || !entry.Omit.Command) {
 		v.refuseIn(p, "hook", "give a command, args or an image: as it is, the hook would run the app itself")

@@ -142,9 +142,8 @@ func asTask(p appv1.Process, main resolve.Process) *appv1.Task {
 }
 
 func hookName(app *appv1.AppService, job *hookJob) string {
-	const maxHookName = 30
 	name := cmp.Or(stemOf(strings.TrimRight(cmp.Or(job.typed.GenerateName, job.Name), "-.")), "hook")
-	return processName(app, name, maxHookName, "deploy", appv1.TaskPreDeploy, appv1.TaskVerify, appv1.TaskPostDeploy, appv1.TaskPreDelete)
+	return processName(app, name, resolve.MaxHookName, resolve.TakenHookNames...)
 }
 
 // hookObstacle says why a hook with the Job's pod, and with the given labels, would still not do the Job's work, or returns "".

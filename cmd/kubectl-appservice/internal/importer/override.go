@@ -4,13 +4,13 @@ import (
 	"maps"
 	"reflect"
 	"slices"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/utils/ptr"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
+	"nebula.io/appservice-operator/controllers/object"
 	"nebula.io/appservice-operator/controllers/resolve"
 	"nebula.io/appservice-operator/controllers/revision"
 )
@@ -79,7 +79,7 @@ func overrideContainer(p *appv1.Process, inherited, own appv1.Container) {
 // for those that are merged. It returns the entries of omit.fields for those that own lacks.
 func overrideFields(into, inherited, own any, prefix string, merged ...string) (omitted []string) {
 	for field, value := range reflect.ValueOf(into).Elem().Fields() {
-		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+		name := object.JSONName(field)
 		has, wanted := reflect.ValueOf(inherited).FieldByName(field.Name), reflect.ValueOf(own).FieldByName(field.Name)
 		switch {
 		case slices.Contains(merged, name), has.IsZero() && wanted.IsZero(), same(has.Interface(), wanted.Interface()):
