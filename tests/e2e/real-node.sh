@@ -63,7 +63,11 @@ if [ $$ != 1 ] || [ -z "${REAL_NODE_DIR:-}" ]; then
 fi
 
 dir=$REAL_NODE_DIR node_ip=10.200.0.1 service_range=10.96.0.0/16
-export KUBECONFIG=$dir/kubeconfig CONTAINERD_ADDRESS=/run/containerd/containerd.sock
+export KUBECONFIG=$dir/kubeconfig
+# Not the usual path, so that the kubelet's cAdvisor does not find it and the usage of containers comes from the CRI alone.
+# cAdvisor retries for 3 s over each container that has already exited, and the kubelet serves no metrics meanwhile:
+# a run of short Jobs would leave every autoscaler blind.
+export CONTAINERD_ADDRESS=/run/containerd/node.sock
 
 # In memory, so that a busy disk cannot stall a database or the start of a container.
 mount -t tmpfs none "$dir"
@@ -114,6 +118,7 @@ JSON
 cat >"$dir/containerd.toml" <<TOML
 version = 2
 root = "$dir/containerd"
+grpc = { address = "$CONTAINERD_ADDRESS" }
 [plugins."io.containerd.grpc.v1.cri"]
   sandbox_image = "localhost/busybox:1"
   restrict_oom_score_adj = true
