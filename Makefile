@@ -27,7 +27,7 @@ NEED_IMG = $(if $(IMG_TAG),,$(error Name the operator's image: make $@ IMG=regis
 PINNED_GOLANGCI_LINT := bin/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-lint
 GOLANGCI_LINT ?= $(shell golangci-lint --help 2>/dev/null | grep -q formatters && echo golangci-lint || echo $(PINNED_GOLANGCI_LINT))
 
-.PHONY: help demo cluster generate manifests build lint apidiff test faults bench e2e ecosystem image image-push docker-build docker-push dist install uninstall run deploy undeploy
+.PHONY: help demo cluster generate manifests build lint apidiff test test-unit test-cluster faults bench e2e ecosystem image image-push docker-build docker-push dist install uninstall run deploy undeploy
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^##@ / { printf "\n%s\n", substr($$0, 5) } /^[a-z0-9-]+:.*## / { printf "  %-13s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -63,11 +63,22 @@ $(PINNED_GOLANGCI_LINT):
 apidiff: ## Check that apis and applyconfig are compatible with the last release (needs git history)
 	tests/compat/apidiff.sh $(RELEASED_COMMIT) apis applyconfig
 
-# -p 1 runs one cluster at a time. -count=1, as Go's test cache does not see the operator binary or the chart.
+# -count=1, as Go's test cache does not see the operator binary or the chart.
+GO_TEST = go test -p 1 -count=1 -timeout $(TEST_TIMEOUT) $(TEST_FLAGS)
+# The packages whose tests have the harness, and so may start a cluster. With -p 1 they take turns.
+HARNESS_PACKAGES = $(shell go list -f '{{.ImportPath}} {{.TestImports}} {{.XTestImports}}' ./... | awk '/\/tests\/(cluster|kit)/ { print $$1 }')
+
+# The tests on clusters often wait, and the others use the cores meanwhile.
 test: ## Run every test, on local clusters (TEST_FLAGS="-run Name -v")
 	go run ./tests/cluster/prepare
+	@$(MAKE) --no-print-directory --keep-going --jobs 2 test-cluster test-unit
+
+test-unit: ## Run only the tests that need no cluster
+	@nice $(GO_TEST) $(filter-out $(HARNESS_PACKAGES),$(shell go list ./...))
+
+test-cluster:
 	@for tool in prometheus promtool; do test -x "$(CLUSTER_BIN)/$$tool" || command -v $$tool >/dev/null || echo "Skipping the tests that need $$tool: it is in neither CLUSTER_BIN nor PATH."; done
-	go test -p 1 -count=1 -timeout $(TEST_TIMEOUT) $(TEST_FLAGS) ./...
+	@$(GO_TEST) $(HARNESS_PACKAGES)
 
 faults: ## Run every fault case, of which `make test` runs a seeded share (SEED=2 for other random ones; RACE=false without a C compiler)
 	go run ./tests/cluster/prepare
