@@ -7,7 +7,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
-	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/utils/ptr"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
@@ -23,8 +22,8 @@ func overSpec(lower, upper *appv1.AppServiceSpec, given ownership.Fields) *appv1
 	yieldPorts(&lower.Port, &lower.Ports, &upper.Port, &upper.Ports)
 	upper.EnvFrom = joinEnvFrom(lower.EnvFrom, upper.EnvFrom)
 	// The upper layer's variables come last, so that they can refer to the others.
-	lower.Env = without(lower.Env, upper.Env, func(env corev1.EnvVar) string { return env.Name })
-	lower.Notify = unlessEmptied(without(lower.Notify, upper.Notify, func(name string) string { return name }), upper.Notify)
+	lower.Env = notIn(lower.Env, upper.Env, func(env corev1.EnvVar) string { return env.Name })
+	lower.Notify = unlessEmptied(notIn(lower.Notify, upper.Notify, func(name string) string { return name }), upper.Notify)
 	if lower.Pod != nil && upper.Pod != nil {
 		yieldPod(lower.Pod, upper.Pod)
 	}
@@ -162,8 +161,8 @@ func yieldPod(lower, upper *appv1.Pod) {
 	spread := func(c corev1.TopologySpreadConstraint) string {
 		return c.TopologyKey + " " + string(c.WhenUnsatisfiable)
 	}
-	lower.TopologySpreadConstraints = unlessEmptied(without(lower.TopologySpreadConstraints, upper.TopologySpreadConstraints, spread), upper.TopologySpreadConstraints)
-	lower.ImagePullSecrets = without(lower.ImagePullSecrets, upper.ImagePullSecrets, func(s corev1.LocalObjectReference) string { return s.Name })
+	lower.TopologySpreadConstraints = unlessEmptied(notIn(lower.TopologySpreadConstraints, upper.TopologySpreadConstraints, spread), upper.TopologySpreadConstraints)
+	lower.ImagePullSecrets = notIn(lower.ImagePullSecrets, upper.ImagePullSecrets, func(s corev1.LocalObjectReference) string { return s.Name })
 }
 
 // yieldSecurity drops what an upper layer has set for the pod, as a container's setting would override that. Either may be nil.
@@ -185,9 +184,8 @@ func tasks(spec *appv1.AppServiceSpec) []**appv1.Task {
 }
 
 // without returns the items whose key own lacks.
-func without[T any](items, own []T, key func(T) string) []T {
-	taken := sets.New(keys(own, key)...)
-	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return taken.Has(key(item)) })
+func notIn[T any](items, own []T, key func(T) string) []T {
+	return object.Without(items, object.Names(own, key), key)
 }
 
 func unlessEmptied[T any](items, own []T) []T {

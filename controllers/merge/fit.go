@@ -65,12 +65,12 @@ func dropServing(class *appv1.AppServiceSpec) {
 	if class.Pod == nil {
 		return
 	}
-	sidecars := keys(class.Pod.ExtraContainers, func(c corev1.Container) string { return c.Name })
+	sidecars := object.Names(class.Pod.ExtraContainers, func(c corev1.Container) string { return c.Name })
 	files := class.ConfigFiles
 	class.Pod.ExtraContainers, class.ConfigFiles = nil, nil
 	for _, file := range files {
 		named := len(file.Containers) > 0
-		if file.Containers = without(file.Containers, sidecars, func(name string) string { return name }); !named || len(file.Containers) > 0 {
+		if file.Containers = object.Without(file.Containers, sidecars, func(name string) string { return name }); !named || len(file.Containers) > 0 {
 			class.ConfigFiles = append(class.ConfigFiles, file)
 		}
 	}

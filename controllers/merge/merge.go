@@ -85,8 +85,8 @@ func CheckChoices(app *appv1.AppService, class *appv1.AppServiceClassSpec) (faul
 			}
 		}
 	}
-	unknown(field.NewPath("spec", "classOptions"), "option", slices.Sorted(maps.Keys(app.Spec.ClassOptions)), keys(class.Options, func(o appv1.ClassOption) string { return o.Name }))
-	unknown(parametersAt, "parameter", slices.Sorted(maps.Keys(app.Spec.ClassParameters)), keys(class.Parameters, func(p appv1.ClassParameter) string { return p.Name }))
+	unknown(field.NewPath("spec", "classOptions"), "option", slices.Sorted(maps.Keys(app.Spec.ClassOptions)), object.Names(class.Options, func(o appv1.ClassOption) string { return o.Name }))
+	unknown(parametersAt, "parameter", slices.Sorted(maps.Keys(app.Spec.ClassParameters)), object.Names(class.Parameters, func(p appv1.ClassParameter) string { return p.Name }))
 	for _, parameter := range class.Parameters {
 		if _, given := app.Spec.ClassParameters[parameter.Name]; !given && parameter.Default == nil && !isOnlyForOthers(app, class, parameter.Name) {
 			faults = append(faults, field.Required(parametersAt.Child(parameter.Name),
@@ -102,12 +102,4 @@ func isOnlyForOthers(app *appv1.AppService, class *appv1.AppServiceClassSpec, pa
 	own := *class
 	own.Options = slices.DeleteFunc(slices.Clone(class.Options), func(option appv1.ClassOption) bool { return !IsOn(app, option) })
 	return uses(class) && !uses(own)
-}
-
-func keys[T any](items []T, key func(T) string) []string {
-	all := make([]string, len(items))
-	for i, item := range items {
-		all[i] = key(item)
-	}
-	return all
 }

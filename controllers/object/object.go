@@ -133,6 +133,15 @@ func All[T client.Object](set Set) []T {
 	return all
 }
 
+// WithoutKeys returns a copy of labels or annotations that lacks some.
+func WithoutKeys(all map[string]string, keys []string) map[string]string {
+	kept := Merge(all)
+	for _, key := range keys {
+		delete(kept, key)
+	}
+	return kept
+}
+
 // Merge returns the union of labels or annotations, in which later ones win.
 func Merge(all ...map[string]string) map[string]string {
 	merged := map[string]string{}

@@ -151,6 +151,15 @@ func (v Values) PodLabels(p resolve.Process) map[string]string {
 	return p.Selector
 }
 
+// SelectingKeys returns the label keys by which any child selects a process's pods.
+func (v Values) SelectingKeys(p resolve.Process) []string {
+	selecting := v.PodLabels(p)
+	for _, service := range p.Services {
+		selecting = object.Merge(selecting, service.Selector)
+	}
+	return slices.Sorted(maps.Keys(selecting))
+}
+
 // TrackLabels returns the labels that select a process's pods on one track.
 func (v Values) TrackLabels(p resolve.Process, track string) map[string]string {
 	return labels.Merge(v.PodLabels(p), labels.Set{appv1.LabelTrack: track})

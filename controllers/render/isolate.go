@@ -25,7 +25,7 @@ func Isolation(app resolve.App, kept preserved.Values, pod string, podLabels map
 		appv1.LabelTrack:      appv1.TrackIsolated,
 		appv1.LabelIsolatedAt: strconv.FormatInt(now.Unix(), 10),
 	}
-	for _, key := range (input{App: app, Kept: kept}).selectingKeys() {
+	for _, key := range kept.SelectingKeys(app.Main()) {
 		if _, has := podLabels[key]; has && labels[key] == "" {
 			labels[key] = isolatedValue
 		}

@@ -171,22 +171,9 @@ func overrideWith(main *corev1ac.ContainerApplyConfiguration, task *appv1.Task) 
 // taskLabels are the pods' labels without any that the app selects by, so that
 // a task gets no traffic and counts for no budget.
 func (in input) taskLabels(purpose string, all map[string]string) map[string]string {
-	kept := object.Merge(all)
-	for _, key := range in.selectingKeys() {
-		delete(kept, key)
-	}
-	return object.Merge(kept, map[string]string{
+	return object.Merge(object.WithoutKeys(all, in.Kept.SelectingKeys(in.main())), map[string]string{
 		appv1.LabelName: in.App.Name, appv1.LabelTrack: appv1.TrackTask, appv1.LabelTask: purpose, appv1.LabelVeleroExclude: "true",
 	})
-}
-
-// selectingKeys returns the label keys by which any child selects the app's pods.
-func (in input) selectingKeys() []string {
-	keys := object.Merge(in.Kept.PodLabels(in.main()))
-	for _, service := range in.main().Services {
-		keys = object.Merge(keys, service.Selector)
-	}
-	return slices.Sorted(maps.Keys(keys))
 }
 
 // allowBesideTheApp drops the rules that keep the app's pods apart. With one on

@@ -9,6 +9,7 @@ import (
 	gatewayv1 "sigs.k8s.io/gateway-api/apis/v1"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
+	"nebula.io/appservice-operator/controllers/object"
 )
 
 // What an HTTPRoute can hold.
@@ -83,7 +84,7 @@ func (v *validator) checkCanary() {
 	for _, name := range canary.Processes {
 		switch p, found := v.all.Named(name); {
 		case !found:
-			v.refuse(0, field, "the app has no process %s: name one of spec.processes, [%s]", name, strings.Join(names(v.all[1:], func(p Process) string { return p.Name }), ", "))
+			v.refuse(0, field, "the app has no process %s: name one of spec.processes, [%s]", name, strings.Join(object.Names(v.all[1:], func(p Process) string { return p.Name }), ", "))
 		case p.IsMain():
 			v.refuse(0, field, "the main process always has the canary: remove main")
 		case p.CronJob != nil:

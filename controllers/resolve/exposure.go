@@ -14,6 +14,7 @@ import (
 	gatewayv1 "sigs.k8s.io/gateway-api/apis/v1"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
+	"nebula.io/appservice-operator/controllers/object"
 )
 
 // Ingress is one of an app's Ingresses. It has a name, and rules and tls in place of the short form.
@@ -248,11 +249,11 @@ func (v *validator) checkBackend(at string, backend appv1.Backend) {
 		v.checkOthersBackend(at, backend)
 	case p.Name == "":
 		v.refuse(0, at+".process", "the app has no process %s: give one of %s", backend.Process,
-			strings.Join(names(v.all, func(p Process) string { return p.Name }), ", "))
+			strings.Join(object.Names(v.all, func(p Process) string { return p.Name }), ", "))
 	case len(service.Ports) == 0:
 		v.refuse(0, at, "process %s has no Service with a port to lead to: give it a port and leave its Service enabled, or name another process", p.Name)
 	case !hasPort:
-		v.refuse(0, at+".port", "Service %s has no port %s: give one of %s", service.Name, quoted(*backend.Port), strings.Join(names(service.Ports, describePort), ", "))
+		v.refuse(0, at+".port", "Service %s has no port %s: give one of %s", service.Name, quoted(*backend.Port), strings.Join(object.Names(service.Ports, describePort), ", "))
 	}
 }
 

@@ -69,20 +69,20 @@ func (p *Process) inherit(main Process, omit appv1.Omit) {
 		}
 	}
 	containers := func(all []corev1.Container) []corev1.Container {
-		kept := without(all, omit.Containers, containerName)
+		kept := object.Without(all, omit.Containers, containerName)
 		for i := range kept {
-			kept[i].VolumeMounts = without(kept[i].VolumeMounts, omittedVolumes, mountName)
-			kept[i].VolumeDevices = without(kept[i].VolumeDevices, omittedVolumes, deviceName)
+			kept[i].VolumeMounts = object.Without(kept[i].VolumeMounts, omittedVolumes, mountName)
+			kept[i].VolumeDevices = object.Without(kept[i].VolumeDevices, omittedVolumes, deviceName)
 		}
 		return kept
 	}
 	pod, container := &p.Pod, &p.Container
 	pod.InitContainers, pod.ExtraContainers = containers(pod.InitContainers), containers(pod.ExtraContainers)
-	pod.Volumes = without(pod.Volumes, omittedVolumes, volumeName)
-	container.VolumeMounts = without(container.VolumeMounts, omittedVolumes, mountName)
-	container.VolumeDevices = without(container.VolumeDevices, omittedVolumes, deviceName)
-	container.Env = without(container.Env, omit.Env, envName)
-	container.VolumeMounts = without(container.VolumeMounts, omit.Mounts, mountPath)
+	pod.Volumes = object.Without(pod.Volumes, omittedVolumes, volumeName)
+	container.VolumeMounts = object.Without(container.VolumeMounts, omittedVolumes, mountName)
+	container.VolumeDevices = object.Without(container.VolumeDevices, omittedVolumes, deviceName)
+	container.Env = object.Without(container.Env, omit.Env, envName)
+	container.VolumeMounts = object.Without(container.VolumeMounts, omit.Mounts, mountPath)
 	if omit.Command {
 		container.Command, container.Args = nil, nil
 	}
@@ -100,7 +100,7 @@ func (p *Process) inherit(main Process, omit appv1.Omit) {
 	for _, service := range main.Services {
 		selecting = slices.AppendSeq(selecting, maps.Keys(service.Selector))
 	}
-	pod.Labels, pod.Annotations = withoutKeys(pod.Labels, append(selecting, omit.PodLabels...)), withoutKeys(pod.Annotations, omit.PodAnnotations)
+	pod.Labels, pod.Annotations = object.WithoutKeys(pod.Labels, append(selecting, omit.PodLabels...)), object.WithoutKeys(pod.Annotations, omit.PodAnnotations)
 	pod.ReadinessGates, pod.Hostname, pod.Subdomain = nil, "", ""
 	if p.RunsJobs() {
 		// An ordinary sidecar would keep each Job from ever ending.
@@ -147,18 +147,6 @@ func mountPath(mount corev1.VolumeMount) string { return mount.MountPath }
 func deviceName(dev corev1.VolumeDevice) string { return dev.Name }
 
 // without returns a copy of items without those that have one of the names.
-func without[T any](items []T, names []string, name func(T) string) []T {
-	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return slices.Contains(names, name(item)) })
-}
-
-func withoutKeys(all map[string]string, keys []string) map[string]string {
-	kept := object.Merge(all)
-	for _, key := range keys {
-		delete(kept, key)
-	}
-	return kept
-}
-
 // overlay replaces items in place, so that $(NAME) in env keeps working, and appends the new ones.
 func overlay[T any](items, own []T, key func(T) string) []T {
 	items = slices.Clone(items)

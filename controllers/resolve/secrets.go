@@ -6,6 +6,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
+	"nebula.io/appservice-operator/controllers/object"
 )
 
 // generatedEnv returns the variables of generatedSecrets. They come first, so that the app's own can refer to them.
@@ -38,7 +39,7 @@ func (app App) ClaimNames() (all []string) {
 }
 
 func (v *validator) checkGeneratedSecrets() {
-	taken := names(v.app.Spec.Env, envName)
+	taken := object.Names(v.app.Spec.Env, envName)
 	for _, secret := range v.app.Spec.GeneratedSecrets {
 		if secret.Env != "" && slices.Contains(taken, secret.Env) {
 			v.refuse(0, "generatedSecrets["+secret.Name+"].env", "the app has a variable %s already: remove one of the two", secret.Env)

@@ -132,10 +132,10 @@ func (v *validator) checkInheritance(p Process) {
 		field              string
 		omitted, inherited []string
 	}{
-		{"containers", omit.Containers, names(slices.Concat(main.Pod.InitContainers, main.Pod.ExtraContainers), containerName)},
+		{"containers", omit.Containers, object.Names(slices.Concat(main.Pod.InitContainers, main.Pod.ExtraContainers), containerName)},
 		{"volumes", omit.Volumes, main.VolumeNames()},
-		{"env", omit.Env, names(main.Container.Env, envName)},
-		{"mounts", omit.Mounts, names(main.Container.VolumeMounts, mountPath)},
+		{"env", omit.Env, object.Names(main.Container.Env, envName)},
+		{"mounts", omit.Mounts, object.Names(main.Container.VolumeMounts, mountPath)},
 		{"podLabels", omit.PodLabels, slices.Collect(maps.Keys(main.Pod.Labels))},
 		{"podAnnotations", omit.PodAnnotations, slices.Collect(maps.Keys(main.Pod.Annotations))},
 	} {
@@ -149,28 +149,20 @@ func (v *validator) checkInheritance(p Process) {
 			}
 		}
 	}
-	own := names(p.Pod.Volumes, volumeName)
+	own := object.Names(p.Pod.Volumes, volumeName)
 	for _, mount := range p.Entry.VolumeMounts {
 		if !slices.Contains(own, mount.Name) {
 			v.refuseIn(p, "volumeMounts", "it has no volume %s: declare that in its own pod.volumes or the app's, and do not omit it", mount.Name)
 		}
 	}
-	for _, name := range names(p.Pod.InitContainers, containerName) {
-		if slices.Contains(names(p.Pod.ExtraContainers, containerName), name) {
+	for _, name := range object.Names(p.Pod.InitContainers, containerName) {
+		if slices.Contains(object.Names(p.Pod.ExtraContainers, containerName), name) {
 			v.refuseIn(p, "pod.initContainers", "an extra container is named %s too: rename one", name)
 		}
 	}
-	if slices.Contains(names(slices.Concat(p.Pod.InitContainers, p.Pod.ExtraContainers), containerName), p.ContainerName) {
+	if slices.Contains(object.Names(slices.Concat(p.Pod.InitContainers, p.Pod.ExtraContainers), containerName), p.ContainerName) {
 		v.refuseIn(p, "containerName", "another of its containers is named %s too: choose another name, or omit that container", p.ContainerName)
 	}
-}
-
-func names[T any](items []T, name func(T) string) []string {
-	all := make([]string, len(items))
-	for i, item := range items {
-		all[i] = name(item)
-	}
-	return all
 }
 
 func (v *validator) checkOwnKeys(p Process) {

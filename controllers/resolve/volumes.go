@@ -79,7 +79,7 @@ func (p *Process) mountFilesInNamed(app *appv1.AppService, omitted []string) {
 	}
 	mount := func(container string, mounts *[]corev1.VolumeMount, omitted []string) {
 		for _, file := range app.Spec.ConfigFiles {
-			if slices.Contains(file.Containers, container) && !slices.Contains(append(names(*mounts, mountPath), omitted...), file.Path) {
+			if slices.Contains(file.Containers, container) && !slices.Contains(append(object.Names(*mounts, mountPath), omitted...), file.Path) {
 				*mounts = append(slices.Clip(*mounts), fileMount(file))
 			}
 		}
@@ -97,7 +97,7 @@ func (p *Process) mountFilesInNamed(app *appv1.AppService, omitted []string) {
 func (p *Process) dropUnmountedFiles(app *appv1.AppService) {
 	namesContainers := func(file appv1.ConfigFile) bool { return len(file.Containers) > 0 }
 	if slices.ContainsFunc(app.Spec.ConfigFiles, namesContainers) && !Mounts(filesVolume, p.Containers()...) {
-		p.Pod.Volumes = without(p.Pod.Volumes, []string{filesVolume}, volumeName)
+		p.Pod.Volumes = object.Without(p.Pod.Volumes, []string{filesVolume}, volumeName)
 	}
 }
 
@@ -153,12 +153,12 @@ func (p *Process) addMount(mount corev1.VolumeMount) {
 
 // VolumeNames returns the names of the process's volumes, with those that a StatefulSet adds.
 func (p Process) VolumeNames() []string {
-	return append(names(p.Storage, func(s appv1.Storage) string { return s.Name }), names(p.Pod.Volumes, volumeName)...)
+	return append(object.Names(p.Storage, func(s appv1.Storage) string { return s.Name }), object.Names(p.Pod.Volumes, volumeName)...)
 }
 
 // Mounts reports whether one of the containers has a volume, as a mount or as a device.
 func Mounts(volume string, containers ...corev1.Container) bool {
 	return slices.ContainsFunc(containers, func(c corev1.Container) bool {
-		return slices.Contains(names(c.VolumeMounts, mountName), volume) || slices.Contains(names(c.VolumeDevices, deviceName), volume)
+		return slices.Contains(object.Names(c.VolumeMounts, mountName), volume) || slices.Contains(object.Names(c.VolumeDevices, deviceName), volume)
 	})
 }

@@ -16,6 +16,7 @@ import (
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	"nebula.io/appservice-operator/cmd/kubectl-appservice/internal/schema"
 	"nebula.io/appservice-operator/controllers/object"
+	"nebula.io/appservice-operator/controllers/preserved"
 	"nebula.io/appservice-operator/controllers/resolve"
 	"nebula.io/appservice-operator/controllers/revision"
 )
@@ -43,7 +44,8 @@ func (c *conversion) addHook(ctx context.Context, job *hookJob, phase appv1.Hook
 	if differing := differences("spec", template.Spec, got); len(differing) > 0 {
 		return "a hook cannot have its " + strings.Join(differing, ", ")
 	}
-	if obstacle := c.hookObstacle(job, own, withoutKeys(resolved.Pod.Labels, selectingKeys(main))); obstacle != "" {
+	inherited := withoutKeys(resolved.Pod.Labels, preserved.Values{}.SelectingKeys(main))
+	if obstacle := c.hookObstacle(job, own, inherited); obstacle != "" {
 		return obstacle
 	}
 
@@ -105,22 +107,13 @@ func normalizeHookPod(template *corev1.PodTemplateSpec, index int, inheritedName
 // a version are left as the app has them, which takes no line.
 func (c *conversion) hookMetadata(template *corev1.PodTemplateSpec, main resolve.Process) (labels, annotations map[string]string) {
 	labels = merged(without(main.Pod.Labels, c.lastingLabels(main.Pod.Labels)), c.lastingLabels(template.Labels))
-	labels = withoutKeys(labels, append(selectingKeys(main), "job-name", "controller-uid", batchv1.JobNameLabel, batchv1.ControllerUidLabel))
+	labels = withoutKeys(labels, append(preserved.Values{}.SelectingKeys(main), "job-name", "controller-uid", batchv1.JobNameLabel, batchv1.ControllerUidLabel))
 
 	annotations, _ = c.withoutToolKeys(template.Annotations)
 	checksums := maps.Clone(main.Pod.Annotations)
 	maps.DeleteFunc(annotations, func(key, _ string) bool { return strings.HasPrefix(key, "checksum/") })
 	maps.DeleteFunc(checksums, func(key, _ string) bool { return !strings.HasPrefix(key, "checksum/") })
 	return labels, merged(annotations, checksums)
-}
-
-// selectingKeys returns the labels that the operator keeps from a hook's pod, so that it gets no traffic.
-func selectingKeys(main resolve.Process) []string {
-	keys := slices.Collect(maps.Keys(main.Selector))
-	for _, service := range main.Services {
-		keys = slices.AppendSeq(keys, maps.Keys(service.Selector))
-	}
-	return keys
 }
 
 // asTask returns the entry of spec.hooks that runs the same pod as a process, or nil if there is none.

@@ -114,9 +114,7 @@ func without(all, covered map[string]string) map[string]string {
 }
 
 func withoutKeys(all map[string]string, keys []string) map[string]string {
-	kept := maps.Clone(all)
-	maps.DeleteFunc(kept, func(key, _ string) bool { return slices.Contains(keys, key) })
-	return without(kept, nil)
+	return without(object.WithoutKeys(all, keys), nil)
 }
 
 // merged returns the union of maps, in which later ones win, or nil if it is empty.
