@@ -183,7 +183,7 @@ func tasks(spec *appv1.AppServiceSpec) []**appv1.Task {
 	return []**appv1.Task{&hooks.PreDeploy, &hooks.Verify, &hooks.PostDeploy, &hooks.PreDelete, &backup.Save, &backup.Restore}
 }
 
-// without returns the items whose key own lacks.
+// notIn returns the items whose key own lacks.
 func notIn[T any](items, own []T, key func(T) string) []T {
 	return object.Without(items, object.Names(own, key), key)
 }

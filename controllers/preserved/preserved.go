@@ -151,13 +151,10 @@ func (v Values) PodLabels(p resolve.Process) map[string]string {
 	return p.Selector
 }
 
-// SelectingKeys returns the label keys by which any child selects a process's pods.
+// SelectingKeys returns a process's, with the selector that its live workload keeps.
 func (v Values) SelectingKeys(p resolve.Process) []string {
-	selecting := v.PodLabels(p)
-	for _, service := range p.Services {
-		selecting = object.Merge(selecting, service.Selector)
-	}
-	return slices.Sorted(maps.Keys(selecting))
+	p.Selector = v.PodLabels(p)
+	return p.SelectingKeys()
 }
 
 // TrackLabels returns the labels that select a process's pods on one track.

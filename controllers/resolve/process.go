@@ -96,11 +96,8 @@ func (p *Process) inherit(main Process, omit appv1.Omit) {
 	}
 
 	// With none of the labels that select the main pods, it gets none of their traffic.
-	selecting := slices.Collect(maps.Keys(main.Selector))
-	for _, service := range main.Services {
-		selecting = slices.AppendSeq(selecting, maps.Keys(service.Selector))
-	}
-	pod.Labels, pod.Annotations = object.WithoutKeys(pod.Labels, append(selecting, omit.PodLabels...)), object.WithoutKeys(pod.Annotations, omit.PodAnnotations)
+	pod.Labels = object.WithoutKeys(pod.Labels, append(main.SelectingKeys(), omit.PodLabels...))
+	pod.Annotations = object.WithoutKeys(pod.Annotations, omit.PodAnnotations)
 	pod.ReadinessGates, pod.Hostname, pod.Subdomain = nil, "", ""
 	if p.RunsJobs() {
 		// An ordinary sidecar would keep each Job from ever ending.
@@ -146,7 +143,15 @@ func mountName(mount corev1.VolumeMount) string { return mount.Name }
 func mountPath(mount corev1.VolumeMount) string { return mount.MountPath }
 func deviceName(dev corev1.VolumeDevice) string { return dev.Name }
 
-// without returns a copy of items without those that have one of the names.
+// SelectingKeys returns the label keys by which its workload or its Services select its pods.
+func (p Process) SelectingKeys() []string {
+	selecting := p.Selector
+	for _, service := range p.Services {
+		selecting = object.Merge(selecting, service.Selector)
+	}
+	return slices.Sorted(maps.Keys(selecting))
+}
+
 // overlay replaces items in place, so that $(NAME) in env keeps working, and appends the new ones.
 func overlay[T any](items, own []T, key func(T) string) []T {
 	items = slices.Clone(items)

@@ -16,7 +16,6 @@ import (
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	"nebula.io/appservice-operator/cmd/kubectl-appservice/internal/schema"
 	"nebula.io/appservice-operator/controllers/object"
-	"nebula.io/appservice-operator/controllers/preserved"
 	"nebula.io/appservice-operator/controllers/resolve"
 	"nebula.io/appservice-operator/controllers/revision"
 )
@@ -44,7 +43,7 @@ func (c *conversion) addHook(ctx context.Context, job *hookJob, phase appv1.Hook
 	if differing := differences("spec", template.Spec, got); len(differing) > 0 {
 		return "a hook cannot have its " + strings.Join(differing, ", ")
 	}
-	inherited := withoutKeys(resolved.Pod.Labels, preserved.Values{}.SelectingKeys(main))
+	inherited := withoutKeys(resolved.Pod.Labels, main.SelectingKeys())
 	if obstacle := c.hookObstacle(job, own, inherited); obstacle != "" {
 		return obstacle
 	}
@@ -107,7 +106,7 @@ func normalizeHookPod(template *corev1.PodTemplateSpec, index int, inheritedName
 // a version are left as the app has them, which takes no line.
 func (c *conversion) hookMetadata(template *corev1.PodTemplateSpec, main resolve.Process) (labels, annotations map[string]string) {
 	labels = merged(without(main.Pod.Labels, c.lastingLabels(main.Pod.Labels)), c.lastingLabels(template.Labels))
-	labels = withoutKeys(labels, append(preserved.Values{}.SelectingKeys(main), "job-name", "controller-uid", batchv1.JobNameLabel, batchv1.ControllerUidLabel))
+	labels = withoutKeys(labels, append(main.SelectingKeys(), "job-name", "controller-uid", batchv1.JobNameLabel, batchv1.ControllerUidLabel))
 
 	annotations, _ = c.withoutToolKeys(template.Annotations)
 	checksums := maps.Clone(main.Pod.Annotations)
