@@ -9,16 +9,20 @@ import (
 	"slices"
 )
 
-// ecosystemPackages maps other projects' controllers to their main packages in tests/tools/ecosystem.
-var ecosystemPackages = map[string]string{
-	"cert-manager":        "./cert-manager",
-	"keda":                "github.com/kedacore/keda/v2/cmd/operator",
-	"prometheus-operator": "github.com/prometheus-operator/prometheus-operator/cmd/operator",
-	"vpa-recommender":     "k8s.io/autoscaler/vertical-pod-autoscaler/pkg/recommender",
+// ecosystemPackages maps other projects' controllers to a module in tests/tools and their main package there.
+var ecosystemPackages = map[string]struct{ module, main string }{
+	"cert-manager":         {"ecosystem", "./cert-manager"},
+	"keda":                 {"ecosystem", "github.com/kedacore/keda/v2/cmd/operator"},
+	"prometheus-operator":  {"ecosystem", "github.com/prometheus-operator/prometheus-operator/cmd/operator"},
+	"vpa-recommender":      {"ecosystem", "k8s.io/autoscaler/vertical-pod-autoscaler/pkg/recommender"},
+	"kustomize-controller": {"flux", "github.com/fluxcd/kustomize-controller"},
+	"source-controller":    {"flux", "github.com/fluxcd/source-controller"},
 }
 
-// EcosystemModule is the folder of the module that the controllers are built from.
-func EcosystemModule() string { return filepath.Join(Root(), "tests", "tools", "ecosystem") }
+// EcosystemModule is the folder of the module that a controller is built from.
+func EcosystemModule(controller string) string {
+	return filepath.Join(Root(), "tests", "tools", ecosystemPackages[controller].module)
+}
 
 // PrepareEcosystem builds the controllers that are not in the user's cache folder yet.
 func PrepareEcosystem(ctx context.Context) error {
@@ -35,12 +39,12 @@ func ecosystemProgram(ctx context.Context, name string) (string, error) {
 	if !known {
 		return "", fmt.Errorf("unknown controller %q", name)
 	}
-	own, err := filepath.Glob(filepath.Join(EcosystemModule(), name, "*.go"))
+	own, err := filepath.Glob(filepath.Join(EcosystemModule(name), name, "*.go"))
 	if err != nil {
 		return "", err
 	}
 	// They have little to do in a test, and compile much sooner without optimisation.
-	return cachedBuild(ctx, EcosystemModule(), pkg, name, own, "-gcflags=all=-N -l -dwarf=false")
+	return cachedBuild(ctx, EcosystemModule(name), pkg.main, name, own, "-gcflags=all=-N -l -dwarf=false")
 }
 
 // ControllerOptions says how to run another project's controller.

@@ -30,7 +30,7 @@ func TestCertManagerIssuesAndRenewsTheWebhooksCertificate(t *testing.T) {
 	own := kit.Start(t, cluster.Options{Bare: true})
 	s, system := own.NewSpace(t), own.NewSpace(t)
 	system.Name = cluster.Namespace
-	installCRDs(s, certManager, "deploy/crds")
+	installCRDs(s, "cert-manager", certManager, "deploy/crds")
 	s.Expect(own.InstallChart(t.Context(), "--set=webhook.enabled=true,webhook.certManager.enabled=true,webhook.failurePolicy=Fail")).To(Succeed())
 
 	// The API server is to dial loopback, and still checks the certificate against the Service's name.
@@ -103,7 +103,7 @@ func TestCertManagerIssuesAndRenewsTheWebhooksCertificate(t *testing.T) {
 
 func TestCertManagerEditsAnIngressInPlace(t *testing.T) {
 	s := parallel(t)
-	installCRDs(s, certManager, "deploy/crds")
+	installCRDs(s, "cert-manager", certManager, "deploy/crds")
 	start(s, "cert-manager", cluster.ControllerOptions{})
 	s.Apply("{apiVersion: cert-manager.io/v1, kind: Issuer, metadata: {name: own}, spec: {selfSigned: {}}}")
 	s.ReadyApp("web", `image: "web:1", port: 80, ingress: {hosts: [web.example.com], tls: [{hosts: [web.example.com], secretName: web-tls}],

@@ -28,7 +28,7 @@ const external = "autoscaling: {external: true}"
 // startKEDA runs KEDA's operator, which scales between zero and the minimum. Above that, a
 // HorizontalPodAutoscaler would ask KEDA's metrics server, which is not run.
 func startKEDA(s *kit.Space) *cluster.Controller {
-	installCRDs(s, "github.com/kedacore/keda/v2", "config/crd/bases")
+	installCRDs(s, "keda", "github.com/kedacore/keda/v2", "config/crd/bases")
 	dir, probes := s.T.TempDir(), kit.FreeAddress(s.T)
 	certificate, key, err := cert.GenerateSelfSignedCertKey("127.0.0.1", nil, nil)
 	s.Expect(err).NotTo(HaveOccurred())

@@ -77,9 +77,9 @@ func parallel(t *testing.T) *kit.Space {
 }
 
 // installCRDs installs a folder of CRDs from the module that a controller is built from, and waits until they are served.
-func installCRDs(s *kit.Space, module, path string) {
+func installCRDs(s *kit.Space, controller, module, path string) {
 	s.T.Helper()
-	pinned, err := exec.CommandContext(s.T.Context(), "go", "list", "-C", cluster.EcosystemModule(), "-m", "-f", "{{.Path}}@{{.Version}}", module).Output()
+	pinned, err := exec.CommandContext(s.T.Context(), "go", "list", "-C", cluster.EcosystemModule(controller), "-m", "-f", "{{.Path}}@{{.Version}}", module).Output()
 	s.Expect(err).NotTo(HaveOccurred())
 	path, err = kit.ModuleFile(s.T.Context(), strings.TrimSpace(string(pinned)), path)
 	s.Expect(err).NotTo(HaveOccurred())

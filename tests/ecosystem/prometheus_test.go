@@ -131,7 +131,7 @@ func TestPrometheusOperator(t *testing.T) {
 	}))
 	t.Cleanup(app.Close)
 	m, probes := monitoring{env.NewSpace(t), app.Listener.Addr().String()}, kit.FreeAddress(t)
-	installCRDs(s, "github.com/prometheus-operator/prometheus-operator", "example/prometheus-operator-crd")
+	installCRDs(s, "prometheus-operator", "github.com/prometheus-operator/prometheus-operator", "example/prometheus-operator-crd")
 
 	// A port of the Service, and one that only the container declares.
 	s.ReadyApp("web", "image: 'web:1', replicas: 2, port: 80, monitoring: {path: /stats}")
