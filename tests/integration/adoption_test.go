@@ -69,6 +69,8 @@ func moveIn(s *kit.Space, manifests string, live bool, applyArgs ...string) {
 	s.Expect(running(s)).To(BeComparableTo(before))
 }
 
+// TestPublicApplicationsMoveInWithNoRestart moves in each application of CORPUS, once from its files and once from the
+// cluster. Every Deployment must keep its pods and Services.
 func TestPublicApplicationsMoveInWithNoRestart(t *testing.T) {
 	files := kit.Corpus(t, "*.yaml")
 	// Each test has a namespace of its own.

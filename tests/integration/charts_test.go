@@ -25,6 +25,8 @@ import (
 // madeByHooks are the Secrets that each chart's hook Job would create on a real node.
 var madeByHooks = map[string]string{"argocd.yaml": "argocd-redis", "ingress-nginx.yaml": "ingress-nginx-admission"}
 
+// TestPublicChartsMoveInWhole moves in each rendered chart, without its cluster-scoped objects. Every workload,
+// autoscaler and Ingress must end up controlled by an AppService, and no pod, claim, Service or Ingress may change.
 func TestPublicChartsMoveInWhole(t *testing.T) {
 	t.Parallel()
 	for _, file := range kit.Corpus(t, "charts/*.yaml") {
@@ -134,6 +136,7 @@ func TestAWholeAppMovesInFromTheCluster(t *testing.T) {
 	s.Expect(unmoved(s)).To(BeComparableTo(before))
 }
 
+// TestTheWayOutOfHelmDeletesOnlyItsRecords follows the steps for Helm in docs/moving.md, with real Helm.
 func TestTheWayOutOfHelmDeletesOnlyItsRecords(t *testing.T) {
 	s := parallel(t)
 	chart := t.TempDir()

@@ -21,6 +21,8 @@ import (
 	"nebula.io/appservice-operator/tests/kit"
 )
 
+// TestEachImageOfAPublicChartIsOneApp checks that the apps made of a chart name each image once, and render the chart's
+// own pod templates.
 func TestEachImageOfAPublicChartIsOneApp(t *testing.T) {
 	for _, file := range kit.Corpus(t, "charts/*.yaml") {
 		t.Run(filepath.Base(file), func(t *testing.T) {
