@@ -35,12 +35,19 @@ var worstFirst = []appv1.Phase{
 	appv1.PhaseDegraded, appv1.PhasePending, appv1.PhaseProgressing, appv1.PhaseTerminating, appv1.PhasePaused, appv1.PhaseStopped, appv1.PhaseReady,
 }
 
+const listHelp = `List apps, with what is wrong first.
+
+IMAGE is the spec's. SERVING is the last that was fully rolled out, which the pods keep while a
+release is held or has failed. SINCE is how long the app has been ready, or not. For a Ready app,
+CAUSE is its first warning.`
+
 func listCommand(p *connection.Plugin) *cobra.Command {
 	var output terminal.Format
 	var everywhere bool
 	var selector string
 	command := &cobra.Command{
 		Use: "list", Short: "List apps, with what is wrong first", Args: cobra.NoArgs,
+		Long:    listHelp,
 		Example: "  kubectl appservice list -A\n  kubectl appservice list -l team=shop -o json",
 		RunE: func(command *cobra.Command, _ []string) error {
 			s, err := p.Connect()

@@ -34,11 +34,15 @@ type logOptions struct {
 	hook    bool
 }
 
+const logsHelp = `Print the logs of all an app's pods, each line after its pod and container.
+That includes the pods of scheduled runs. --process main includes the canary, but no hook.`
+
 func logsCommand(p *connection.Plugin) *cobra.Command {
 	var o logOptions
 	command := p.AppCommand(&cobra.Command{
 		Use:     "logs NAME",
 		Short:   "Print the logs of all an app's pods, each line after its pod and container",
+		Long:    logsHelp,
 		Example: "  kubectl appservice logs shop --tail 20\n  kubectl appservice logs shop --process worker\n  kubectl appservice logs shop -f    # takes in new pods as they start",
 	}, func(ctx context.Context, s *connection.Session, app resolve.App) error {
 		if err := checkProcess(app, o.process); err != nil {

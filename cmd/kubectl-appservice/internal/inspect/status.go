@@ -26,6 +26,13 @@ func Commands(p *connection.Plugin) []*cobra.Command {
 
 const refreshEvery = 2 * time.Second
 
+const statusHelp = `Show an app's children and pods, or a class's rollout, with the root cause and what to do next.
+
+It also shows the app's warnings, the state of each process and, for an app with a class, where each
+value comes from. If a release has failed and no pod serves, the cause is at the top.
+
+It exits with 0 whatever the app's state, so use wait in a script.`
+
 func statusCommand(p *connection.Plugin) *cobra.Command {
 	var output terminal.Format
 	var watch bool
@@ -56,6 +63,7 @@ func statusCommand(p *connection.Plugin) *cobra.Command {
 	command := p.AppCommand(&cobra.Command{
 		Use:     "status (NAME | appserviceclass/NAME)",
 		Short:   "Show an app's children and pods, or a class's rollout, with the root cause and what to do next",
+		Long:    statusHelp,
 		Example: "  kubectl appservice status shop\n  kubectl appservice status shop --watch\n  kubectl appservice status appserviceclass/standard",
 	}, func(ctx context.Context, s *connection.Session, app resolve.App) error {
 		return show(ctx, s, app.AppService, func(ctx context.Context) (any, string, error) {

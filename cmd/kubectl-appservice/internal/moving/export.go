@@ -43,6 +43,7 @@ func exportCommand(p *connection.Plugin) *cobra.Command {
 	command := p.AppCommand(&cobra.Command{
 		Use:     "export NAME",
 		Short:   "Print an app as plain manifests, with no trace of the operator",
+		Long:    exportHelp,
 		Example: "  kubectl appservice export shop > shop.yaml",
 	}, func(ctx context.Context, s *connection.Session, app resolve.App) error {
 		if name := app.Spec.AppServiceClassName; name != "" && app.Status.Class == nil {

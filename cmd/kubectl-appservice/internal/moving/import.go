@@ -41,9 +41,7 @@ func importCommand(p *connection.Plugin) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "import (-f FILE | -k DIR | deploy/NAME... | --all)",
 		Short: "Print AppServices that take over running workloads with no restart",
-		Long: "Print AppServices for Deployments, StatefulSets, DaemonSets and CronJobs, with their Services and, where they fit,\n" +
-			"their autoscalers, budgets, Ingresses and routes. Workloads that belong together become one app.\n" +
-			"Nothing is changed until you apply them. With -f or -k, no cluster is needed.",
+		Long:  importHelp,
 		Example: `  kubectl appservice import deploy/shop | kubectl apply -f -
   kubectl appservice import --all -n shop > apps.yaml
   helm get manifest shop | kubectl appservice import -f - --rest rest.yaml > apps.yaml`,

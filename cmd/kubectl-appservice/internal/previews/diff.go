@@ -22,15 +22,28 @@ import (
 // errDiffers is the exit code for differences.
 const errDiffers connection.ExitError = 1
 
+const diffHelp = `Show what applying AppServices would change once any release has finished, and which processes would
+restart. It makes server-side dry runs, as you. It exits with 0 if nothing would change, 1 if
+something would, and 2 on an error.
+
+For a ConfigMap or a Secret, it names the keys that would change and the apps that would restart,
+whether or not those are in the input. For an AppServiceClass, it says how many of its apps would
+change, and how many would restart, migrate or wait.
+
+The spec is compared as it would be applied, so a field that others have set, such as replicas after
+kubectl scale, stays. The dry run depends on the live object:
+  - If it has kubectl's last applied configuration, a client-side apply.
+  - If it was applied server-side, such an apply by the same field manager. A conflict is forced,
+    with a remark.
+  - If Helm made it client-side, a merge that removes what Helm has set and the file lacks.
+  - Otherwise, a merge that removes nothing.`
+
 func diffCommand(p *connection.Plugin) *cobra.Command {
 	var input files.Flags
 	command := &cobra.Command{
-		Use:   "diff (-f FILE | -k DIR)",
-		Short: "Show what applying AppServices would change, and whether pods would restart",
-		Long: "Show what applying AppServices would change, by server-side dry runs, and whether pods would restart.\n" +
-			"For a ConfigMap or a Secret, it says which apps would restart.\n" +
-			"For an AppServiceClass, it says how many of its apps would change, and how many would restart.\n" +
-			"It exits with 0 if nothing would change, 1 if something would, and 2 on an error.",
+		Use:     "diff (-f FILE | -k DIR)",
+		Short:   "Show what applying AppServices would change, and whether pods would restart",
+		Long:    diffHelp,
 		Example: "  kubectl appservice diff -f shop.yaml\n  kubectl appservice import deploy/shop | kubectl appservice diff -f -",
 		Args:    cobra.NoArgs,
 		RunE:    func(command *cobra.Command, _ []string) error { return runDiff(command.Context(), p, input) },

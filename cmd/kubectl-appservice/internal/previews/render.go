@@ -31,6 +31,12 @@ func Commands(p *connection.Plugin) []*cobra.Command {
 	return []*cobra.Command{renderCommand(p), diffCommand(p)}
 }
 
+const renderHelp = `Check AppServices with the CRD's own rules and print their children, with no cluster. It cannot find
+what only the API server refuses, such as a mount with no volume; diff can.
+
+An app that names a class needs that class in the input too, and is printed with its companions. No
+generated Secret is printed.`
+
 func renderCommand(p *connection.Plugin) *cobra.Command {
 	var input files.Flags
 	var output terminal.Format
@@ -38,6 +44,7 @@ func renderCommand(p *connection.Plugin) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "render (-f FILE | -k DIR)",
 		Short: "Check AppServices and print their children, with no cluster",
+		Long:  renderHelp,
 		Example: "  kubectl appservice render -f shop.yaml\n  kubectl appservice render -R -f apps/ > /dev/null    # a check for CI\n" +
 			"  kubectl appservice render -f shop.yaml -f class.yaml",
 		Args: cobra.NoArgs,

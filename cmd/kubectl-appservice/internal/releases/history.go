@@ -80,12 +80,16 @@ func (h *past) row(entry history.Entry) historyRow {
 	return historyRow{Entry: entry, Serving: entry.Revision == h.serving, Spec: entry.Revision == h.spec}
 }
 
+const historyHelp = `Show an app's last releases or, with --revision, a diff of what one of them changed.
+The outcome "-" is that of a ReplicaSet whose pods are not known to have run.`
+
 func historyCommand(p *connection.Plugin) *cobra.Command {
 	var output terminal.Format
 	var revision string
 	var limit uint
 	command := p.AppCommand(&cobra.Command{
 		Use: "history NAME", Short: "Show an app's last releases, or what one of them changed",
+		Long:    historyHelp,
 		Example: "  kubectl appservice history shop\n  kubectl appservice history shop --revision 5d41402abc",
 	}, func(ctx context.Context, s *connection.Session, app resolve.App) error {
 		h, err := readPast(ctx, s, app)

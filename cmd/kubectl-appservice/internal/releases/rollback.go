@@ -32,15 +32,25 @@ import (
 // seenTimeout is how long the operator may take to see a change. It can wait 10 s for config to be quiet.
 const seenTimeout = 15 * time.Second
 
+const rollbackHelp = `Run an earlier good revision in place of the spec's, with no hook and no canary. The spec is not
+changed. The rollback holds until the spec asks for other code, or until you retry. Meanwhile the
+app is not Ready, and wait exits with 1.
+
+By default it takes the newest good revision that pods have run, and whose pod templates differ from
+the spec's. It asks for --to if the last change was to a ConfigMap or a Secret, or if an earlier
+revision already serves because a release has failed, is under way or was rolled back.
+
+It changes nothing if the revision is unknown, is not good, has the spec's own pod templates, or
+needs a ConfigMap or a Secret that is gone.`
+
 func rollbackCommand(p *connection.Plugin) *cobra.Command {
 	var to string
 	var waitForPods bool
 	var timeout time.Duration
 	command := p.AppCommand(&cobra.Command{
-		Use:   "rollback NAME [--to REVISION]",
-		Short: "Run an earlier good revision in place of the spec's, with no hook and no canary",
-		Long: "Run an earlier good revision in place of the spec's, with no hook and no canary.\n" +
-			"The spec is not changed. The rollback holds until the spec asks for other code, or until `retry`.",
+		Use:     "rollback NAME [--to REVISION]",
+		Short:   "Run an earlier good revision in place of the spec's, with no hook and no canary",
+		Long:    rollbackHelp,
 		Example: "  kubectl appservice rollback shop\n  kubectl appservice rollback shop --to 5d41402abc",
 	}, func(ctx context.Context, s *connection.Session, app resolve.App) error {
 		entry, err := askForRollback(ctx, s, app, to)

@@ -33,16 +33,31 @@ type waitOptions struct {
 	tail     int64
 }
 
+const waitHelp = `Follow the current spec of each app, or the rollout of a class, and print each stage as it passes.
+It exits with 0 once all are Ready, 1 as soon as one has failed for good, 2 on --timeout, and 3 when
+one waits for a person: it needs promoting, is paused or stopped, or is frozen past the timeout. If
+one app times out and another waits for a person, it exits with 2.
+
+It is safe to run straight after a change. It ignores any status that is older than the spec, the
+last command such as retry, or the data of the app's ConfigMaps and Secrets, which it reads and
+hashes. It keeps waiting if a watch is dropped or the API server is down.
+
+A crash loop or a failed pull is waited out until the progress deadline, unless you give
+--fail-fast. ConfigMissing, APIMissing, ClassMissing and FieldConflict can end with no change to the
+app, so they are waited out too.
+
+On a failure it prints the log of the pod that the cause names. That is read while the pod exists,
+so you get it even if a rollback then deletes the pod, but not if the pod was gone before the wait.
+If a release has failed and no pod serves, "Cause" gives the pods' fault and "Also" the release's.`
+
 func waitCommand(p *connection.Plugin) *cobra.Command {
 	var o waitOptions
 	var input files.Flags
 	var selector string
 	command := &cobra.Command{
-		Use:   "wait (NAME | appserviceclass/NAME)... | -f FILE | -k DIR | -l SELECTOR",
-		Short: "Follow a release to its end, and exit with how it went",
-		Long: "Follow the current spec of each app, or the rollout of a class, and print each stage as it passes.\n" +
-			"It exits with 0 once all are Ready, 1 as soon as one has failed for good, 2 on --timeout,\n" +
-			"and 3 when one waits for a person: it needs promoting, is paused or stopped, or is frozen past the timeout.",
+		Use:     "wait (NAME | appserviceclass/NAME)... | -f FILE | -k DIR | -l SELECTOR",
+		Short:   "Follow a release to its end, and exit with how it went",
+		Long:    waitHelp,
 		Example: "  kubectl apply -f shop.yaml && kubectl appservice wait -f shop.yaml\n  kubectl appservice wait shop db --timeout 5m --fail-fast",
 		ValidArgsFunction: func(command *cobra.Command, _ []string, prefix string) ([]string, cobra.ShellCompDirective) {
 			return p.CompleteApp(command, nil, prefix)

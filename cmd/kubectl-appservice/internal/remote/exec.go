@@ -48,11 +48,15 @@ func remoteCommand(p *connection.Plugin, command *cobra.Command, o *remoteOption
 	return command
 }
 
+const execHelp = `Run a command in one of an app's pods, and exit with its exit code.
+It uses the process's oldest ready pod, or else any running one, but never a canary's.`
+
 func execCommand(p *connection.Plugin) *cobra.Command {
 	var o remoteOptions
 	var container string
 	command := remoteCommand(p, &cobra.Command{
 		Use: "exec NAME -- COMMAND", Short: "Run a command in one of an app's pods",
+		Long:    execHelp,
 		Example: "  kubectl appservice exec shop -it -- sh\n  kubectl appservice exec shop --process worker -- env",
 	}, &o, func(ctx context.Context, s *connection.Session, app resolve.App) error {
 		if len(o.command) == 0 {

@@ -47,14 +47,31 @@ type runOptions struct {
 	timeout, startTimeout time.Duration
 }
 
+const runHelp = `Run a command as a one-off Job, with the image, env, mounts and identity of the revision that
+serves. Like a hook, it has no probes, ports or extra containers, gets no traffic, and is under the
+app's network policy. The command replaces the image's entrypoint, and its words are passed as
+typed. The plugin exits with the command's exit code, and deletes the Job.
+
+With --process and no command, start a scheduled process now, and keep the finished Job. Unless
+concurrencyPolicy is Allow, that is refused while another run is under way, though a scheduled run
+can still start during this one.
+
+Ctrl-C, SIGTERM and SIGHUP delete the Job, with exit code 130. If the plugin is killed outright, the
+Job runs until its deadline at most, and is deleted an hour after its end.
+
+Output is read from the container's log, so a quick command loses none. That has its costs:
+  - Standard error is mixed in, and a line appears only once it ends.
+  - All of it reaches whatever collects the cluster's logs.
+  - Large output can be cut, so use exec for a dump. The kubelet rotates a large log, and on
+    containerd 1.6.20 a command that wrote 100 KiB and exited at once has lost the end.
+  - With -t, what is written just before the terminal attaches can be missed.`
+
 func runCommand(p *connection.Plugin) *cobra.Command {
 	var o runOptions
 	command := remoteCommand(p, &cobra.Command{
-		Use:   "run NAME [--process PROCESS] [-- COMMAND]",
-		Short: "Run a command as a one-off Job, or a scheduled process now",
-		Long: "Run a command as a one-off Job, with the image, env and identity of the revision that serves.\n" +
-			"With --process and no command, start a scheduled process now.\n" +
-			"It exits with the command's exit code. Ctrl-C deletes the Job.",
+		Use:     "run NAME [--process PROCESS] [-- COMMAND]",
+		Short:   "Run a command as a one-off Job, or a scheduled process now",
+		Long:    runHelp,
 		Example: "  kubectl appservice run shop -- shop reindex\n  kubectl appservice run shop -it -- sh\n  kubectl appservice run shop --process report",
 	}, &o.remoteOptions, func(ctx context.Context, s *connection.Session, app resolve.App) error {
 		if o.tty && !(term.TTY{In: p.In}).IsTerminalIn() {
@@ -74,7 +91,7 @@ func runCommand(p *connection.Plugin) *cobra.Command {
 	command.Flags().BoolVarP(&o.detach, "detach", "d", false, "Print the Job's name, and leave it running.")
 	command.Flags().DurationVar(&o.timeout, "timeout", 0, "The Job's deadline; by default a scheduled process's own, or else 1h.")
 	command.Flags().DurationVar(&o.startTimeout, "pod-running-timeout", 5*time.Minute, "Give up if the command has not started after this long.")
-	command.Flags().StringSliceVar(&o.omit, "omit-volume", nil, "A volume that the command's pod does without.")
+	command.Flags().StringSliceVar(&o.omit, "omit-volume", nil, "A volume that the command's pod does without, such as a ReadWriteOncePod claim that the app holds.")
 	command.MarkFlagsMutuallyExclusive("detach", "stdin")
 	return command
 }
