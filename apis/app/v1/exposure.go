@@ -99,17 +99,19 @@ type IngressPath struct {
 
 // Backend is a port of a Service; by default the main Service's first.
 type Backend struct {
-	// process leads to that process's Service; by default main.
+	// process leads to that process's Service; by default main. The main process needs no port if nothing leads to it.
 	// +optional
 	// +kubebuilder:validation:MaxLength=63
 	Process string `json:"process,omitempty"`
 
-	// service names any Service in the namespace, instead of process.
+	// service names any Service in the namespace, instead of process. Someone else's needs a port, which in a route
+	// must be a number.
 	// +optional
 	// +kubebuilder:validation:MaxLength=63
 	Service string `json:"service,omitempty"`
 
-	// port is the name or number of a port of the Service; by default its first.
+	// port is the name or number of a port of the Service; by default its first. An Ingress keeps a name as a name,
+	// and a number as a number.
 	// +optional
 	Port *intstr.IntOrString `json:"port,omitempty"`
 }
@@ -151,7 +153,8 @@ type Route struct {
 	// +kubebuilder:validation:XValidation:rule="self.all(path, path.startsWith('/'))",message="each path must start with /"
 	Paths []string `json:"paths,omitempty"`
 
-	// rules give requests their own filters and backends, instead of paths.
+	// rules give requests their own filters and backends, instead of paths. A canary weighs each rule that leads to
+	// the main Service.
 	// +optional
 	// +listType=atomic
 	// +kubebuilder:validation:MaxItems=16

@@ -7,9 +7,8 @@ import (
 // Network limits the app's traffic with a NetworkPolicy. The cluster's network
 // plugin must enforce policies.
 type Network struct {
-	// profile is Open (the default: no policy), Namespace (only the app's
-	// namespace may call it) or Isolated (nothing in or out, but for DNS and the
-	// app's own pods).
+	// profile is Open (the default: no policy), Namespace (only the app's namespace may call it) or Isolated (nothing
+	// in or out, but for DNS and the app's own pods). DNS is port 53 on any address.
 	// +optional
 	Profile NetworkProfile `json:"profile,omitempty"`
 
@@ -49,7 +48,8 @@ const (
 // +kubebuilder:validation:XValidation:rule="!has(self.podLabels) || !(has(self.app) || has(self.cidr))",message="podLabels cannot be combined with app or cidr: make them separate entries"
 // +kubebuilder:validation:XValidation:rule="!has(self.namespaceLabels) || !(has(self.app) || has(self.cidr) || has(self.__namespace__))",message="namespaceLabels cannot be combined with app, namespace or cidr: make them separate entries"
 type Peer struct {
-	// app names an AppService, in this app's namespace unless namespace is given.
+	// app names an AppService, in this app's namespace unless namespace is given. Its pods are selected by its
+	// selectorLabels or, if the operator cannot see it, by app: <name>.
 	// +optional
 	// +kubebuilder:validation:MaxLength=63
 	// +kubebuilder:validation:Pattern=`^(?<lower_case_letters_digits_and_hyphens>[a-z0-9]([-a-z0-9]*[a-z0-9])?)$`
@@ -61,7 +61,7 @@ type Peer struct {
 	// +kubebuilder:validation:Pattern=`^(?<lower_case_letters_digits_and_hyphens>[a-z0-9]([-a-z0-9]*[a-z0-9])?)$`
 	Namespace string `json:"namespace,omitempty"`
 
-	// podLabels select pods, in this app's namespace unless namespace or namespaceLabels is given.
+	// podLabels select any pods, in this app's namespace unless namespace or namespaceLabels is given.
 	// +optional
 	// +mapType=atomic
 	// +kubebuilder:validation:MinProperties=1

@@ -10,8 +10,9 @@ import (
 
 // Monitoring has prometheus-operator scrape the app, and alert on it.
 type Monitoring struct {
-	// port is the name or number of the port that serves metrics; by default the Service's first.
-	// If it is given, each process that has a port of the same name is scraped too.
+	// port is the name or number of the port that serves metrics; by default the Service's first. If it is given, each
+	// process that has a port of the same name is scraped too, by the ServiceMonitor <app>.processes. One whose
+	// Service lacks the port gets the headless Service <app>-<process>-scrape.
 	// +optional
 	Port *intstr.IntOrString `json:"port,omitempty"`
 
@@ -39,7 +40,9 @@ func (m *Monitoring) Enabled() bool { return m != nil && *m != Monitoring{} }
 // +kubebuilder:validation:XValidation:rule="has(self.schedule) == has(self.save)",message="schedule and save go together: give both"
 // +kubebuilder:validation:XValidation:rule="has(self.schedule) || !has(self.timeZone)",message="timeZone needs a schedule"
 type Backup struct {
-	// schedule is in cron's form, such as "0 3 * * *" or "@daily".
+	// schedule is in cron's form, such as "0 3 * * *" or "@daily". No backup is scheduled while the app is stopped,
+	// and two never run at once. One that is over five minutes late is skipped, unless the schedule is an interval
+	// such as "@every 6h".
 	// +optional
 	// +kubebuilder:validation:MaxLength=256
 	// +kubebuilder:validation:XValidation:rule="self.matches('^ *(@[a-z]+( [0-9a-z.]+)?|[^ =]+( +[^ =]+){4}) *$')",message="must be five cron fields, such as '0 3 * * *', or a word such as @daily"
@@ -50,11 +53,15 @@ type Backup struct {
 	// +kubebuilder:validation:MaxLength=64
 	TimeZone string `json:"timeZone,omitempty"`
 
-	// save runs on the schedule, beside the running app and with its volumes.
+	// save runs on the schedule, beside the running app and with its volumes. With a ReadWriteOnce claim in storage,
+	// it runs on the app's node.
 	// +optional
 	Save *Task `json:"save,omitempty"`
 
-	// restore runs only on `kubectl appservice restore`, while the app is stopped.
+	// restore runs only on `kubectl appservice restore`, or as a Job that you make from the CronJob <app>-restore,
+	// whose date never comes. The Job is suspended until no pod or other Job of the app is left. Two commands at once
+	// share one Job, which the annotation app.nebula.io/restore names. After an interruption the command waits for
+	// that Job, or only starts the app if it has succeeded.
 	// +optional
 	Restore *Task `json:"restore,omitempty"`
 }
@@ -102,8 +109,10 @@ type SelfHealing struct {
 	// +optional
 	For *metav1.Duration `json:"for,omitempty"`
 
-	// keep is how long an isolated pod stays, to be looked at; by default 1h. A pod
-	// that gets no work through a Service is deleted at once.
+	// keep is how long an isolated pod stays, to be looked at; by default 1h. It stays under the app's network policy,
+	// and the AppService becomes its controller, so a drain needs no --force and it is deleted with the app. A pod
+	// that would go on working is deleted at once: one with a hostPort or hostNetwork, with no Service, or with only
+	// ports named like metrics or http-metrics.
 	// +optional
 	Keep *metav1.Duration `json:"keep,omitempty"`
 }
@@ -117,7 +126,7 @@ type SelfHealingStatus struct {
 	// +optional
 	Message string `json:"message,omitempty"`
 
-	// failing are the pods that fail a check now.
+	// failing are the pods that fail a check now. Their times survive a restart of the operator.
 	// +optional
 	// +listType=map
 	// +listMapKey=pod

@@ -91,7 +91,8 @@ type Process struct {
 
 	ProcessContainer `json:",inline"`
 
-	// pod has what its pods do not share with the app's, such as volumes, containers, identity and placement.
+	// pod has what its pods do not share with the app's. Labels, annotations, volumes and containers are added to the
+	// app's, and win at the same name. Each other field replaces the app's.
 	// +optional
 	Pod *ProcessPod `json:"pod,omitempty"`
 
@@ -124,11 +125,13 @@ type Process struct {
 	// +optional
 	CronJob *CronJob `json:"cronJob,omitempty"`
 
-	// hook runs it once in each release, without the app's extraContainers.
+	// hook runs it once in each release, as the Job <app>-<name>-<revision>, without the app's extraContainers. Its
+	// name can then have 30 characters. A release waits for its ConfigMaps and Secrets. Editing it starts no release.
 	// +optional
 	Hook *ProcessHook `json:"hook,omitempty"`
 
-	// stopped runs none of its pods.
+	// stopped runs none of its pods, and skips a hook. A process that has no pods on purpose holds no release up,
+	// unless it had already failed on that revision (ProcessFailed).
 	// +optional
 	Stopped bool `json:"stopped,omitempty"`
 
@@ -287,8 +290,9 @@ type Omit struct {
 	// +listType=set
 	PodAnnotations []string `json:"podAnnotations,omitempty"`
 
-	// fields are further fields of the main container or the pod, such as env, workingDir or pod.serviceAccountName.
-	// With pod.affinity here, an empty affinity of its own is kept as it is.
+	// fields are any further fields of the main container or the pod. For example, [command, args, env, envFrom,
+	// volumeMounts, pod.volumes, pod.serviceAccountName] keeps the app's secrets from a cache. With pod.affinity here,
+	// an empty affinity of its own is kept as it is.
 	// +optional
 	// +listType=set
 	// +kubebuilder:validation:MaxItems=128
@@ -302,7 +306,9 @@ type ProcessRollout struct {
 	// +optional
 	Strategy *appsv1.DeploymentStrategy `json:"strategy,omitempty"`
 
-	// minReadySeconds is how long a pod must be ready before it counts as available.
+	// minReadySeconds is how long a pod must be ready before it counts as available. With no readiness probe it is by
+	// default 5, or a third of the progress deadline if that is less, except under defaults None. With autoRollback,
+	// that holds for the main process too.
 	// +optional
 	// +kubebuilder:validation:Minimum=0
 	MinReadySeconds *int32 `json:"minReadySeconds,omitempty"`

@@ -78,10 +78,9 @@ type AppServiceSpec struct {
 	// +optional
 	ClassParameters map[string]string `json:"classParameters,omitempty"`
 
-	// defaults chooses what the operator fills in. V1 gives an app whose first
-	// port is TCP a readiness probe, a 5 second preStop sleep and
-	// maxUnavailable 0, so that a rollout drops no request. With a ReadWriteOnce
-	// claim in storage, the strategy is Recreate instead. None adds nothing.
+	// defaults chooses what the operator fills in. V1 gives an app whose first port is TCP a readiness probe, a 5
+	// second preStop sleep and, unless maxSurge is 0, maxUnavailable 0, so that a rollout drops no request. With a
+	// claim in storage that only one node can mount, the strategy is Recreate instead. None adds nothing.
 	// +optional
 	// +kubebuilder:default=V1
 	Defaults Defaults `json:"defaults,omitempty"`
@@ -113,11 +112,14 @@ type AppServiceSpec struct {
 	// +kubebuilder:validation:Pattern=`^(?<lower_case_letters_digits_dots_and_hyphens>[a-z0-9]([-.a-z0-9]*[a-z0-9])?)$`
 	WorkloadName string `json:"workloadName,omitempty"`
 
-	// statefulSet holds the settings of workload StatefulSet.
+	// statefulSet holds the settings of workload StatefulSet. The operator counts its progress deadline, anew whenever
+	// it changes the workload or a new pod becomes ready. Before Kubernetes 1.34, revisionHistoryLimit cannot change.
 	// +optional
 	StatefulSet *StatefulSet `json:"statefulSet,omitempty"`
 
-	// daemonSet holds the settings of workload DaemonSet.
+	// daemonSet holds the settings of workload DaemonSet. Its progress deadline is counted as a StatefulSet's is. A
+	// revision that fits no node has failed (NoNodes), unless it asks for the same nodes as one that has run; its
+	// release then ends when nodes come.
 	// +optional
 	DaemonSet *DaemonSet `json:"daemonSet,omitempty"`
 
@@ -125,8 +127,9 @@ type AppServiceSpec struct {
 	// +optional
 	CronJob *CronJob `json:"cronJob,omitempty"`
 
-	// processes are further workloads, such as workers and scheduled jobs, that are
-	// released with the app.
+	// processes are further workloads, such as workers and scheduled jobs, that are released with the app. Their pods
+	// are selected by app.nebula.io/name and app.nebula.io/process, and lack the main pods' selector labels, so no
+	// Service, budget or autoscaler of another process matches them.
 	// +optional
 	// +listType=map
 	// +listMapKey=name
@@ -160,7 +163,8 @@ type AppServiceSpec struct {
 	// +optional
 	ServiceAccount *ServiceAccount `json:"serviceAccount,omitempty"`
 
-	// service changes the main Service.
+	// service changes the main Service. A new port or type keeps the cluster IP, and the node port of each port that
+	// keeps its name.
 	// +optional
 	Service *Service `json:"service,omitempty"`
 
@@ -178,15 +182,20 @@ type AppServiceSpec struct {
 	// +kubebuilder:validation:MaxItems=128
 	ConfigFiles []ConfigFile `json:"configFiles,omitempty"`
 
-	// generatedSecrets are Secrets with a random value, each made once.
+	// generatedSecrets are Secrets with a random value, each made once. One that you have made yourself is used as it
+	// is. A missing one is not made (SecretLost) if the annotation app.nebula.io/generated-secrets records it, if
+	// Velero has restored the app, or if a claim of storage or a companion claim is older than the app. A claim that
+	// only pod.volumes names does not count.
 	// +optional
 	// +listType=map
 	// +listMapKey=name
 	// +kubebuilder:validation:MaxItems=64
 	GeneratedSecrets []GeneratedSecret `json:"generatedSecrets,omitempty"`
 
-	// restartOnConfigChange rolls the app when the data changes in a ConfigMap or
-	// Secret that its containers or volumes refer to; by default true.
+	// restartOnConfigChange rolls the app when the data changes in a ConfigMap or Secret that its containers or
+	// volumes refer to; by default true. Creating or deleting an optional one counts, and changing labels or
+	// annotations does not. Nor does making a Secret again with the same data, unless the operator is down at the
+	// time.
 	// +optional
 	RestartOnConfigChange *bool `json:"restartOnConfigChange,omitempty"`
 
@@ -209,7 +218,8 @@ type AppServiceSpec struct {
 	// +optional
 	Autoscaling *Autoscaling `json:"autoscaling,omitempty"`
 
-	// verticalAutoscaling has a VerticalPodAutoscaler size the main container.
+	// verticalAutoscaling has a VerticalPodAutoscaler size the main container. Without its CRDs the pods run, but the
+	// app is not Ready (APIMissing).
 	// +optional
 	VerticalAutoscaling *VerticalAutoscaling `json:"verticalAutoscaling,omitempty"`
 
@@ -217,7 +227,8 @@ type AppServiceSpec struct {
 	// +optional
 	DisruptionBudget *DisruptionBudget `json:"disruptionBudget,omitempty"`
 
-	// network limits the app's traffic.
+	// network limits the app's traffic, by one NetworkPolicy for the main pods and another, <app>.aside, for those of
+	// Jobs and further processes.
 	// +optional
 	Network *Network `json:"network,omitempty"`
 
@@ -253,7 +264,8 @@ type AppServiceSpec struct {
 	// +kubebuilder:validation:items:MaxLength=63
 	Notify []string `json:"notify,omitempty"`
 
-	// monitoring has prometheus-operator scrape the app, and alert on it.
+	// monitoring has prometheus-operator scrape the app, and alert on it. Without its CRDs the pods run, but the app
+	// is not Ready (APIMissing).
 	// +optional
 	Monitoring *Monitoring `json:"monitoring,omitempty"`
 
@@ -265,12 +277,13 @@ type AppServiceSpec struct {
 	// +optional
 	Backup *Backup `json:"backup,omitempty"`
 
-	// paused makes the operator leave the children alone. Status still follows
-	// them.
+	// paused makes the operator leave the children of all processes alone. Status still follows them.
 	// +optional
 	Paused bool `json:"paused,omitempty"`
 
-	// stopped runs no pods. Everything else stays.
+	// stopped runs no pods of any process. Everything else stays. The pod template gets the scheduling gate
+	// app.nebula.io/stopped, so no pod starts if someone scales the workload, unless that had no replicas already or
+	// has a partition. A DaemonSet gets a node selector that no node matches.
 	// +optional
 	Stopped bool `json:"stopped,omitempty"`
 
@@ -279,8 +292,9 @@ type AppServiceSpec struct {
 	// +optional
 	AdoptionPolicy AdoptionPolicy `json:"adoptionPolicy,omitempty"`
 
-	// deletionPolicy says what deleting the AppService does to its children:
-	// Delete (the default), or Orphan, which leaves the app running.
+	// deletionPolicy says what deleting the AppService does to its children: Delete (the default), or Orphan, which
+	// leaves the app running. Under Orphan the children have no owner reference, so they also stay if you change back
+	// to Delete and delete the app before the operator has seen that.
 	// +optional
 	DeletionPolicy DeletionPolicy `json:"deletionPolicy,omitempty"`
 }

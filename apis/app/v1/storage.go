@@ -18,8 +18,9 @@ type Storage struct {
 	// +kubebuilder:validation:Pattern=`^(?<lower_case_letters_digits_and_hyphens>[a-z0-9]([-a-z0-9]*[a-z0-9])?)$`
 	Name string `json:"name"`
 
-	// size is the least size, such as 10Gi. Raising it grows the claim once that is bound,
-	// if its class allows. Lowering it takes back a request that has not been met.
+	// size is the least size, such as 10Gi. Raising it grows the claim once that is bound, if its class allows.
+	// Lowering it takes back a request that has not been met, if the new size is above the volume's and the cluster
+	// has the feature RecoverVolumeExpansionFailure; if not, a warning says why. A volume never shrinks.
 	// +required
 	// +kubebuilder:validation:XValidation:rule="self != 0 && self != '0' && self != '0Mi' && self != '0Gi'",message="must be over 0, such as 10Gi"
 	Size resource.Quantity `json:"size"`
@@ -44,7 +45,9 @@ type Storage struct {
 	// +kubebuilder:validation:items:Enum=ReadWriteOnce;ReadWriteOncePod;ReadWriteMany;ReadOnlyMany
 	AccessModes []corev1.PersistentVolumeAccessMode `json:"accessModes,omitempty"`
 
-	// perPod gives each pod of a StatefulSet a claim of its own, named <name>-<app>-<ordinal>.
+	// perPod gives each pod of a StatefulSet a claim of its own, named <name>-<app>-<ordinal>. Only size and mountPath
+	// can change later. A new pod's claim starts at the old size, and is then grown. An adopted StatefulSet's
+	// retention policy becomes Retain, and its claims lose their owner references.
 	// +optional
 	PerPod bool `json:"perPod,omitempty"`
 

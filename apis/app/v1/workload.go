@@ -45,7 +45,8 @@ type StatefulSet struct {
 	// +kubebuilder:validation:Enum=OrderedReady;Parallel
 	PodManagementPolicy appsv1.PodManagementPolicyType `json:"podManagementPolicy,omitempty"`
 
-	// updateStrategy is RollingUpdate or OnDelete, as on a StatefulSet.
+	// updateStrategy is RollingUpdate or OnDelete, as on a StatefulSet. With a partition, the app is Ready
+	// (Partitioned) once the pods above it are updated, but the revision is good only when all are.
 	// +optional
 	UpdateStrategy *appsv1.StatefulSetUpdateStrategy `json:"updateStrategy,omitempty"`
 }
@@ -60,7 +61,8 @@ type DaemonSet struct {
 // CronJob runs a process on a schedule. A failed run shows in status, but does not
 // make the app unready. What is left out has Kubernetes' default.
 type CronJob struct {
-	// schedule is in cron's form, such as "0 3 * * *" or "@daily".
+	// schedule is in cron's form, such as "0 3 * * *" or "@daily". An interval such as "@every 6h" misses no run: once
+	// it has passed, the run starts.
 	// +required
 	// +kubebuilder:validation:MaxLength=256
 	// +kubebuilder:validation:Pattern=`^(?<five_cron_fields_or_a_word_such_as_daily> *(@[a-z]+( [0-9a-z.]+)?|[^ =]+( +[^ =]+){4}) *)$`
@@ -91,7 +93,9 @@ type CronJob struct {
 	// +kubebuilder:validation:Enum=Never;OnFailure
 	RestartPolicy corev1.RestartPolicy `json:"restartPolicy,omitempty"`
 
-	// startingDeadlineSeconds is how late a run may still start.
+	// startingDeadlineSeconds is how late a run may still start. Without it, a run that fell due while the process was
+	// stopped is skipped, unless that was in the last ten seconds; with no timeZone, this is worked out in UTC. It is
+	// left out if it is no longer than an @every interval, as no run would start.
 	// +optional
 	// +kubebuilder:validation:Minimum=0
 	StartingDeadlineSeconds *int64 `json:"startingDeadlineSeconds,omitempty"`
