@@ -1,6 +1,6 @@
 // Package hold says what keeps a pass from doing all that the spec asks for. It is pure.
 //
-// spec.stopped and a restore are no hold: they only take the replicas to zero.
+// spec.stopped and a restore are no hold: they only take the replicas to zero, and a step's clock restarts.
 package hold
 
 import (
@@ -31,7 +31,7 @@ const (
 	NoAdvance
 	// StopOnly writes nothing but the workloads that exist, to take them to zero replicas.
 	StopOnly
-	// NoWrites writes nothing but status.
+	// NoWrites writes nothing but status. That shows the stored stage, and a step's clock runs on.
 	NoWrites
 	// NoStatus writes nothing, as another pass is about to follow.
 	NoStatus

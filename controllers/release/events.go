@@ -15,6 +15,16 @@ import (
 )
 
 // events are what can happen to a release in any stage. Next applies them in this order, and retried once the stages have acted.
+// Those that people cause are:
+//
+//	new code                    a new release: Waiting, with SkipGates inside rollbackWindow
+//	the good code again         Promoting, with SkipGates; a postDeploy that it still owes follows
+//	new config, the good code   a new release: Waiting; with onConfigChange: Restart, only a restart
+//	new config, other code      both sides restart, and so does the step; likewise for a Secret, see secretChanged
+//	a gate is edited            a new attempt, for a preDeploy yet to pass, the steps being taken, or the hook that failed
+//	rollback is set             that revision is good, and Failed, with RolledBack; its removal is a new attempt
+//	abort                       Failed, with ReleaseAborted or, from Promoting on, RolledBack
+//	retry, in Failed            a new attempt: Waiting; a preDeploy that has passed does not run again
 var events = []func(*view, *record.Record) decision{
 	unrecordedFailure,
 	processFailed,

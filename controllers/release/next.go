@@ -2,7 +2,7 @@
 // applies the events to the stored record, and then lets its stage act until that waits.
 //
 // Each stage has a file, stage_<name>.go, which says all that can happen in it besides the
-// events. docs/architecture.md has them all in one table, and says how to add one.
+// events. docs/architecture.md has an overview, and says how to add one.
 //
 // The pass writes the record before it acts on the Plan. A crash at any point thus repeats
 // nothing that was recorded, and skips nothing.

@@ -1,8 +1,3 @@
-// Package render turns an AppService into the typed apply configurations of its
-// children. It is pure: the same input gives the same bytes. It sees no live object.
-//
-// An apply configuration holds only the fields that we have an opinion on. What
-// it leaves out stays with its other owners, or is removed if it was only ours.
 package render
 
 import (

@@ -1,5 +1,13 @@
 // Package status works out an AppService's status from what a pass observed. It
 // is pure: no client, and the time is passed in.
+//
+// Status is output. A pass reads the old one only:
+//
+//   - for the conditions' transition times;
+//   - to tell a first start from an outage, and since when config has been missing;
+//   - to keep a Ready app Ready when an apply that it only repeats has to wait;
+//   - after a restart, to learn since when a pod has failed its self-healing checks;
+//   - in an app with a class, to learn whether it is Ready to be moved, and how it has fared since.
 package status
 
 import (

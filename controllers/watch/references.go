@@ -1,5 +1,3 @@
-// Package watch starts a pass whenever something that an app depends on changes,
-// while holding as little of the cluster in memory as it can.
 package watch
 
 import (

@@ -60,7 +60,7 @@ var (
 	replicas   = regexp.MustCompile(`(?m)^  replicas: \d+\n`)
 )
 
-// withoutHistory removes what may tell of an app's past. docs/architecture.md has the same list.
+// withoutHistory removes what may tell of an app's past. The comment of package render has the list.
 func withoutHistory(children map[string]string, spec string) map[string]string {
 	maps.DeleteFunc(children, func(name, _ string) bool {
 		keptClaim := strings.HasPrefix(name, "PersistentVolumeClaim/") && !strings.Contains(spec, "storage")

@@ -1,5 +1,9 @@
 // Package fleet is the AppServiceClass controller. It hands out turns, and writes only the
 // class's status. Each app moves its own pin, in its own pass, when it is given a turn.
+//
+// Turns are kept only in memory. After a restart, the pins show which apps are changing, which have
+// failed, and which revision each had before. The class's status keeps a failure whose app has gone,
+// and each shard's wave and places. To an app's release, a moved pin is just a changed spec.
 package fleet
 
 import (
