@@ -1,7 +1,3 @@
-// Package cluster runs a throwaway Kubernetes cluster on loopback, with no Docker: a real etcd, API server,
-// controller manager and scheduler, and nodes simulated by kwok. Tests, the demo and benchmarks share it.
-//
-// It never reads the caller's kubeconfig, so nothing started here can reach another cluster.
 package cluster
 
 import (

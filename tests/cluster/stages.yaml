@@ -24,7 +24,7 @@ spec:
               lastTransitionTime: {{ Now | Quote }}
 ---
 # A pod gets its final status in one step. Only a pod with no startTime matches, so a status that a test
-# writes afterwards stays.
+# writes afterwards stays. A failing init container leaves the later ones waiting with PodInitializing.
 apiVersion: kwok.x-k8s.io/v1alpha1
 kind: Stage
 metadata:

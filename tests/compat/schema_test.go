@@ -1,6 +1,10 @@
 // Package compat keeps the promise that what the docs show, and what clusters store, works with every later release.
 //
 // testdata holds what the API has promised. Add to it at a release, and never edit it.
+//
+// The tests fail on a released name that has gone (see removedOnPurpose), on a removed field or a tightened
+// rule in either CRD, and on a stored object that no longer opens whole or would render another pod
+// template. A rule for a new field must start with "!has(self.<field>) || ".
 package compat
 
 import (

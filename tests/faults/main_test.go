@@ -1,6 +1,17 @@
 // Package faults tests the operator under crashes, a bad network, arbitrary spec
 // changes and hand edits. Each case has a namespace, an operator and a proxy of
 // its own. `make test` runs a seeded share of the cases, and `make faults` all.
+//
+// After a crash, stale caches, missed events, lost replies, a 429, a 500, a time-out or a restart of the API
+// server, the outcome must be that of an undisturbed run, with no false Ready and no hot loop. A case fails
+// if its fault never strikes.
+//
+// Through crashes, a class's edit may change no more than maxConcurrent Deployments at once, a bad one may
+// touch no more in all, and its undo must leave every pod as it was. A new proxy image must go in the order of
+// the waves, and restart no worker. `make faults` has 200 apps for both.
+//
+// `make test` makes three hand edits of each child. One that the API server refuses, or undoes by a
+// default, proves nothing, and the test fails for a kind that has only such edits.
 package faults
 
 import (

@@ -1,6 +1,12 @@
 // Package model tests the release engine with random sequences of what people and
 // clusters do, and checks invariants on the way. It holds the actions and the
 // invariants. Its own test runs them on a simulated cluster, and tests/faults on a real one.
+//
+// Half of the actions come before the last one has settled. Every third sequence ends with a corrected
+// spec, which must get Ready.
+//
+// tests/faults plays five sequences, or 25 in `make faults`. There each action settles before the next, the
+// AfterPass invariants are checked only at rest, and no app has a check, a worker, a class or a postDeploy hook.
 package model
 
 import (

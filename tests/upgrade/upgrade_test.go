@@ -1,5 +1,9 @@
 // Package upgrade runs each released chart and operator, built from git history, and upgrades
 // them to the working tree's while apps are in every stage of a release.
+//
+// It fails on a replaced pod, a hook that runs again, a canary step that restarts, a Service that leads
+// elsewhere, a release that cannot be finished, or an install.yaml that cannot be applied over a released one.
+// The builds are kept in the user's cache folder, as appservice-operator/released-<commit>.
 package upgrade
 
 import (
