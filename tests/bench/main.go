@@ -1,5 +1,3 @@
-// Command bench measures the operator against references, each on a fresh API
-// server. docs/performance.md gives the method and the figures.
 package main
 
 import (

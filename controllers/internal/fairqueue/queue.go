@@ -3,7 +3,8 @@
 // A namespace that is alone gets all the workers. When they are all busy, the next one
 // that is free goes to the namespace that has the fewest. Urgent work does not wait
 // for that, as a worker can be held for a long time: it starts on a spare worker, unless
-// its namespace already uses its equal share for urgent work.
+// its namespace already uses its equal share for urgent work. Retries of slow passes, and the
+// backlog after a restart, are not urgent. Within a namespace, changes are taken in the order in which they came.
 package fairqueue
 
 import (

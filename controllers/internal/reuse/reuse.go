@@ -1,5 +1,6 @@
 // Package reuse keeps the latest results of a pure function. Most passes of a release see the
 // same revisions as the one before, and need not hash, compress or decode them again.
+// Results are found by the hash of their input, and take at most about 21 MiB in all. No step of a pass is skipped.
 package reuse
 
 import (
