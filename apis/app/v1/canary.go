@@ -9,7 +9,9 @@ import (
 //
 // +kubebuilder:validation:XValidation:rule="!has(self.checks) || has(self.steps)",message="checks are made during steps: give at least one",fieldPath=".steps"
 type Canary struct {
-	// steps are taken in order. After the last, all pods get the new template.
+	// steps are taken in order. After the last, all pods get the new template. A new template or new steps start from the
+	// first. A pod that is evicted, deleted or turns unready restarts the step, and the third such loss aborts the release;
+	// ten minutes with none reset the count. A container's restart aborts it at once.
 	// +optional
 	// +listType=atomic
 	// +kubebuilder:validation:MinItems=1
@@ -17,18 +19,23 @@ type Canary struct {
 	// +kubebuilder:validation:XValidation:rule="self.map(step, step.weight).isSorted()",message="weights must not fall from one step to the next: put them in rising order"
 	Steps []CanaryStep `json:"steps,omitempty"`
 
-	// checks must all pass for a step to end. One that fails aborts the release.
+	// checks must all pass for a step to end. One that fails aborts the release. A query must select by $pods, or by a value
+	// that is canary or holds -canary. A faulty check is InvalidSpec, which holds only releases.
 	// +optional
 	// +listType=map
 	// +listMapKey=name
 	// +kubebuilder:validation:MaxItems=32
 	Checks []Check `json:"checks,omitempty"`
 
-	// header sends the route's requests that have it to the canary, at every step. Any client can send it.
+	// header sends the route's requests that have it to the canary, at every step. Any client can send it. Each rule that
+	// leads to the main Service, or shares a path with one, is copied with the header, so the route may have 8 rules and 64
+	// matches. A policy that names a rule must also name its copy, <rule>-canary.
 	// +optional
 	Header *CanaryHeader `json:"header,omitempty"`
 
-	// processes get a canary too, from the first step whose weight is over 0. A crash of one aborts the release.
+	// processes get a canary too, <app>-<process>-canary, if the release changes them, from the first step whose weight is
+	// over 0. It has that share of their pods, at least one and at most half. $pods and the process's autoscaler and
+	// disruption budget include it. Any crash aborts the release.
 	// +optional
 	// +listType=set
 	// +kubebuilder:validation:MaxItems=64
@@ -58,8 +65,8 @@ type BlueGreen struct {
 	// +optional
 	Hold *metav1.Duration `json:"hold,omitempty"`
 
-	// checks are judged in the preview, where one may have no data, and must all pass once the
-	// new pods have had the traffic for 30 seconds. One that fails aborts the release.
+	// checks are judged in the preview, where one may have no data, and must all pass once the new pods have had the traffic
+	// for 30 seconds. One that fails aborts the release. Until then the old pods can take the traffic back.
 	// +optional
 	// +listType=map
 	// +listMapKey=name

@@ -15,14 +15,15 @@ type Check struct {
 	// +kubebuilder:validation:MaxLength=63
 	Name string `json:"name"`
 
-	// metric names a query that the operator has, such as error-rate or latency-p99. It is for a release's checks.
+	// metric names a query that the operator has, for a release's checks. By default there are error-rate, the share of 5xx
+	// answers, and latency-p99, in seconds. Both read the last two minutes of OpenTelemetry's http.server.request.duration.
 	// +optional
 	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:MaxLength=63
 	Metric string `json:"metric,omitempty"`
 
-	// query is PromQL, in which $app and $namespace stand for the app's names and
-	// $pods for a regular expression of the pods that are judged.
+	// query is PromQL, in which $app and $namespace stand for the app's names and $pods for a regular expression of the pods
+	// that are judged. Write pod=~$pods, or use one inside a string: job="$app-web".
 	// +optional
 	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:MaxLength=16384
@@ -36,7 +37,8 @@ type Check struct {
 	// +optional
 	Max *float64 `json:"max,omitempty"`
 
-	// maxIncreasePercent is how much higher the canary's value may be than that of the stable pods.
+	// maxIncreasePercent is how much higher the canary's value may be than that of the stable pods. With no stable pod, only
+	// min and max count.
 	// +optional
 	// +kubebuilder:validation:Minimum=0
 	MaxIncreasePercent *float64 `json:"maxIncreasePercent,omitempty"`
@@ -45,7 +47,8 @@ type Check struct {
 	// +optional
 	IgnoreBelow *float64 `json:"ignoreBelow,omitempty"`
 
-	// minRequests is how many requests the canary must have served before the metric is judged. The step waits for them.
+	// minRequests is how many requests the canary must have served before the metric is judged. The step waits for them,
+	// with no deadline.
 	// +optional
 	// +kubebuilder:validation:Minimum=0
 	MinRequests int32 `json:"minRequests,omitempty"`

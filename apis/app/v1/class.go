@@ -29,7 +29,9 @@ type AppServiceClass struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitzero"`
 
-	// spec is the defaults, and how an edit of them is rolled out.
+	// spec is the defaults, and how an edit of them is rolled out. It can take 256 KiB, and placeholders can add 1 MiB. A
+	// mistyped field in an option, an unknown placeholder, or a companion outside its app's namespace makes the class
+	// Invalid.
 	// +optional
 	Spec AppServiceClassSpec `json:"spec,omitzero"`
 
@@ -51,7 +53,10 @@ type AppServiceClassList struct {
 
 // AppServiceClassSpec is the defaults, and how an edit of them is rolled out.
 type AppServiceClassSpec struct {
-	// defaults fill the fields of the same names in each app's spec. The app's own value wins.
+	// defaults fill the fields of the same names in each app's spec. The app's own value wins. Processes, hooks and backups
+	// inherit the result, and the class fills the gaps in their own resources, security context and placement. Init and
+	// extra containers get only what is set for the whole pod. Nothing scheduled, and no hook, gets ports, probes, Services,
+	// extra containers or scaling.
 	// +optional
 	Defaults *ClassDefaults `json:"defaults,omitempty"`
 
@@ -60,13 +65,16 @@ type AppServiceClassSpec struct {
 	ProcessDefaults *ProcessDefaults `json:"processDefaults,omitempty"`
 
 	// parameters are the values that each app gives in classParameters. The class's strings have them as $(params.NAME).
+	// Give a new one a default, or an app that lacks it halts the rollout. Take one out of the apps before you remove it.
 	// +optional
 	// +listType=map
 	// +listMapKey=name
 	// +kubebuilder:validation:MaxItems=256
 	Parameters []ClassParameter `json:"parameters,omitempty"`
 
-	// companions are objects of any namespaced kind, made for each app in its namespace.
+	// companions are objects of any namespaced kind, made for each app in its namespace. They are applied before the hooks,
+	// so that a Secret which one produces can arrive. The app is not Ready until kstatus calls each current. A class can
+	// have 64 kinds.
 	// +optional
 	// +listType=atomic
 	// +kubebuilder:validation:MaxItems=64
@@ -92,7 +100,8 @@ type ClassParameter struct {
 	// +kubebuilder:validation:Pattern=`^(?<letters_digits_hyphens_and_underscores>[a-zA-Z0-9][-_a-zA-Z0-9]*)$`
 	Name string `json:"name"`
 
-	// default is its value in an app that gives none. With no default, each app must give one, unless only options that it lacks use it.
+	// default is its value in an app that gives none. With no default, each app must give one, unless only options that it
+	// lacks use it. It can hold placeholders, but only earlier parameters.
 	// +optional
 	Default *string `json:"default,omitempty"`
 
@@ -136,8 +145,9 @@ type ClassOption struct {
 
 // ClassRollout says how an edit of a class's defaults reaches its apps.
 type ClassRollout struct {
-	// maxConcurrent is how many apps may be changing at once: a number, or a percentage
-	// of the class's apps, which is rounded up. By default it is 10%.
+	// maxConcurrent is how many apps may be changing at once: a number, or a percentage of the class's apps, which is
+	// rounded up. By default it is 10%. A canary that the edit started counts until it is promoted. An app whose
+	// updateStrategy is OnDelete does not count, and a StatefulSet only until its partition is reached.
 	// +optional
 	// +kubebuilder:validation:XIntOrString
 	// +kubebuilder:validation:Pattern=`^(?<a_number_or_a_percentage_up_to_100>(100|[0-9]{1,2})%)$`

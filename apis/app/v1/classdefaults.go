@@ -7,7 +7,7 @@ import (
 
 // ClassDefaults are the fields of an AppService's spec that a class can fill.
 type ClassDefaults struct {
-	// env comes before the app's own variables, which can refer to it.
+	// env comes before the app's own variables, which can refer to it. It wins over an app's envFrom.
 	// +optional
 	// +listType=map
 	// +listMapKey=name
@@ -26,7 +26,7 @@ type ClassDefaults struct {
 	// +kubebuilder:validation:Enum=Always;IfNotPresent;Never
 	ImagePullPolicy corev1.PullPolicy `json:"imagePullPolicy,omitempty"`
 
-	// pod fills the pod around the main container.
+	// pod fills the pod around the main container. A spread constraint with no labelSelector gets each process's own.
 	// +optional
 	Pod *ClassPod `json:"pod,omitempty"`
 
@@ -59,8 +59,9 @@ type ClassDefaults struct {
 	// +kubebuilder:validation:XValidation:rule="!has(self.name)",message="a class cannot name each app's budget: remove it",fieldPath=".name"
 	DisruptionBudget *DisruptionBudget `json:"disruptionBudget,omitempty"`
 
-	// rollout says how each app replaces its pods. Its strategy, canary and blueGreen
-	// reach only Deployments that have no ReadWriteOnce claim.
+	// rollout says how each app replaces its pods. Its strategy, canary and blueGreen reach only Deployments that have no
+	// ReadWriteOnce claim, and the last two none whose strategy is Recreate. An app gets the canary's header and processes
+	// if it can have them. One that gives only those takes the class's steps and checks.
 	// +optional
 	Rollout *Rollout `json:"rollout,omitempty"`
 
@@ -72,7 +73,8 @@ type ClassDefaults struct {
 	// +kubebuilder:validation:items:MaxLength=63
 	Notify []string `json:"notify,omitempty"`
 
-	// replicas is that of each app that gives none.
+	// replicas is that of each Deployment or StatefulSet app that gives none. With a tool that uses neither server-side
+	// apply nor kubectl apply, such as Helm 3, a 1 counts as none: scale the app to 2 and back.
 	// +optional
 	// +kubebuilder:validation:Minimum=1
 	Replicas *int32 `json:"replicas,omitempty"`
@@ -88,7 +90,8 @@ type ClassDefaults struct {
 	// +kubebuilder:validation:MaxLength=63
 	ContainerName string `json:"containerName,omitempty"`
 
-	// ports are merged with the app's, which replace those of the same name. The one named http comes first.
+	// ports are merged with the app's, which replace those of the same name or number. The one named http comes first, as do
+	// a process's own.
 	// +optional
 	// +listType=map
 	// +listMapKey=containerPort
@@ -202,7 +205,7 @@ type ClassDefaults struct {
 	// +optional
 	ServiceAccount *ServiceAccount `json:"serviceAccount,omitempty"`
 
-	// service fills the main Service.
+	// service fills the main Service. It cannot be a NodePort or a LoadBalancer.
 	// +optional
 	Service *Service `json:"service,omitempty"`
 
@@ -379,7 +382,7 @@ type ProcessDefaults struct {
 	// +optional
 	Pod *ProcessPod `json:"pod,omitempty"`
 
-	// omit fills that of each process.
+	// omit is added to that of each process, which also leaves things out of these defaults.
 	// +optional
 	Omit *Omit `json:"omit,omitempty"`
 

@@ -44,7 +44,7 @@ type AppServiceClassStatus struct {
 	// +listMapKey=name
 	Shards []ClassShard `json:"shards,omitempty"`
 
-	// conditions are Ready, Reconciling and Stalled.
+	// conditions are Ready, Reconciling and Stalled, as kstatus reads them.
 	// +optional
 	// +listType=map
 	// +listMapKey=type

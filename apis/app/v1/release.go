@@ -10,22 +10,27 @@ import (
 
 // Hooks are Jobs that run at set points of an app's life.
 type Hooks struct {
-	// preDeploy must succeed before the first pod of each new pod template starts.
-	// Until then the old pods keep serving. It runs at least once.
+	// preDeploy must succeed before the first pod of each new pod template starts. Until then the old pods keep serving. It
+	// runs at least once. It does not run for a return to the good template, when added to an app whose template stays the
+	// same, or on a retry once it has succeeded. A newer release waits until its pod has stopped, even if the Job is
+	// deleted. If its pod cannot start, the Job goes when its release ends.
 	// +optional
 	PreDeploy *Task `json:"preDeploy,omitempty"`
 
-	// verify tests the new pods, at $VERIFY_URL. With a canary or blueGreen it must pass
-	// before they get users' traffic, and otherwise before the release counts as good.
+	// verify tests the new pods at $VERIFY_URL, or $VERIFY_HOST and $VERIFY_PORT, the main Service's first port. If it
+	// fails, the app goes back to the good revision. With a canary or blueGreen, even one promoted in full, it uses the
+	// Service <app>-canary before any user does. Otherwise, and at a first install, it runs once the new pods serve.
 	// +optional
 	Verify *Task `json:"verify,omitempty"`
 
-	// postDeploy runs once a release is fully rolled out. Its failure undoes nothing.
+	// postDeploy runs once a release is fully rolled out. Its failure undoes nothing, but the app is not Ready, even if the
+	// spec moves on and is put back.
 	// +optional
 	PostDeploy *Task `json:"postDeploy,omitempty"`
 
-	// preDelete runs when the AppService is deleted. The deletion goes on once it
-	// ends, well or badly, or runs out of time.
+	// preDelete runs when the AppService is deleted. The deletion goes on once it ends, well or badly, or runs out of time.
+	// Its Job stays for an hour. It is skipped if the app is orphaned or its namespace is being deleted. With
+	// --cascade=foreground, other children, such as the ServiceAccount, do not wait for it.
 	// +optional
 	PreDelete *Task `json:"preDelete,omitempty"`
 }
@@ -65,11 +70,14 @@ type Task struct {
 	// +optional
 	Pod *TaskPod `json:"pod,omitempty"`
 
-	// omit names what the task does not inherit.
+	// omit names what the task does not inherit. It never has probes, ports, extra containers or selector labels, nor their
+	// readiness gates, annotations and device claims. A resourceFieldRef to an extra container reads the task's own
+	// resources.
 	// +optional
 	Omit *TaskOmit `json:"omit,omitempty"`
 
-	// timeoutSeconds limits the task with all its tries; by default 600 for a hook, and 3600 for a backup or a restore.
+	// timeoutSeconds limits the task with all its tries; by default 600 for a hook, and 3600 for a backup or a restore. A
+	// hook's pod that runs out of time stays, with its log.
 	// +optional
 	// +kubebuilder:validation:Minimum=1
 	TimeoutSeconds *int32 `json:"timeoutSeconds,omitempty"`
@@ -133,7 +141,9 @@ type ReleaseStatus struct {
 	// +optional
 	GoodRevision string `json:"goodRevision,omitempty"`
 
-	// stage is Waiting, Hook, Verify, Canary (also for blueGreen), Promoting, PostDeploy, Complete or Failed.
+	// stage is, in order, Waiting (for dependencies and config), Hook (preDeploy), Canary (also for blueGreen), Promoting
+	// (to all pods), PostDeploy and Complete, or else Failed. Verify comes once the canary's pods are ready or, with no
+	// canary, after Promoting. Stages that the app has no use for are skipped.
 	// +optional
 	Stage ReleaseStage `json:"stage,omitempty"`
 

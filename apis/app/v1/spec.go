@@ -69,7 +69,8 @@ type AppServiceSpec struct {
 	// +kubebuilder:validation:Pattern=`^(?<lower_case_letters_digits_dots_and_hyphens>[a-z0-9]([-.a-z0-9]*[a-z0-9])?)$`
 	AppServiceClassName string `json:"appServiceClassName,omitempty"`
 
-	// classOptions turn options of the class on or off, by name.
+	// classOptions turn options of the class on or off, by name. Naming an option or a parameter that only the class's
+	// newest revision has takes that revision at once, unless the class is halted.
 	// +optional
 	// +kubebuilder:validation:MaxProperties=128
 	ClassOptions map[string]bool `json:"classOptions,omitempty"`
@@ -240,14 +241,16 @@ type AppServiceSpec struct {
 	// +kubebuilder:validation:XValidation:rule="self.all(s, !has(s.mountPath) || self.exists_one(t, has(t.mountPath) && t.mountPath == s.mountPath))",message="two have the same mountPath: use each path once"
 	Storage []Storage `json:"storage,omitempty"`
 
-	// dependsOn holds the app's first start until these AppServices are Available.
+	// dependsOn holds the app's first start until these AppServices are Available. After that they no longer matter, as the
+	// annotation app.nebula.io/started notes.
 	// +optional
 	// +listType=map
 	// +listMapKey=name
 	// +kubebuilder:validation:MaxItems=64
 	DependsOn []Dependency `json:"dependsOn,omitempty"`
 
-	// hooks are Jobs that run before a release and before the deletion.
+	// hooks are Jobs that run during a release and before the deletion, with the main container's new image, env and mounts,
+	// and its pod's init containers, identity and placement. The latest Job is kept, and the last that failed.
 	// +optional
 	Hooks *Hooks `json:"hooks,omitempty"`
 
