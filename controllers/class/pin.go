@@ -3,6 +3,10 @@
 // Each app is pinned to a revision by a ConfigMap of its own, which holds that revision's
 // defaults. So an edit of the class, or its deletion, changes no app by itself. Decide
 // says whose turn it is to take the new revision, and Next moves that app's pin.
+//
+// A large class looks at its apps less often: with 1,000 of them, its status and the next turns can lag by 3 s. A shard
+// stores its places in status.shards before it moves an app. To find the apps that match no shard, each shard lists all
+// AppServices at each edit, and each minute while it waits for one.
 package class
 
 import (

@@ -2,6 +2,11 @@
 //
 // An app that is one Deployment with no gates has its ReplicaSets for a history, which
 // costs no write. Any other app has a ConfigMap for each revision.
+//
+// The Deployment's annotations app.nebula.io/outcomes and app.nebula.io/origin add what ReplicaSets do not say, and a
+// new change-cause always goes to the latest of them. An app that is edited into this kind loses its ConfigMaps, unless
+// one tells of a person's abort, rollback or promotion in full. If a ConfigMap cannot be written, the release goes on,
+// with the Event HistoryNotSaved.
 package history
 
 import (

@@ -1,4 +1,7 @@
 // Package notify delivers the messages of apps' outboxes, in the background, to the destinations that the installer has named.
+//
+// A message is first sent 2 s after a pass has stored it, and Slack gets one request a second. A retry comes after 1 s,
+// and then up to every 30 s, or as Retry-After asks.
 package notify
 
 import (

@@ -1,4 +1,17 @@
 // Package record is the stored form of a release: the ConfigMap <app>-release. It is pure.
+//
+// The ConfigMap holds a Record as versioned JSON and, compressed, all that is needed to run the good revision again. A
+// revision whose pod templates take over 880 KiB when compressed is not released (RevisionTooLarge). If its configFiles
+// do not fit beside them, their ConfigMap is kept, but cannot be made again once someone deletes it.
+//
+// A record that cannot be read holds all releases until it is deleted (RecordUnreadable). A failure that cannot be
+// written is kept in memory until it can be, so an operator that restarts before then may try that revision once more.
+//
+// With no record, the template that all the pods run counts as good, if one pod is available and the history does not
+// show it as failed or unverified. A revision that has got that far also becomes good if a newer one interrupts its
+// release. One that a slow or idle process has kept from finishing does not. It goes on serving while the newer one is
+// held, as a Provisional, unless its main process has no available pod or fails, or any process fails under
+// autoRollback.
 package record
 
 import (
