@@ -10,7 +10,11 @@ HELM ?= helm
 TEST_TIMEOUT ?= 20m
 PLATFORMS ?= linux/amd64,linux/arm64
 DOCKER ?= docker
+PLUGIN_PLATFORMS ?= linux/amd64,linux/arm64,darwin/amd64,darwin/arm64,windows/amd64
+# Where the files of a release will be, for its krew manifest.
+DOWNLOAD_URL ?= file://$(CURDIR)/bin/dist
 GOLANGCI_LINT_VERSION := v2.12.2
+ACTIONLINT ?= $(shell command -v actionlint || echo go run github.com/rhysd/actionlint/cmd/actionlint@v1.7.12)
 
 RELEASE := appservice-operator
 CRD := appservices.app.nebula.io
@@ -27,7 +31,7 @@ NEED_IMG = $(if $(IMG_TAG),,$(error Name the operator's image: make $@ IMG=regis
 PINNED_GOLANGCI_LINT := bin/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-lint
 GOLANGCI_LINT ?= $(shell golangci-lint --help 2>/dev/null | grep -q formatters && echo golangci-lint || echo $(PINNED_GOLANGCI_LINT))
 
-.PHONY: help demo cluster generate manifests build lint apidiff test test-unit test-cluster faults bench e2e ecosystem image image-push docker-build docker-push dist install uninstall run deploy undeploy
+.PHONY: help demo cluster generate manifests build lint apidiff test test-unit test-cluster faults bench e2e ecosystem image image-push docker-build docker-push release install uninstall run deploy undeploy
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^##@ / { printf "\n%s\n", substr($$0, 5) } /^[a-z0-9-]+:.*## / { printf "  %-13s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -53,9 +57,10 @@ manifests: ## Generate the CRD, RBAC rules, install.yaml, the OLM bundle, the Ku
 build: ## Build bin/appservice-operator
 	go build -ldflags "-X main.version=$(VERSION)" -o bin/appservice-operator ./cmd/appservice-operator
 
-lint: ## Run golangci-lint
+lint: ## Run golangci-lint, and actionlint on the workflows
 	@test "$(GOLANGCI_LINT)" != $(PINNED_GOLANGCI_LINT) || $(MAKE) --no-print-directory $(PINNED_GOLANGCI_LINT)
 	$(GOLANGCI_LINT) run
+	$(ACTIONLINT) .github/workflows/*.yaml
 
 $(PINNED_GOLANGCI_LINT):
 	GOBIN="$(abspath $(@D))" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)
@@ -96,7 +101,7 @@ e2e: ## Test the image and the chart on a node that runs real containers (root; 
 	REAL_NODE_LOGS="$(CURDIR)/bin/e2e/logs" go test -tags e2e -exec "'$(CURDIR)/tests/e2e/real-node.sh'" \
 		-v -count=1 -timeout $(TEST_TIMEOUT) $(TEST_FLAGS) ./tests/e2e
 
-ecosystem: ## Test beside the real KEDA, VerticalPodAutoscaler, prometheus-operator and cert-manager (TEST_FLAGS="-run Name")
+ecosystem: ## Test beside the real Flux, KEDA, VerticalPodAutoscaler, prometheus-operator and cert-manager (TEST_FLAGS="-run Name")
 	go run ./tests/ecosystem/prepare
 	go test -tags ecosystem -v -count=1 -timeout $(TEST_TIMEOUT) $(TEST_FLAGS) ./tests/ecosystem
 
@@ -111,16 +116,28 @@ image-push: ## Build the image and push it, with no Docker, to IMG=registry/repo
 	$(NEED_IMG)
 	$(IMAGE) -name $(IMG) -push
 
-docker-build: ## Build IMG with Docker (untested)
+docker-build: ## Build IMG from deploy/Dockerfile (DOCKER=buildah or podman)
 	$(NEED_IMG)
-	$(DOCKER) build --file deploy/Dockerfile --build-arg VERSION=$(VERSION) --tag $(IMG) .
+	$(DOCKER) build --file deploy/Dockerfile --build-arg VERSION=$(VERSION) --tag $(IMG) $(DOCKER_FLAGS) .
 
-docker-push: ## Push IMG with Docker (untested)
+docker-push: ## Push the image that docker-build made
 	$(NEED_IMG)
 	$(DOCKER) push $(IMG)
 
-dist: ## Write the packaged chart, install.yaml and checksums to bin/dist
-	go run ./deploy/dist -version $(VERSION) -out bin/dist
+RELEASE_REGISTRY = $(REGISTRY:%/=%)
+RELEASE_IMAGE = $(RELEASE_REGISTRY)/appservice-operator
+
+# The chart is pushed last, so that a release which fails halfway cannot be installed.
+release: ## Push the image and the chart, and write the release's files to bin/dist (VERSION=v0.1.0 REGISTRY=host/path)
+	$(if $(and $(REGISTRY),$(filter-out file,$(origin VERSION))),,$(error Name the release: make release VERSION=v0.1.0 REGISTRY=registry.example.com/platform))
+	@for tool in $(HELM) goreleaser syft; do command -v $$tool >/dev/null || { echo "make release needs $$tool in PATH." >&2; exit 1; }; done
+	@rm -rf bin/dist
+	CLUSTER_BIN="$$(dirname "$$(command -v $(HELM))")" go run ./deploy/dist -version '$(VERSION)' -repository '$(RELEASE_IMAGE)'
+	$(IMAGE) -name $(RELEASE_IMAGE):$(VERSION) -push
+	VERSION=$(VERSION) IMG=$(RELEASE_IMAGE):$(VERSION) PLATFORMS=$(PLATFORMS) PLUGIN_PLATFORMS=$(PLUGIN_PLATFORMS) DOWNLOAD_URL='$(DOWNLOAD_URL)' \
+		goreleaser release --snapshot --clean --timeout 2h
+	cd bin/goreleaser && cp checksums.txt krew/appservice.yaml *_$(VERSION:v%=%)* ../dist
+	$(HELM) push bin/dist/appservice-operator-$(VERSION:v%=%).tgz oci://$(RELEASE_REGISTRY)/charts $(HELM_FLAGS)
 
 ##@ Use the cluster of your current kubeconfig
 

@@ -1,4 +1,4 @@
-# For those who build with Docker: `make docker-build IMG=...`. No test covers this file; `make image` is the tested way.
+# For those who build with Docker, Podman or Buildah: `make docker-build IMG=...`. `make image` needs none of them.
 FROM --platform=$BUILDPLATFORM golang:1.26 AS build
 WORKDIR /src
 COPY go.mod go.sum ./

@@ -2,39 +2,50 @@ package main
 
 import (
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
-	"regexp"
+	"strconv"
 	"strings"
-
-	"github.com/blang/semver/v4"
 
 	"nebula.io/appservice-operator/deploy/internal/helm"
 	"nebula.io/appservice-operator/tests/cluster"
 )
 
-var validVersion = regexp.MustCompile(`^[A-Za-z0-9]([-.A-Za-z0-9]{0,61}[A-Za-z0-9])?$`)
-
 // writeInstallers packages the chart, and renders install.yaml from that package.
-func writeInstallers(ctx context.Context, r release) ([]string, error) {
-	version := chartVersion(r.version)
-	_, err := helm.Run(ctx, "package", filepath.Join(cluster.Root(), "deploy", "chart"),
-		"--version", version, "--app-version", r.version, "--destination", r.dir)
+func writeInstallers(ctx context.Context, r release) error {
+	chart, err := os.MkdirTemp("", "appservice-chart-")
 	if err != nil {
-		return nil, err
+		return err
 	}
-	chart := "appservice-operator-" + version + ".tgz"
-	manifest, err := helm.InstallManifest(ctx, filepath.Join(r.dir, chart))
+	defer func() { _ = os.RemoveAll(chart) }()
+	if err := copyChart(chart, r.repository); err != nil {
+		return err
+	}
+	if _, err := helm.Run(ctx, "package", chart, "--version", r.chartVersion(), "--app-version", r.version, "--destination", r.dir); err != nil {
+		return err
+	}
+	manifest, err := helm.InstallManifest(ctx, filepath.Join(r.dir, "appservice-operator-"+r.chartVersion()+".tgz"))
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return []string{chart, "install.yaml"}, os.WriteFile(filepath.Join(r.dir, "install.yaml"), manifest, 0o644)
+	return os.WriteFile(filepath.Join(r.dir, "install.yaml"), manifest, 0o644)
 }
 
-// chartVersion is always semantic, as Helm demands, though `git describe` may give a bare commit.
-func chartVersion(version string) string {
-	if parsed, err := semver.Parse(strings.TrimPrefix(version, "v")); err == nil {
-		return parsed.String()
+// copyChart edits values.yaml as text, since its comments are the reference of the values.
+// The tag stays empty, which means the chart's appVersion.
+func copyChart(dir, repository string) error {
+	if err := os.CopyFS(dir, os.DirFS(filepath.Join(cluster.Root(), "deploy", "chart"))); err != nil {
+		return err
 	}
-	return "0.0.0-dev-" + strings.ReplaceAll(version, ".", "-")
+	path := filepath.Join(dir, "values.yaml")
+	values, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	before, after, found := strings.Cut(string(values), "  repository: appservice-operator\n")
+	if !found {
+		return errors.New("the chart's values.yaml has lost the line `repository: appservice-operator`, which a release replaces")
+	}
+	return os.WriteFile(path, []byte(before+"  repository: "+strconv.Quote(repository)+"\n"+after), 0o644)
 }

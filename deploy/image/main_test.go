@@ -12,7 +12,6 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/google/go-containerregistry/pkg/name"
 	v1 "github.com/google/go-containerregistry/pkg/v1"
@@ -65,7 +64,7 @@ func TestTheArchiveIsReproducible(t *testing.T) {
 func TestAPushGivesEachPlatformOneStaticProgram(t *testing.T) {
 	g := NewWithT(t)
 	o := tiny(t)
-	o.name, o.push = startRegistry(t)+"/team/tiny:1", true
+	o.name, o.push = kit.StartRegistry(t)+"/team/tiny:1", true
 	var printed strings.Builder
 	g.Expect(run(t.Context(), o, &printed)).To(Succeed())
 
@@ -120,22 +119,4 @@ func onlyFile(g Gomega, image v1.Image, fileName string) []byte {
 	_, err = files.Next()
 	g.Expect(err).To(MatchError(io.EOF), "the image has a second file")
 	return content
-}
-
-// startRegistry returns the address of an empty registry on loopback.
-func startRegistry(t *testing.T) string {
-	t.Helper()
-	g, program, address := NewWithT(t), kit.Tool(t, "docker-registry"), kit.FreeAddress(t)
-	t.Setenv("DOCKER_CONFIG", t.TempDir())
-
-	config := filepath.Join(t.TempDir(), "config.yaml")
-	g.Expect(os.WriteFile(config, fmt.Appendf(nil, "{version: 0.1, storage: {inmemory: {}}, http: {addr: %q}}", address), 0o600)).To(Succeed())
-	registry := exec.CommandContext(t.Context(), program, "serve", config)
-	g.Expect(registry.Start()).To(Succeed())
-	t.Cleanup(func() { _ = registry.Wait() })
-
-	host, err := name.NewRegistry(address)
-	g.Expect(err).NotTo(HaveOccurred())
-	g.Eventually(func() ([]string, error) { return remote.Catalog(t.Context(), host) }, time.Minute, 50*time.Millisecond).Should(BeEmpty())
-	return address
 }

@@ -22,11 +22,11 @@ check() {
   elif ! "${sandbox[@]}" true 2>/dev/null; then
     missing+=("the right to make namespaces with unshare (a container must be privileged)")
   fi
-  for entry in etcd traefik prometheus helm:kubernetes-helm kubectl:kubernetes-client \
+  for entry in etcd traefik prometheus goreleaser syft helm:kubernetes-helm kubectl:kubernetes-client \
     {kube-apiserver,kube-controller-manager,kube-scheduler,kube-proxy,kubelet}:kubernetes-server; do
     command -v "${entry%:*}" >/dev/null || missing+=("${entry%:*}, in CLUSTER_BIN or PATH (conda-forge: ${entry#*:})")
   done
-  for entry in containerd ctr:containerd runc iptables conntrack openssl ip:iproute2 \
+  for entry in containerd ctr:containerd runc iptables conntrack openssl ip:iproute2 buildah docker-registry git \
     /bin/busybox:busybox-static /usr/lib/cni/bridge:containernetworking-plugins; do
     command -v "${entry%:*}" >/dev/null || missing+=("${entry%:*} (Debian: ${entry#*:})")
   done

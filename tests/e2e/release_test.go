@@ -67,8 +67,8 @@ func TestUpgradingAndReinstallingRestartNoApp(t *testing.T) {
 	system := operatorSpace(s)
 	check := witness(s)
 
-	s.Expect(ctr(t.Context(), "images", "tag", "--force", operatorRepository+":"+operatorTag, operatorRepository+":next")).To(Succeed())
-	for _, tag := range []string{"next", operatorTag} {
+	// The first of these is the image that Buildah has made from deploy/Dockerfile.
+	for _, tag := range []string{"dockerfile", operatorTag} {
 		s.Expect(installOperator(t.Context(), "image.tag="+tag)).To(Succeed())
 		s.Expect(awaitLeader(s).Spec.Containers[0].Image).To(HaveSuffix(":" + tag))
 		check("an upgrade to " + tag)

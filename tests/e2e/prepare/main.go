@@ -4,6 +4,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log"
 	"os"
@@ -40,19 +41,26 @@ func main() {
 			log.Fatal(err)
 		}
 	}
-	if err := savePostgres(context.Background()); err != nil {
+	if err := errors.Join(savePostgres(context.Background()), saveSample()); err != nil {
 		log.Fatal(err)
 	}
+	log.Print("Building deploy/Dockerfile, which takes minutes the first time")
+	run("building deploy/Dockerfile", "tests/e2e/prepare/dockerfile.sh", filepath.Join(folder, "dockerfile.tar"))
+	// As `make release` compiles it, which a test runs. The Dockerfile has done the same for the operator.
+	run("compiling the plugin", "go", "build", "-trimpath", "./cmd/kubectl-appservice/internal/cli")
 	// The tests then find the plugin up to date, and no compiler takes the cores from their load.
 	if _, err := cluster.Build(context.Background(), "./cmd/kubectl-appservice"); err != nil {
 		log.Fatal(err)
 	}
 	log.Print("Building metrics-server, which takes minutes the first time")
 	// Not optimised: it has one node to watch, and compiling it costs more than running it.
-	build := exec.CommandContext(context.Background(), "go", "build", "-C", "tests/tools/metrics-server", "-buildvcs=false",
+	run("building metrics-server", "go", "build", "-C", "tests/tools/metrics-server", "-buildvcs=false",
 		"-gcflags=all=-N -l -dwarf=false", "-ldflags=-s -w", "-o", "../../../bin/e2e/metrics-server", "sigs.k8s.io/metrics-server/cmd/metrics-server")
-	if output, err := build.CombinedOutput(); err != nil {
-		log.Fatalf("building metrics-server: %v\n%s", err, output)
+}
+
+func run(doing, program string, args ...string) {
+	if output, err := exec.CommandContext(context.Background(), program, args...).CombinedOutput(); err != nil {
+		log.Fatalf("%s: %v\n%s", doing, err, output)
 	}
 }
 
