@@ -17,7 +17,7 @@ import (
 
 const (
 	fullClass = `defaults: {env: [{name: TZ, value: UTC}], resources: {requests: {cpu: 1m}}, ingress: {className: public}}`
-	fullApp   = `{appServiceClassName: standard, image: "shop:1", port: 80, autoscaling: {maxReplicas: 3}, ingress: {hosts: [shop.example.com]},
+	fullApp   = `{appServiceClassName: standard, image: "shop:1", port: 80, autoscaling: {maxReplicas: 3}, ingress: {paths: [/]},
  hooks: {preDeploy: {args: [migrate]}}, processes: [{name: worker, args: [work]}, {name: digest, args: [digest], cronJob: {schedule: "@yearly"}}]}`
 )
 
@@ -27,7 +27,10 @@ func measureFullApps(ctx context.Context, b *bench) error {
 	if err := errors.Join(yaml.UnmarshalStrict([]byte(fullClass), &class.Spec), yaml.UnmarshalStrict([]byte(fullApp), &spec), b.Client.Create(ctx, class)); err != nil {
 		return err
 	}
-	b.customize = func(app *appv1.AppService) { app.Spec = *spec.DeepCopy() }
+	b.customize = func(app *appv1.AppService) {
+		app.Spec = *spec.DeepCopy()
+		app.Spec.Ingress.Hosts = []string{app.Name + ".example.com"}
+	}
 	operator, err := b.startWithMetrics(ctx)
 	if err != nil {
 		return err

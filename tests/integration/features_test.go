@@ -56,7 +56,7 @@ func TestTurningFeaturesOffRemovesTheirChildrenAndStatus(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			s := parallel(t)
 			app := s.ReadyApp("web", s.EveryFeature())
-			s.Expect(app.Status.URL).To(Equal("https://a.example.com"))
+			s.Expect(app.Status.URL).To(Equal("https://" + s.Name + ".example.com"))
 			s.Expect(app.Status.Autoscaling).NotTo(BeNil())
 			s.Expect(app.Status.Storage).To(ConsistOf(HaveField("ClaimName", "web-data")))
 			for _, kind := range kinds.Children {

@@ -15,7 +15,7 @@ func (s *Space) EveryFeature() string {
 		serviceAccount: {create: true, annotations: {role: x}},
 		service: {type: NodePort}, extraServices: [{name: pods, clusterIP: None}],
 		configFiles: [{path: /etc/a.conf, content: a}],
-		ingress: {hosts: [a.example.com], tlsSecretName: tls},
+		ingress: {hosts: [` + s.Name + `.example.com], tlsSecretName: tls},
 		route: {parentRefs: [{name: public}], hostnames: [a.example.com]},
 		autoscaling: {minReplicas: 2, maxReplicas: 4, targetCPUUtilization: 50, behavior: {scaleDown: {stabilizationWindowSeconds: 60}}},
 		disruptionBudget: {maxUnavailable: 1},
