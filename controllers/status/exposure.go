@@ -15,6 +15,7 @@ import (
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	"nebula.io/appservice-operator/controllers/object"
+	"nebula.io/appservice-operator/controllers/traffic"
 )
 
 func serviceFindings(service *corev1.Service) []finding {
@@ -41,15 +42,19 @@ func portFailed(port int32, problem string) []finding {
 	return fail(appv1.ReasonLoadBalancerFailed, "has an error on port %d of its load balancer: %s", port, problem)
 }
 
-func (o Observation) ingressFindings(ingress *networkingv1.Ingress) []finding {
-	field := "ingress"
-	if i := slices.IndexFunc(o.App.Spec.ExtraIngresses, func(extra appv1.Ingress) bool { return extra.Name == ingress.Name }); i >= 0 {
-		field = fmt.Sprintf("extraIngresses[%d]", i)
+// ingressField returns the field of the spec that an Ingress comes from.
+func (o Observation) ingressField(name string) string {
+	if i := slices.IndexFunc(o.App.Spec.ExtraIngresses, func(extra appv1.Ingress) bool { return extra.Name == name }); i >= 0 {
+		return fmt.Sprintf("extraIngresses[%d]", i)
 	}
+	return "ingress"
+}
+
+func (o Observation) ingressFindings(ingress *networkingv1.Ingress) []finding {
 	var found []finding
 	if ingress.Spec.IngressClassName == nil && ingress.Annotations[networkingv1beta1.AnnotationIngressClass] == "" {
 		found = warn(appv1.WarningNoIngressClass, "has no class, so controllers may ignore it. Set spec.%s.className, "+
-			"or delete the Ingress once: Kubernetes gives the default class only to a new one", field)
+			"or delete the Ingress once: Kubernetes gives the default class only to a new one", o.ingressField(ingress.Name))
 	}
 	for _, address := range ingress.Status.LoadBalancer.Ingress {
 		for _, port := range address.Ports {
@@ -70,7 +75,7 @@ func routeFindings(route *gatewayv1.HTTPRoute) []finding {
 	for _, parent := range route.Spec.ParentRefs {
 		var conditions []metav1.Condition
 		for _, status := range route.Status.Parents {
-			if sameParent(route, parent, status.ParentRef) {
+			if traffic.SameParent(route, parent, status.ParentRef) {
 				conditions = append(conditions, status.Conditions...)
 			}
 		}
@@ -82,15 +87,6 @@ func routeFindings(route *gatewayv1.HTTPRoute) []finding {
 	}
 	return slices.Compact(found)
 }
-
-// sameParent allows for controllers that fill in the namespace, or leave out the listener.
-func sameParent(route *gatewayv1.HTTPRoute, asked, reported gatewayv1.ParentReference) bool {
-	own := gatewayv1.Namespace(route.Namespace)
-	return asked.Name == reported.Name && ptr.Deref(asked.Namespace, own) == ptr.Deref(reported.Namespace, own) &&
-		agree(asked.Kind, reported.Kind) && agree(asked.SectionName, reported.SectionName) && agree(asked.Port, reported.Port)
-}
-
-func agree[T comparable](a, b *T) bool { return a == nil || b == nil || *a == *b }
 
 func parentFindings(parent string, conditions []metav1.Condition, generation int64) []finding {
 	get := func(conditionType gatewayv1.RouteConditionType) metav1.Condition {
