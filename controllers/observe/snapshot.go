@@ -113,6 +113,9 @@ func (o *Observer) Dependents(ctx context.Context, app resolve.App, children obj
 	if children[workload.CanaryOf(app.AppService)] != nil && len(object.All[*gatewayv1.HTTPRoute](children)) > 0 {
 		found.BackendPolicies = o.backendPolicies(ctx)
 	}
+	for _, child := range children {
+		found.Rivals = append(found.Rivals, o.Stores.Rivals(child)...)
+	}
 	found.Err = lookup.Err
 	return found
 }

@@ -8,6 +8,7 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 	gatewayv1 "sigs.k8s.io/gateway-api/apis/v1"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
@@ -153,6 +154,8 @@ type Dependents struct {
 	BackupJobs, ScheduledJobs []*batchv1.Job
 	// BackendPolicies are the namespace's, while a route may lead to a canary.
 	BackendPolicies []*gatewayv1.BackendTLSPolicy
+	// Rivals are the other apps' Ingresses and routes that have a host and path of this app's.
+	Rivals []client.Object
 	// RequeueAt is when something that is not watched should be read again, and Err why these are incomplete.
 	RequeueAt time.Time
 	Err       error

@@ -142,7 +142,8 @@ func (o Observation) warnings(root Cause) []*appv1ac.WarningApplyConfiguration {
 			all = append(all, finding{Ref: object.LiveRef(pod), reason: cause.Reason, message: cause.Message})
 		}
 	}
-	all = slices.DeleteFunc(append(all, o.findings()...), func(f finding) bool { return f.message == root.Message })
+	// Collisions come last, so that other apps cannot push this one's own warnings out.
+	all = slices.DeleteFunc(slices.Concat(all, o.findings(), o.collisionFindings()), func(f finding) bool { return f.message == root.Message })
 	if shown := maxWarnings - 1; len(all) > maxWarnings {
 		all = append(all[:shown], finding{Ref: app, reason: all[shown].reason, message: fmt.Sprintf("%d more warnings are left out", len(all)-shown)})
 	}

@@ -173,6 +173,9 @@ func (c *Children) watch(ctx context.Context, child client.Object) error {
 	if err := byApp.addTo(ctx, c.mgr.GetCache(), child); err != nil {
 		return err
 	}
+	if err := c.watchRivals(ctx, child); err != nil {
+		return err
+	}
 	return c.controller.Watch(source.Kind(c.mgr.GetCache(), child, c.handler()))
 }
 

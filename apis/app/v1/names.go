@@ -221,6 +221,7 @@ const (
 	WarningNoAddress         = "NoAddress"
 	WarningNoIngressClass    = "NoIngressClass"
 	WarningRoutePending      = "RoutePending"
+	WarningHostConflict      = "HostConflict"
 	WarningClaimPending      = "ClaimPending"
 	WarningClaimResizing     = "ClaimResizing"
 	WarningNoMetrics         = "NoMetrics"
