@@ -17,7 +17,7 @@ import (
 
 func TestCollisionsAreWarningsOfBoundedSize(t *testing.T) {
 	ingress := func(namespace, app string, created int64, paths ...string) client.Object {
-		live := parse[networkingv1.Ingress](t, fmt.Sprintf(`metadata: {namespace: %q, name: edge, ownerReferences: [{kind: AppService, name: %s, controller: true}]},
+		live := parse[networkingv1.Ingress](t, fmt.Sprintf(`metadata: {namespace: %q, name: edge, labels: {app.nebula.io/name: %s}},
 			spec: {ingressClassName: a, rules: [{host: shop, http: {paths: [{path: %s}]}}]}, status: {loadBalancer: {ingress: [{ip: 192.0.2.1}]}}`,
 			namespace, app, strings.Join(paths, "}, {path: ")))
 		live.CreationTimestamp = metav1.Unix(created, 0)

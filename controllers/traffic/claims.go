@@ -77,12 +77,9 @@ func counts(live client.Object) bool {
 	return appOf(live).Name != "" && live.GetDeletionTimestamp() == nil && live.GetLabels()[appv1.LabelCompanion] == ""
 }
 
-// appOf goes by the controller, as a copy of a child and an orphan have the app's label too.
+// appOf goes by the label, as a child has no controller under deletionPolicy: Orphan.
 func appOf(live client.Object) types.NamespacedName {
-	if controller := metav1.GetControllerOfNoCopy(live); controller != nil && controller.Kind == appv1.Kind {
-		return types.NamespacedName{Namespace: live.GetNamespace(), Name: controller.Name}
-	}
-	return types.NamespacedName{}
+	return types.NamespacedName{Namespace: live.GetNamespace(), Name: live.GetLabels()[appv1.LabelName]}
 }
 
 func ingressClaims(ingress *networkingv1.Ingress) (claims []Claim) {

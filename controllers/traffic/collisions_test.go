@@ -7,7 +7,7 @@ import (
 
 	. "github.com/onsi/gomega"
 	networkingv1 "k8s.io/api/networking/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	gatewayv1 "sigs.k8s.io/gateway-api/apis/v1"
 	"sigs.k8s.io/yaml"
@@ -26,9 +26,8 @@ func childOf(t *testing.T, app, fields string) client.Object {
 	NewWithT(t).Expect(yaml.UnmarshalStrict([]byte("{"+fields+"}"), live)).To(Succeed(), fields)
 	namespace, name, _ := strings.Cut(app, "/")
 	live.SetNamespace(namespace)
-	if live.GetOwnerReferences() == nil {
-		live.SetOwnerReferences([]metav1.OwnerReference{{Kind: appv1.Kind, Name: name, Controller: new(true)}})
-	}
+	// It has no owner, as under deletionPolicy: Orphan.
+	live.SetLabels(labels.Merge(labels.Set{appv1.LabelName: name}, live.GetLabels()))
 	return live
 }
 
@@ -70,7 +69,7 @@ func TestWhichClaimsCollide(t *testing.T) {
 		"a rule with no paths":      {"spec: {rules: [{host: shop}]}", "spec: {rules: [{host: shop}]}", ""},
 		"a canary of nginx":         {api, api + ", metadata: {annotations: {" + nginxCanary + ": 'true'}}", ""},
 		"one being deleted":         {api, api + ", metadata: {deletionTimestamp: '2020-01-01T00:00:00Z'}", ""},
-		"an orphan":                 {api, api + ", metadata: {ownerReferences: []}", ""},
+		"no app's":                  {api, api + ", metadata: {labels: {" + appv1.LabelName + ": ''}}", ""},
 		"a companion":               {api, api + ", metadata: {labels: {" + appv1.LabelCompanion + ": a}}", ""},
 		"an Ingress and a route":    {ingress("a", "shop", "Prefix", "/"), root, ""},
 

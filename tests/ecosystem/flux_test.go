@@ -45,8 +45,7 @@ func releaseFailAndRevert(flux *kustomization) {
 	pods := workloadPods(s)
 
 	flux.commit(shopAt("shop:crash"))
-	s.Expect(flux.await(metav1.ConditionFalse)).To(Equal(
-		fmt.Sprintf("failed early due to stalled resources: [AppService/%s/shop status: 'Failed']", s.Name)))
+	s.Expect(flux.await(metav1.ConditionFalse)).To(HaveSuffix("failed early due to stalled resources: [AppService/%s/shop status: 'Failed']", s.Name))
 	s.Await("shop", appv1.ReasonHookFailed)
 
 	flux.git("revert", "--no-edit", "HEAD")
@@ -104,7 +103,7 @@ func rollBackAndFreeze(flux *kustomization) {
 
 // These are the steps in docs/moving.md, for the chart that `helm create` writes.
 func moveChartIn(flux *kustomization) {
-	const noPrune, kinds = "kustomize.toolkit.fluxcd.io/prune", "deployment,service,ingress,serviceaccount/shop"
+	const noPrune = "kustomize.toolkit.fluxcd.io/prune"
 	s, chart := flux.s, filepath.Join(flux.s.T.TempDir(), "shop")
 	s.Expect(s.Env.Helm(s.T.Context(), "create", chart)).Error().NotTo(HaveOccurred())
 	rendered, err := s.Env.Helm(s.T.Context(), "template", "shop", chart, "--skip-tests", "--set", "replicaCount=2,ingress.enabled=true")

@@ -34,7 +34,7 @@ func TestTwoIngressesForOneHostAndPathWarnBothApps(t *testing.T) {
 	s.Class("defaults: {ingress: {className: a, hosts: ['$(app.namespace).example.com']}}")
 	s.ReadyApp("shop", s.OfClass(single+", ingress: {paths: [/, /api]}"))
 	second := func(path string) string {
-		return single + ", extraIngresses: [{name: edge, className: a, rules: [{host: " + host + ", paths: [{path: " + path + "}]}]}]"
+		return single + ", deletionPolicy: Orphan, extraIngresses: [{name: edge, className: a, rules: [{host: " + host + ", paths: [{path: " + path + "}]}]}]"
 	}
 	other.App("blog", second("/api"))
 	awaitCollisions(other, "blog", "Ingress edge claims "+host+"/api, and so does app "+s.Name+"/shop,")
