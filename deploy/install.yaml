@@ -388,10 +388,15 @@ spec:
             type: object
           spec:
             description: spec is the defaults, and how an edit of them is rolled out.
+              It can take 256 KiB, and placeholders can add 1 MiB. A mistyped field
+              in an option, an unknown placeholder, or a companion outside its app's
+              namespace makes the class Invalid.
             properties:
               companions:
                 description: companions are objects of any namespaced kind, made for
-                  each app in its namespace.
+                  each app in its namespace. They are applied before the hooks, so
+                  that a Secret which one produces can arrive. The app is not Ready
+                  until kstatus calls each current. A class can have 64 kinds.
                 items:
                   type: object
                   x-kubernetes-map-type: atomic
@@ -400,7 +405,11 @@ spec:
                 type: array
               defaults:
                 description: defaults fill the fields of the same names in each app's
-                  spec. The app's own value wins.
+                  spec. The app's own value wins. Processes, hooks and backups inherit
+                  the result, and the class fills the gaps in their own resources,
+                  security context and placement. Init and extra containers get only
+                  what is set for the whole pod. Nothing scheduled, and no hook, gets
+                  ports, probes, Services, extra containers or scaling.
                 nullable: true
                 properties:
                   args:
@@ -951,7 +960,12 @@ spec:
                     properties:
                       restore:
                         description: restore runs only on `kubectl appservice restore`,
-                          while the app is stopped.
+                          or as a Job that you make from the CronJob <app>-restore,
+                          whose date never comes. The Job is suspended until no pod
+                          or other Job of the app is left. Two commands at once share
+                          one Job, which the annotation app.nebula.io/restore names.
+                          After an interruption the command waits for that Job, or
+                          only starts the app if it has succeeded.
                         properties:
                           args:
                             items:
@@ -1169,7 +1183,8 @@ spec:
                         type: object
                       save:
                         description: save runs on the schedule, beside the running
-                          app and with its volumes.
+                          app and with its volumes. With a ReadWriteOnce claim in
+                          storage, it runs on the app's node.
                         properties:
                           args:
                             items:
@@ -1387,7 +1402,10 @@ spec:
                         type: object
                       schedule:
                         description: schedule is in cron's form, such as "0 3 * *
-                          *" or "@daily".
+                          *" or "@daily". No backup is scheduled while the app is
+                          stopped, and two never run at once. One that is over five
+                          minutes late is skipped, unless the schedule is an interval
+                          such as "@every 6h".
                         maxLength: 256
                         type: string
                       timeZone:
@@ -1518,13 +1536,18 @@ spec:
                         - OnFailure
                         type: string
                       schedule:
-                        description: schedule is in cron's form, such as "0 3 * *
-                          *" or "@daily".
+                        description: 'schedule is in cron''s form, such as "0 3 *
+                          * *" or "@daily". An interval such as "@every 6h" misses
+                          no run: once it has passed, the run starts.'
                         maxLength: 256
                         type: string
                       startingDeadlineSeconds:
                         description: startingDeadlineSeconds is how late a run may
-                          still start.
+                          still start. Without it, a run that fell due while the process
+                          was stopped is skipped, unless that was in the last ten
+                          seconds; with no timeZone, this is worked out in UTC. It
+                          is left out if it is no longer than an @every interval,
+                          as no run would start.
                         format: int64
                         minimum: 0
                         type: integer
@@ -1611,7 +1634,8 @@ spec:
                         x-kubernetes-int-or-string: true
                       minAvailable:
                         description: minAvailable is how many pods must stay up, as
-                          a number or a percentage.
+                          a number or a percentage. A DaemonSet's budget can only
+                          be a number here.
                         maxLength: 64
                         maximum: 2147483647
                         minimum: 0
@@ -1631,7 +1655,7 @@ spec:
                       rule: '!has(self.maxUnavailable) || !has(self.minAvailable)'
                   env:
                     description: env comes before the app's own variables, which can
-                      refer to it.
+                      refer to it. It wins over an app's envFrom.
                     items:
                       properties:
                         name:
@@ -1959,7 +1983,8 @@ spec:
                     properties:
                       postDeploy:
                         description: postDeploy runs once a release is fully rolled
-                          out. Its failure undoes nothing.
+                          out. Its failure undoes nothing, but the app is not Ready,
+                          even if the spec moves on and is put back.
                         properties:
                           args:
                             items:
@@ -2178,7 +2203,10 @@ spec:
                       preDelete:
                         description: preDelete runs when the AppService is deleted.
                           The deletion goes on once it ends, well or badly, or runs
-                          out of time.
+                          out of time. Its Job stays for an hour. It is skipped if
+                          the app is orphaned or its namespace is being deleted. With
+                          --cascade=foreground, other children, such as the ServiceAccount,
+                          do not wait for it.
                         properties:
                           args:
                             items:
@@ -2397,7 +2425,12 @@ spec:
                       preDeploy:
                         description: preDeploy must succeed before the first pod of
                           each new pod template starts. Until then the old pods keep
-                          serving. It runs at least once.
+                          serving. It runs at least once. It does not run for a return
+                          to the good template, when added to an app whose template
+                          stays the same, or on a retry once it has succeeded. A newer
+                          release waits until its pod has stopped, even if the Job
+                          is deleted. If its pod cannot start, the Job goes when its
+                          release ends.
                         properties:
                           args:
                             description: args replace the app's.
@@ -2538,6 +2571,10 @@ spec:
                             type: string
                           omit:
                             description: omit names what the task does not inherit.
+                              It never has probes, ports, extra containers or selector
+                              labels, nor their readiness gates, annotations and device
+                              claims. A resourceFieldRef to an extra container reads
+                              the task's own resources.
                             properties:
                               volumes:
                                 description: volumes are names in pod.volumes and
@@ -2627,16 +2664,20 @@ spec:
                           timeoutSeconds:
                             description: timeoutSeconds limits the task with all its
                               tries; by default 600 for a hook, and 3600 for a backup
-                              or a restore.
+                              or a restore. A hook's pod that runs out of time stays,
+                              with its log.
                             format: int32
                             maximum: 2147483647
                             minimum: 1
                             type: integer
                         type: object
                       verify:
-                        description: verify tests the new pods, at $VERIFY_URL. With
-                          a canary or blueGreen it must pass before they get users'
-                          traffic, and otherwise before the release counts as good.
+                        description: verify tests the new pods at $VERIFY_URL, or
+                          $VERIFY_HOST and $VERIFY_PORT, the main Service's first
+                          port. If it fails, the app goes back to the good revision.
+                          With a canary or blueGreen, even one promoted in full, it
+                          uses the Service <app>-canary before any user does. Otherwise,
+                          and at a first install, it runs once the new pods serve.
                         properties:
                           args:
                             items:
@@ -3183,7 +3224,8 @@ spec:
                         description: port is the name or number of the port that serves
                           metrics; by default the Service's first. If it is given,
                           each process that has a port of the same name is scraped
-                          too.
+                          too, by the ServiceMonitor <app>.processes. One whose Service
+                          lacks the port gets the headless Service <app>-<process>-scrape.
                         maxLength: 64
                         maximum: 2147483647
                         minimum: 0
@@ -3199,8 +3241,10 @@ spec:
                         items:
                           properties:
                             app:
-                              description: app names an AppService, in this app's
-                                namespace unless namespace is given.
+                              description: 'app names an AppService, in this app''s
+                                namespace unless namespace is given. Its pods are
+                                selected by its selectorLabels or, if the operator
+                                cannot see it, by app: <name>.'
                               maxLength: 63
                               type: string
                             cidr:
@@ -3227,8 +3271,8 @@ spec:
                               additionalProperties:
                                 maxLength: 262144
                                 type: string
-                              description: podLabels select pods, in this app's namespace
-                                unless namespace or namespaceLabels is given.
+                              description: podLabels select any pods, in this app's
+                                namespace unless namespace or namespaceLabels is given.
                               maxProperties: 256
                               minProperties: 1
                               type: object
@@ -3320,7 +3364,8 @@ spec:
                       profile:
                         description: 'profile is Open (the default: no policy), Namespace
                           (only the app''s namespace may call it) or Isolated (nothing
-                          in or out, but for DNS and the app''s own pods).'
+                          in or out, but for DNS and the app''s own pods). DNS is
+                          port 53 on any address.'
                         enum:
                         - Open
                         - Namespace
@@ -3338,7 +3383,8 @@ spec:
                     type: array
                     x-kubernetes-list-type: set
                   pod:
-                    description: pod fills the pod around the main container.
+                    description: pod fills the pod around the main container. A spread
+                      constraint with no labelSelector gets each process's own.
                     nullable: true
                     properties:
                       affinity:
@@ -7366,7 +7412,8 @@ spec:
                     type: integer
                   ports:
                     description: ports are merged with the app's, which replace those
-                      of the same name. The one named http comes first.
+                      of the same name or number. The one named http comes first,
+                      as do a process's own.
                     items:
                       properties:
                         containerPort:
@@ -8197,8 +8244,10 @@ spec:
                           maxItems: 1000
                           type: array
                         hook:
-                          description: hook runs it once in each release, without
-                            the app's extraContainers.
+                          description: hook runs it once in each release, as the Job
+                            <app>-<name>-<revision>, without the app's extraContainers.
+                            Its name can then have 30 characters. A release waits
+                            for its ConfigMaps and Secrets. Editing it starts no release.
                           properties:
                             backoffLimit:
                               description: backoffLimit is how often a failed pod
@@ -8553,7 +8602,9 @@ spec:
                           type: object
                         pod:
                           description: pod has what its pods do not share with the
-                            app's, such as volumes, containers, identity and placement.
+                            app's. Labels, annotations, volumes and containers are
+                            added to the app's, and win at the same name. Each other
+                            field replaces the app's.
                           properties:
                             affinity:
                               properties:
@@ -13126,7 +13177,9 @@ spec:
                         stdinOnce:
                           type: boolean
                         stopped:
-                          description: stopped runs none of its pods.
+                          description: stopped runs none of its pods, and skips a
+                            hook. A process that has no pods on purpose holds no release
+                            up, unless it had already failed on that revision (ProcessFailed).
                           type: boolean
                         terminationMessagePath:
                           maxLength: 262144
@@ -13323,7 +13376,10 @@ spec:
                         type: integer
                     type: object
                   replicas:
-                    description: replicas is that of each app that gives none.
+                    description: 'replicas is that of each Deployment or StatefulSet
+                      app that gives none. With a tool that uses neither server-side
+                      apply nor kubectl apply, such as Helm 3, a 1 counts as none:
+                      scale the app to 2 and back.'
                     format: int32
                     maximum: 2147483647
                     minimum: 1
@@ -13441,23 +13497,34 @@ spec:
                   rollout:
                     description: rollout says how each app replaces its pods. Its
                       strategy, canary and blueGreen reach only Deployments that have
-                      no ReadWriteOnce claim.
+                      no ReadWriteOnce claim, and the last two none whose strategy
+                      is Recreate. An app gets the canary's header and processes if
+                      it can have them. One that gives only those takes the class's
+                      steps and checks.
                     nullable: true
                     properties:
                       autoRollback:
                         description: autoRollback goes back to the last good pod template
                           when a new one passes its progress deadline. The spec stays
-                          as it is.
+                          as it is. The app is RolledBack until the template changes
+                          or is retried. It does not act if a template crashes after
+                          it was fully rolled out, or if only a promoted canary's
+                          pods serve.
                         type: boolean
                       blueGreen:
                         description: blueGreen moves all traffic at once, for an app
-                          that cannot serve two versions side by side.
+                          that cannot serve two versions side by side. It needs a
+                          Deployment with no canary or ReadWriteOnce claim. A rollback
+                          starts a full set of the earlier pods in the stable Deployment.
+                          Once all are ready, the Services move to them at once, even
+                          with a route, and the others stop.
                         properties:
                           checks:
                             description: checks are judged in the preview, where one
                               may have no data, and must all pass once the new pods
                               have had the traffic for 30 seconds. One that fails
-                              aborts the release.
+                              aborts the release. Until then the old pods can take
+                              the traffic back.
                             items:
                               properties:
                                 failureLimit:
@@ -13530,11 +13597,13 @@ spec:
                         type: object
                       canary:
                         description: canary tries each new pod template on a share
-                          of the traffic first.
+                          of the traffic first. A first install has none.
                         properties:
                           checks:
                             description: checks must all pass for a step to end. One
-                              that fails aborts the release.
+                              that fails aborts the release. A query must select by
+                              $pods, or by a value that is canary or holds -canary.
+                              A faulty check is InvalidSpec, which holds only releases.
                             items:
                               properties:
                                 failureLimit:
@@ -13600,7 +13669,10 @@ spec:
                           header:
                             description: header sends the route's requests that have
                               it to the canary, at every step. Any client can send
-                              it.
+                              it. Each rule that leads to the main Service, or shares
+                              a path with one, is copied with the header, so the route
+                              may have 8 rules and 64 matches. A policy that names
+                              a rule must also name its copy, <rule>-canary.
                             properties:
                               name:
                                 description: name is the header's, such as X-Canary.
@@ -13619,9 +13691,12 @@ spec:
                             - value
                             type: object
                           processes:
-                            description: processes get a canary too, from the first
-                              step whose weight is over 0. A crash of one aborts the
-                              release.
+                            description: processes get a canary too, <app>-<process>-canary,
+                              if the release changes them, from the first step whose
+                              weight is over 0. It has that share of their pods, at
+                              least one and at most half. $pods and the process's
+                              autoscaler and disruption budget include it. Any crash
+                              aborts the release.
                             items:
                               maxLength: 63
                               type: string
@@ -13630,7 +13705,11 @@ spec:
                             x-kubernetes-list-type: set
                           steps:
                             description: steps are taken in order. After the last,
-                              all pods get the new template.
+                              all pods get the new template. A new template or new
+                              steps start from the first. A pod that is evicted, deleted
+                              or turns unready restarts the step, and the third such
+                              loss aborts the release; ten minutes with none reset
+                              the count. A container's restart aborts it at once.
                             items:
                               properties:
                                 hold:
@@ -13678,6 +13757,8 @@ spec:
                           or Secret reaches the pods. Release passes it through the
                           hooks and the canary, and Restart just rolls the pods. By
                           default a ConfigMap's is a release, and a Secret's a restart.
+                          In a freeze, with Release, a Secret's waits if a ConfigMap's
+                          is waiting too.
                         enum:
                         - Release
                         - Restart
@@ -13741,8 +13822,10 @@ spec:
                       trafficDelaySeconds:
                         description: trafficDelaySeconds is how long the gateway or
                           load balancer takes to follow a change of endpoints or of
-                          the route; by default 5. A release waits so long at each
-                          such change.
+                          the route. A release waits so long at each such change,
+                          so that no request gets a 503. By default a canary joins
+                          the route once it has been ready for 3 seconds, and the
+                          other waits, such as before its pods stop, take 5.
                         format: int32
                         maximum: 3600
                         minimum: 1
@@ -13937,12 +14020,15 @@ spec:
                             maxIncreasePercent:
                               description: maxIncreasePercent is how much higher the
                                 canary's value may be than that of the stable pods.
+                                With no stable pod, only min and max count.
                               minimum: 0
                               type: number
                             metric:
                               description: metric names a query that the operator
-                                has, such as error-rate or latency-p99. It is for
-                                a release's checks.
+                                has, for a release's checks. By default there are
+                                error-rate, the share of 5xx answers, and latency-p99,
+                                in seconds. Both read the last two minutes of OpenTelemetry's
+                                http.server.request.duration.
                               maxLength: 63
                               minLength: 1
                               type: string
@@ -13952,7 +14038,7 @@ spec:
                             minRequests:
                               description: minRequests is how many requests the canary
                                 must have served before the metric is judged. The
-                                step waits for them.
+                                step waits for them, with no deadline.
                               format: int32
                               maximum: 2147483647
                               minimum: 0
@@ -13963,9 +14049,10 @@ spec:
                               minLength: 1
                               type: string
                             query:
-                              description: query is PromQL, in which $app and $namespace
-                                stand for the app's names and $pods for a regular
-                                expression of the pods that are judged.
+                              description: 'query is PromQL, in which $app and $namespace
+                                stand for the app''s names and $pods for a regular
+                                expression of the pods that are judged. Write pod=~$pods,
+                                or use one inside a string: job="$app-web".'
                               maxLength: 16384
                               minLength: 1
                               type: string
@@ -13985,15 +14072,20 @@ spec:
                         pattern: ^(?<a_duration_such_as_90s_or_1h30m>([0-9]{1,5}(\.[0-9]{1,3})?(ms|s|m|h)){1,4})$
                         type: string
                       keep:
-                        description: keep is how long an isolated pod stays, to be
-                          looked at; by default 1h. A pod that gets no work through
-                          a Service is deleted at once.
+                        description: 'keep is how long an isolated pod stays, to be
+                          looked at; by default 1h. It stays under the app''s network
+                          policy, and the AppService becomes its controller, so a
+                          drain needs no --force and it is deleted with the app. A
+                          pod that would go on working is deleted at once: one with
+                          a hostPort or hostNetwork, with no Service, or with only
+                          ports named like metrics or http-metrics.'
                         maxLength: 64
                         pattern: ^(?<a_duration_such_as_90s_or_1h30m>([0-9]{1,5}(\.[0-9]{1,3})?(ms|s|m|h)){1,4})$
                         type: string
                     type: object
                   service:
-                    description: service fills the main Service.
+                    description: service fills the main Service. It cannot be a NodePort
+                      or a LoadBalancer.
                     nullable: true
                     properties:
                       allocateLoadBalancerNodePorts:
@@ -14326,7 +14418,9 @@ spec:
                         type: string
                       updateStrategy:
                         description: updateStrategy is RollingUpdate or OnDelete,
-                          as on a StatefulSet.
+                          as on a StatefulSet. With a partition, the app is Ready
+                          (Partitioned) once the pods above it are updated, but the
+                          revision is good only when all are.
                         properties:
                           rollingUpdate:
                             properties:
@@ -14397,12 +14491,19 @@ spec:
                           type: string
                         perPod:
                           description: perPod gives each pod of a StatefulSet a claim
-                            of its own, named <name>-<app>-<ordinal>.
+                            of its own, named <name>-<app>-<ordinal>. Only size and
+                            mountPath can change later. A new pod's claim starts at
+                            the old size, and is then grown. An adopted StatefulSet's
+                            retention policy becomes Retain, and its claims lose their
+                            owner references.
                           type: boolean
                         size:
                           description: size is the least size, such as 10Gi. Raising
                             it grows the claim once that is bound, if its class allows.
-                            Lowering it takes back a request that has not been met.
+                            Lowering it takes back a request that has not been met,
+                            if the new size is above the volume's and the cluster
+                            has the feature RecoverVolumeExpansionFailure; if not,
+                            a warning says why. A volume never shrinks.
                           maxLength: 64
                           pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
                           x-kubernetes-int-or-string: true
@@ -14590,13 +14691,16 @@ spec:
                 x-kubernetes-list-type: map
               parameters:
                 description: parameters are the values that each app gives in classParameters.
-                  The class's strings have them as $(params.NAME).
+                  The class's strings have them as $(params.NAME). Give a new one
+                  a default, or an app that lacks it halts the rollout. Take one out
+                  of the apps before you remove it.
                 items:
                   properties:
                     default:
                       description: default is its value in an app that gives none.
                         With no default, each app must give one, unless only options
-                        that it lacks use it.
+                        that it lacks use it. It can hold placeholders, but only earlier
+                        parameters.
                       maxLength: 262144
                       type: string
                     description:
@@ -15651,7 +15755,8 @@ spec:
                         type: integer
                     type: object
                   omit:
-                    description: omit fills that of each process.
+                    description: omit is added to that of each process, which also
+                      leaves things out of these defaults.
                     properties:
                       command:
                         description: command leaves out the app's command and args,
@@ -15678,10 +15783,11 @@ spec:
                         description: envFrom leaves out all of the app's envFrom.
                         type: boolean
                       fields:
-                        description: fields are further fields of the main container
-                          or the pod, such as env, workingDir or pod.serviceAccountName.
-                          With pod.affinity here, an empty affinity of its own is
-                          kept as it is.
+                        description: fields are any further fields of the main container
+                          or the pod. For example, [command, args, env, envFrom, volumeMounts,
+                          pod.volumes, pod.serviceAccountName] keeps the app's secrets
+                          from a cache. With pod.affinity here, an empty affinity
+                          of its own is kept as it is.
                         items:
                           maxLength: 63
                           type: string
@@ -19979,7 +20085,10 @@ spec:
                     properties:
                       minReadySeconds:
                         description: minReadySeconds is how long a pod must be ready
-                          before it counts as available.
+                          before it counts as available. With no readiness probe it
+                          is by default 5, or a third of the progress deadline if
+                          that is less, except under defaults None. With autoRollback,
+                          that holds for the main process too.
                         format: int32
                         maximum: 2147483647
                         minimum: 0
@@ -20454,7 +20563,10 @@ spec:
                   maxConcurrent:
                     description: 'maxConcurrent is how many apps may be changing at
                       once: a number, or a percentage of the class''s apps, which
-                      is rounded up. By default it is 10%.'
+                      is rounded up. By default it is 10%. A canary that the edit
+                      started counts until it is promoted. An app whose updateStrategy
+                      is OnDelete does not count, and a StatefulSet only until its
+                      partition is reached.'
                     maxLength: 64
                     maximum: 2147483647
                     minimum: 0
@@ -20522,7 +20634,8 @@ spec:
                 format: int32
                 type: integer
               conditions:
-                description: conditions are Ready, Reconciling and Stalled.
+                description: conditions are Ready, Reconciling and Stalled, as kstatus
+                  reads them.
                 items:
                   properties:
                     lastTransitionTime:
@@ -24153,7 +24266,12 @@ spec:
                 properties:
                   restore:
                     description: restore runs only on `kubectl appservice restore`,
-                      while the app is stopped.
+                      or as a Job that you make from the CronJob <app>-restore, whose
+                      date never comes. The Job is suspended until no pod or other
+                      Job of the app is left. Two commands at once share one Job,
+                      which the annotation app.nebula.io/restore names. After an interruption
+                      the command waits for that Job, or only starts the app if it
+                      has succeeded.
                     properties:
                       args:
                         items:
@@ -24375,7 +24493,8 @@ spec:
                       rule: has(self.image) || has(self.command) || has(self.args)
                   save:
                     description: save runs on the schedule, beside the running app
-                      and with its volumes.
+                      and with its volumes. With a ReadWriteOnce claim in storage,
+                      it runs on the app's node.
                     properties:
                       args:
                         items:
@@ -24597,7 +24716,10 @@ spec:
                       rule: has(self.image) || has(self.command) || has(self.args)
                   schedule:
                     description: schedule is in cron's form, such as "0 3 * * *" or
-                      "@daily".
+                      "@daily". No backup is scheduled while the app is stopped, and
+                      two never run at once. One that is over five minutes late is
+                      skipped, unless the schedule is an interval such as "@every
+                      6h".
                     maxLength: 256
                     type: string
                     x-kubernetes-validations:
@@ -24641,7 +24763,8 @@ spec:
                 additionalProperties:
                   type: boolean
                 description: classOptions turn options of the class on or off, by
-                  name.
+                  name. Naming an option or a parameter that only the class's newest
+                  revision has takes that revision at once, unless the class is halted.
                 maxProperties: 128
                 nullable: true
                 type: object
@@ -24770,14 +24893,19 @@ spec:
                     - OnFailure
                     type: string
                   schedule:
-                    description: schedule is in cron's form, such as "0 3 * * *" or
-                      "@daily".
+                    description: 'schedule is in cron''s form, such as "0 3 * * *"
+                      or "@daily". An interval such as "@every 6h" misses no run:
+                      once it has passed, the run starts.'
                     maxLength: 256
                     pattern: ^(?<five_cron_fields_or_a_word_such_as_daily> *(@[a-z]+(
                       [0-9a-z.]+)?|[^ =]+( +[^ =]+){4}) *)$
                     type: string
                   startingDeadlineSeconds:
                     description: startingDeadlineSeconds is how late a run may still
+                      start. Without it, a run that fell due while the process was
+                      stopped is skipped, unless that was in the last ten seconds;
+                      with no timeZone, this is worked out in UTC. It is left out
+                      if it is no longer than an @every interval, as no run would
                       start.
                     format: int64
                     minimum: 0
@@ -24810,7 +24938,10 @@ spec:
                 - schedule
                 type: object
               daemonSet:
-                description: daemonSet holds the settings of workload DaemonSet.
+                description: daemonSet holds the settings of workload DaemonSet. Its
+                  progress deadline is counted as a StatefulSet's is. A revision that
+                  fits no node has failed (NoNodes), unless it asks for the same nodes
+                  as one that has run; its release then ends when nodes come.
                 nullable: true
                 properties:
                   updateStrategy:
@@ -24839,9 +24970,9 @@ spec:
                 default: V1
                 description: defaults chooses what the operator fills in. V1 gives
                   an app whose first port is TCP a readiness probe, a 5 second preStop
-                  sleep and maxUnavailable 0, so that a rollout drops no request.
-                  With a ReadWriteOnce claim in storage, the strategy is Recreate
-                  instead. None adds nothing.
+                  sleep and, unless maxSurge is 0, maxUnavailable 0, so that a rollout
+                  drops no request. With a claim in storage that only one node can
+                  mount, the strategy is Recreate instead. None adds nothing.
                 enum:
                 - V1
                 - None
@@ -24849,14 +24980,17 @@ spec:
               deletionPolicy:
                 description: 'deletionPolicy says what deleting the AppService does
                   to its children: Delete (the default), or Orphan, which leaves the
-                  app running.'
+                  app running. Under Orphan the children have no owner reference,
+                  so they also stay if you change back to Delete and delete the app
+                  before the operator has seen that.'
                 enum:
                 - Delete
                 - Orphan
                 type: string
               dependsOn:
                 description: dependsOn holds the app's first start until these AppServices
-                  are Available.
+                  are Available. After that they no longer matter, as the annotation
+                  app.nebula.io/started notes.
                 items:
                   properties:
                     name:
@@ -24887,7 +25021,8 @@ spec:
                     x-kubernetes-int-or-string: true
                   minAvailable:
                     description: minAvailable is how many pods must stay up, as a
-                      number or a percentage.
+                      number or a percentage. A DaemonSet's budget can only be a number
+                      here.
                     maxLength: 64
                     maximum: 2147483647
                     minimum: 0
@@ -25347,7 +25482,11 @@ spec:
                 x-kubernetes-list-type: map
               generatedSecrets:
                 description: generatedSecrets are Secrets with a random value, each
-                  made once.
+                  made once. One that you have made yourself is used as it is. A missing
+                  one is not made (SecretLost) if the annotation app.nebula.io/generated-secrets
+                  records it, if Velero has restored the app, or if a claim of storage
+                  or a companion claim is older than the app. A claim that only pod.volumes
+                  names does not count.
                 items:
                   properties:
                     env:
@@ -25377,13 +25516,16 @@ spec:
                 - name
                 x-kubernetes-list-type: map
               hooks:
-                description: hooks are Jobs that run before a release and before the
-                  deletion.
+                description: hooks are Jobs that run during a release and before the
+                  deletion, with the main container's new image, env and mounts, and
+                  its pod's init containers, identity and placement. The latest Job
+                  is kept, and the last that failed.
                 nullable: true
                 properties:
                   postDeploy:
                     description: postDeploy runs once a release is fully rolled out.
-                      Its failure undoes nothing.
+                      Its failure undoes nothing, but the app is not Ready, even if
+                      the spec moves on and is put back.
                     properties:
                       args:
                         items:
@@ -25602,7 +25744,10 @@ spec:
                   preDelete:
                     description: preDelete runs when the AppService is deleted. The
                       deletion goes on once it ends, well or badly, or runs out of
-                      time.
+                      time. Its Job stays for an hour. It is skipped if the app is
+                      orphaned or its namespace is being deleted. With --cascade=foreground,
+                      other children, such as the ServiceAccount, do not wait for
+                      it.
                     properties:
                       args:
                         items:
@@ -25821,7 +25966,11 @@ spec:
                   preDeploy:
                     description: preDeploy must succeed before the first pod of each
                       new pod template starts. Until then the old pods keep serving.
-                      It runs at least once.
+                      It runs at least once. It does not run for a return to the good
+                      template, when added to an app whose template stays the same,
+                      or on a retry once it has succeeded. A newer release waits until
+                      its pod has stopped, even if the Job is deleted. If its pod
+                      cannot start, the Job goes when its release ends.
                     properties:
                       args:
                         description: args replace the app's.
@@ -25960,7 +26109,11 @@ spec:
                         minLength: 1
                         type: string
                       omit:
-                        description: omit names what the task does not inherit.
+                        description: omit names what the task does not inherit. It
+                          never has probes, ports, extra containers or selector labels,
+                          nor their readiness gates, annotations and device claims.
+                          A resourceFieldRef to an extra container reads the task's
+                          own resources.
                         properties:
                           volumes:
                             description: volumes are names in pod.volumes and storage,
@@ -26050,15 +26203,19 @@ spec:
                       timeoutSeconds:
                         description: timeoutSeconds limits the task with all its tries;
                           by default 600 for a hook, and 3600 for a backup or a restore.
+                          A hook's pod that runs out of time stays, with its log.
                         format: int32
                         maximum: 2147483647
                         minimum: 1
                         type: integer
                     type: object
                   verify:
-                    description: verify tests the new pods, at $VERIFY_URL. With a
-                      canary or blueGreen it must pass before they get users' traffic,
-                      and otherwise before the release counts as good.
+                    description: verify tests the new pods at $VERIFY_URL, or $VERIFY_HOST
+                      and $VERIFY_PORT, the main Service's first port. If it fails,
+                      the app goes back to the good revision. With a canary or blueGreen,
+                      even one promoted in full, it uses the Service <app>-canary
+                      before any user does. Otherwise, and at a first install, it
+                      runs once the new pods serve.
                     properties:
                       args:
                         items:
@@ -26315,19 +26472,22 @@ spec:
                     properties:
                       port:
                         description: port is the name or number of a port of the Service;
-                          by default its first.
+                          by default its first. An Ingress keeps a name as a name,
+                          and a number as a number.
                         maxLength: 64
                         maximum: 2147483647
                         minimum: 0
                         x-kubernetes-int-or-string: true
                       process:
                         description: process leads to that process's Service; by default
-                          main.
+                          main. The main process needs no port if nothing leads to
+                          it.
                         maxLength: 63
                         type: string
                       service:
                         description: service names any Service in the namespace, instead
-                          of process.
+                          of process. Someone else's needs a port, which in a route
+                          must be a number.
                         maxLength: 63
                         type: string
                     type: object
@@ -26693,7 +26853,8 @@ spec:
                 type: object
               monitoring:
                 description: monitoring has prometheus-operator scrape the app, and
-                  alert on it.
+                  alert on it. Without its CRDs the pods run, but the app is not Ready
+                  (APIMissing).
                 nullable: true
                 properties:
                   alerts:
@@ -26717,14 +26878,18 @@ spec:
                   port:
                     description: port is the name or number of the port that serves
                       metrics; by default the Service's first. If it is given, each
-                      process that has a port of the same name is scraped too.
+                      process that has a port of the same name is scraped too, by
+                      the ServiceMonitor <app>.processes. One whose Service lacks
+                      the port gets the headless Service <app>-<process>-scrape.
                     maxLength: 64
                     maximum: 2147483647
                     minimum: 0
                     x-kubernetes-int-or-string: true
                 type: object
               network:
-                description: network limits the app's traffic.
+                description: network limits the app's traffic, by one NetworkPolicy
+                  for the main pods and another, <app>.aside, for those of Jobs and
+                  further processes.
                 nullable: true
                 properties:
                   allowFrom:
@@ -26732,8 +26897,10 @@ spec:
                     items:
                       properties:
                         app:
-                          description: app names an AppService, in this app's namespace
-                            unless namespace is given.
+                          description: 'app names an AppService, in this app''s namespace
+                            unless namespace is given. Its pods are selected by its
+                            selectorLabels or, if the operator cannot see it, by app:
+                            <name>.'
                           maxLength: 63
                           pattern: ^(?<lower_case_letters_digits_and_hyphens>[a-z0-9]([-a-z0-9]*[a-z0-9])?)$
                           type: string
@@ -26762,7 +26929,7 @@ spec:
                           additionalProperties:
                             maxLength: 262144
                             type: string
-                          description: podLabels select pods, in this app's namespace
+                          description: podLabels select any pods, in this app's namespace
                             unless namespace or namespaceLabels is given.
                           maxProperties: 256
                           minProperties: 1
@@ -26888,7 +27055,8 @@ spec:
                   profile:
                     description: 'profile is Open (the default: no policy), Namespace
                       (only the app''s namespace may call it) or Isolated (nothing
-                      in or out, but for DNS and the app''s own pods).'
+                      in or out, but for DNS and the app''s own pods). DNS is port
+                      53 on any address.'
                     enum:
                     - Open
                     - Namespace
@@ -26907,8 +27075,8 @@ spec:
                 type: array
                 x-kubernetes-list-type: set
               paused:
-                description: paused makes the operator leave the children alone. Status
-                  still follows them.
+                description: paused makes the operator leave the children of all processes
+                  alone. Status still follows them.
                 type: boolean
               pod:
                 description: pod is the pod around the main container.
@@ -31000,7 +31168,10 @@ spec:
                     has(q.name) && q.name == p.name))
               processes:
                 description: processes are further workloads, such as workers and
-                  scheduled jobs, that are released with the app.
+                  scheduled jobs, that are released with the app. Their pods are selected
+                  by app.nebula.io/name and app.nebula.io/process, and lack the main
+                  pods' selector labels, so no Service, budget or autoscaler of another
+                  process matches them.
                 items:
                   properties:
                     args:
@@ -31822,8 +31993,10 @@ spec:
                       maxItems: 1000
                       type: array
                     hook:
-                      description: hook runs it once in each release, without the
-                        app's extraContainers.
+                      description: hook runs it once in each release, as the Job <app>-<name>-<revision>,
+                        without the app's extraContainers. Its name can then have
+                        30 characters. A release waits for its ConfigMaps and Secrets.
+                        Editing it starts no release.
                       properties:
                         backoffLimit:
                           description: backoffLimit is how often a failed pod is tried
@@ -32150,10 +32323,11 @@ spec:
                           description: envFrom leaves out all of the app's envFrom.
                           type: boolean
                         fields:
-                          description: fields are further fields of the main container
-                            or the pod, such as env, workingDir or pod.serviceAccountName.
-                            With pod.affinity here, an empty affinity of its own is
-                            kept as it is.
+                          description: fields are any further fields of the main container
+                            or the pod. For example, [command, args, env, envFrom,
+                            volumeMounts, pod.volumes, pod.serviceAccountName] keeps
+                            the app's secrets from a cache. With pod.affinity here,
+                            an empty affinity of its own is kept as it is.
                           items:
                             maxLength: 63
                             type: string
@@ -32195,8 +32369,10 @@ spec:
                           x-kubernetes-list-type: set
                       type: object
                     pod:
-                      description: pod has what its pods do not share with the app's,
-                        such as volumes, containers, identity and placement.
+                      description: pod has what its pods do not share with the app's.
+                        Labels, annotations, volumes and containers are added to the
+                        app's, and win at the same name. Each other field replaces
+                        the app's.
                       properties:
                         affinity:
                           description: affinity draws the pods to, or keeps them from,
@@ -36451,7 +36627,10 @@ spec:
                       properties:
                         minReadySeconds:
                           description: minReadySeconds is how long a pod must be ready
-                            before it counts as available.
+                            before it counts as available. With no readiness probe
+                            it is by default 5, or a third of the progress deadline
+                            if that is less, except under defaults None. With autoRollback,
+                            that holds for the main process too.
                           format: int32
                           maximum: 2147483647
                           minimum: 0
@@ -36881,7 +37060,9 @@ spec:
                       description: stdinOnce replaces the app's.
                       type: boolean
                     stopped:
-                      description: stopped runs none of its pods.
+                      description: stopped runs none of its pods, and skips a hook.
+                        A process that has no pods on purpose holds no release up,
+                        unless it had already failed on that revision (ProcessFailed).
                       type: boolean
                     terminationMessagePath:
                       description: terminationMessagePath replaces the app's.
@@ -37201,7 +37382,9 @@ spec:
               restartOnConfigChange:
                 description: restartOnConfigChange rolls the app when the data changes
                   in a ConfigMap or Secret that its containers or volumes refer to;
-                  by default true.
+                  by default true. Creating or deleting an optional one counts, and
+                  changing labels or annotations does not. Nor does making a Secret
+                  again with the same data, unless the operator is down at the time.
                 type: boolean
               restartPolicy:
                 description: restartPolicy overrides the pod's restart policy for
@@ -37245,16 +37428,23 @@ spec:
                   autoRollback:
                     description: autoRollback goes back to the last good pod template
                       when a new one passes its progress deadline. The spec stays
-                      as it is.
+                      as it is. The app is RolledBack until the template changes or
+                      is retried. It does not act if a template crashes after it was
+                      fully rolled out, or if only a promoted canary's pods serve.
                     type: boolean
                   blueGreen:
                     description: blueGreen moves all traffic at once, for an app that
-                      cannot serve two versions side by side.
+                      cannot serve two versions side by side. It needs a Deployment
+                      with no canary or ReadWriteOnce claim. A rollback starts a full
+                      set of the earlier pods in the stable Deployment. Once all are
+                      ready, the Services move to them at once, even with a route,
+                      and the others stop.
                     properties:
                       checks:
                         description: checks are judged in the preview, where one may
                           have no data, and must all pass once the new pods have had
                           the traffic for 30 seconds. One that fails aborts the release.
+                          Until then the old pods can take the traffic back.
                         items:
                           properties:
                             failureLimit:
@@ -37327,11 +37517,13 @@ spec:
                     type: object
                   canary:
                     description: canary tries each new pod template on a share of
-                      the traffic first.
+                      the traffic first. A first install has none.
                     properties:
                       checks:
                         description: checks must all pass for a step to end. One that
-                          fails aborts the release.
+                          fails aborts the release. A query must select by $pods,
+                          or by a value that is canary or holds -canary. A faulty
+                          check is InvalidSpec, which holds only releases.
                         items:
                           properties:
                             failureLimit:
@@ -37396,7 +37588,11 @@ spec:
                         x-kubernetes-list-type: map
                       header:
                         description: header sends the route's requests that have it
-                          to the canary, at every step. Any client can send it.
+                          to the canary, at every step. Any client can send it. Each
+                          rule that leads to the main Service, or shares a path with
+                          one, is copied with the header, so the route may have 8
+                          rules and 64 matches. A policy that names a rule must also
+                          name its copy, <rule>-canary.
                         properties:
                           name:
                             description: name is the header's, such as X-Canary. Its
@@ -37415,8 +37611,11 @@ spec:
                         - value
                         type: object
                       processes:
-                        description: processes get a canary too, from the first step
-                          whose weight is over 0. A crash of one aborts the release.
+                        description: processes get a canary too, <app>-<process>-canary,
+                          if the release changes them, from the first step whose weight
+                          is over 0. It has that share of their pods, at least one
+                          and at most half. $pods and the process's autoscaler and
+                          disruption budget include it. Any crash aborts the release.
                         items:
                           maxLength: 63
                           type: string
@@ -37425,7 +37624,11 @@ spec:
                         x-kubernetes-list-type: set
                       steps:
                         description: steps are taken in order. After the last, all
-                          pods get the new template.
+                          pods get the new template. A new template or new steps start
+                          from the first. A pod that is evicted, deleted or turns
+                          unready restarts the step, and the third such loss aborts
+                          the release; ten minutes with none reset the count. A container's
+                          restart aborts it at once.
                         items:
                           properties:
                             hold:
@@ -37472,7 +37675,8 @@ spec:
                     description: onConfigChange says how changed data of a ConfigMap
                       or Secret reaches the pods. Release passes it through the hooks
                       and the canary, and Restart just rolls the pods. By default
-                      a ConfigMap's is a release, and a Secret's a restart.
+                      a ConfigMap's is a release, and a Secret's a restart. In a freeze,
+                      with Release, a Secret's waits if a ConfigMap's is waiting too.
                     enum:
                     - Release
                     - Restart
@@ -37532,8 +37736,11 @@ spec:
                         self.rollingUpdate.maxUnavailable].all(n, n == 0 || n == ''0%'')'
                   trafficDelaySeconds:
                     description: trafficDelaySeconds is how long the gateway or load
-                      balancer takes to follow a change of endpoints or of the route;
-                      by default 5. A release waits so long at each such change.
+                      balancer takes to follow a change of endpoints or of the route.
+                      A release waits so long at each such change, so that no request
+                      gets a 503. By default a canary joins the route once it has
+                      been ready for 3 seconds, and the other waits, such as before
+                      its pods stop, take 5.
                     format: int32
                     maximum: 3600
                     minimum: 1
@@ -37634,7 +37841,8 @@ spec:
                       rule: self.all(path, path.startsWith('/'))
                   rules:
                     description: rules give requests their own filters and backends,
-                      instead of paths.
+                      instead of paths. A canary weighs each rule that leads to the
+                      main Service.
                     items:
                       properties:
                         filters:
@@ -38201,13 +38409,15 @@ spec:
                           type: number
                         maxIncreasePercent:
                           description: maxIncreasePercent is how much higher the canary's
-                            value may be than that of the stable pods.
+                            value may be than that of the stable pods. With no stable
+                            pod, only min and max count.
                           minimum: 0
                           type: number
                         metric:
                           description: metric names a query that the operator has,
-                            such as error-rate or latency-p99. It is for a release's
-                            checks.
+                            for a release's checks. By default there are error-rate,
+                            the share of 5xx answers, and latency-p99, in seconds.
+                            Both read the last two minutes of OpenTelemetry's http.server.request.duration.
                           maxLength: 63
                           minLength: 1
                           type: string
@@ -38217,7 +38427,7 @@ spec:
                         minRequests:
                           description: minRequests is how many requests the canary
                             must have served before the metric is judged. The step
-                            waits for them.
+                            waits for them, with no deadline.
                           format: int32
                           maximum: 2147483647
                           minimum: 0
@@ -38228,9 +38438,10 @@ spec:
                           minLength: 1
                           type: string
                         query:
-                          description: query is PromQL, in which $app and $namespace
-                            stand for the app's names and $pods for a regular expression
-                            of the pods that are judged.
+                          description: 'query is PromQL, in which $app and $namespace
+                            stand for the app''s names and $pods for a regular expression
+                            of the pods that are judged. Write pod=~$pods, or use
+                            one inside a string: job="$app-web".'
                           maxLength: 16384
                           minLength: 1
                           type: string
@@ -38270,15 +38481,20 @@ spec:
                     pattern: ^(?<a_duration_such_as_90s_or_1h30m>([0-9]{1,5}(\.[0-9]{1,3})?(ms|s|m|h)){1,4})$
                     type: string
                   keep:
-                    description: keep is how long an isolated pod stays, to be looked
-                      at; by default 1h. A pod that gets no work through a Service
-                      is deleted at once.
+                    description: 'keep is how long an isolated pod stays, to be looked
+                      at; by default 1h. It stays under the app''s network policy,
+                      and the AppService becomes its controller, so a drain needs
+                      no --force and it is deleted with the app. A pod that would
+                      go on working is deleted at once: one with a hostPort or hostNetwork,
+                      with no Service, or with only ports named like metrics or http-metrics.'
                     maxLength: 64
                     pattern: ^(?<a_duration_such_as_90s_or_1h30m>([0-9]{1,5}(\.[0-9]{1,3})?(ms|s|m|h)){1,4})$
                     type: string
                 type: object
               service:
-                description: service changes the main Service.
+                description: service changes the main Service. A new port or type
+                  keeps the cluster IP, and the node port of each port that keeps
+                  its name.
                 nullable: true
                 properties:
                   allocateLoadBalancerNodePorts:
@@ -38619,6 +38835,9 @@ spec:
                 type: object
               statefulSet:
                 description: statefulSet holds the settings of workload StatefulSet.
+                  The operator counts its progress deadline, anew whenever it changes
+                  the workload or a new pod becomes ready. Before Kubernetes 1.34,
+                  revisionHistoryLimit cannot change.
                 nullable: true
                 properties:
                   podManagementPolicy:
@@ -38637,7 +38856,9 @@ spec:
                     type: string
                   updateStrategy:
                     description: updateStrategy is RollingUpdate or OnDelete, as on
-                      a StatefulSet.
+                      a StatefulSet. With a partition, the app is Ready (Partitioned)
+                      once the pods above it are updated, but the revision is good
+                      only when all are.
                     properties:
                       rollingUpdate:
                         properties:
@@ -38664,7 +38885,11 @@ spec:
                 description: stdinOnce closes standard input after the first attach.
                 type: boolean
               stopped:
-                description: stopped runs no pods. Everything else stays.
+                description: stopped runs no pods of any process. Everything else
+                  stays. The pod template gets the scheduling gate app.nebula.io/stopped,
+                  so no pod starts if someone scales the workload, unless that had
+                  no replicas already or has a partition. A DaemonSet gets a node
+                  selector that no node matches.
                 type: boolean
               storage:
                 description: storage are volumes that outlive the app.
@@ -38714,12 +38939,18 @@ spec:
                       type: string
                     perPod:
                       description: perPod gives each pod of a StatefulSet a claim
-                        of its own, named <name>-<app>-<ordinal>.
+                        of its own, named <name>-<app>-<ordinal>. Only size and mountPath
+                        can change later. A new pod's claim starts at the old size,
+                        and is then grown. An adopted StatefulSet's retention policy
+                        becomes Retain, and its claims lose their owner references.
                       type: boolean
                     size:
                       description: size is the least size, such as 10Gi. Raising it
                         grows the claim once that is bound, if its class allows. Lowering
-                        it takes back a request that has not been met.
+                        it takes back a request that has not been met, if the new
+                        size is above the volume's and the cluster has the feature
+                        RecoverVolumeExpansionFailure; if not, a warning says why.
+                        A volume never shrinks.
                       maxLength: 64
                       pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
                       x-kubernetes-int-or-string: true
@@ -38773,7 +39004,8 @@ spec:
                 type: boolean
               verticalAutoscaling:
                 description: verticalAutoscaling has a VerticalPodAutoscaler size
-                  the main container.
+                  the main container. Without its CRDs the pods run, but the app is
+                  not Ready (APIMissing).
                 nullable: true
                 properties:
                   controlledResources:
@@ -39421,8 +39653,11 @@ spec:
                       not the first.'
                     type: string
                   stage:
-                    description: stage is Waiting, Hook, Verify, Canary (also for
-                      blueGreen), Promoting, PostDeploy, Complete or Failed.
+                    description: stage is, in order, Waiting (for dependencies and
+                      config), Hook (preDeploy), Canary (also for blueGreen), Promoting
+                      (to all pods), PostDeploy and Complete, or else Failed. Verify
+                      comes once the canary's pods are ready or, with no canary, after
+                      Promoting. Stages that the app has no use for are skipped.
                     type: string
                   step:
                     description: step is the canary's current step, counted from 1.
@@ -39451,7 +39686,8 @@ spec:
                 description: selfHealing is what the checks of the pods have found.
                 properties:
                   failing:
-                    description: failing are the pods that fail a check now.
+                    description: failing are the pods that fail a check now. Their
+                      times survive a restart of the operator.
                     items:
                       properties:
                         pod:
@@ -39509,7 +39745,11 @@ spec:
                 type: integer
               url:
                 description: 'url is where the app is reached: through its Ingress,
-                  else its route, else its Service.'
+                  else its route, else its Service. A route counts as https if its
+                  sectionName starts with https or its port is 443. A Service''s address
+                  starts with tcp:// unless its port is known to speak HTTP: by its
+                  name or appProtocol or, for spec.port, by an HTTP probe, an Ingress,
+                  a route or a customary number such as 80 or 8080.'
                 type: string
               verticalAutoscaling:
                 description: verticalAutoscaling sets the recommended requests beside

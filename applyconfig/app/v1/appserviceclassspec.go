@@ -11,13 +11,19 @@ import (
 //
 // AppServiceClassSpec is the defaults, and how an edit of them is rolled out.
 type AppServiceClassSpecApplyConfiguration struct {
-	// defaults fill the fields of the same names in each app's spec. The app's own value wins.
+	// defaults fill the fields of the same names in each app's spec. The app's own value wins. Processes, hooks and backups
+	// inherit the result, and the class fills the gaps in their own resources, security context and placement. Init and
+	// extra containers get only what is set for the whole pod. Nothing scheduled, and no hook, gets ports, probes, Services,
+	// extra containers or scaling.
 	Defaults *ClassDefaultsApplyConfiguration `json:"defaults,omitempty"`
 	// processDefaults fill each entry of an app's processes.
 	ProcessDefaults *ProcessDefaultsApplyConfiguration `json:"processDefaults,omitempty"`
 	// parameters are the values that each app gives in classParameters. The class's strings have them as $(params.NAME).
+	// Give a new one a default, or an app that lacks it halts the rollout. Take one out of the apps before you remove it.
 	Parameters []ClassParameterApplyConfiguration `json:"parameters,omitempty"`
-	// companions are objects of any namespaced kind, made for each app in its namespace.
+	// companions are objects of any namespaced kind, made for each app in its namespace. They are applied before the hooks,
+	// so that a Secret which one produces can arrive. The app is not Ready until kstatus calls each current. A class can
+	// have 64 kinds.
 	Companions []runtime.RawExtension `json:"companions,omitempty"`
 	// options are further defaults and companions, which each app turns on or off in classOptions. Later ones win.
 	Options []ClassOptionApplyConfiguration `json:"options,omitempty"`

@@ -31,7 +31,7 @@ type AppServiceClassStatusApplyConfiguration struct {
 	Failures []ClassFailureApplyConfiguration `json:"failures,omitempty"`
 	// shards has each shard's part of the counts, if the operator is sharded.
 	Shards []ClassShardApplyConfiguration `json:"shards,omitempty"`
-	// conditions are Ready, Reconciling and Stalled.
+	// conditions are Ready, Reconciling and Stalled, as kstatus reads them.
 	Conditions []metav1.ConditionApplyConfiguration `json:"conditions,omitempty"`
 }
 

@@ -22,14 +22,14 @@ type AppServiceSpecApplyConfiguration struct {
 	Port *int32 `json:"port,omitempty"`
 	// appServiceClassName names the AppServiceClass that fills what this spec leaves out.
 	AppServiceClassName *string `json:"appServiceClassName,omitempty"`
-	// classOptions turn options of the class on or off, by name.
+	// classOptions turn options of the class on or off, by name. Naming an option or a parameter that only the class's
+	// newest revision has takes that revision at once, unless the class is halted.
 	ClassOptions map[string]bool `json:"classOptions,omitempty"`
 	// classParameters give parameters of the class their values, by name. A value is only ever text.
 	ClassParameters map[string]string `json:"classParameters,omitempty"`
-	// defaults chooses what the operator fills in. V1 gives an app whose first
-	// port is TCP a readiness probe, a 5 second preStop sleep and
-	// maxUnavailable 0, so that a rollout drops no request. With a ReadWriteOnce
-	// claim in storage, the strategy is Recreate instead. None adds nothing.
+	// defaults chooses what the operator fills in. V1 gives an app whose first port is TCP a readiness probe, a 5
+	// second preStop sleep and, unless maxSurge is 0, maxUnavailable 0, so that a rollout drops no request. With a
+	// claim in storage that only one node can mount, the strategy is Recreate instead. None adds nothing.
 	Defaults *appv1.Defaults `json:"defaults,omitempty"`
 	// containerName is the main container's name; by default the app's.
 	ContainerName *string `json:"containerName,omitempty"`
@@ -44,14 +44,18 @@ type AppServiceSpecApplyConfiguration struct {
 	// workloadName names the main process's workload, to adopt one whose name the app
 	// cannot have. It cannot be changed.
 	WorkloadName *string `json:"workloadName,omitempty"`
-	// statefulSet holds the settings of workload StatefulSet.
+	// statefulSet holds the settings of workload StatefulSet. The operator counts its progress deadline, anew whenever
+	// it changes the workload or a new pod becomes ready. Before Kubernetes 1.34, revisionHistoryLimit cannot change.
 	StatefulSet *StatefulSetApplyConfiguration `json:"statefulSet,omitempty"`
-	// daemonSet holds the settings of workload DaemonSet.
+	// daemonSet holds the settings of workload DaemonSet. Its progress deadline is counted as a StatefulSet's is. A
+	// revision that fits no node has failed (NoNodes), unless it asks for the same nodes as one that has run; its
+	// release then ends when nodes come.
 	DaemonSet *DaemonSetApplyConfiguration `json:"daemonSet,omitempty"`
 	// cronJob runs the main process on a schedule.
 	CronJob *CronJobApplyConfiguration `json:"cronJob,omitempty"`
-	// processes are further workloads, such as workers and scheduled jobs, that are
-	// released with the app.
+	// processes are further workloads, such as workers and scheduled jobs, that are released with the app. Their pods
+	// are selected by app.nebula.io/name and app.nebula.io/process, and lack the main pods' selector labels, so no
+	// Service, budget or autoscaler of another process matches them.
 	Processes []ProcessApplyConfiguration `json:"processes,omitempty"`
 	// pod is the pod around the main container.
 	Pod *PodApplyConfiguration `json:"pod,omitempty"`
@@ -65,16 +69,22 @@ type AppServiceSpecApplyConfiguration struct {
 	ChildAnnotations map[string]string `json:"childAnnotations,omitempty"`
 	// serviceAccount gives the app an identity of its own.
 	ServiceAccount *ServiceAccountApplyConfiguration `json:"serviceAccount,omitempty"`
-	// service changes the main Service.
+	// service changes the main Service. A new port or type keeps the cluster IP, and the node port of each port that
+	// keeps its name.
 	Service *ServiceApplyConfiguration `json:"service,omitempty"`
 	// extraServices are further Services for the same pods.
 	ExtraServices []ExtraServiceApplyConfiguration `json:"extraServices,omitempty"`
 	// configFiles are files in the app's containers. A change rolls the app.
 	ConfigFiles []ConfigFileApplyConfiguration `json:"configFiles,omitempty"`
-	// generatedSecrets are Secrets with a random value, each made once.
+	// generatedSecrets are Secrets with a random value, each made once. One that you have made yourself is used as it
+	// is. A missing one is not made (SecretLost) if the annotation app.nebula.io/generated-secrets records it, if
+	// Velero has restored the app, or if a claim of storage or a companion claim is older than the app. A claim that
+	// only pod.volumes names does not count.
 	GeneratedSecrets []GeneratedSecretApplyConfiguration `json:"generatedSecrets,omitempty"`
-	// restartOnConfigChange rolls the app when the data changes in a ConfigMap or
-	// Secret that its containers or volumes refer to; by default true.
+	// restartOnConfigChange rolls the app when the data changes in a ConfigMap or Secret that its containers or
+	// volumes refer to; by default true. Creating or deleting an optional one counts, and changing labels or
+	// annotations does not. Nor does making a Secret again with the same data, unless the operator is down at the
+	// time.
 	RestartOnConfigChange *bool `json:"restartOnConfigChange,omitempty"`
 	// ingress exposes the app through an Ingress.
 	Ingress *IngressApplyConfiguration `json:"ingress,omitempty"`
@@ -84,39 +94,46 @@ type AppServiceSpecApplyConfiguration struct {
 	Route *RouteApplyConfiguration `json:"route,omitempty"`
 	// autoscaling hands the number of pods to an autoscaler.
 	Autoscaling *AutoscalingApplyConfiguration `json:"autoscaling,omitempty"`
-	// verticalAutoscaling has a VerticalPodAutoscaler size the main container.
+	// verticalAutoscaling has a VerticalPodAutoscaler size the main container. Without its CRDs the pods run, but the
+	// app is not Ready (APIMissing).
 	VerticalAutoscaling *VerticalAutoscalingApplyConfiguration `json:"verticalAutoscaling,omitempty"`
 	// disruptionBudget limits how many pods a node drain may evict at once.
 	DisruptionBudget *DisruptionBudgetApplyConfiguration `json:"disruptionBudget,omitempty"`
-	// network limits the app's traffic.
+	// network limits the app's traffic, by one NetworkPolicy for the main pods and another, <app>.aside, for those of
+	// Jobs and further processes.
 	Network *NetworkApplyConfiguration `json:"network,omitempty"`
 	// storage are volumes that outlive the app.
 	Storage []StorageApplyConfiguration `json:"storage,omitempty"`
-	// dependsOn holds the app's first start until these AppServices are Available.
+	// dependsOn holds the app's first start until these AppServices are Available. After that they no longer matter, as the
+	// annotation app.nebula.io/started notes.
 	DependsOn []DependencyApplyConfiguration `json:"dependsOn,omitempty"`
-	// hooks are Jobs that run before a release and before the deletion.
+	// hooks are Jobs that run during a release and before the deletion, with the main container's new image, env and mounts,
+	// and its pod's init containers, identity and placement. The latest Job is kept, and the last that failed.
 	Hooks *HooksApplyConfiguration `json:"hooks,omitempty"`
 	// rollout says how a new pod template replaces the old.
 	Rollout *RolloutApplyConfiguration `json:"rollout,omitempty"`
 	// notify names the destinations that are told of releases, outages and failed backups.
 	// Whoever installs the operator defines them.
 	Notify []string `json:"notify,omitempty"`
-	// monitoring has prometheus-operator scrape the app, and alert on it.
+	// monitoring has prometheus-operator scrape the app, and alert on it. Without its CRDs the pods run, but the app
+	// is not Ready (APIMissing).
 	Monitoring *MonitoringApplyConfiguration `json:"monitoring,omitempty"`
 	// selfHealing replaces a pod that is ready but fails a check of the app's business.
 	SelfHealing *SelfHealingApplyConfiguration `json:"selfHealing,omitempty"`
 	// backup saves the app's data on a schedule.
 	Backup *BackupApplyConfiguration `json:"backup,omitempty"`
-	// paused makes the operator leave the children alone. Status still follows
-	// them.
+	// paused makes the operator leave the children of all processes alone. Status still follows them.
 	Paused *bool `json:"paused,omitempty"`
-	// stopped runs no pods. Everything else stays.
+	// stopped runs no pods of any process. Everything else stays. The pod template gets the scheduling gate
+	// app.nebula.io/stopped, so no pod starts if someone scales the workload, unless that had no replicas already or
+	// has a partition. A DaemonSet gets a node selector that no node matches.
 	Stopped *bool `json:"stopped,omitempty"`
 	// adoptionPolicy says whether objects that have a child's name and no
 	// controller are taken over: Never (the default), or IfUnowned.
 	AdoptionPolicy *appv1.AdoptionPolicy `json:"adoptionPolicy,omitempty"`
-	// deletionPolicy says what deleting the AppService does to its children:
-	// Delete (the default), or Orphan, which leaves the app running.
+	// deletionPolicy says what deleting the AppService does to its children: Delete (the default), or Orphan, which
+	// leaves the app running. Under Orphan the children have no owner reference, so they also stay if you change back
+	// to Delete and delete the app before the operator has seen that.
 	DeletionPolicy *appv1.DeletionPolicy `json:"deletionPolicy,omitempty"`
 }
 

@@ -39,8 +39,10 @@ type AppServiceStatusApplyConfiguration struct {
 	ReplicaSummary *string `json:"replicaSummary,omitempty"`
 	// selector selects the app's pods, in the form that `kubectl get -l` takes.
 	Selector *string `json:"selector,omitempty"`
-	// url is where the app is reached: through its Ingress, else its route, else
-	// its Service.
+	// url is where the app is reached: through its Ingress, else its route, else its Service. A route counts as https
+	// if its sectionName starts with https or its port is 443. A Service's address starts with tcp:// unless its port
+	// is known to speak HTTP: by its name or appProtocol or, for spec.port, by an HTTP probe, an Ingress, a route or a
+	// customary number such as 80 or 8080.
 	URL *string `json:"url,omitempty"`
 	// currentImage is the image that was last fully rolled out.
 	CurrentImage *string `json:"currentImage,omitempty"`

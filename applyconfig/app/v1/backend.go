@@ -11,11 +11,13 @@ import (
 //
 // Backend is a port of a Service; by default the main Service's first.
 type BackendApplyConfiguration struct {
-	// process leads to that process's Service; by default main.
+	// process leads to that process's Service; by default main. The main process needs no port if nothing leads to it.
 	Process *string `json:"process,omitempty"`
-	// service names any Service in the namespace, instead of process.
+	// service names any Service in the namespace, instead of process. Someone else's needs a port, which in a route
+	// must be a number.
 	Service *string `json:"service,omitempty"`
-	// port is the name or number of a port of the Service; by default its first.
+	// port is the name or number of a port of the Service; by default its first. An Ingress keeps a name as a name,
+	// and a number as a number.
 	Port *intstr.IntOrString `json:"port,omitempty"`
 }
 

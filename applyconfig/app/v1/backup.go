@@ -7,13 +7,19 @@ package v1
 //
 // Backup saves the app's data on a schedule, by tasks of your own.
 type BackupApplyConfiguration struct {
-	// schedule is in cron's form, such as "0 3 * * *" or "@daily".
+	// schedule is in cron's form, such as "0 3 * * *" or "@daily". No backup is scheduled while the app is stopped,
+	// and two never run at once. One that is over five minutes late is skipped, unless the schedule is an interval
+	// such as "@every 6h".
 	Schedule *string `json:"schedule,omitempty"`
 	// timeZone is the schedule's, such as Europe/Paris; by default UTC.
 	TimeZone *string `json:"timeZone,omitempty"`
-	// save runs on the schedule, beside the running app and with its volumes.
+	// save runs on the schedule, beside the running app and with its volumes. With a ReadWriteOnce claim in storage,
+	// it runs on the app's node.
 	Save *TaskApplyConfiguration `json:"save,omitempty"`
-	// restore runs only on `kubectl appservice restore`, while the app is stopped.
+	// restore runs only on `kubectl appservice restore`, or as a Job that you make from the CronJob <app>-restore,
+	// whose date never comes. The Job is suspended until no pod or other Job of the app is left. Two commands at once
+	// share one Job, which the annotation app.nebula.io/restore names. After an interruption the command waits for
+	// that Job, or only starts the app if it has succeeded.
 	Restore *TaskApplyConfiguration `json:"restore,omitempty"`
 }
 

@@ -14,8 +14,8 @@ type BlueGreenApplyConfiguration struct {
 	// hold is how long the new pods are ready, and checked, before they get the
 	// traffic, such as 0s. With none, they wait for `kubectl appservice promote`.
 	Hold *metav1.Duration `json:"hold,omitempty"`
-	// checks are judged in the preview, where one may have no data, and must all pass once the
-	// new pods have had the traffic for 30 seconds. One that fails aborts the release.
+	// checks are judged in the preview, where one may have no data, and must all pass once the new pods have had the traffic
+	// for 30 seconds. One that fails aborts the release. Until then the old pods can take the traffic back.
 	Checks []CheckApplyConfiguration `json:"checks,omitempty"`
 }
 

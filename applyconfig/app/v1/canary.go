@@ -7,13 +7,20 @@ package v1
 //
 // Canary tries a new pod template on a share of the traffic first.
 type CanaryApplyConfiguration struct {
-	// steps are taken in order. After the last, all pods get the new template.
+	// steps are taken in order. After the last, all pods get the new template. A new template or new steps start from the
+	// first. A pod that is evicted, deleted or turns unready restarts the step, and the third such loss aborts the release;
+	// ten minutes with none reset the count. A container's restart aborts it at once.
 	Steps []CanaryStepApplyConfiguration `json:"steps,omitempty"`
-	// checks must all pass for a step to end. One that fails aborts the release.
+	// checks must all pass for a step to end. One that fails aborts the release. A query must select by $pods, or by a value
+	// that is canary or holds -canary. A faulty check is InvalidSpec, which holds only releases.
 	Checks []CheckApplyConfiguration `json:"checks,omitempty"`
-	// header sends the route's requests that have it to the canary, at every step. Any client can send it.
+	// header sends the route's requests that have it to the canary, at every step. Any client can send it. Each rule that
+	// leads to the main Service, or shares a path with one, is copied with the header, so the route may have 8 rules and 64
+	// matches. A policy that names a rule must also name its copy, <rule>-canary.
 	Header *CanaryHeaderApplyConfiguration `json:"header,omitempty"`
-	// processes get a canary too, from the first step whose weight is over 0. A crash of one aborts the release.
+	// processes get a canary too, <app>-<process>-canary, if the release changes them, from the first step whose weight is
+	// over 0. It has that share of their pods, at least one and at most half. $pods and the process's autoscaler and
+	// disruption budget include it. Any crash aborts the release.
 	Processes []string `json:"processes,omitempty"`
 }
 

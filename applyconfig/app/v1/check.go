@@ -9,20 +9,23 @@ package v1
 type CheckApplyConfiguration struct {
 	// name stands for the check in status.
 	Name *string `json:"name,omitempty"`
-	// metric names a query that the operator has, such as error-rate or latency-p99. It is for a release's checks.
+	// metric names a query that the operator has, for a release's checks. By default there are error-rate, the share of 5xx
+	// answers, and latency-p99, in seconds. Both read the last two minutes of OpenTelemetry's http.server.request.duration.
 	Metric *string `json:"metric,omitempty"`
-	// query is PromQL, in which $app and $namespace stand for the app's names and
-	// $pods for a regular expression of the pods that are judged.
+	// query is PromQL, in which $app and $namespace stand for the app's names and $pods for a regular expression of the pods
+	// that are judged. Write pod=~$pods, or use one inside a string: job="$app-web".
 	Query *string `json:"query,omitempty"`
 	// min is the lowest value that passes.
 	Min *float64 `json:"min,omitempty"`
 	// max is the highest value that passes.
 	Max *float64 `json:"max,omitempty"`
-	// maxIncreasePercent is how much higher the canary's value may be than that of the stable pods.
+	// maxIncreasePercent is how much higher the canary's value may be than that of the stable pods. With no stable pod, only
+	// min and max count.
 	MaxIncreasePercent *float64 `json:"maxIncreasePercent,omitempty"`
 	// ignoreBelow is a value under which no increase counts.
 	IgnoreBelow *float64 `json:"ignoreBelow,omitempty"`
-	// minRequests is how many requests the canary must have served before the metric is judged. The step waits for them.
+	// minRequests is how many requests the canary must have served before the metric is judged. The step waits for them,
+	// with no deadline.
 	MinRequests *int32 `json:"minRequests,omitempty"`
 	// failureLimit is how many failed answers in a row a release tolerates; by default none.
 	FailureLimit *int32 `json:"failureLimit,omitempty"`

@@ -11,7 +11,7 @@ import (
 //
 // ClassDefaults are the fields of an AppService's spec that a class can fill.
 type ClassDefaultsApplyConfiguration struct {
-	// env comes before the app's own variables, which can refer to it.
+	// env comes before the app's own variables, which can refer to it. It wins over an app's envFrom.
 	Env []corev1.EnvVar `json:"env,omitempty"`
 	// resources fill each request and limit that the main container, a process or a task lacks.
 	Resources *corev1.ResourceRequirements `json:"resources,omitempty"`
@@ -19,7 +19,7 @@ type ClassDefaultsApplyConfiguration struct {
 	SecurityContext *corev1.SecurityContext `json:"securityContext,omitempty"`
 	// imagePullPolicy says when the image is pulled.
 	ImagePullPolicy *corev1.PullPolicy `json:"imagePullPolicy,omitempty"`
-	// pod fills the pod around the main container.
+	// pod fills the pod around the main container. A spread constraint with no labelSelector gets each process's own.
 	Pod *ClassPodApplyConfiguration `json:"pod,omitempty"`
 	// childLabels are put on every child's own metadata. They never restart pods.
 	ChildLabels map[string]string `json:"childLabels,omitempty"`
@@ -35,18 +35,21 @@ type ClassDefaultsApplyConfiguration struct {
 	Monitoring *MonitoringApplyConfiguration `json:"monitoring,omitempty"`
 	// disruptionBudget is the main process's, in a Deployment or a StatefulSet that has none of its own.
 	DisruptionBudget *DisruptionBudgetApplyConfiguration `json:"disruptionBudget,omitempty"`
-	// rollout says how each app replaces its pods. Its strategy, canary and blueGreen
-	// reach only Deployments that have no ReadWriteOnce claim.
+	// rollout says how each app replaces its pods. Its strategy, canary and blueGreen reach only Deployments that have no
+	// ReadWriteOnce claim, and the last two none whose strategy is Recreate. An app gets the canary's header and processes
+	// if it can have them. One that gives only those takes the class's steps and checks.
 	Rollout *RolloutApplyConfiguration `json:"rollout,omitempty"`
 	// notify is added to each app's destinations, unless the app gives an empty list.
 	Notify []string `json:"notify,omitempty"`
-	// replicas is that of each app that gives none.
+	// replicas is that of each Deployment or StatefulSet app that gives none. With a tool that uses neither server-side
+	// apply nor kubectl apply, such as Helm 3, a 1 counts as none: scale the app to 2 and back.
 	Replicas *int32 `json:"replicas,omitempty"`
 	// port is short for an entry of ports named http.
 	Port *int32 `json:"port,omitempty"`
 	// containerName is the main container's name.
 	ContainerName *string `json:"containerName,omitempty"`
-	// ports are merged with the app's, which replace those of the same name. The one named http comes first.
+	// ports are merged with the app's, which replace those of the same name or number. The one named http comes first, as do
+	// a process's own.
 	Ports []corev1.ContainerPort `json:"ports,omitempty"`
 	// command is that of an app that gives none.
 	Command []string `json:"command,omitempty"`
@@ -94,7 +97,7 @@ type ClassDefaultsApplyConfiguration struct {
 	Processes []ProcessApplyConfiguration `json:"processes,omitempty"`
 	// serviceAccount gives each app an identity of its own.
 	ServiceAccount *ServiceAccountApplyConfiguration `json:"serviceAccount,omitempty"`
-	// service fills the main Service.
+	// service fills the main Service. It cannot be a NodePort or a LoadBalancer.
 	Service *ServiceApplyConfiguration `json:"service,omitempty"`
 	// extraServices are merged with the app's, by name.
 	ExtraServices []ExtraServiceApplyConfiguration `json:"extraServices,omitempty"`

@@ -9,7 +9,8 @@ package v1
 type ClassParameterApplyConfiguration struct {
 	// name is its key in classParameters.
 	Name *string `json:"name,omitempty"`
-	// default is its value in an app that gives none. With no default, each app must give one, unless only options that it lacks use it.
+	// default is its value in an app that gives none. With no default, each app must give one, unless only options that it
+	// lacks use it. It can hold placeholders, but only earlier parameters.
 	Default *string `json:"default,omitempty"`
 	// description tells the apps' teams what it is for.
 	Description *string `json:"description,omitempty"`

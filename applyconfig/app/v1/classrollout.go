@@ -11,8 +11,9 @@ import (
 //
 // ClassRollout says how an edit of a class's defaults reaches its apps.
 type ClassRolloutApplyConfiguration struct {
-	// maxConcurrent is how many apps may be changing at once: a number, or a percentage
-	// of the class's apps, which is rounded up. By default it is 10%.
+	// maxConcurrent is how many apps may be changing at once: a number, or a percentage of the class's apps, which is
+	// rounded up. By default it is 10%. A canary that the edit started counts until it is promoted. An app whose
+	// updateStrategy is OnDelete does not count, and a StatefulSet only until its partition is reached.
 	MaxConcurrent *intstr.IntOrString `json:"maxConcurrent,omitempty"`
 	// waves order the apps. Each belongs to the first wave that selects it, and the
 	// rest come last. A wave begins when those before it have ended.

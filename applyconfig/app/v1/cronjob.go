@@ -13,7 +13,8 @@ import (
 // CronJob runs a process on a schedule. A failed run shows in status, but does not
 // make the app unready. What is left out has Kubernetes' default.
 type CronJobApplyConfiguration struct {
-	// schedule is in cron's form, such as "0 3 * * *" or "@daily".
+	// schedule is in cron's form, such as "0 3 * * *" or "@daily". An interval such as "@every 6h" misses no run: once
+	// it has passed, the run starts.
 	Schedule *string `json:"schedule,omitempty"`
 	// timeZone is the schedule's, such as Europe/Paris; by default the control plane's.
 	TimeZone *string `json:"timeZone,omitempty"`
@@ -25,7 +26,9 @@ type CronJobApplyConfiguration struct {
 	BackoffLimit *int32 `json:"backoffLimit,omitempty"`
 	// restartPolicy is the pods': Never (the default) or OnFailure.
 	RestartPolicy *corev1.RestartPolicy `json:"restartPolicy,omitempty"`
-	// startingDeadlineSeconds is how late a run may still start.
+	// startingDeadlineSeconds is how late a run may still start. Without it, a run that fell due while the process was
+	// stopped is skipped, unless that was in the last ten seconds; with no timeZone, this is worked out in UTC. It is
+	// left out if it is no longer than an @every interval, as no run would start.
 	StartingDeadlineSeconds *int64 `json:"startingDeadlineSeconds,omitempty"`
 	// successfulJobsHistoryLimit is how many successful Jobs are kept.
 	SuccessfulJobsHistoryLimit *int32 `json:"successfulJobsHistoryLimit,omitempty"`

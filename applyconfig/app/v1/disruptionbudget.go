@@ -16,7 +16,8 @@ type DisruptionBudgetApplyConfiguration struct {
 	Name *string `json:"name,omitempty"`
 	// maxUnavailable is how many pods may be down, as a number or a percentage.
 	MaxUnavailable *intstr.IntOrString `json:"maxUnavailable,omitempty"`
-	// minAvailable is how many pods must stay up, as a number or a percentage.
+	// minAvailable is how many pods must stay up, as a number or a percentage. A DaemonSet's budget can only be a
+	// number here.
 	MinAvailable *intstr.IntOrString `json:"minAvailable,omitempty"`
 }
 

@@ -7,16 +7,21 @@ package v1
 //
 // Hooks are Jobs that run at set points of an app's life.
 type HooksApplyConfiguration struct {
-	// preDeploy must succeed before the first pod of each new pod template starts.
-	// Until then the old pods keep serving. It runs at least once.
+	// preDeploy must succeed before the first pod of each new pod template starts. Until then the old pods keep serving. It
+	// runs at least once. It does not run for a return to the good template, when added to an app whose template stays the
+	// same, or on a retry once it has succeeded. A newer release waits until its pod has stopped, even if the Job is
+	// deleted. If its pod cannot start, the Job goes when its release ends.
 	PreDeploy *TaskApplyConfiguration `json:"preDeploy,omitempty"`
-	// verify tests the new pods, at $VERIFY_URL. With a canary or blueGreen it must pass
-	// before they get users' traffic, and otherwise before the release counts as good.
+	// verify tests the new pods at $VERIFY_URL, or $VERIFY_HOST and $VERIFY_PORT, the main Service's first port. If it
+	// fails, the app goes back to the good revision. With a canary or blueGreen, even one promoted in full, it uses the
+	// Service <app>-canary before any user does. Otherwise, and at a first install, it runs once the new pods serve.
 	Verify *TaskApplyConfiguration `json:"verify,omitempty"`
-	// postDeploy runs once a release is fully rolled out. Its failure undoes nothing.
+	// postDeploy runs once a release is fully rolled out. Its failure undoes nothing, but the app is not Ready, even if the
+	// spec moves on and is put back.
 	PostDeploy *TaskApplyConfiguration `json:"postDeploy,omitempty"`
-	// preDelete runs when the AppService is deleted. The deletion goes on once it
-	// ends, well or badly, or runs out of time.
+	// preDelete runs when the AppService is deleted. The deletion goes on once it ends, well or badly, or runs out of time.
+	// Its Job stays for an hour. It is skipped if the app is orphaned or its namespace is being deleted. With
+	// --cascade=foreground, other children, such as the ServiceAccount, do not wait for it.
 	PreDelete *TaskApplyConfiguration `json:"preDelete,omitempty"`
 }
 

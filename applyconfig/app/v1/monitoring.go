@@ -12,8 +12,9 @@ import (
 //
 // Monitoring has prometheus-operator scrape the app, and alert on it.
 type MonitoringApplyConfiguration struct {
-	// port is the name or number of the port that serves metrics; by default the Service's first.
-	// If it is given, each process that has a port of the same name is scraped too.
+	// port is the name or number of the port that serves metrics; by default the Service's first. If it is given, each
+	// process that has a port of the same name is scraped too, by the ServiceMonitor <app>.processes. One whose
+	// Service lacks the port gets the headless Service <app>-<process>-scrape.
 	Port *intstr.IntOrString `json:"port,omitempty"`
 	// path is where metrics are served; by default /metrics.
 	Path *string `json:"path,omitempty"`

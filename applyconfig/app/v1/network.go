@@ -12,9 +12,8 @@ import (
 // Network limits the app's traffic with a NetworkPolicy. The cluster's network
 // plugin must enforce policies.
 type NetworkApplyConfiguration struct {
-	// profile is Open (the default: no policy), Namespace (only the app's
-	// namespace may call it) or Isolated (nothing in or out, but for DNS and the
-	// app's own pods).
+	// profile is Open (the default: no policy), Namespace (only the app's namespace may call it) or Isolated (nothing
+	// in or out, but for DNS and the app's own pods). DNS is port 53 on any address.
 	Profile *appv1.NetworkProfile `json:"profile,omitempty"`
 	// allowFrom may call the app as well.
 	AllowFrom []PeerApplyConfiguration `json:"allowFrom,omitempty"`

@@ -23,8 +23,9 @@ type OmitApplyConfiguration struct {
 	PodLabels []string `json:"podLabels,omitempty"`
 	// podAnnotations are keys of pod.annotations.
 	PodAnnotations []string `json:"podAnnotations,omitempty"`
-	// fields are further fields of the main container or the pod, such as env, workingDir or pod.serviceAccountName.
-	// With pod.affinity here, an empty affinity of its own is kept as it is.
+	// fields are any further fields of the main container or the pod. For example, [command, args, env, envFrom,
+	// volumeMounts, pod.volumes, pod.serviceAccountName] keeps the app's secrets from a cache. With pod.affinity here,
+	// an empty affinity of its own is kept as it is.
 	Fields []string `json:"fields,omitempty"`
 }
 

@@ -11,11 +11,12 @@ import (
 //
 // Peer is the other end of allowed traffic. With only ports, it is anyone.
 type PeerApplyConfiguration struct {
-	// app names an AppService, in this app's namespace unless namespace is given.
+	// app names an AppService, in this app's namespace unless namespace is given. Its pods are selected by its
+	// selectorLabels or, if the operator cannot see it, by app: <name>.
 	App *string `json:"app,omitempty"`
 	// namespace stands for all of its pods, unless app or podLabels is given.
 	Namespace *string `json:"namespace,omitempty"`
-	// podLabels select pods, in this app's namespace unless namespace or namespaceLabels is given.
+	// podLabels select any pods, in this app's namespace unless namespace or namespaceLabels is given.
 	PodLabels map[string]string `json:"podLabels,omitempty"`
 	// namespaceLabels select namespaces, and all of their pods unless podLabels is given.
 	NamespaceLabels map[string]string `json:"namespaceLabels,omitempty"`

@@ -42,7 +42,8 @@ type ProcessApplyConfiguration struct {
 	// volumeMounts are added to the app's, and win at the same mountPath.
 	VolumeMounts                       []corev1.VolumeMount `json:"volumeMounts,omitempty"`
 	ProcessContainerApplyConfiguration `json:""`
-	// pod has what its pods do not share with the app's, such as volumes, containers, identity and placement.
+	// pod has what its pods do not share with the app's. Labels, annotations, volumes and containers are added to the
+	// app's, and win at the same name. Each other field replaces the app's.
 	Pod *ProcessPodApplyConfiguration `json:"pod,omitempty"`
 	// omit leaves out, by name, what it would inherit.
 	Omit *OmitApplyConfiguration `json:"omit,omitempty"`
@@ -58,9 +59,11 @@ type ProcessApplyConfiguration struct {
 	Rollout *ProcessRolloutApplyConfiguration `json:"rollout,omitempty"`
 	// cronJob runs it on a schedule, without the app's extraContainers.
 	CronJob *CronJobApplyConfiguration `json:"cronJob,omitempty"`
-	// hook runs it once in each release, without the app's extraContainers.
+	// hook runs it once in each release, as the Job <app>-<name>-<revision>, without the app's extraContainers. Its
+	// name can then have 30 characters. A release waits for its ConfigMaps and Secrets. Editing it starts no release.
 	Hook *ProcessHookApplyConfiguration `json:"hook,omitempty"`
-	// stopped runs none of its pods.
+	// stopped runs none of its pods, and skips a hook. A process that has no pods on purpose holds no release up,
+	// unless it had already failed on that revision (ProcessFailed).
 	Stopped *bool `json:"stopped,omitempty"`
 	// workloadName names its workload instead, to adopt one.
 	WorkloadName *string `json:"workloadName,omitempty"`

@@ -34,7 +34,7 @@ type ProcessDefaultsApplyConfiguration struct {
 	ProcessContainerApplyConfiguration `json:""`
 	// pod fills that of each process.
 	Pod *ProcessPodApplyConfiguration `json:"pod,omitempty"`
-	// omit fills that of each process.
+	// omit is added to that of each process, which also leaves things out of these defaults.
 	Omit *OmitApplyConfiguration `json:"omit,omitempty"`
 	// replicas fills that of each process that is neither scheduled nor a hook.
 	Replicas *int32 `json:"replicas,omitempty"`

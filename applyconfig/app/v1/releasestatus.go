@@ -16,7 +16,9 @@ type ReleaseStatusApplyConfiguration struct {
 	Revision *string `json:"revision,omitempty"`
 	// goodRevision is the last pod template that was fully rolled out.
 	GoodRevision *string `json:"goodRevision,omitempty"`
-	// stage is Waiting, Hook, Verify, Canary (also for blueGreen), Promoting, PostDeploy, Complete or Failed.
+	// stage is, in order, Waiting (for dependencies and config), Hook (preDeploy), Canary (also for blueGreen), Promoting
+	// (to all pods), PostDeploy and Complete, or else Failed. Verify comes once the canary's pods are ready or, with no
+	// canary, after Promoting. Stages that the app has no use for are skipped.
 	Stage *appv1.ReleaseStage `json:"stage,omitempty"`
 	// job is the Job of the hook that ran last.
 	Job *string `json:"job,omitempty"`

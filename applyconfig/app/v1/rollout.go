@@ -22,21 +22,25 @@ type RolloutApplyConfiguration struct {
 	ProgressDeadlineSeconds *int32 `json:"progressDeadlineSeconds,omitempty"`
 	// revisionHistoryLimit is how many old ReplicaSets are kept; by default 10.
 	RevisionHistoryLimit *int32 `json:"revisionHistoryLimit,omitempty"`
-	// autoRollback goes back to the last good pod template when a new one passes its
-	// progress deadline. The spec stays as it is.
+	// autoRollback goes back to the last good pod template when a new one passes its progress deadline. The spec stays as it
+	// is. The app is RolledBack until the template changes or is retried. It does not act if a template crashes after it was
+	// fully rolled out, or if only a promoted canary's pods serve.
 	AutoRollback *bool `json:"autoRollback,omitempty"`
-	// canary tries each new pod template on a share of the traffic first.
+	// canary tries each new pod template on a share of the traffic first. A first install has none.
 	Canary *CanaryApplyConfiguration `json:"canary,omitempty"`
-	// blueGreen moves all traffic at once, for an app that cannot serve two versions side by side.
+	// blueGreen moves all traffic at once, for an app that cannot serve two versions side by side. It needs a Deployment
+	// with no canary or ReadWriteOnce claim. A rollback starts a full set of the earlier pods in the stable Deployment. Once
+	// all are ready, the Services move to them at once, even with a route, and the others stop.
 	BlueGreen *BlueGreenApplyConfiguration `json:"blueGreen,omitempty"`
 	// rollbackWindow lets the spec return to one of so many earlier good revisions with no hook or canary.
 	RollbackWindow *int32 `json:"rollbackWindow,omitempty"`
-	// onConfigChange says how changed data of a ConfigMap or Secret reaches the pods.
-	// Release passes it through the hooks and the canary, and Restart just rolls the pods.
-	// By default a ConfigMap's is a release, and a Secret's a restart.
+	// onConfigChange says how changed data of a ConfigMap or Secret reaches the pods. Release passes it through the hooks
+	// and the canary, and Restart just rolls the pods. By default a ConfigMap's is a release, and a Secret's a restart. In a
+	// freeze, with Release, a Secret's waits if a ConfigMap's is waiting too.
 	OnConfigChange *appv1.ConfigChangePolicy `json:"onConfigChange,omitempty"`
-	// trafficDelaySeconds is how long the gateway or load balancer takes to follow a change of
-	// endpoints or of the route; by default 5. A release waits so long at each such change.
+	// trafficDelaySeconds is how long the gateway or load balancer takes to follow a change of endpoints or of the route. A
+	// release waits so long at each such change, so that no request gets a 503. By default a canary joins the route once it
+	// has been ready for 3 seconds, and the other waits, such as before its pods stop, take 5.
 	TrafficDelaySeconds *int32 `json:"trafficDelaySeconds,omitempty"`
 }
 

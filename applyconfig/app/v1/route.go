@@ -23,7 +23,8 @@ type RouteApplyConfiguration struct {
 	Hostnames []string `json:"hostnames,omitempty"`
 	// paths are the path prefixes to answer for; by default /.
 	Paths []string `json:"paths,omitempty"`
-	// rules give requests their own filters and backends, instead of paths.
+	// rules give requests their own filters and backends, instead of paths. A canary weighs each rule that leads to
+	// the main Service.
 	Rules []RouteRuleApplyConfiguration `json:"rules,omitempty"`
 }
 

@@ -16,8 +16,10 @@ type SelfHealingApplyConfiguration struct {
 	Checks []CheckApplyConfiguration `json:"checks,omitempty"`
 	// for is how long a pod must keep failing; by default 1m.
 	For *metav1.Duration `json:"for,omitempty"`
-	// keep is how long an isolated pod stays, to be looked at; by default 1h. A pod
-	// that gets no work through a Service is deleted at once.
+	// keep is how long an isolated pod stays, to be looked at; by default 1h. It stays under the app's network policy,
+	// and the AppService becomes its controller, so a drain needs no --force and it is deleted with the app. A pod
+	// that would go on working is deleted at once: one with a hostPort or hostNetwork, with no Service, or with only
+	// ports named like metrics or http-metrics.
 	Keep *metav1.Duration `json:"keep,omitempty"`
 }
 

@@ -9,7 +9,7 @@ package v1
 type SelfHealingStatusApplyConfiguration struct {
 	// message says what self-healing is doing, or why it holds back.
 	Message *string `json:"message,omitempty"`
-	// failing are the pods that fail a check now.
+	// failing are the pods that fail a check now. Their times survive a restart of the operator.
 	Failing []FailingPodApplyConfiguration `json:"failing,omitempty"`
 	// isolated names the pod that is being kept.
 	Isolated *string `json:"isolated,omitempty"`

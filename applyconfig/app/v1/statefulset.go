@@ -17,7 +17,8 @@ type StatefulSetApplyConfiguration struct {
 	ServiceName *string `json:"serviceName,omitempty"`
 	// podManagementPolicy is OrderedReady (the default) or Parallel. It cannot be changed.
 	PodManagementPolicy *appsv1.PodManagementPolicyType `json:"podManagementPolicy,omitempty"`
-	// updateStrategy is RollingUpdate or OnDelete, as on a StatefulSet.
+	// updateStrategy is RollingUpdate or OnDelete, as on a StatefulSet. With a partition, the app is Ready
+	// (Partitioned) once the pods above it are updated, but the revision is good only when all are.
 	UpdateStrategy *appsv1.StatefulSetUpdateStrategy `json:"updateStrategy,omitempty"`
 }
 

@@ -15,8 +15,9 @@ import (
 type StorageApplyConfiguration struct {
 	// name is also the name of the volume, which other containers may mount.
 	Name *string `json:"name,omitempty"`
-	// size is the least size, such as 10Gi. Raising it grows the claim once that is bound,
-	// if its class allows. Lowering it takes back a request that has not been met.
+	// size is the least size, such as 10Gi. Raising it grows the claim once that is bound, if its class allows.
+	// Lowering it takes back a request that has not been met, if the new size is above the volume's and the cluster
+	// has the feature RecoverVolumeExpansionFailure; if not, a warning says why. A volume never shrinks.
 	Size *resource.Quantity `json:"size,omitempty"`
 	// mountPath is where the main container mounts it. Leave it out to mount it
 	// with volumeMounts.
@@ -26,7 +27,9 @@ type StorageApplyConfiguration struct {
 	StorageClassName *string `json:"storageClassName,omitempty"`
 	// accessModes are by default ReadWriteOnce. A claim's modes cannot change.
 	AccessModes []corev1.PersistentVolumeAccessMode `json:"accessModes,omitempty"`
-	// perPod gives each pod of a StatefulSet a claim of its own, named <name>-<app>-<ordinal>.
+	// perPod gives each pod of a StatefulSet a claim of its own, named <name>-<app>-<ordinal>. Only size and mountPath
+	// can change later. A new pod's claim starts at the old size, and is then grown. An adopted StatefulSet's
+	// retention policy becomes Retain, and its claims lose their owner references.
 	PerPod *bool `json:"perPod,omitempty"`
 	// labels are put on the claim, or on the claim template.
 	Labels map[string]string `json:"labels,omitempty"`

@@ -72,10 +72,15 @@ spec:
             type: object
           spec:
             description: spec is the defaults, and how an edit of them is rolled out.
+              It can take 256 KiB, and placeholders can add 1 MiB. A mistyped field
+              in an option, an unknown placeholder, or a companion outside its app's
+              namespace makes the class Invalid.
             properties:
               companions:
                 description: companions are objects of any namespaced kind, made for
-                  each app in its namespace.
+                  each app in its namespace. They are applied before the hooks, so
+                  that a Secret which one produces can arrive. The app is not Ready
+                  until kstatus calls each current. A class can have 64 kinds.
                 items:
                   type: object
                   x-kubernetes-map-type: atomic
@@ -84,7 +89,11 @@ spec:
                 type: array
               defaults:
                 description: defaults fill the fields of the same names in each app's
-                  spec. The app's own value wins.
+                  spec. The app's own value wins. Processes, hooks and backups inherit
+                  the result, and the class fills the gaps in their own resources,
+                  security context and placement. Init and extra containers get only
+                  what is set for the whole pod. Nothing scheduled, and no hook, gets
+                  ports, probes, Services, extra containers or scaling.
                 nullable: true
                 properties:
                   args:
@@ -635,7 +644,12 @@ spec:
                     properties:
                       restore:
                         description: restore runs only on `kubectl appservice restore`,
-                          while the app is stopped.
+                          or as a Job that you make from the CronJob <app>-restore,
+                          whose date never comes. The Job is suspended until no pod
+                          or other Job of the app is left. Two commands at once share
+                          one Job, which the annotation app.nebula.io/restore names.
+                          After an interruption the command waits for that Job, or
+                          only starts the app if it has succeeded.
                         properties:
                           args:
                             items:
@@ -853,7 +867,8 @@ spec:
                         type: object
                       save:
                         description: save runs on the schedule, beside the running
-                          app and with its volumes.
+                          app and with its volumes. With a ReadWriteOnce claim in
+                          storage, it runs on the app's node.
                         properties:
                           args:
                             items:
@@ -1071,7 +1086,10 @@ spec:
                         type: object
                       schedule:
                         description: schedule is in cron's form, such as "0 3 * *
-                          *" or "@daily".
+                          *" or "@daily". No backup is scheduled while the app is
+                          stopped, and two never run at once. One that is over five
+                          minutes late is skipped, unless the schedule is an interval
+                          such as "@every 6h".
                         maxLength: 256
                         type: string
                       timeZone:
@@ -1202,13 +1220,18 @@ spec:
                         - OnFailure
                         type: string
                       schedule:
-                        description: schedule is in cron's form, such as "0 3 * *
-                          *" or "@daily".
+                        description: 'schedule is in cron''s form, such as "0 3 *
+                          * *" or "@daily". An interval such as "@every 6h" misses
+                          no run: once it has passed, the run starts.'
                         maxLength: 256
                         type: string
                       startingDeadlineSeconds:
                         description: startingDeadlineSeconds is how late a run may
-                          still start.
+                          still start. Without it, a run that fell due while the process
+                          was stopped is skipped, unless that was in the last ten
+                          seconds; with no timeZone, this is worked out in UTC. It
+                          is left out if it is no longer than an @every interval,
+                          as no run would start.
                         format: int64
                         minimum: 0
                         type: integer
@@ -1295,7 +1318,8 @@ spec:
                         x-kubernetes-int-or-string: true
                       minAvailable:
                         description: minAvailable is how many pods must stay up, as
-                          a number or a percentage.
+                          a number or a percentage. A DaemonSet's budget can only
+                          be a number here.
                         maxLength: 64
                         maximum: 2147483647
                         minimum: 0
@@ -1315,7 +1339,7 @@ spec:
                       rule: '!has(self.maxUnavailable) || !has(self.minAvailable)'
                   env:
                     description: env comes before the app's own variables, which can
-                      refer to it.
+                      refer to it. It wins over an app's envFrom.
                     items:
                       properties:
                         name:
@@ -1643,7 +1667,8 @@ spec:
                     properties:
                       postDeploy:
                         description: postDeploy runs once a release is fully rolled
-                          out. Its failure undoes nothing.
+                          out. Its failure undoes nothing, but the app is not Ready,
+                          even if the spec moves on and is put back.
                         properties:
                           args:
                             items:
@@ -1862,7 +1887,10 @@ spec:
                       preDelete:
                         description: preDelete runs when the AppService is deleted.
                           The deletion goes on once it ends, well or badly, or runs
-                          out of time.
+                          out of time. Its Job stays for an hour. It is skipped if
+                          the app is orphaned or its namespace is being deleted. With
+                          --cascade=foreground, other children, such as the ServiceAccount,
+                          do not wait for it.
                         properties:
                           args:
                             items:
@@ -2081,7 +2109,12 @@ spec:
                       preDeploy:
                         description: preDeploy must succeed before the first pod of
                           each new pod template starts. Until then the old pods keep
-                          serving. It runs at least once.
+                          serving. It runs at least once. It does not run for a return
+                          to the good template, when added to an app whose template
+                          stays the same, or on a retry once it has succeeded. A newer
+                          release waits until its pod has stopped, even if the Job
+                          is deleted. If its pod cannot start, the Job goes when its
+                          release ends.
                         properties:
                           args:
                             description: args replace the app's.
@@ -2222,6 +2255,10 @@ spec:
                             type: string
                           omit:
                             description: omit names what the task does not inherit.
+                              It never has probes, ports, extra containers or selector
+                              labels, nor their readiness gates, annotations and device
+                              claims. A resourceFieldRef to an extra container reads
+                              the task's own resources.
                             properties:
                               volumes:
                                 description: volumes are names in pod.volumes and
@@ -2311,16 +2348,20 @@ spec:
                           timeoutSeconds:
                             description: timeoutSeconds limits the task with all its
                               tries; by default 600 for a hook, and 3600 for a backup
-                              or a restore.
+                              or a restore. A hook's pod that runs out of time stays,
+                              with its log.
                             format: int32
                             maximum: 2147483647
                             minimum: 1
                             type: integer
                         type: object
                       verify:
-                        description: verify tests the new pods, at $VERIFY_URL. With
-                          a canary or blueGreen it must pass before they get users'
-                          traffic, and otherwise before the release counts as good.
+                        description: verify tests the new pods at $VERIFY_URL, or
+                          $VERIFY_HOST and $VERIFY_PORT, the main Service's first
+                          port. If it fails, the app goes back to the good revision.
+                          With a canary or blueGreen, even one promoted in full, it
+                          uses the Service <app>-canary before any user does. Otherwise,
+                          and at a first install, it runs once the new pods serve.
                         properties:
                           args:
                             items:
@@ -2867,7 +2908,8 @@ spec:
                         description: port is the name or number of the port that serves
                           metrics; by default the Service's first. If it is given,
                           each process that has a port of the same name is scraped
-                          too.
+                          too, by the ServiceMonitor <app>.processes. One whose Service
+                          lacks the port gets the headless Service <app>-<process>-scrape.
                         maxLength: 64
                         maximum: 2147483647
                         minimum: 0
@@ -2883,8 +2925,10 @@ spec:
                         items:
                           properties:
                             app:
-                              description: app names an AppService, in this app's
-                                namespace unless namespace is given.
+                              description: 'app names an AppService, in this app''s
+                                namespace unless namespace is given. Its pods are
+                                selected by its selectorLabels or, if the operator
+                                cannot see it, by app: <name>.'
                               maxLength: 63
                               type: string
                             cidr:
@@ -2911,8 +2955,8 @@ spec:
                               additionalProperties:
                                 maxLength: 262144
                                 type: string
-                              description: podLabels select pods, in this app's namespace
-                                unless namespace or namespaceLabels is given.
+                              description: podLabels select any pods, in this app's
+                                namespace unless namespace or namespaceLabels is given.
                               maxProperties: 256
                               minProperties: 1
                               type: object
@@ -3004,7 +3048,8 @@ spec:
                       profile:
                         description: 'profile is Open (the default: no policy), Namespace
                           (only the app''s namespace may call it) or Isolated (nothing
-                          in or out, but for DNS and the app''s own pods).'
+                          in or out, but for DNS and the app''s own pods). DNS is
+                          port 53 on any address.'
                         enum:
                         - Open
                         - Namespace
@@ -3022,7 +3067,8 @@ spec:
                     type: array
                     x-kubernetes-list-type: set
                   pod:
-                    description: pod fills the pod around the main container.
+                    description: pod fills the pod around the main container. A spread
+                      constraint with no labelSelector gets each process's own.
                     nullable: true
                     properties:
                       affinity:
@@ -7050,7 +7096,8 @@ spec:
                     type: integer
                   ports:
                     description: ports are merged with the app's, which replace those
-                      of the same name. The one named http comes first.
+                      of the same name or number. The one named http comes first,
+                      as do a process's own.
                     items:
                       properties:
                         containerPort:
@@ -7881,8 +7928,10 @@ spec:
                           maxItems: 1000
                           type: array
                         hook:
-                          description: hook runs it once in each release, without
-                            the app's extraContainers.
+                          description: hook runs it once in each release, as the Job
+                            <app>-<name>-<revision>, without the app's extraContainers.
+                            Its name can then have 30 characters. A release waits
+                            for its ConfigMaps and Secrets. Editing it starts no release.
                           properties:
                             backoffLimit:
                               description: backoffLimit is how often a failed pod
@@ -8237,7 +8286,9 @@ spec:
                           type: object
                         pod:
                           description: pod has what its pods do not share with the
-                            app's, such as volumes, containers, identity and placement.
+                            app's. Labels, annotations, volumes and containers are
+                            added to the app's, and win at the same name. Each other
+                            field replaces the app's.
                           properties:
                             affinity:
                               properties:
@@ -12810,7 +12861,9 @@ spec:
                         stdinOnce:
                           type: boolean
                         stopped:
-                          description: stopped runs none of its pods.
+                          description: stopped runs none of its pods, and skips a
+                            hook. A process that has no pods on purpose holds no release
+                            up, unless it had already failed on that revision (ProcessFailed).
                           type: boolean
                         terminationMessagePath:
                           maxLength: 262144
@@ -13007,7 +13060,10 @@ spec:
                         type: integer
                     type: object
                   replicas:
-                    description: replicas is that of each app that gives none.
+                    description: 'replicas is that of each Deployment or StatefulSet
+                      app that gives none. With a tool that uses neither server-side
+                      apply nor kubectl apply, such as Helm 3, a 1 counts as none:
+                      scale the app to 2 and back.'
                     format: int32
                     maximum: 2147483647
                     minimum: 1
@@ -13125,23 +13181,34 @@ spec:
                   rollout:
                     description: rollout says how each app replaces its pods. Its
                       strategy, canary and blueGreen reach only Deployments that have
-                      no ReadWriteOnce claim.
+                      no ReadWriteOnce claim, and the last two none whose strategy
+                      is Recreate. An app gets the canary's header and processes if
+                      it can have them. One that gives only those takes the class's
+                      steps and checks.
                     nullable: true
                     properties:
                       autoRollback:
                         description: autoRollback goes back to the last good pod template
                           when a new one passes its progress deadline. The spec stays
-                          as it is.
+                          as it is. The app is RolledBack until the template changes
+                          or is retried. It does not act if a template crashes after
+                          it was fully rolled out, or if only a promoted canary's
+                          pods serve.
                         type: boolean
                       blueGreen:
                         description: blueGreen moves all traffic at once, for an app
-                          that cannot serve two versions side by side.
+                          that cannot serve two versions side by side. It needs a
+                          Deployment with no canary or ReadWriteOnce claim. A rollback
+                          starts a full set of the earlier pods in the stable Deployment.
+                          Once all are ready, the Services move to them at once, even
+                          with a route, and the others stop.
                         properties:
                           checks:
                             description: checks are judged in the preview, where one
                               may have no data, and must all pass once the new pods
                               have had the traffic for 30 seconds. One that fails
-                              aborts the release.
+                              aborts the release. Until then the old pods can take
+                              the traffic back.
                             items:
                               properties:
                                 failureLimit:
@@ -13214,11 +13281,13 @@ spec:
                         type: object
                       canary:
                         description: canary tries each new pod template on a share
-                          of the traffic first.
+                          of the traffic first. A first install has none.
                         properties:
                           checks:
                             description: checks must all pass for a step to end. One
-                              that fails aborts the release.
+                              that fails aborts the release. A query must select by
+                              $pods, or by a value that is canary or holds -canary.
+                              A faulty check is InvalidSpec, which holds only releases.
                             items:
                               properties:
                                 failureLimit:
@@ -13284,7 +13353,10 @@ spec:
                           header:
                             description: header sends the route's requests that have
                               it to the canary, at every step. Any client can send
-                              it.
+                              it. Each rule that leads to the main Service, or shares
+                              a path with one, is copied with the header, so the route
+                              may have 8 rules and 64 matches. A policy that names
+                              a rule must also name its copy, <rule>-canary.
                             properties:
                               name:
                                 description: name is the header's, such as X-Canary.
@@ -13303,9 +13375,12 @@ spec:
                             - value
                             type: object
                           processes:
-                            description: processes get a canary too, from the first
-                              step whose weight is over 0. A crash of one aborts the
-                              release.
+                            description: processes get a canary too, <app>-<process>-canary,
+                              if the release changes them, from the first step whose
+                              weight is over 0. It has that share of their pods, at
+                              least one and at most half. $pods and the process's
+                              autoscaler and disruption budget include it. Any crash
+                              aborts the release.
                             items:
                               maxLength: 63
                               type: string
@@ -13314,7 +13389,11 @@ spec:
                             x-kubernetes-list-type: set
                           steps:
                             description: steps are taken in order. After the last,
-                              all pods get the new template.
+                              all pods get the new template. A new template or new
+                              steps start from the first. A pod that is evicted, deleted
+                              or turns unready restarts the step, and the third such
+                              loss aborts the release; ten minutes with none reset
+                              the count. A container's restart aborts it at once.
                             items:
                               properties:
                                 hold:
@@ -13362,6 +13441,8 @@ spec:
                           or Secret reaches the pods. Release passes it through the
                           hooks and the canary, and Restart just rolls the pods. By
                           default a ConfigMap's is a release, and a Secret's a restart.
+                          In a freeze, with Release, a Secret's waits if a ConfigMap's
+                          is waiting too.
                         enum:
                         - Release
                         - Restart
@@ -13425,8 +13506,10 @@ spec:
                       trafficDelaySeconds:
                         description: trafficDelaySeconds is how long the gateway or
                           load balancer takes to follow a change of endpoints or of
-                          the route; by default 5. A release waits so long at each
-                          such change.
+                          the route. A release waits so long at each such change,
+                          so that no request gets a 503. By default a canary joins
+                          the route once it has been ready for 3 seconds, and the
+                          other waits, such as before its pods stop, take 5.
                         format: int32
                         maximum: 3600
                         minimum: 1
@@ -13621,12 +13704,15 @@ spec:
                             maxIncreasePercent:
                               description: maxIncreasePercent is how much higher the
                                 canary's value may be than that of the stable pods.
+                                With no stable pod, only min and max count.
                               minimum: 0
                               type: number
                             metric:
                               description: metric names a query that the operator
-                                has, such as error-rate or latency-p99. It is for
-                                a release's checks.
+                                has, for a release's checks. By default there are
+                                error-rate, the share of 5xx answers, and latency-p99,
+                                in seconds. Both read the last two minutes of OpenTelemetry's
+                                http.server.request.duration.
                               maxLength: 63
                               minLength: 1
                               type: string
@@ -13636,7 +13722,7 @@ spec:
                             minRequests:
                               description: minRequests is how many requests the canary
                                 must have served before the metric is judged. The
-                                step waits for them.
+                                step waits for them, with no deadline.
                               format: int32
                               maximum: 2147483647
                               minimum: 0
@@ -13647,9 +13733,10 @@ spec:
                               minLength: 1
                               type: string
                             query:
-                              description: query is PromQL, in which $app and $namespace
-                                stand for the app's names and $pods for a regular
-                                expression of the pods that are judged.
+                              description: 'query is PromQL, in which $app and $namespace
+                                stand for the app''s names and $pods for a regular
+                                expression of the pods that are judged. Write pod=~$pods,
+                                or use one inside a string: job="$app-web".'
                               maxLength: 16384
                               minLength: 1
                               type: string
@@ -13669,15 +13756,20 @@ spec:
                         pattern: ^(?<a_duration_such_as_90s_or_1h30m>([0-9]{1,5}(\.[0-9]{1,3})?(ms|s|m|h)){1,4})$
                         type: string
                       keep:
-                        description: keep is how long an isolated pod stays, to be
-                          looked at; by default 1h. A pod that gets no work through
-                          a Service is deleted at once.
+                        description: 'keep is how long an isolated pod stays, to be
+                          looked at; by default 1h. It stays under the app''s network
+                          policy, and the AppService becomes its controller, so a
+                          drain needs no --force and it is deleted with the app. A
+                          pod that would go on working is deleted at once: one with
+                          a hostPort or hostNetwork, with no Service, or with only
+                          ports named like metrics or http-metrics.'
                         maxLength: 64
                         pattern: ^(?<a_duration_such_as_90s_or_1h30m>([0-9]{1,5}(\.[0-9]{1,3})?(ms|s|m|h)){1,4})$
                         type: string
                     type: object
                   service:
-                    description: service fills the main Service.
+                    description: service fills the main Service. It cannot be a NodePort
+                      or a LoadBalancer.
                     nullable: true
                     properties:
                       allocateLoadBalancerNodePorts:
@@ -14010,7 +14102,9 @@ spec:
                         type: string
                       updateStrategy:
                         description: updateStrategy is RollingUpdate or OnDelete,
-                          as on a StatefulSet.
+                          as on a StatefulSet. With a partition, the app is Ready
+                          (Partitioned) once the pods above it are updated, but the
+                          revision is good only when all are.
                         properties:
                           rollingUpdate:
                             properties:
@@ -14081,12 +14175,19 @@ spec:
                           type: string
                         perPod:
                           description: perPod gives each pod of a StatefulSet a claim
-                            of its own, named <name>-<app>-<ordinal>.
+                            of its own, named <name>-<app>-<ordinal>. Only size and
+                            mountPath can change later. A new pod's claim starts at
+                            the old size, and is then grown. An adopted StatefulSet's
+                            retention policy becomes Retain, and its claims lose their
+                            owner references.
                           type: boolean
                         size:
                           description: size is the least size, such as 10Gi. Raising
                             it grows the claim once that is bound, if its class allows.
-                            Lowering it takes back a request that has not been met.
+                            Lowering it takes back a request that has not been met,
+                            if the new size is above the volume's and the cluster
+                            has the feature RecoverVolumeExpansionFailure; if not,
+                            a warning says why. A volume never shrinks.
                           maxLength: 64
                           pattern: ^(?<a_quantity_such_as_500m_or_2Gi>\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?)$
                           x-kubernetes-int-or-string: true
@@ -14274,13 +14375,16 @@ spec:
                 x-kubernetes-list-type: map
               parameters:
                 description: parameters are the values that each app gives in classParameters.
-                  The class's strings have them as $(params.NAME).
+                  The class's strings have them as $(params.NAME). Give a new one
+                  a default, or an app that lacks it halts the rollout. Take one out
+                  of the apps before you remove it.
                 items:
                   properties:
                     default:
                       description: default is its value in an app that gives none.
                         With no default, each app must give one, unless only options
-                        that it lacks use it.
+                        that it lacks use it. It can hold placeholders, but only earlier
+                        parameters.
                       maxLength: 262144
                       type: string
                     description:
@@ -15335,7 +15439,8 @@ spec:
                         type: integer
                     type: object
                   omit:
-                    description: omit fills that of each process.
+                    description: omit is added to that of each process, which also
+                      leaves things out of these defaults.
                     properties:
                       command:
                         description: command leaves out the app's command and args,
@@ -15362,10 +15467,11 @@ spec:
                         description: envFrom leaves out all of the app's envFrom.
                         type: boolean
                       fields:
-                        description: fields are further fields of the main container
-                          or the pod, such as env, workingDir or pod.serviceAccountName.
-                          With pod.affinity here, an empty affinity of its own is
-                          kept as it is.
+                        description: fields are any further fields of the main container
+                          or the pod. For example, [command, args, env, envFrom, volumeMounts,
+                          pod.volumes, pod.serviceAccountName] keeps the app's secrets
+                          from a cache. With pod.affinity here, an empty affinity
+                          of its own is kept as it is.
                         items:
                           maxLength: 63
                           type: string
@@ -19663,7 +19769,10 @@ spec:
                     properties:
                       minReadySeconds:
                         description: minReadySeconds is how long a pod must be ready
-                          before it counts as available.
+                          before it counts as available. With no readiness probe it
+                          is by default 5, or a third of the progress deadline if
+                          that is less, except under defaults None. With autoRollback,
+                          that holds for the main process too.
                         format: int32
                         maximum: 2147483647
                         minimum: 0
@@ -20138,7 +20247,10 @@ spec:
                   maxConcurrent:
                     description: 'maxConcurrent is how many apps may be changing at
                       once: a number, or a percentage of the class''s apps, which
-                      is rounded up. By default it is 10%.'
+                      is rounded up. By default it is 10%. A canary that the edit
+                      started counts until it is promoted. An app whose updateStrategy
+                      is OnDelete does not count, and a StatefulSet only until its
+                      partition is reached.'
                     maxLength: 64
                     maximum: 2147483647
                     minimum: 0
@@ -20206,7 +20318,8 @@ spec:
                 format: int32
                 type: integer
               conditions:
-                description: conditions are Ready, Reconciling and Stalled.
+                description: conditions are Ready, Reconciling and Stalled, as kstatus
+                  reads them.
                 items:
                   properties:
                     lastTransitionTime:
