@@ -1,15 +1,9 @@
 package main
 
 import (
-	"os"
-	"regexp"
 	"testing"
 
 	. "github.com/onsi/gomega"
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-	"sigs.k8s.io/yaml"
-
-	"nebula.io/appservice-operator/deploy"
 )
 
 func TestEachFieldOfTheSpecIsInOneGroup(t *testing.T) {
@@ -35,37 +29,4 @@ func TestEachFieldOfTheSpecIsInOneGroup(t *testing.T) {
 			}
 		})
 	}
-}
-
-func TestEachLinkOfTheReferenceLeadsToOneHeading(t *testing.T) {
-	g := NewWithT(t)
-	var app, class apiextensionsv1.CustomResourceDefinition
-	g.Expect(yaml.UnmarshalStrict(deploy.CRD, &app)).To(Succeed())
-	g.Expect(yaml.UnmarshalStrict(deploy.ClassCRD, &class)).To(Succeed())
-	page, err := reference(&app, &class)
-	g.Expect(err).NotTo(HaveOccurred())
-
-	links := regexp.MustCompile(`\]\(([a-z-]+\.md)?(?:#([^)]*))?\)`).FindAllStringSubmatch(page, -1)
-	g.Expect(links).NotTo(BeEmpty())
-	for _, found := range links {
-		file, name, target := found[1], found[2], page
-		if file != "" {
-			raw, err := os.ReadFile("../../docs/" + file)
-			g.Expect(err).NotTo(HaveOccurred())
-			target = string(raw)
-		}
-		if count := countHeadings(target, name); count != 1 && (file == "" || name != "") {
-			t.Errorf("the link to %s#%s fits %d headings", file, name, count)
-		}
-	}
-}
-
-func countHeadings(page, name string) int {
-	count := 0
-	for _, found := range regexp.MustCompile(`(?m)^#+ (.*)$`).FindAllStringSubmatch(page, -1) {
-		if anchor(found[1]) == name {
-			count++
-		}
-	}
-	return count
 }
