@@ -77,6 +77,7 @@ func run(ctx context.Context, keep bool) (err error) {
 	steps := []func(context.Context) error{
 		t.createApp, t.showOwners, t.repairHandEdit, t.explainBadImage,
 		t.createShop, t.release, t.undoRelease,
+		t.createFleet, t.haltFleet, t.mendFleet,
 	}
 	if keep {
 		steps = []func(context.Context) error{t.createApp, func(ctx context.Context) error { return hold(ctx, c, operator, bin) }}
