@@ -18,7 +18,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
-	"nebula.io/appservice-operator/tests/cluster"
 	"nebula.io/appservice-operator/tests/kit"
 )
 
@@ -46,9 +45,7 @@ func awaitRows(s *kit.Space, from string, count OmegaMatcher) {
 
 func TestAPasswordIsRotatedUnderLoadAsTheDocsSay(t *testing.T) {
 	s := parallel(t)
-	page, err := os.ReadFile(filepath.Join(cluster.Root(), "docs/operations.md"))
-	s.Expect(err).NotTo(HaveOccurred())
-	steps := regexp.MustCompile("(?s)## Rotate a password.*?```sh\n(.*?)```").FindSubmatch(page)
+	steps := regexp.MustCompile("(?s)```sh\n(.*?)```").FindStringSubmatch(kit.Section(kit.Page(s, "recipes.md"), "Rotate a password"))
 	s.Expect(steps).To(HaveLen(2))
 
 	s.Expect(env.ProvideVolumes(t.Context(), 1, filepath.Join(env.Dir, "volumes"))).To(Succeed())
@@ -58,7 +55,7 @@ func TestAPasswordIsRotatedUnderLoadAsTheDocsSay(t *testing.T) {
 	first := kit.Appears[*corev1.Secret](s, "shop-db-password").Data["value"]
 	s.Kubectl("create", "secret", "generic", "shop-login", "--from-literal=PGUSER=postgres", "--from-literal=PGPASSWORD="+string(first))
 	traffic, database := startLoad(s, awaitShop(s)), kit.Get[*corev1.Pod](s, "shop-db-0")
-	s.Shell(string(steps[1]), "NEW="+rand.Text())
+	s.Shell(steps[1], "NEW="+rand.Text())
 	traffic.await(s, answer{http.StatusOK, "Ordered (v1)"}, 2*requestsPerSecond)
 	answers := traffic.stop()
 	t.Log(answers)
