@@ -5,6 +5,7 @@ import (
 
 	. "github.com/onsi/gomega"
 	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
 
 	appv1 "nebula.io/appservice-operator/apis/app/v1"
 	"nebula.io/appservice-operator/controllers/workload"
@@ -21,9 +22,10 @@ func crashAll(s *kit.Space) {
 }
 
 func crash(s *kit.Space, pod string) {
+	container := kit.Get[*corev1.Pod](s, pod).Spec.Containers[0].Name
 	s.Kubectl("patch", "pod", pod, "--subresource=status", "--type=merge", "-p", `{"status": {
 			"conditions": [{"type": "Ready", "status": "False"}],
-			"containerStatuses": [{"name": "web", "image": "web", "imageID": "", "ready": false, "restartCount": 3,
+			"containerStatuses": [{"name": "`+container+`", "image": "web", "imageID": "", "ready": false, "restartCount": 3,
 				"state": {"waiting": {"reason": "CrashLoopBackOff"}}, "lastState": {"terminated": {"exitCode": 7}}}]}}`)
 }
 
