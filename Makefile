@@ -31,7 +31,7 @@ NEED_IMG = $(if $(IMG_TAG),,$(error Name the operator's image: make $@ IMG=regis
 PINNED_GOLANGCI_LINT := bin/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-lint
 GOLANGCI_LINT ?= $(shell golangci-lint --help 2>/dev/null | grep -q formatters && echo golangci-lint || echo $(PINNED_GOLANGCI_LINT))
 
-.PHONY: help demo cluster generate manifests build lint apidiff test test-unit test-cluster faults bench e2e ecosystem image image-push docker-build docker-push release install uninstall run deploy undeploy
+.PHONY: help demo cluster generate manifests build lint apidiff test test-unit test-cluster faults bench e2e e2e-images ecosystem image image-push docker-build docker-push release install uninstall run deploy undeploy
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^##@ / { printf "\n%s\n", substr($$0, 5) } /^[a-z0-9-]+:.*## / { printf "  %-13s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -94,12 +94,14 @@ bench: ## Measure speed, memory and requests (APPS=10000 RUNS=3 PARTS=release,po
 	go run ./tests/bench -apps $(or $(APPS),0) -runs $(or $(RUNS),1) $(if $(PARTS),-parts $(PARTS)) $(if $(OPERATOR),-operator $(OPERATOR)) -- $(ARGS)
 
 # go test compiles here, where there is a network, and -exec runs the result in the node's sandbox.
-e2e: ## Test the image and the chart on a node that runs real containers (root; TEST_FLAGS="-run Name")
-	@tests/e2e/real-node.sh --check
-	go run ./tests/e2e/prepare
+e2e: e2e-images ## Test the image, the chart and a release on a node that runs real containers (root; TEST_FLAGS="-run Name")
 	@rm -rf bin/e2e/logs
 	REAL_NODE_LOGS="$(CURDIR)/bin/e2e/logs" go test -tags e2e -exec "'$(CURDIR)/tests/e2e/real-node.sh'" \
 		-v -count=1 -timeout $(TEST_TIMEOUT) $(TEST_FLAGS) ./tests/e2e
+
+e2e-images:
+	@tests/e2e/real-node.sh --check
+	go run ./tests/e2e/prepare
 
 ecosystem: ## Test beside the real Flux, KEDA, VerticalPodAutoscaler, prometheus-operator and cert-manager (TEST_FLAGS="-run Name")
 	go run ./tests/ecosystem/prepare

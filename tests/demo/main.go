@@ -90,8 +90,11 @@ func run(ctx context.Context, keep bool) (err error) {
 	return operator.Stop()
 }
 
-// hold says how to use the cluster, and waits for Ctrl-C.
+// hold gives the cluster volumes for the reader's claims, says how to use it, and waits for Ctrl-C.
 func hold(ctx context.Context, c *cluster.Cluster, operator *cluster.Operator, bin string) error {
+	if err := c.ProvideVolumes(ctx, 20, "/simulated"); err != nil {
+		return err
+	}
 	heading("The cluster runs until Ctrl-C. In another terminal:")
 	fmt.Printf("export KUBECONFIG=%q\nexport PATH=\"%s:$PATH\"  # kubectl, its appservice plugin, and helm\nkubectl get appservice\n", c.Kubeconfig, bin)
 	fmt.Printf("\nThe operator's log is %s\n", operator.LogPath())

@@ -57,11 +57,9 @@ func releaseFailAndRevert(flux *kustomization) {
 // Flux drops the message of an object that has failed, so the manual gives a health check that passes it on.
 func showRootCause(flux *kustomization) {
 	s := flux.s
-	page, err := os.ReadFile(filepath.Join(cluster.Root(), "docs", "integrations.md"))
-	s.Expect(err).NotTo(HaveOccurred())
-	block := regexp.MustCompile("(?s)\n## Flux\n.*?```yaml\n(.*?)```").FindSubmatch(page)
+	block := regexp.MustCompile("(?s)```yaml\n(.*?)```").FindStringSubmatch(kit.Section(kit.Page(s, "integrations.md"), "Flux"))
 	s.Expect(block).To(HaveLen(2))
-	s.Kubectl("patch", "kustomization/apps", "--type=merge", "--patch", string(block[1]))
+	s.Kubectl("patch", "kustomization/apps", "--type=merge", "--patch", block[1])
 	flux.commit(shopAt("shop:1"))
 	flux.await(metav1.ConditionTrue)
 

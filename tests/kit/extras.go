@@ -8,14 +8,8 @@ import (
 	"fmt"
 	"os/exec"
 	"path/filepath"
-	"sync/atomic"
 
-	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/resource"
-	corev1ac "k8s.io/client-go/applyconfigurations/core/v1"
-	storagev1ac "k8s.io/client-go/applyconfigurations/storage/v1"
 	"k8s.io/client-go/util/retry"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"nebula.io/appservice-operator/tests/cluster"
 )
@@ -83,24 +77,4 @@ func (e *Env) InstallOptionalCRDs(ctx context.Context) error {
 		_, err := e.Kubectl(ctx, "", append([]string{"wait", "--for=condition=Established"}, files...)...)
 		return err
 	})
-}
-
-var volumesProvided atomic.Int64
-
-// ProvideVolumes makes a default StorageClass with volumes ready to be bound, in
-// place of a provisioner. Their folders are under dir on the node.
-func (e *Env) ProvideVolumes(ctx context.Context, count int, dir string) error {
-	const class = "standard"
-	owner := client.FieldOwner("kit")
-	err := e.Client.Apply(ctx, storagev1ac.StorageClass(class).WithProvisioner("example.com/none").WithAllowVolumeExpansion(true).
-		WithAnnotations(map[string]string{"storageclass.kubernetes.io/is-default-class": "true"}), owner)
-	for i := 0; i < count && err == nil; i++ {
-		name := fmt.Sprintf("volume-%d", volumesProvided.Add(1))
-		err = e.Client.Apply(ctx, corev1ac.PersistentVolume(name).WithSpec(corev1ac.PersistentVolumeSpec().
-			WithStorageClassName(class).
-			WithCapacity(corev1.ResourceList{corev1.ResourceStorage: resource.MustParse("100Gi")}).
-			WithAccessModes(corev1.ReadWriteOnce, corev1.ReadWriteMany).
-			WithHostPath(corev1ac.HostPathVolumeSource().WithPath(filepath.Join(dir, name)).WithType(corev1.HostPathDirectoryOrCreate))), owner)
-	}
-	return err
 }
