@@ -20,7 +20,8 @@ type Canary struct {
 	Steps []CanaryStep `json:"steps,omitempty"`
 
 	// checks must all pass for a step to end. One that fails aborts the release. A query must select by $pods, or by a value
-	// that is canary or holds -canary. A faulty check is InvalidSpec, which holds only releases.
+	// that is canary or holds -canary. If it does not, does not parse or has an unknown placeholder, or if a metric is
+	// unknown, the app is InvalidSpec, which holds only releases.
 	// +optional
 	// +listType=map
 	// +listMapKey=name
@@ -66,7 +67,7 @@ type BlueGreen struct {
 	Hold *metav1.Duration `json:"hold,omitempty"`
 
 	// checks are judged in the preview, where one may have no data, and must all pass once the new pods have had the traffic
-	// for 30 seconds. One that fails aborts the release. Until then the old pods can take the traffic back.
+	// for 30 seconds, while the old pods can still take it back. One that fails aborts the release.
 	// +optional
 	// +listType=map
 	// +listMapKey=name

@@ -29,9 +29,7 @@ type AppServiceClass struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitzero"`
 
-	// spec is the defaults, and how an edit of them is rolled out. It can take 256 KiB, and placeholders can add 1 MiB. A
-	// mistyped field in an option, an unknown placeholder, or a companion outside its app's namespace makes the class
-	// Invalid.
+	// spec is the defaults, and how an edit of them is rolled out.
 	// +optional
 	Spec AppServiceClassSpec `json:"spec,omitzero"`
 
@@ -56,7 +54,8 @@ type AppServiceClassSpec struct {
 	// defaults fill the fields of the same names in each app's spec. The app's own value wins. Processes, hooks and backups
 	// inherit the result, and the class fills the gaps in their own resources, security context and placement. Init and
 	// extra containers get only what is set for the whole pod. Nothing scheduled, and no hook, gets ports, probes, Services,
-	// extra containers or scaling.
+	// extra containers or scaling. The class's whole spec can take 256 KiB, and placeholders can add 1 MiB. An unknown
+	// placeholder makes the class Invalid.
 	// +optional
 	Defaults *ClassDefaults `json:"defaults,omitempty"`
 
@@ -74,13 +73,14 @@ type AppServiceClassSpec struct {
 
 	// companions are objects of any namespaced kind, made for each app in its namespace. They are applied before the hooks,
 	// so that a Secret which one produces can arrive. The app is not Ready until kstatus calls each current. A class can
-	// have 64 kinds.
+	// have 64 kinds. One that is cluster-scoped or names another namespace makes the class Invalid.
 	// +optional
 	// +listType=atomic
 	// +kubebuilder:validation:MaxItems=64
 	Companions []runtime.RawExtension `json:"companions,omitempty"`
 
-	// options are further defaults and companions, which each app turns on or off in classOptions. Later ones win.
+	// options are further defaults and companions, which each app turns on or off in classOptions. Later ones win. A
+	// mistyped field in one makes the class Invalid.
 	// +optional
 	// +listType=map
 	// +listMapKey=name

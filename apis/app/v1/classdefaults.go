@@ -46,7 +46,8 @@ type ClassDefaults struct {
 	// +optional
 	Route *ClassRoute `json:"route,omitempty"`
 
-	// network limits the traffic of every app. An app leaves it by setting its profile to Open.
+	// network limits the traffic of every app. An app leaves it by setting its profile to Open. An app's allowFrom or
+	// allowTo replaces the class's.
 	// +optional
 	Network *Network `json:"network,omitempty"`
 

@@ -306,9 +306,9 @@ type ProcessRollout struct {
 	// +optional
 	Strategy *appsv1.DeploymentStrategy `json:"strategy,omitempty"`
 
-	// minReadySeconds is how long a pod must be ready before it counts as available. With no readiness probe it is by
-	// default 5, or a third of the progress deadline if that is less, except under defaults None. With autoRollback,
-	// that holds for the main process too.
+	// minReadySeconds is how long a pod must be ready before it counts as available. A pod with no readiness probe is ready
+	// as soon as it runs, so this is then by default 5, or a third of the progress deadline if that is less, except under
+	// defaults None.
 	// +optional
 	// +kubebuilder:validation:Minimum=0
 	MinReadySeconds *int32 `json:"minReadySeconds,omitempty"`

@@ -12,8 +12,8 @@ import (
 type Hooks struct {
 	// preDeploy must succeed before the first pod of each new pod template starts. Until then the old pods keep serving. It
 	// runs at least once. It does not run for a return to the good template, when added to an app whose template stays the
-	// same, or on a retry once it has succeeded. A newer release waits until its pod has stopped, even if the Job is
-	// deleted. If its pod cannot start, the Job goes when its release ends.
+	// same, or on a retry once it has succeeded. Two never run at once: a newer release waits until its pod has stopped,
+	// even if the Job is deleted. If its pod cannot start, the Job goes when its release ends.
 	// +optional
 	PreDeploy *Task `json:"preDeploy,omitempty"`
 
@@ -70,9 +70,9 @@ type Task struct {
 	// +optional
 	Pod *TaskPod `json:"pod,omitempty"`
 
-	// omit names what the task does not inherit. It never has probes, ports, extra containers or selector labels, nor their
-	// readiness gates, annotations and device claims. A resourceFieldRef to an extra container reads the task's own
-	// resources.
+	// omit names what the task does not inherit. It never has probes, ports, extra containers or selector labels, nor what
+	// refers to those: readiness gates, scrape annotations, and an extra container's annotations and device claims. A
+	// resourceFieldRef to an extra container reads the task's own resources.
 	// +optional
 	Omit *TaskOmit `json:"omit,omitempty"`
 

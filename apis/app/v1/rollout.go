@@ -16,8 +16,8 @@ type Rollout struct {
 	// +kubebuilder:validation:XValidation:rule="!has(self.rollingUpdate) || !has(self.rollingUpdate.maxSurge) || !has(self.rollingUpdate.maxUnavailable) || ![self.rollingUpdate.maxSurge, self.rollingUpdate.maxUnavailable].all(n, n == 0 || n == '0%')",message="maxSurge and maxUnavailable cannot both be 0: raise one"
 	Strategy *appsv1.DeploymentStrategy `json:"strategy,omitempty"`
 
-	// minReadySeconds is how long a pod must be ready before it counts as
-	// available.
+	// minReadySeconds is how long a pod must be ready before it counts as available. With autoRollback and no readiness
+	// probe it is by default 5, or a third of the progress deadline if that is less, except under defaults None.
 	// +optional
 	// +kubebuilder:validation:Minimum=0
 	MinReadySeconds *int32 `json:"minReadySeconds,omitempty"`
@@ -39,7 +39,8 @@ type Rollout struct {
 	// +optional
 	AutoRollback bool `json:"autoRollback,omitempty"`
 
-	// canary tries each new pod template on a share of the traffic first. A first install has none.
+	// canary tries each new pod template on a share of the traffic first. A first install has none. Canary pods cannot share a
+	// ReadWriteOnce claim.
 	// +optional
 	Canary *Canary `json:"canary,omitempty"`
 

@@ -89,8 +89,8 @@ type DisruptionBudget struct {
 	// +kubebuilder:validation:Pattern=`^(?<a_number_or_a_percentage_up_to_100>(100|[0-9]{1,2})%)$`
 	MaxUnavailable *intstr.IntOrString `json:"maxUnavailable,omitempty"`
 
-	// minAvailable is how many pods must stay up, as a number or a percentage. A DaemonSet's budget can only be a
-	// number here.
+	// minAvailable is how many pods must stay up, as a number or a percentage. A DaemonSet's budget can only be a number
+	// here, as Kubernetes cannot work out the other forms for it.
 	// +optional
 	// +kubebuilder:validation:XIntOrString
 	// +kubebuilder:validation:Pattern=`^(?<a_number_or_a_percentage_up_to_100>(100|[0-9]{1,2})%)$`

@@ -44,8 +44,8 @@ type AppServiceStatus struct {
 	// +optional
 	UpdatedReplicas int32 `json:"updatedReplicas,omitempty"`
 
-	// replicaSummary is ready and wanted pods, such as "2/3", for display. Ready pods
-	// that run another image than spec.image are counted apart: "0/3 (+3 old)".
+	// replicaSummary is ready and wanted pods, such as "2/3", for the column REPLICAS. Ready pods that run another image
+	// than spec.image are counted apart: "0/3 (+3 old)".
 	// +optional
 	ReplicaSummary string `json:"replicaSummary,omitempty"`
 
@@ -60,7 +60,7 @@ type AppServiceStatus struct {
 	// +optional
 	URL string `json:"url,omitempty"`
 
-	// currentImage is the image that was last fully rolled out.
+	// currentImage is the image that was last fully rolled out, which the column SERVING shows.
 	// +optional
 	CurrentImage string `json:"currentImage,omitempty"`
 
@@ -116,8 +116,8 @@ type AppServiceStatus struct {
 	// +listMapKey=name
 	Storage []StorageStatus `json:"storage,omitempty"`
 
-	// warnings are what is missing or wrong besides the root cause, such as a load
-	// balancer with no address yet. A Ready app can have them.
+	// warnings are what is missing or wrong besides the root cause, such as a load balancer with no address yet. A Ready app
+	// can have them, as a cluster may have no load balancer, gateway or metrics server at all.
 	// +optional
 	// +listType=atomic
 	Warnings []Warning `json:"warnings,omitempty"`
