@@ -55,7 +55,7 @@ func bindFlags(flags *flag.FlagSet) *options {
 	flags.BoolVar(&o.leaderElect, "leader-elect", false, "Work only while holding a Lease, so that several replicas can run.")
 	flags.StringVar(&o.leaseNamespace, "leader-election-namespace", "", "Namespace of the Lease; by default the pod's, or the kubeconfig's.")
 	flags.BoolVar(&o.controller.ApplyCache, "apply-cache", true, "Skip applies that are known to change nothing.")
-	flags.IntVar(&o.controller.Workers, "workers", appservice.DefaultWorkers, "How many AppServices are worked on at once. While all workers are busy, edits get spare ones.")
+	flags.IntVar(&o.controller.Workers, "workers", appservice.DefaultWorkers, "How many AppServices are worked on at once. While all workers are busy, edits get spare ones, of which there are 7 for each worker.")
 	flags.BoolVar(&o.controller.SelfHealing, "self-healing", false, "Act on apps' selfHealing; needs the right to patch and delete pods.")
 	flags.StringVar(&o.controller.NotificationsFile, "notifications-file", "", "YAML file with the destinations that an app's notify can name. It is read again when it changes.")
 	prometheus := &o.controller.Prometheus

@@ -24,6 +24,9 @@ import (
 
 // A generated Secret is no child: it is applied once, and never again. One pass makes it and does no more. The
 // next notes on the AppService that it exists, before any pod can read it. From then on it is never made again.
+//
+// Server-side apply has no "set if absent", so the apply has the precondition that makes it create-only, and a conflict
+// counts as success. A Secret is taken to be missing, and the note to lack it, only on the API server's word.
 
 const defaultSecretLength = 32
 

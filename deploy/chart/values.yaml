@@ -40,6 +40,7 @@ disruptionBudget:
   enabled: true
 
 # The memory limit is also the operator's GOMEMLIMIT. docs/performance.md says what takes memory.
+# Unless GOGC is set, the heap grows by 22 MiB between two collections, but by at least 30% and at most 100%.
 resources:
   requests:
     cpu: 50m
@@ -93,7 +94,7 @@ admissionPolicies:
 
 prometheus:
   # The Prometheus that answers apps' checks, such as http://prometheus.monitoring:9090. An app cannot name another.
-  # Without it, a release that has checks is held.
+  # Without it, a release that has checks is held. An answer may take up to 2 MiB.
   url: ""
   # The time limit of one query, and the time between two queries of one check.
   timeout: 10s

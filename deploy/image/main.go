@@ -1,4 +1,5 @@
-// Command image builds the operator's image, and saves it as an archive or pushes it.
+// Command image builds the operator's image, and saves it as an archive or pushes it. It prints the digest.
+// The archive is an OCI one, for `ctr images import` or `skopeo copy --all oci-archive:...`.
 package main
 
 import (

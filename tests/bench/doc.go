@@ -11,6 +11,10 @@
 // until its requests have stopped. Argo Rollouts takes minutes to build from tests/tools/argo-rollouts. It gets the same
 // pods and Service, with maxUnavailable: 0, and stores the start of a pause in whole seconds.
 //
+// The classic operator has as many workers as ours. The part slow edits an app 11 times, a second apart: status showed an
+// edit after a median of 0.02 s, and after at most 0.02 s with the slow apps and 0.05 s without. The part answers asks a
+// stand-in for Prometheus, and counts CPU over 20 s. The changed Secret is one that 10 of 1,000 apps use.
+//
 // # Where the time goes
 //
 // To take a profile, add ARGS=--pprof-bind-address=127.0.0.1:6060 to `make bench`. In that of the release, sending

@@ -5,6 +5,16 @@
 //
 // A test that calls parallel shares the operator. One that calls alone runs before those, and may
 // change the release. After all tests, every status that was ever shown is checked.
+//
+// A new test can use:
+//
+//	operator_test.go     installOperator(ctx, "replicas=2"), awaitLeader
+//	request_test.go      viaService, viaTraefik, viaPod, awaitAnswer, breakPod
+//	load_test.go         startLoad: steady requests, with answers counted by status and body
+//	traefik_test.go      ingressFor and routeFor, on the IngressClass traefik and the Gateway gateways/public
+//	prometheus_test.go   a Prometheus that scrapes port 8088 of every pod each second, and the query errorShare
+//	welcome/main.go      an app with a request counter, which can answer 500 or burn CPU on demand
+//	images_test.go       the images on the node
 package e2e
 
 import (

@@ -13,6 +13,7 @@ import (
 )
 
 // With V1 no request may fail. With None the failures are only reported, as their number is chance.
+// The load runs from a second before each change until a second after its rollout has ended and the last old pod has gone.
 func TestRolloutsUnderLoad(t *testing.T) {
 	t.Parallel()
 	for _, defaults := range []string{"V1", "None"} {

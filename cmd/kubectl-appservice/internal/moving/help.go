@@ -35,10 +35,26 @@ Hook Jobs of Helm and Argo CD:
   - backoffLimit is kept, so it is 6 if there was none, and each try gets a new pod.
     activeDeadlineSeconds becomes timeoutSeconds, 600 if there was none. Pod labels are kept, except
     those that select the app's pods.
+  - A Job does not become a hook if it:
+      runs only at the install;
+      needs a ServiceAccount, role, Secret, ConfigMap or claim that is itself a hook, and is deleted
+        after each run;
+      is read from the cluster, and needs such an object that was not read (--rest looks for those);
+      runs another version of the app's image, or has that image only in an init container;
+      has a field that a hook lacks, such as completions, podFailurePolicy or a probe;
+      is named by an init container of the app, as a hook's Job has another name;
+      has labels by which a NetworkPolicy tells it from the hook.
+
+Other objects:
+  - An autoscaler or a budget gets its workload's labels. A budget also gets the workload's
+    selector, if that selects the same pods.
+  - An Ingress that leads to no app's own Service still moves, and a remark names its app.
+  - A remark names any Service that a ServiceMonitor would newly select by an inherited label.
+  - A container that has the image of another app keeps it when that app gets a new one.
 
 What --rest writes:
   - From a cluster, all else in the namespace that no controller made, except Jobs and Helm's
-    records.
+    records. It has no cluster-scoped object.
   - A Secret from a file gets the live Secret's data, or is left out if that cannot be read. One
     with no data stays as it is.
   - An object is left out if it holds a value of such a Secret, as it is or in base64, that differs
