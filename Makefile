@@ -38,7 +38,7 @@ help: ## List the targets
 
 ##@ Try it, on a local cluster (needs only Go; CLUSTER_BIN=folder takes prebuilt programs)
 
-demo: ## Show the operator at work, then clean up
+demo: ## Show the operator at work, check each step, then clean up
 	@go build -o bin/demo ./tests/demo
 	@bin/demo
 
@@ -74,7 +74,7 @@ GO_TEST = go test -p 1 -count=1 -timeout $(TEST_TIMEOUT) $(TEST_FLAGS)
 HARNESS_PACKAGES = $(shell go list -f '{{.ImportPath}} {{.TestImports}} {{.XTestImports}}' ./... | awk '/\/tests\/(cluster|kit)/ { print $$1 }')
 
 # The tests on clusters often wait, and the others use the cores meanwhile.
-test: ## Run every test, on local clusters (TEST_FLAGS="-run Name -v")
+test: ## Run all tests but those of e2e and ecosystem, on local clusters (TEST_FLAGS="-run Name -v")
 	go run ./tests/cluster/prepare
 	@$(MAKE) --no-print-directory --keep-going --jobs 2 test-cluster test-unit
 

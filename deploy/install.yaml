@@ -388,15 +388,14 @@ spec:
             type: object
           spec:
             description: spec is the defaults, and how an edit of them is rolled out.
-              It can take 256 KiB, and placeholders can add 1 MiB. A mistyped field
-              in an option, an unknown placeholder, or a companion outside its app's
-              namespace makes the class Invalid.
             properties:
               companions:
                 description: companions are objects of any namespaced kind, made for
                   each app in its namespace. They are applied before the hooks, so
                   that a Secret which one produces can arrive. The app is not Ready
-                  until kstatus calls each current. A class can have 64 kinds.
+                  until kstatus calls each current. A class can have 64 kinds. One
+                  that is cluster-scoped or names another namespace makes the class
+                  Invalid.
                 items:
                   type: object
                   x-kubernetes-map-type: atomic
@@ -409,7 +408,9 @@ spec:
                   the result, and the class fills the gaps in their own resources,
                   security context and placement. Init and extra containers get only
                   what is set for the whole pod. Nothing scheduled, and no hook, gets
-                  ports, probes, Services, extra containers or scaling.
+                  ports, probes, Services, extra containers or scaling. The class's
+                  whole spec can take 256 KiB, and placeholders can add 1 MiB. An
+                  unknown placeholder makes the class Invalid.
                 nullable: true
                 properties:
                   args:
@@ -1635,7 +1636,8 @@ spec:
                       minAvailable:
                         description: minAvailable is how many pods must stay up, as
                           a number or a percentage. A DaemonSet's budget can only
-                          be a number here.
+                          be a number here, as Kubernetes cannot work out the other
+                          forms for it.
                         maxLength: 64
                         maximum: 2147483647
                         minimum: 0
@@ -2423,14 +2425,14 @@ spec:
                             type: integer
                         type: object
                       preDeploy:
-                        description: preDeploy must succeed before the first pod of
-                          each new pod template starts. Until then the old pods keep
-                          serving. It runs at least once. It does not run for a return
-                          to the good template, when added to an app whose template
-                          stays the same, or on a retry once it has succeeded. A newer
-                          release waits until its pod has stopped, even if the Job
-                          is deleted. If its pod cannot start, the Job goes when its
-                          release ends.
+                        description: 'preDeploy must succeed before the first pod
+                          of each new pod template starts. Until then the old pods
+                          keep serving. It runs at least once. It does not run for
+                          a return to the good template, when added to an app whose
+                          template stays the same, or on a retry once it has succeeded.
+                          Two never run at once: a newer release waits until its pod
+                          has stopped, even if the Job is deleted. If its pod cannot
+                          start, the Job goes when its release ends.'
                         properties:
                           args:
                             description: args replace the app's.
@@ -2570,11 +2572,12 @@ spec:
                             minLength: 1
                             type: string
                           omit:
-                            description: omit names what the task does not inherit.
+                            description: 'omit names what the task does not inherit.
                               It never has probes, ports, extra containers or selector
-                              labels, nor their readiness gates, annotations and device
-                              claims. A resourceFieldRef to an extra container reads
-                              the task's own resources.
+                              labels, nor what refers to those: readiness gates, scrape
+                              annotations, and an extra container''s annotations and
+                              device claims. A resourceFieldRef to an extra container
+                              reads the task''s own resources.'
                             properties:
                               volumes:
                                 description: volumes are names in pod.volumes and
@@ -3233,7 +3236,8 @@ spec:
                     type: object
                   network:
                     description: network limits the traffic of every app. An app leaves
-                      it by setting its profile to Open.
+                      it by setting its profile to Open. An app's allowFrom or allowTo
+                      replaces the class's.
                     nullable: true
                     properties:
                       allowFrom:
@@ -13522,9 +13526,8 @@ spec:
                           checks:
                             description: checks are judged in the preview, where one
                               may have no data, and must all pass once the new pods
-                              have had the traffic for 30 seconds. One that fails
-                              aborts the release. Until then the old pods can take
-                              the traffic back.
+                              have had the traffic for 30 seconds, while the old pods
+                              can still take it back. One that fails aborts the release.
                             items:
                               properties:
                                 failureLimit:
@@ -13597,13 +13600,16 @@ spec:
                         type: object
                       canary:
                         description: canary tries each new pod template on a share
-                          of the traffic first. A first install has none.
+                          of the traffic first. A first install has none. Canary pods
+                          cannot share a ReadWriteOnce claim.
                         properties:
                           checks:
                             description: checks must all pass for a step to end. One
                               that fails aborts the release. A query must select by
                               $pods, or by a value that is canary or holds -canary.
-                              A faulty check is InvalidSpec, which holds only releases.
+                              If it does not, does not parse or has an unknown placeholder,
+                              or if a metric is unknown, the app is InvalidSpec, which
+                              holds only releases.
                             items:
                               properties:
                                 failureLimit:
@@ -13747,7 +13753,9 @@ spec:
                           rule: '!has(self.checks) || has(self.steps)'
                       minReadySeconds:
                         description: minReadySeconds is how long a pod must be ready
-                          before it counts as available.
+                          before it counts as available. With autoRollback and no
+                          readiness probe it is by default 5, or a third of the progress
+                          deadline if that is less, except under defaults None.
                         format: int32
                         maximum: 2147483647
                         minimum: 0
@@ -14644,7 +14652,8 @@ spec:
                 type: object
               options:
                 description: options are further defaults and companions, which each
-                  app turns on or off in classOptions. Later ones win.
+                  app turns on or off in classOptions. Later ones win. A mistyped
+                  field in one makes the class Invalid.
                 items:
                   properties:
                     companions:
@@ -20085,10 +20094,10 @@ spec:
                     properties:
                       minReadySeconds:
                         description: minReadySeconds is how long a pod must be ready
-                          before it counts as available. With no readiness probe it
-                          is by default 5, or a third of the progress deadline if
-                          that is less, except under defaults None. With autoRollback,
-                          that holds for the main process too.
+                          before it counts as available. A pod with no readiness probe
+                          is ready as soon as it runs, so this is then by default
+                          5, or a third of the progress deadline if that is less,
+                          except under defaults None.
                         format: int32
                         maximum: 2147483647
                         minimum: 0
@@ -25022,7 +25031,7 @@ spec:
                   minAvailable:
                     description: minAvailable is how many pods must stay up, as a
                       number or a percentage. A DaemonSet's budget can only be a number
-                      here.
+                      here, as Kubernetes cannot work out the other forms for it.
                     maxLength: 64
                     maximum: 2147483647
                     minimum: 0
@@ -25964,13 +25973,14 @@ spec:
                         type: integer
                     type: object
                   preDeploy:
-                    description: preDeploy must succeed before the first pod of each
+                    description: 'preDeploy must succeed before the first pod of each
                       new pod template starts. Until then the old pods keep serving.
                       It runs at least once. It does not run for a return to the good
                       template, when added to an app whose template stays the same,
-                      or on a retry once it has succeeded. A newer release waits until
-                      its pod has stopped, even if the Job is deleted. If its pod
-                      cannot start, the Job goes when its release ends.
+                      or on a retry once it has succeeded. Two never run at once:
+                      a newer release waits until its pod has stopped, even if the
+                      Job is deleted. If its pod cannot start, the Job goes when its
+                      release ends.'
                     properties:
                       args:
                         description: args replace the app's.
@@ -26109,11 +26119,12 @@ spec:
                         minLength: 1
                         type: string
                       omit:
-                        description: omit names what the task does not inherit. It
+                        description: 'omit names what the task does not inherit. It
                           never has probes, ports, extra containers or selector labels,
-                          nor their readiness gates, annotations and device claims.
-                          A resourceFieldRef to an extra container reads the task's
-                          own resources.
+                          nor what refers to those: readiness gates, scrape annotations,
+                          and an extra container''s annotations and device claims.
+                          A resourceFieldRef to an extra container reads the task''s
+                          own resources.'
                         properties:
                           volumes:
                             description: volumes are names in pod.volumes and storage,
@@ -36627,10 +36638,10 @@ spec:
                       properties:
                         minReadySeconds:
                           description: minReadySeconds is how long a pod must be ready
-                            before it counts as available. With no readiness probe
-                            it is by default 5, or a third of the progress deadline
-                            if that is less, except under defaults None. With autoRollback,
-                            that holds for the main process too.
+                            before it counts as available. A pod with no readiness
+                            probe is ready as soon as it runs, so this is then by
+                            default 5, or a third of the progress deadline if that
+                            is less, except under defaults None.
                           format: int32
                           maximum: 2147483647
                           minimum: 0
@@ -37443,8 +37454,8 @@ spec:
                       checks:
                         description: checks are judged in the preview, where one may
                           have no data, and must all pass once the new pods have had
-                          the traffic for 30 seconds. One that fails aborts the release.
-                          Until then the old pods can take the traffic back.
+                          the traffic for 30 seconds, while the old pods can still
+                          take it back. One that fails aborts the release.
                         items:
                           properties:
                             failureLimit:
@@ -37517,13 +37528,16 @@ spec:
                     type: object
                   canary:
                     description: canary tries each new pod template on a share of
-                      the traffic first. A first install has none.
+                      the traffic first. A first install has none. Canary pods cannot
+                      share a ReadWriteOnce claim.
                     properties:
                       checks:
                         description: checks must all pass for a step to end. One that
                           fails aborts the release. A query must select by $pods,
-                          or by a value that is canary or holds -canary. A faulty
-                          check is InvalidSpec, which holds only releases.
+                          or by a value that is canary or holds -canary. If it does
+                          not, does not parse or has an unknown placeholder, or if
+                          a metric is unknown, the app is InvalidSpec, which holds
+                          only releases.
                         items:
                           properties:
                             failureLimit:
@@ -37666,7 +37680,9 @@ spec:
                       rule: '!has(self.checks) || has(self.steps)'
                   minReadySeconds:
                     description: minReadySeconds is how long a pod must be ready before
-                      it counts as available.
+                      it counts as available. With autoRollback and no readiness probe
+                      it is by default 5, or a third of the progress deadline if that
+                      is less, except under defaults None.
                     format: int32
                     maximum: 2147483647
                     minimum: 0
@@ -39519,7 +39535,7 @@ spec:
                 x-kubernetes-list-type: map
               currentImage:
                 description: currentImage is the image that was last fully rolled
-                  out.
+                  out, which the column SERVING shows.
                 type: string
               frozenUntil:
                 description: frozenUntil is when the freeze of the app, or of its
@@ -39670,8 +39686,8 @@ spec:
                 type: object
               replicaSummary:
                 description: 'replicaSummary is ready and wanted pods, such as "2/3",
-                  for display. Ready pods that run another image than spec.image are
-                  counted apart: "0/3 (+3 old)".'
+                  for the column REPLICAS. Ready pods that run another image than
+                  spec.image are counted apart: "0/3 (+3 old)".'
                 type: string
               replicas:
                 description: replicas counts the main workload's pods, old and new.
@@ -39775,7 +39791,8 @@ spec:
               warnings:
                 description: warnings are what is missing or wrong besides the root
                   cause, such as a load balancer with no address yet. A Ready app
-                  can have them.
+                  can have them, as a cluster may have no load balancer, gateway or
+                  metrics server at all.
                 items:
                   properties:
                     kind:

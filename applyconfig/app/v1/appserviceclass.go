@@ -19,9 +19,7 @@ import (
 type AppServiceClassApplyConfiguration struct {
 	metav1.TypeMetaApplyConfiguration    `json:""`
 	*metav1.ObjectMetaApplyConfiguration `json:"metadata,omitempty"`
-	// spec is the defaults, and how an edit of them is rolled out. It can take 256 KiB, and placeholders can add 1 MiB. A
-	// mistyped field in an option, an unknown placeholder, or a companion outside its app's namespace makes the class
-	// Invalid.
+	// spec is the defaults, and how an edit of them is rolled out.
 	Spec *AppServiceClassSpecApplyConfiguration `json:"spec,omitempty"`
 	// status is how far the current defaults have come.
 	Status *AppServiceClassStatusApplyConfiguration `json:"status,omitempty"`

@@ -14,7 +14,8 @@ type AppServiceClassSpecApplyConfiguration struct {
 	// defaults fill the fields of the same names in each app's spec. The app's own value wins. Processes, hooks and backups
 	// inherit the result, and the class fills the gaps in their own resources, security context and placement. Init and
 	// extra containers get only what is set for the whole pod. Nothing scheduled, and no hook, gets ports, probes, Services,
-	// extra containers or scaling.
+	// extra containers or scaling. The class's whole spec can take 256 KiB, and placeholders can add 1 MiB. An unknown
+	// placeholder makes the class Invalid.
 	Defaults *ClassDefaultsApplyConfiguration `json:"defaults,omitempty"`
 	// processDefaults fill each entry of an app's processes.
 	ProcessDefaults *ProcessDefaultsApplyConfiguration `json:"processDefaults,omitempty"`
@@ -23,9 +24,10 @@ type AppServiceClassSpecApplyConfiguration struct {
 	Parameters []ClassParameterApplyConfiguration `json:"parameters,omitempty"`
 	// companions are objects of any namespaced kind, made for each app in its namespace. They are applied before the hooks,
 	// so that a Secret which one produces can arrive. The app is not Ready until kstatus calls each current. A class can
-	// have 64 kinds.
+	// have 64 kinds. One that is cluster-scoped or names another namespace makes the class Invalid.
 	Companions []runtime.RawExtension `json:"companions,omitempty"`
-	// options are further defaults and companions, which each app turns on or off in classOptions. Later ones win.
+	// options are further defaults and companions, which each app turns on or off in classOptions. Later ones win. A
+	// mistyped field in one makes the class Invalid.
 	Options []ClassOptionApplyConfiguration `json:"options,omitempty"`
 	// rollout says how an edit of any of these reaches the apps.
 	Rollout *ClassRolloutApplyConfiguration `json:"rollout,omitempty"`

@@ -34,8 +34,8 @@ type AppServiceStatusApplyConfiguration struct {
 	// updatedReplicas counts the pods that run the main workload's template,
 	// which is the last good one while a release is held or has failed.
 	UpdatedReplicas *int32 `json:"updatedReplicas,omitempty"`
-	// replicaSummary is ready and wanted pods, such as "2/3", for display. Ready pods
-	// that run another image than spec.image are counted apart: "0/3 (+3 old)".
+	// replicaSummary is ready and wanted pods, such as "2/3", for the column REPLICAS. Ready pods that run another image
+	// than spec.image are counted apart: "0/3 (+3 old)".
 	ReplicaSummary *string `json:"replicaSummary,omitempty"`
 	// selector selects the app's pods, in the form that `kubectl get -l` takes.
 	Selector *string `json:"selector,omitempty"`
@@ -44,7 +44,7 @@ type AppServiceStatusApplyConfiguration struct {
 	// is known to speak HTTP: by its name or appProtocol or, for spec.port, by an HTTP probe, an Ingress, a route or a
 	// customary number such as 80 or 8080.
 	URL *string `json:"url,omitempty"`
-	// currentImage is the image that was last fully rolled out.
+	// currentImage is the image that was last fully rolled out, which the column SERVING shows.
 	CurrentImage *string `json:"currentImage,omitempty"`
 	// processes has a line for each process, the main one first, in an app that has
 	// further processes or is a CronJob.
@@ -71,8 +71,8 @@ type AppServiceStatusApplyConfiguration struct {
 	Backup *BackupStatusApplyConfiguration `json:"backup,omitempty"`
 	// storage is the state of each claim.
 	Storage []StorageStatusApplyConfiguration `json:"storage,omitempty"`
-	// warnings are what is missing or wrong besides the root cause, such as a load
-	// balancer with no address yet. A Ready app can have them.
+	// warnings are what is missing or wrong besides the root cause, such as a load balancer with no address yet. A Ready app
+	// can have them, as a cluster may have no load balancer, gateway or metrics server at all.
 	Warnings []WarningApplyConfiguration `json:"warnings,omitempty"`
 	// conditions are Ready, Available, Reconciling and Stalled.
 	Conditions []applyconfigurationsmetav1.ConditionApplyConfiguration `json:"conditions,omitempty"`

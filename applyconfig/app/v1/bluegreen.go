@@ -15,7 +15,7 @@ type BlueGreenApplyConfiguration struct {
 	// traffic, such as 0s. With none, they wait for `kubectl appservice promote`.
 	Hold *metav1.Duration `json:"hold,omitempty"`
 	// checks are judged in the preview, where one may have no data, and must all pass once the new pods have had the traffic
-	// for 30 seconds. One that fails aborts the release. Until then the old pods can take the traffic back.
+	// for 30 seconds, while the old pods can still take it back. One that fails aborts the release.
 	Checks []CheckApplyConfiguration `json:"checks,omitempty"`
 }
 

@@ -12,7 +12,8 @@ type CanaryApplyConfiguration struct {
 	// ten minutes with none reset the count. A container's restart aborts it at once.
 	Steps []CanaryStepApplyConfiguration `json:"steps,omitempty"`
 	// checks must all pass for a step to end. One that fails aborts the release. A query must select by $pods, or by a value
-	// that is canary or holds -canary. A faulty check is InvalidSpec, which holds only releases.
+	// that is canary or holds -canary. If it does not, does not parse or has an unknown placeholder, or if a metric is
+	// unknown, the app is InvalidSpec, which holds only releases.
 	Checks []CheckApplyConfiguration `json:"checks,omitempty"`
 	// header sends the route's requests that have it to the canary, at every step. Any client can send it. Each rule that
 	// leads to the main Service, or shares a path with one, is copied with the header, so the route may have 8 rules and 64

@@ -29,7 +29,8 @@ type ClassDefaultsApplyConfiguration struct {
 	Ingress *ClassIngressApplyConfiguration `json:"ingress,omitempty"`
 	// route fills the route of an app that asks for one. It never makes one.
 	Route *ClassRouteApplyConfiguration `json:"route,omitempty"`
-	// network limits the traffic of every app. An app leaves it by setting its profile to Open.
+	// network limits the traffic of every app. An app leaves it by setting its profile to Open. An app's allowFrom or
+	// allowTo replaces the class's.
 	Network *NetworkApplyConfiguration `json:"network,omitempty"`
 	// monitoring fills the monitoring of an app that asks for it. Only an option's turns it on.
 	Monitoring *MonitoringApplyConfiguration `json:"monitoring,omitempty"`

@@ -16,8 +16,8 @@ type DisruptionBudgetApplyConfiguration struct {
 	Name *string `json:"name,omitempty"`
 	// maxUnavailable is how many pods may be down, as a number or a percentage.
 	MaxUnavailable *intstr.IntOrString `json:"maxUnavailable,omitempty"`
-	// minAvailable is how many pods must stay up, as a number or a percentage. A DaemonSet's budget can only be a
-	// number here.
+	// minAvailable is how many pods must stay up, as a number or a percentage. A DaemonSet's budget can only be a number
+	// here, as Kubernetes cannot work out the other forms for it.
 	MinAvailable *intstr.IntOrString `json:"minAvailable,omitempty"`
 }
 

@@ -9,8 +9,8 @@ package v1
 type HooksApplyConfiguration struct {
 	// preDeploy must succeed before the first pod of each new pod template starts. Until then the old pods keep serving. It
 	// runs at least once. It does not run for a return to the good template, when added to an app whose template stays the
-	// same, or on a retry once it has succeeded. A newer release waits until its pod has stopped, even if the Job is
-	// deleted. If its pod cannot start, the Job goes when its release ends.
+	// same, or on a retry once it has succeeded. Two never run at once: a newer release waits until its pod has stopped,
+	// even if the Job is deleted. If its pod cannot start, the Job goes when its release ends.
 	PreDeploy *TaskApplyConfiguration `json:"preDeploy,omitempty"`
 	// verify tests the new pods at $VERIFY_URL, or $VERIFY_HOST and $VERIFY_PORT, the main Service's first port. If it
 	// fails, the app goes back to the good revision. With a canary or blueGreen, even one promoted in full, it uses the

@@ -13,9 +13,9 @@ import (
 type ProcessRolloutApplyConfiguration struct {
 	// strategy is RollingUpdate or Recreate, as on a Deployment.
 	Strategy *appsv1.DeploymentStrategy `json:"strategy,omitempty"`
-	// minReadySeconds is how long a pod must be ready before it counts as available. With no readiness probe it is by
-	// default 5, or a third of the progress deadline if that is less, except under defaults None. With autoRollback,
-	// that holds for the main process too.
+	// minReadySeconds is how long a pod must be ready before it counts as available. A pod with no readiness probe is ready
+	// as soon as it runs, so this is then by default 5, or a third of the progress deadline if that is less, except under
+	// defaults None.
 	MinReadySeconds *int32 `json:"minReadySeconds,omitempty"`
 	// progressDeadlineSeconds is how long its rollout may make no progress.
 	ProgressDeadlineSeconds *int32 `json:"progressDeadlineSeconds,omitempty"`

@@ -14,8 +14,8 @@ import (
 type RolloutApplyConfiguration struct {
 	// strategy is RollingUpdate or Recreate, as on a Deployment.
 	Strategy *appsv1.DeploymentStrategy `json:"strategy,omitempty"`
-	// minReadySeconds is how long a pod must be ready before it counts as
-	// available.
+	// minReadySeconds is how long a pod must be ready before it counts as available. With autoRollback and no readiness
+	// probe it is by default 5, or a third of the progress deadline if that is less, except under defaults None.
 	MinReadySeconds *int32 `json:"minReadySeconds,omitempty"`
 	// progressDeadlineSeconds is how long a rollout may make no progress before it
 	// is Stalled; by default 600.
@@ -26,7 +26,8 @@ type RolloutApplyConfiguration struct {
 	// is. The app is RolledBack until the template changes or is retried. It does not act if a template crashes after it was
 	// fully rolled out, or if only a promoted canary's pods serve.
 	AutoRollback *bool `json:"autoRollback,omitempty"`
-	// canary tries each new pod template on a share of the traffic first. A first install has none.
+	// canary tries each new pod template on a share of the traffic first. A first install has none. Canary pods cannot share a
+	// ReadWriteOnce claim.
 	Canary *CanaryApplyConfiguration `json:"canary,omitempty"`
 	// blueGreen moves all traffic at once, for an app that cannot serve two versions side by side. It needs a Deployment
 	// with no canary or ReadWriteOnce claim. A rollback starts a full set of the earlier pods in the stable Deployment. Once

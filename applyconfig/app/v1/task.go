@@ -24,9 +24,9 @@ type TaskApplyConfiguration struct {
 	Resources *corev1.ResourceRequirements `json:"resources,omitempty"`
 	// pod adds labels and annotations to the task's pod, and wins over the app's.
 	Pod *TaskPodApplyConfiguration `json:"pod,omitempty"`
-	// omit names what the task does not inherit. It never has probes, ports, extra containers or selector labels, nor their
-	// readiness gates, annotations and device claims. A resourceFieldRef to an extra container reads the task's own
-	// resources.
+	// omit names what the task does not inherit. It never has probes, ports, extra containers or selector labels, nor what
+	// refers to those: readiness gates, scrape annotations, and an extra container's annotations and device claims. A
+	// resourceFieldRef to an extra container reads the task's own resources.
 	Omit *TaskOmitApplyConfiguration `json:"omit,omitempty"`
 	// timeoutSeconds limits the task with all its tries; by default 600 for a hook, and 3600 for a backup or a restore. A
 	// hook's pod that runs out of time stays, with its log.

@@ -1407,7 +1407,7 @@ spec:
                   minAvailable:
                     description: minAvailable is how many pods must stay up, as a
                       number or a percentage. A DaemonSet's budget can only be a number
-                      here.
+                      here, as Kubernetes cannot work out the other forms for it.
                     maxLength: 64
                     maximum: 2147483647
                     minimum: 0
@@ -2349,13 +2349,14 @@ spec:
                         type: integer
                     type: object
                   preDeploy:
-                    description: preDeploy must succeed before the first pod of each
+                    description: 'preDeploy must succeed before the first pod of each
                       new pod template starts. Until then the old pods keep serving.
                       It runs at least once. It does not run for a return to the good
                       template, when added to an app whose template stays the same,
-                      or on a retry once it has succeeded. A newer release waits until
-                      its pod has stopped, even if the Job is deleted. If its pod
-                      cannot start, the Job goes when its release ends.
+                      or on a retry once it has succeeded. Two never run at once:
+                      a newer release waits until its pod has stopped, even if the
+                      Job is deleted. If its pod cannot start, the Job goes when its
+                      release ends.'
                     properties:
                       args:
                         description: args replace the app's.
@@ -2494,11 +2495,12 @@ spec:
                         minLength: 1
                         type: string
                       omit:
-                        description: omit names what the task does not inherit. It
+                        description: 'omit names what the task does not inherit. It
                           never has probes, ports, extra containers or selector labels,
-                          nor their readiness gates, annotations and device claims.
-                          A resourceFieldRef to an extra container reads the task's
-                          own resources.
+                          nor what refers to those: readiness gates, scrape annotations,
+                          and an extra container''s annotations and device claims.
+                          A resourceFieldRef to an extra container reads the task''s
+                          own resources.'
                         properties:
                           volumes:
                             description: volumes are names in pod.volumes and storage,
@@ -13012,10 +13014,10 @@ spec:
                       properties:
                         minReadySeconds:
                           description: minReadySeconds is how long a pod must be ready
-                            before it counts as available. With no readiness probe
-                            it is by default 5, or a third of the progress deadline
-                            if that is less, except under defaults None. With autoRollback,
-                            that holds for the main process too.
+                            before it counts as available. A pod with no readiness
+                            probe is ready as soon as it runs, so this is then by
+                            default 5, or a third of the progress deadline if that
+                            is less, except under defaults None.
                           format: int32
                           maximum: 2147483647
                           minimum: 0
@@ -13828,8 +13830,8 @@ spec:
                       checks:
                         description: checks are judged in the preview, where one may
                           have no data, and must all pass once the new pods have had
-                          the traffic for 30 seconds. One that fails aborts the release.
-                          Until then the old pods can take the traffic back.
+                          the traffic for 30 seconds, while the old pods can still
+                          take it back. One that fails aborts the release.
                         items:
                           properties:
                             failureLimit:
@@ -13902,13 +13904,16 @@ spec:
                     type: object
                   canary:
                     description: canary tries each new pod template on a share of
-                      the traffic first. A first install has none.
+                      the traffic first. A first install has none. Canary pods cannot
+                      share a ReadWriteOnce claim.
                     properties:
                       checks:
                         description: checks must all pass for a step to end. One that
                           fails aborts the release. A query must select by $pods,
-                          or by a value that is canary or holds -canary. A faulty
-                          check is InvalidSpec, which holds only releases.
+                          or by a value that is canary or holds -canary. If it does
+                          not, does not parse or has an unknown placeholder, or if
+                          a metric is unknown, the app is InvalidSpec, which holds
+                          only releases.
                         items:
                           properties:
                             failureLimit:
@@ -14051,7 +14056,9 @@ spec:
                       rule: '!has(self.checks) || has(self.steps)'
                   minReadySeconds:
                     description: minReadySeconds is how long a pod must be ready before
-                      it counts as available.
+                      it counts as available. With autoRollback and no readiness probe
+                      it is by default 5, or a third of the progress deadline if that
+                      is less, except under defaults None.
                     format: int32
                     maximum: 2147483647
                     minimum: 0
@@ -15904,7 +15911,7 @@ spec:
                 x-kubernetes-list-type: map
               currentImage:
                 description: currentImage is the image that was last fully rolled
-                  out.
+                  out, which the column SERVING shows.
                 type: string
               frozenUntil:
                 description: frozenUntil is when the freeze of the app, or of its
@@ -16055,8 +16062,8 @@ spec:
                 type: object
               replicaSummary:
                 description: 'replicaSummary is ready and wanted pods, such as "2/3",
-                  for display. Ready pods that run another image than spec.image are
-                  counted apart: "0/3 (+3 old)".'
+                  for the column REPLICAS. Ready pods that run another image than
+                  spec.image are counted apart: "0/3 (+3 old)".'
                 type: string
               replicas:
                 description: replicas counts the main workload's pods, old and new.
@@ -16160,7 +16167,8 @@ spec:
               warnings:
                 description: warnings are what is missing or wrong besides the root
                   cause, such as a load balancer with no address yet. A Ready app
-                  can have them.
+                  can have them, as a cluster may have no load balancer, gateway or
+                  metrics server at all.
                 items:
                   properties:
                     kind:

@@ -72,15 +72,14 @@ spec:
             type: object
           spec:
             description: spec is the defaults, and how an edit of them is rolled out.
-              It can take 256 KiB, and placeholders can add 1 MiB. A mistyped field
-              in an option, an unknown placeholder, or a companion outside its app's
-              namespace makes the class Invalid.
             properties:
               companions:
                 description: companions are objects of any namespaced kind, made for
                   each app in its namespace. They are applied before the hooks, so
                   that a Secret which one produces can arrive. The app is not Ready
-                  until kstatus calls each current. A class can have 64 kinds.
+                  until kstatus calls each current. A class can have 64 kinds. One
+                  that is cluster-scoped or names another namespace makes the class
+                  Invalid.
                 items:
                   type: object
                   x-kubernetes-map-type: atomic
@@ -93,7 +92,9 @@ spec:
                   the result, and the class fills the gaps in their own resources,
                   security context and placement. Init and extra containers get only
                   what is set for the whole pod. Nothing scheduled, and no hook, gets
-                  ports, probes, Services, extra containers or scaling.
+                  ports, probes, Services, extra containers or scaling. The class's
+                  whole spec can take 256 KiB, and placeholders can add 1 MiB. An
+                  unknown placeholder makes the class Invalid.
                 nullable: true
                 properties:
                   args:
@@ -1319,7 +1320,8 @@ spec:
                       minAvailable:
                         description: minAvailable is how many pods must stay up, as
                           a number or a percentage. A DaemonSet's budget can only
-                          be a number here.
+                          be a number here, as Kubernetes cannot work out the other
+                          forms for it.
                         maxLength: 64
                         maximum: 2147483647
                         minimum: 0
@@ -2107,14 +2109,14 @@ spec:
                             type: integer
                         type: object
                       preDeploy:
-                        description: preDeploy must succeed before the first pod of
-                          each new pod template starts. Until then the old pods keep
-                          serving. It runs at least once. It does not run for a return
-                          to the good template, when added to an app whose template
-                          stays the same, or on a retry once it has succeeded. A newer
-                          release waits until its pod has stopped, even if the Job
-                          is deleted. If its pod cannot start, the Job goes when its
-                          release ends.
+                        description: 'preDeploy must succeed before the first pod
+                          of each new pod template starts. Until then the old pods
+                          keep serving. It runs at least once. It does not run for
+                          a return to the good template, when added to an app whose
+                          template stays the same, or on a retry once it has succeeded.
+                          Two never run at once: a newer release waits until its pod
+                          has stopped, even if the Job is deleted. If its pod cannot
+                          start, the Job goes when its release ends.'
                         properties:
                           args:
                             description: args replace the app's.
@@ -2254,11 +2256,12 @@ spec:
                             minLength: 1
                             type: string
                           omit:
-                            description: omit names what the task does not inherit.
+                            description: 'omit names what the task does not inherit.
                               It never has probes, ports, extra containers or selector
-                              labels, nor their readiness gates, annotations and device
-                              claims. A resourceFieldRef to an extra container reads
-                              the task's own resources.
+                              labels, nor what refers to those: readiness gates, scrape
+                              annotations, and an extra container''s annotations and
+                              device claims. A resourceFieldRef to an extra container
+                              reads the task''s own resources.'
                             properties:
                               volumes:
                                 description: volumes are names in pod.volumes and
@@ -2917,7 +2920,8 @@ spec:
                     type: object
                   network:
                     description: network limits the traffic of every app. An app leaves
-                      it by setting its profile to Open.
+                      it by setting its profile to Open. An app's allowFrom or allowTo
+                      replaces the class's.
                     nullable: true
                     properties:
                       allowFrom:
@@ -13206,9 +13210,8 @@ spec:
                           checks:
                             description: checks are judged in the preview, where one
                               may have no data, and must all pass once the new pods
-                              have had the traffic for 30 seconds. One that fails
-                              aborts the release. Until then the old pods can take
-                              the traffic back.
+                              have had the traffic for 30 seconds, while the old pods
+                              can still take it back. One that fails aborts the release.
                             items:
                               properties:
                                 failureLimit:
@@ -13281,13 +13284,16 @@ spec:
                         type: object
                       canary:
                         description: canary tries each new pod template on a share
-                          of the traffic first. A first install has none.
+                          of the traffic first. A first install has none. Canary pods
+                          cannot share a ReadWriteOnce claim.
                         properties:
                           checks:
                             description: checks must all pass for a step to end. One
                               that fails aborts the release. A query must select by
                               $pods, or by a value that is canary or holds -canary.
-                              A faulty check is InvalidSpec, which holds only releases.
+                              If it does not, does not parse or has an unknown placeholder,
+                              or if a metric is unknown, the app is InvalidSpec, which
+                              holds only releases.
                             items:
                               properties:
                                 failureLimit:
@@ -13431,7 +13437,9 @@ spec:
                           rule: '!has(self.checks) || has(self.steps)'
                       minReadySeconds:
                         description: minReadySeconds is how long a pod must be ready
-                          before it counts as available.
+                          before it counts as available. With autoRollback and no
+                          readiness probe it is by default 5, or a third of the progress
+                          deadline if that is less, except under defaults None.
                         format: int32
                         maximum: 2147483647
                         minimum: 0
@@ -14328,7 +14336,8 @@ spec:
                 type: object
               options:
                 description: options are further defaults and companions, which each
-                  app turns on or off in classOptions. Later ones win.
+                  app turns on or off in classOptions. Later ones win. A mistyped
+                  field in one makes the class Invalid.
                 items:
                   properties:
                     companions:
@@ -19769,10 +19778,10 @@ spec:
                     properties:
                       minReadySeconds:
                         description: minReadySeconds is how long a pod must be ready
-                          before it counts as available. With no readiness probe it
-                          is by default 5, or a third of the progress deadline if
-                          that is less, except under defaults None. With autoRollback,
-                          that holds for the main process too.
+                          before it counts as available. A pod with no readiness probe
+                          is ready as soon as it runs, so this is then by default
+                          5, or a third of the progress deadline if that is less,
+                          except under defaults None.
                         format: int32
                         maximum: 2147483647
                         minimum: 0
