@@ -1,4 +1,4 @@
-# GoReleaser's part of `make release`: the plugin's archives, the krew manifest, the SBOMs and the checksums.
+# GoReleaser's part of `make release`: the plugin's archives and their SBOMs, the krew manifest, and the checksums of all files.
 # It runs as a snapshot, so it uploads nothing and needs no forge. The Makefile sets the variables.
 version: 2
 project_name: kubectl-appservice
@@ -27,16 +27,9 @@ archives:
     format_overrides: [{goos: windows, formats: [zip]}]
 
 sboms:
-  - id: plugin
-    artifacts: archive
+  - artifacts: archive
     args: [$artifact, --output, spdx-json=$document]
-    env: &offline [SYFT_CHECK_FOR_APP_UPDATE=false]
-  # Of the image as it was pushed. Its platforms hold the same modules, so the first stands for all.
-  - id: image
-    artifacts: any
-    documents: ["appservice-operator_{{ .Version }}.sbom.json"]
-    args: ["registry:{{ .Env.IMG }}", --platform, '{{ index (split .Env.PLATFORMS ",") 0 }}', --output, spdx-json=$document]
-    env: *offline
+    env: [SYFT_CHECK_FOR_APP_UPDATE=false]
 
 checksum:
   name_template: checksums.txt

@@ -126,20 +126,27 @@ docker-push: ## Push the image that docker-build made
 	$(NEED_IMG)
 	$(DOCKER) push $(IMG)
 
-RELEASE_REGISTRY = $(REGISTRY:%/=%)
-RELEASE_IMAGE = $(RELEASE_REGISTRY)/appservice-operator
+comma := ,
+RELEASE_IMAGE = $(REGISTRY:%/=%)/appservice-operator
+RELEASE_CHARTS = oci://$(REGISTRY:%/=%)/charts
+CHART_VERSION = $(VERSION:v%=%)
 
-# The chart is pushed last, so that a release which fails halfway cannot be installed.
+# The chart is pushed last: a version is released once it has one, and until then the command can be run again.
+# The image's platforms hold the same modules, so one SBOM serves for all.
 release: ## Push the image and the chart, and write the release's files to bin/dist (VERSION=v0.1.0 REGISTRY=host/path)
-	$(if $(and $(REGISTRY),$(filter-out file,$(origin VERSION))),,$(error Name the release: make release VERSION=v0.1.0 REGISTRY=registry.example.com/platform))
+	$(if $(and $(REGISTRY),$(VERSION),$(filter-out file,$(origin VERSION))),,$(error Name the release: make release VERSION=v0.1.0 REGISTRY=registry.example.com/platform))
 	@for tool in $(HELM) goreleaser syft; do command -v $$tool >/dev/null || { echo "make release needs $$tool in PATH." >&2; exit 1; }; done
+	@if $(HELM) show chart '$(RELEASE_CHARTS)/appservice-operator' --version '$(CHART_VERSION)' $(HELM_FLAGS) >/dev/null 2>&1; then \
+		echo "$(VERSION) is already released, and clusters may run it. Choose a new VERSION." >&2; exit 1; \
+	fi
 	@rm -rf bin/dist
 	CLUSTER_BIN="$$(dirname "$$(command -v $(HELM))")" go run ./deploy/dist -version '$(VERSION)' -repository '$(RELEASE_IMAGE)'
 	$(IMAGE) -name $(RELEASE_IMAGE):$(VERSION) -push
-	VERSION=$(VERSION) IMG=$(RELEASE_IMAGE):$(VERSION) PLATFORMS=$(PLATFORMS) PLUGIN_PLATFORMS=$(PLUGIN_PLATFORMS) DOWNLOAD_URL='$(DOWNLOAD_URL)' \
-		goreleaser release --snapshot --clean --timeout 2h
-	cd bin/goreleaser && cp checksums.txt krew/appservice.yaml *_$(VERSION:v%=%)* ../dist
-	$(HELM) push bin/dist/appservice-operator-$(VERSION:v%=%).tgz oci://$(RELEASE_REGISTRY)/charts $(HELM_FLAGS)
+	SYFT_CHECK_FOR_APP_UPDATE=false syft registry:$(RELEASE_IMAGE):$(VERSION) --platform $(firstword $(subst $(comma), ,$(PLATFORMS))) \
+		--output spdx-json=bin/dist/appservice-operator_$(CHART_VERSION).sbom.json
+	VERSION=$(VERSION) PLUGIN_PLATFORMS=$(PLUGIN_PLATFORMS) DOWNLOAD_URL='$(DOWNLOAD_URL)' goreleaser release --snapshot --clean --timeout 2h
+	cd bin/goreleaser && cp checksums.txt krew/appservice.yaml kubectl-appservice_* ../dist
+	$(HELM) push bin/dist/appservice-operator-$(CHART_VERSION).tgz $(RELEASE_CHARTS) $(HELM_FLAGS)
 
 ##@ Use the cluster of your current kubeconfig
 

@@ -1,5 +1,5 @@
 # For those who build with Docker, Podman or Buildah: `make docker-build IMG=...`. `make image` needs none of them.
-FROM --platform=$BUILDPLATFORM golang:1.26 AS build
+FROM --platform=$BUILDPLATFORM docker.io/library/golang:1.26 AS build
 WORKDIR /src
 COPY go.mod go.sum ./
 RUN go mod download

@@ -15,7 +15,7 @@ jobs:
     # .ci/run needs root on Debian, and its real node makes namespaces and cgroups.
     container:
       image: golang:1.26-bookworm
-      options: --privileged --cgroupns=host
+      options: --privileged --cgroupns=host --volume /lib/modules:/lib/modules:ro
     env:
       CORPUS_URL: ${{ vars.CORPUS_URL }}
     steps:
@@ -34,6 +34,8 @@ jobs:
             ~/.cache
             /go/pkg/mod
           key: ci-${{ hashFiles('**/go.sum', '.ci/run') }}
+      - name: Load the kernel module that the real node needs
+        run: apt-get update -qq && apt-get install -y -qq kmod && modprobe br_netfilter
       # The public applications that three tests move in are not ours to commit.
       - name: Fetch the public applications
         if: env.CORPUS_URL != ''

@@ -35,8 +35,10 @@ func TestAReleaseInstallsWithNoCheckoutAndNoValues(t *testing.T) {
 	}
 
 	shell(cluster.Root(), `tar -c --exclude=./bin --exclude=./.git . | tar -x -C "$checkout"`)
-	shell(checkout, `make release VERSION=$version REGISTRY=$registry PLATFORMS=$platform PLUGIN_PLATFORMS=$platform HELM_FLAGS=--plain-http
-		cp bin/dist/* deploy/examples/appservice-sample.yaml "$downloads"`)
+	const release = "make release VERSION=$version REGISTRY=$registry PLATFORMS=$platform PLUGIN_PLATFORMS=$platform HELM_FLAGS=--plain-http"
+	shell(checkout, release)
+	s.Expect(shell(checkout, "! "+release)).To(ContainSubstring(version + " is already released"))
+	shell(checkout, `cp bin/dist/* deploy/examples/appservice-sample.yaml "$downloads"`)
 	// The cluster is then as a new user's, with no CRD.
 	shell(checkout, `kubectl delete appservice --all --all-namespaces; make undeploy uninstall`)
 	s.Expect(os.RemoveAll(checkout)).To(Succeed())

@@ -22,6 +22,8 @@ check() {
   elif ! "${sandbox[@]}" true 2>/dev/null; then
     missing+=("the right to make namespaces with unshare (a container must be privileged)")
   fi
+  # Without it, the replies between two pods skip the translation of a Service's address.
+  [ -d /proc/sys/net/bridge ] || missing+=("the kernel module br_netfilter")
   for entry in etcd traefik prometheus goreleaser syft helm:kubernetes-helm kubectl:kubernetes-client \
     {kube-apiserver,kube-controller-manager,kube-scheduler,kube-proxy,kubelet}:kubernetes-server; do
     command -v "${entry%:*}" >/dev/null || missing+=("${entry%:*}, in CLUSTER_BIN or PATH (conda-forge: ${entry#*:})")

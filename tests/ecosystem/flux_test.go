@@ -67,11 +67,12 @@ func showRootCause(flux *kustomization) {
 	flux.commit(shopAt("shop:crash"))
 	cause := s.Await("shop", appv1.ReasonHookFailed).Status.Message
 	s.Expect(cause).To(ContainSubstring("code 1"))
-	message := flux.await(metav1.ConditionFalse)
-	s.T.Log(message)
-	s.Expect(message).To(ContainSubstring("HookFailed: " + cause))
+	s.Expect(flux.await(metav1.ConditionFalse)).To(ContainSubstring("HookFailed: " + cause))
 
 	flux.git("revert", "--no-edit", "HEAD")
+	s.Await("shop", appv1.ReasonRolledOut)
+	// This also has Flux look again, should the short wait have ended first.
+	s.Kubectl("patch", "kustomization/apps", "--type=merge", "--patch", "spec: {timeout: 5m}")
 	flux.await(metav1.ConditionTrue)
 }
 

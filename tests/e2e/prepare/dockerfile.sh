@@ -16,7 +16,7 @@ base=$("${buildah[@]}" from scratch)
 "${buildah[@]}" copy --quiet "$base" /bin/busybox /bin/sh
 "${buildah[@]}" config --env PATH=/usr/local/go/bin:/bin --env GOMODCACHE=/go/pkg/mod --env GOCACHE=/go/cache --env GOTMPDIR=/go \
   --env GOPROXY=off --env GOTOOLCHAIN=local "$base"
-"${buildah[@]}" commit --quiet "$base" golang:1.26 >/dev/null
+"${buildah[@]}" commit --quiet "$base" docker.io/library/golang:1.26 >/dev/null
 
 go mod download
 mounts="-v $(go env GOROOT):/usr/local/go:ro -v $(go env GOMODCACHE):/go/pkg/mod:ro -v $(go env GOCACHE):/go/cache"
