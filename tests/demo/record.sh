@@ -3,8 +3,8 @@
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 
-# The output is as the demo prints it. Only the pauses are added, to give a reader time.
-paced() {
+# asciinema runs this part. The output is as the demo prints it, and only the pauses are added, to give a reader time.
+if [[ ${1:-} == --play ]]; then
 	make --no-print-directory demo 2>&1 | while IFS= read -r line; do
 		case $line in
 		"== "*) sleep 2.5 ;;
@@ -12,13 +12,11 @@ paced() {
 		esac
 		printf '%s\n' "$line"
 	done
-	touch "$passed"
-}
+	exec touch "$2"
+fi
 
 dir=$(mktemp -d)
 trap 'rm -rf "$dir"' EXIT
-export passed=$dir/passed
-export -f paced
-asciinema rec --quiet --cols 132 --rows 28 --idle-time-limit 3 --command "bash -eo pipefail -c paced" "$dir/demo.cast"
-[[ -e $passed ]] || { echo "record.sh: the demo failed, so the recording stays as it was." >&2; exit 1; }
+asciinema rec --quiet --cols 132 --rows 28 --idle-time-limit 3 --command "tests/demo/record.sh --play $dir/passed" "$dir/demo.cast"
+[[ -e $dir/passed ]] || { echo "record.sh: the demo failed, so the recording stays as it was." >&2; exit 1; }
 svg-term --in "$dir/demo.cast" --out tests/demo/recording.svg --window --no-cursor
