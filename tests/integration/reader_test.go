@@ -27,29 +27,43 @@ var (
 	// `kubectl appservice wait` reports only the stages that it is in time to see.
 	stageLine = regexp.MustCompile(`(?m)^ *\d+s \S+: (\w+: Waiting .*)\n`)
 
-	// varying replaces what differs between two runs, in this order.
-	varying = []struct {
-		pattern *regexp.Regexp
-		with    string
-	}{
+	// exactly lets only times and UIDs differ, and wants a line for each "...".
+	exactly = comparison{cut: `(.*\n)+`, varying: []replacement{
 		// kubectl wait sometimes logs the end of its own watch.
 		{regexp.MustCompile(`(?m)^I\d{4} .* "Warning: watch ended with error" .*context canceled.*\n`), ""},
-		// An older kubectl does not name the namespace.
-		{regexp.MustCompile(`deleted from \S+ namespace`), "deleted"},
 		{regexp.MustCompile(`\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ`), "<time>"},
 		{regexp.MustCompile(`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`), "<uid>"},
+	}}
+	// asRunsVary suits pages that show pods and progress. A "..." may stand for no line, as a command that starts late has no progress to report.
+	asRunsVary = comparison{cut: `(.*\n)*`, varying: slices.Concat(exactly.varying, []replacement{
+		// An older kubectl does not name the namespace.
+		{regexp.MustCompile(`deleted from \S+ namespace`), "deleted"},
 		{regexp.MustCompile(`-[0-9a-z]{4,10}-[b-z2-9]{5}\b`), "-<pod>"},
 		{regexp.MustCompile(`\b[0-9a-f]{10}\b`), "<revision>"},
 		{regexp.MustCompile(`\b10(\.\d+){3}\b`), "<address>"},
 		{regexp.MustCompile(`(?m)(^ *| )(\d+[ms])+\b`), " <age>"},
 		// A column is as wide as its values. Indentation counts.
 		{regexp.MustCompile(`(\S) +`), "$1 "},
-	}
+	})}
 )
+
+// comparison says how an output may differ from the one shown.
+type comparison struct {
+	// varying replaces what differs between two runs, in this order.
+	varying []replacement
+	// cut is the pattern that a line of "..." stands for.
+	cut string
+}
+
+type replacement struct {
+	pattern *regexp.Regexp
+	with    string
+}
 
 // reader pastes the commands of a page's console blocks, and compares each output with the one shown.
 type reader struct {
 	*kit.Space
+	comparison
 	dir         string
 	environment []string
 	steps       []readerStep
@@ -60,7 +74,7 @@ type readerStep struct{ command, output string }
 // newReader fails the test unless the Markdown has commands, and all of them are run.
 func newReader(s *kit.Space, markdown string, variables ...string) *reader {
 	s.T.Helper()
-	r := &reader{Space: s, dir: s.T.TempDir(), environment: append(s.ReaderEnvironment(), variables...)}
+	r := &reader{Space: s, comparison: asRunsVary, dir: s.T.TempDir(), environment: append(s.ReaderEnvironment(), variables...)}
 	for _, block := range consoleBlock.FindAllStringSubmatch(markdown, -1) {
 		for _, text := range commandStart.Split(block[1], -1)[1:] {
 			command := wholeCommand.FindString(text)
@@ -99,7 +113,7 @@ func (r *reader) run(count int) {
 	for _, step := range r.steps[:count] {
 		check := func(g Gomega) {
 			output, failed := r.paste(step.command)
-			g.Expect(steady(output)).To(MatchRegexp(outputPattern(step.output)), step.command)
+			g.Expect(r.steady(output)).To(MatchRegexp(r.outputPattern(step.output)), step.command)
 			g.Expect(failed).To(Equal(step.fails()), "whether it failed: %s%s", step.command, output)
 		}
 		// A reader types slowly enough for the operator to act between two commands. A write is sent once.
@@ -109,7 +123,7 @@ func (r *reader) run(count int) {
 			check(r)
 		}
 		for _, stage := range stageLine.FindAllStringSubmatch(step.output, -1) {
-			r.Eventually(r.pastStages).Should(ContainElement(steady(stage[1])), step.command)
+			r.Eventually(r.pastStages).Should(ContainElement(r.steady(stage[1])), step.command)
 		}
 	}
 	r.steps = r.steps[count:]
@@ -124,7 +138,7 @@ func (step readerStep) fails() bool {
 // pastStages returns each reason and message that the namespace's apps have had.
 func (r *reader) pastStages() (stages []string) {
 	for _, app := range history.In(r.Name) {
-		stages = append(stages, steady(kit.Condition(app, appv1.ConditionReady).Reason+": "+app.Status.Message))
+		stages = append(stages, r.steady(kit.Condition(app, appv1.ConditionReady).Reason+": "+app.Status.Message))
 	}
 	return stages
 }
@@ -142,20 +156,19 @@ func (r *reader) paste(command string) (output string, failed bool) {
 	return strings.ReplaceAll(string(combined), r.Name, "default"), failed
 }
 
-func steady(output string) string {
-	for _, v := range varying {
+func (c comparison) steady(output string) string {
+	for _, v := range c.varying {
 		output = v.pattern.ReplaceAllString(output, v.with)
 	}
 	return output
 }
 
-// outputPattern matches the whole of an output, in which a line of "..." stands for any lines.
-// There may be none, as a command that starts late has no progress to report.
-func outputPattern(shown string) string {
+// outputPattern matches the whole of an output.
+func (c comparison) outputPattern(shown string) string {
 	var pattern strings.Builder
-	for line := range strings.Lines(steady(stageLine.ReplaceAllString(shown, ""))) {
+	for line := range strings.Lines(c.steady(stageLine.ReplaceAllString(shown, ""))) {
 		if line == "...\n" {
-			pattern.WriteString(`(.*\n)*`)
+			pattern.WriteString(c.cut)
 		} else {
 			pattern.WriteString(regexp.QuoteMeta(line))
 		}

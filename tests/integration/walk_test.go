@@ -22,7 +22,9 @@ var (
 
 func TestTheServerSideApplyPageShowsRealOutput(t *testing.T) {
 	s := parallel(t)
-	newReader(s, kit.Page(s, "server-side-apply.md")).finish()
+	r := newReader(s, kit.Page(s, "server-side-apply.md"))
+	r.comparison = exactly
+	r.finish()
 }
 
 func TestTheServerSideApplyPageQuotesRealCode(t *testing.T) {
