@@ -43,9 +43,5 @@ func (t tour) setProxy(ctx context.Context, image string) error {
 
 // showProxies lists the fleet's Deployments, once their sidecars have these images.
 func (t tour) showProxies(ctx context.Context, images string) error {
-	const imagePath = ".spec.template.spec.containers[1].image"
-	if _, err := t.await(ctx, images, "get", "deployment", "blog-staging", "blog", "-o=jsonpath={.items[*]"+imagePath+"}"); err != nil {
-		return err
-	}
-	return t.show(ctx, "get", "deployment", "blog-staging", "blog", "-o=custom-columns=NAME:.metadata.name,READY:.status.readyReplicas,PROXY:"+imagePath)
+	return t.showImages(ctx, "PROXY", 1, images, "blog-staging", "blog")
 }

@@ -42,9 +42,5 @@ func (t tour) undoRelease(ctx context.Context) error {
 
 // showProcesses lists the shop's Deployments, once both run image.
 func (t tour) showProcesses(ctx context.Context, image string) error {
-	const imagePath = ".spec.template.spec.containers[0].image"
-	if _, err := t.await(ctx, image+" "+image, "get", "deployment", "shop", "shop-worker", "-o=jsonpath={.items[*]"+imagePath+"}"); err != nil {
-		return err
-	}
-	return t.show(ctx, "get", "deployment", "shop", "shop-worker", "-o=custom-columns=NAME:.metadata.name,READY:.status.readyReplicas,IMAGE:"+imagePath)
+	return t.showImages(ctx, "IMAGE", 0, image+" "+image, "shop", "shop-worker")
 }

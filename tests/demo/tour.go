@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -102,6 +103,18 @@ func (t tour) showOnce(ctx context.Context, want string, args ...string) error {
 		printCommand(args, output)
 	}
 	return err
+}
+
+// showImages lists Deployments with a column for one container's image, once those images are as wanted.
+func (t tour) showImages(ctx context.Context, column string, container int, want string, deployments ...string) error {
+	path := fmt.Sprintf(".spec.template.spec.containers[%d].image", container)
+	get := func(output string) []string {
+		return slices.Concat([]string{"get", "deployment"}, deployments, []string{output})
+	}
+	if _, err := t.await(ctx, want, get("-o=jsonpath={.items[*]"+path+"}")...); err != nil {
+		return err
+	}
+	return t.show(ctx, get("-o=custom-columns=NAME:.metadata.name,READY:.status.readyReplicas,"+column+":"+path)...)
 }
 
 // await repeats a kubectl command until its output contains want.

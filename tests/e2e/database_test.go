@@ -9,7 +9,6 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
-	"regexp"
 	"testing"
 	"time"
 
@@ -45,8 +44,7 @@ func awaitRows(s *kit.Space, from string, count OmegaMatcher) {
 
 func TestAPasswordIsRotatedUnderLoadAsTheDocsSay(t *testing.T) {
 	s := parallel(t)
-	steps := regexp.MustCompile("(?s)```sh\n(.*?)```").FindStringSubmatch(kit.Section(kit.Page(s, "recipes.md"), "Rotate a password"))
-	s.Expect(steps).To(HaveLen(2))
+	steps := kit.CodeBlock(s, kit.Section(kit.Page(s, "recipes.md"), "Rotate a password"), "sh")
 
 	s.Expect(env.ProvideVolumes(t.Context(), 1, filepath.Join(env.Dir, "volumes"))).To(Succeed())
 	withLogin := []string{"0 3 * * *", "@yearly", "    - {name: PGUSER, value: postgres}\n", "",
@@ -55,7 +53,7 @@ func TestAPasswordIsRotatedUnderLoadAsTheDocsSay(t *testing.T) {
 	first := kit.Appears[*corev1.Secret](s, "shop-db-password").Data["value"]
 	s.Kubectl("create", "secret", "generic", "shop-login", "--from-literal=PGUSER=postgres", "--from-literal=PGPASSWORD="+string(first))
 	traffic, database := startLoad(s, awaitShop(s)), kit.Get[*corev1.Pod](s, "shop-db-0")
-	s.Shell(steps[1], "NEW="+rand.Text())
+	s.Shell(steps, "NEW="+rand.Text())
 	traffic.await(s, answer{http.StatusOK, "Ordered (v1)"}, 2*requestsPerSecond)
 	answers := traffic.stop()
 	t.Log(answers)

@@ -57,9 +57,8 @@ func releaseFailAndRevert(flux *kustomization) {
 // Flux drops the message of an object that has failed, so the manual gives a health check that passes it on.
 func showRootCause(flux *kustomization) {
 	s := flux.s
-	block := regexp.MustCompile("(?s)```yaml\n(.*?)```").FindStringSubmatch(kit.Section(kit.Page(s, "integrations.md"), "Flux"))
-	s.Expect(block).To(HaveLen(2))
-	s.Kubectl("patch", "kustomization/apps", "--type=merge", "--patch", block[1])
+	healthCheck := kit.CodeBlock(s, kit.Section(kit.Page(s, "integrations.md"), "Flux"), "yaml")
+	s.Kubectl("patch", "kustomization/apps", "--type=merge", "--patch", healthCheck)
 	flux.commit(shopAt("shop:1"))
 	flux.await(metav1.ConditionTrue)
 

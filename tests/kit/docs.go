@@ -23,3 +23,11 @@ func Section(page, heading string) string {
 	section, _, _ := strings.Cut(rest, "\n## ")
 	return section
 }
+
+// CodeBlock returns the first block of a language in some Markdown, which must have one.
+func CodeBlock(g gomega.Gomega, markdown, language string) string {
+	_, rest, _ := strings.Cut(markdown, "```"+language+"\n")
+	block, _, found := strings.Cut(rest, "```")
+	g.Expect(found).To(gomega.BeTrue(), "there is no %s block", language)
+	return block
+}
